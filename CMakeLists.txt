@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.20)
+project(gpuld VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(GPULD_WERROR "Treat compiler warnings as errors" OFF)
+option(GPULD_TESTS "Build the unit tests and the fake CUDA driver" OFF)
+set(GPULD_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree is laid out like an install prefix, so the drivers run from either.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE> GPULD_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes>")
+if(GPULD_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GPULD_SANITIZE)
+  add_compile_options(-fsanitize=${GPULD_SANITIZE} -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=${GPULD_SANITIZE})
+endif()
+include_directories(src include)
+
+foreach(folder base format device link map runtime abi shim driver plugin cli)
+  add_subdirectory(src/${folder})
+endforeach()
+add_subdirectory(include)
+
+if(GPULD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+/* What the plugin tells the compile step about the object it has just written.
+ *
+ * The notes are a temporary text file, named by -fplugin-arg-gpuld-notes=FILE, of one line per fact with fields
+ * separated by tabs. Names are spelled as in the PTX.
+ *
+ *     kernel    NAME  BLOCK_SIZE  FLAGS  LINE  FILE
+ *     variable  NAME
+ *
+ * The plugin calls these functions from device code; the compile step defines them in the PTX, and the shim on the
+ * host. Each is `void f(T *total, T part)` and does `*total = *total OP part` atomically.
+ *
+ *     gpuld_reduce_{add,mul,min,max}_{s32,u32,s64,u64,f32,f64}
+ *     gpuld_reduce_{and,or,xor}_{u32,u64}
+ */
+#ifndef GPULD_FORMAT_NOTES_H
+#define GPULD_FORMAT_NOTES_H
+
+enum kernel_note_flag {
+  NOTE_CALLS_PARTITIONED_ROUTINE = 1 << 0, /* it calls a routine that is not `seq` */
+  NOTE_REDUCES = 1 << 1,                   /* every gang ends by updating a shared total */
+};
+
+#endif

@@ -1,0 +1,129 @@
+/* The host-side records inside a user's library: the contract between the compiler drivers and the runtime.
+ *
+ * The plugin writes an object record, with its sites and variables, into each object. The link step writes one
+ * library record into each shared library or program. Users keep such files, so these layouts never change: a new
+ * layout gets a new format number, and the runtime goes on reading the old ones (docs/compatibility.md).
+ *
+ * Fields named `state` start as null and belong to the runtime. */
+#ifndef GPULD_FORMAT_RECORDS_H
+#define GPULD_FORMAT_RECORDS_H
+
+#include <stdint.h>
+
+#define GPULD_FORMAT 1
+
+/* Read-only device objects, back to back (format/manifest.h). */
+#define MANIFEST_SECTION "gpuld_manifest"
+/* Pointers to object records. */
+#define OBJECTS_SECTION "gpuld_objects"
+/* The hidden symbol of the library record. Its name is the message that a plain `gcc` link prints. */
+#define LIBRARY_SYMBOL "gpuld_objects_must_be_linked_by_a_gpuld_driver"
+/* Every exported device symbol has a host twin, its marker, named with this prefix. See struct import_record. */
+#define MARKER_PREFIX "gpuld.device."
+
+/* The most that a kernel takes by value. A larger argument block is copied to the device and passed by address. */
+#define KERNEL_PARAMETER_LIMIT 4096
+
+enum variable_flag {
+  VARIABLE_READ_ONLY = 1 << 0,   /* the host copy may lie in read-only memory */
+  VARIABLE_ZERO = 1 << 1,        /* every byte starts as zero */
+  VARIABLE_LINK = 1 << 2,        /* `declare link`: the device holds only a pointer, set while the data is mapped */
+  VARIABLE_ALLOCATABLE = 1 << 3, /* a Fortran allocatable: an array descriptor, or a pointer when `rank` is 0 */
+};
+
+/* A variable under `declare` that this object defines. */
+struct variable_record {
+  void *address;
+  uint64_t size;
+  const char *name; /* as the object's PTX spells it */
+  uint32_t flags;
+  uint32_t rank;         /* of an allocatable */
+  uint64_t element_size; /* of an allocatable scalar */
+};
+
+struct object_record {
+  uint32_t format;
+  uint32_t variable_count;
+  const struct variable_record *variables;
+  const unsigned char *device_object; /* inside MANIFEST_SECTION */
+  struct library_record *library;
+};
+
+enum item_flag {
+  ITEM_IMPLICIT = 1 << 0,     /* the compiler added it; no clause names it */
+  ITEM_FIRSTPRIVATE = 1 << 1, /* GCC calls it `to`, but it is a private copy, never looked up in the present table */
+  ITEM_POINTER = 1 << 2,      /* the item is a C or C++ pointer variable itself, not the data that it points to */
+};
+
+/* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */
+struct item_record {
+  const char *name; /* as in the source, such as "grid", "s->v" or "d%v"; null when there is none */
+  uint32_t flags;
+  /* When not 0, the kernel reads the item's bytes at this offset of its argument block, and not through the item's
+   * slot. The bytes of a pointer item (GOMP_MAP_POINTER, GOMP_MAP_FORCE_DEVICEPTR) are the 8 of the pointer. */
+  uint32_t inline_offset;
+  uint64_t extent; /* for GOMP_MAP_STRUCT: the size of the whole structure, or 0 when it is not a constant */
+};
+
+/* A stack program that estimates, from host values, how many iterations a kernel's outermost loops have. It only
+ * guides the choice of a gang count, so a stale or missing estimate costs time and never changes a result. */
+enum trip_operation {
+  TRIP_CONSTANT,     /* push `value` */
+  TRIP_ITEM,         /* push the host address of item number `value` */
+  TRIP_LOAD,         /* pop an address inside one of the construct's items; push the signed `size` bytes there */
+  TRIP_LOAD_GLOBAL,  /* push the signed `size` bytes at `value`, the address of a host variable */
+  TRIP_ADD,          /* the next six pop b, then a, and push a OP b */
+  TRIP_SUBTRACT,
+  TRIP_MULTIPLY,
+  TRIP_DIVIDE,
+  TRIP_MINIMUM,
+  TRIP_MAXIMUM,
+  TRIP_LOOP, /* pop the iteration count of a loop that is spread over the levels in `value` */
+};
+
+#define TRIP_STACK_DEPTH 16
+
+enum level { LEVEL_GANG = 1 << 0, LEVEL_WORKER = 1 << 1, LEVEL_VECTOR = 1 << 2 };
+
+struct trip_step {
+  uint32_t operation;
+  uint32_t size;
+  int64_t value;
+};
+
+/* One directive in the source. The plugin passes it as an extra first argument of GCC's call for that directive.
+ *
+ * A kernel's only argument is its argument block: GCC's table of one 8-byte slot per item, then the inline items. */
+struct site_record {
+  const struct object_record *object;
+  const char *file;
+  const char *function;
+  uint32_t line;
+  uint32_t item_count;
+  const struct item_record *items;
+  /* The rest is for compute constructs, and zero elsewhere. */
+  const char *kernel; /* as the object's PTX spells it */
+  uint32_t block_size;
+  uint32_t trip_length; /* 0 when some outermost loop's count cannot be estimated */
+  const struct trip_step *trip;
+  void *state;
+};
+
+/* A device symbol that another library may supply. A marker holds the address of its own library's record, and
+ * `marker` is an ordinary weak relocation, so ld.so itself chooses the definition, by its own rules of scope. */
+struct import_record {
+  const char *marker_name; /* MARKER_PREFIX, then the device symbol's name */
+  struct library_record *const *marker;
+};
+
+struct library_record {
+  uint32_t format;
+  uint32_t import_count;
+  struct import_record *imports; /* writable; sorted by name with strcmp */
+  const struct object_record *const *objects_begin, *const *objects_end;
+  const unsigned char *manifest_begin, *manifest_end;
+  void *(*lookup)(const char *name); /* dlsym in this library's own scope */
+  void *state;
+};
+
+#endif

@@ -1,0 +1,83 @@
+"""Fixtures for the behavioural tests.
+
+    GPULD_TEST_PREFIX=build build/venv/bin/pytest tests/test_data.py -k copyin      # `make test` runs everything
+
+A test describes what to build, then runs it in a fresh process and checks a value:
+
+    from support import Project, checks, each_check, library
+
+    SUM = library("sum.c", "double total(int n) { ... }")   # libsum.so; the suffix picks the driver
+    PAIR = Project({"a.c": ..., "b.cu": ...}, "any shell commands, with the drivers on PATH")
+
+    def test_rule(device):                                  # runs on `emulated` and on `nvidia`
+        assert device.call(SUM, "total", 4) == 6            # functions return doubles
+        device.python(PAIR, 'assert load("liba.so").f(1.5) == 3')   # sees support/child.py; returns the process
+        assert device.run(PAIR, "./program").stdout == "3\\n"
+        assert "is not present" in device.refused(SUM, "load('libsum.so').bad()")   # exit status 1; returns stderr
+
+    @pytest.mark.devices("nvidia")                          # or any of "emulated", "host"
+
+Rules that are easiest to state in C, C++ or Fortran share a library, and each becomes a test:
+
+    DATA = checks("data.c", "CHECK(copyin_is_one_way) { ...; EXPECT(a[0], 1); }")   # support/check.h, check.f90
+
+    @each_check(DATA)
+    def test_data(device, check):
+        device.check(DATA, check)
+
+Projects are built on first use and cached by content; `project.folder` is read-only. `make gpu-tests` prebuilds them
+for a machine with no compiler, so a GPU test must define each one at module level or before it first runs anything.
+Tests that need no device can use `support.PREFIX` and `support.shell(commands, tmp_path)`.
+"""
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import Device, Project, gpu_is_present  # noqa: E402
+from support.projects import PACKED  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--prebuild", action="store_true", help="build what the selected tests need, and run nothing")
+
+
+def pytest_generate_tests(metafunc):
+    if "device" not in metafunc.fixturenames:
+        return
+    marker = metafunc.definition.get_closest_marker("devices")
+    devices = marker.args if marker else ("emulated", "nvidia")
+    marker = metafunc.definition.get_closest_marker("each_check")
+    if not marker:
+        cases = [pytest.param(device, marks=getattr(pytest.mark, device)) for device in devices]
+        metafunc.parametrize("device", cases, indirect=True)
+        return
+    # Starting CUDA costs more than all of a library's checks, so on a GPU they first try to share a process.
+    names = marker.kwargs["names"]
+    cases = [
+        pytest.param(device, group, marks=getattr(pytest.mark, device), id=f"{device}-{label}")
+        for device in devices
+        for label, group in ([("all", names)] if device == "nvidia" else [(name, [name]) for name in names])
+    ]
+    metafunc.parametrize(("device", "check"), cases, indirect=["device"])
+
+
+@pytest.fixture(autouse=True)
+def _private_environment(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("GPULD_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    for name in ("GPULD_DEVICE", "ACC_DEVICE_TYPE", "ACC_DEVICE_NUM"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def device(request):
+    if not request.config.getoption("prebuild"):
+        if request.param == "nvidia" and not PACKED and not gpu_is_present():
+            pytest.skip("no NVIDIA GPU")
+        yield Device(request.param)
+        return
+    earlier = len(Project.defined)
+    yield Device(request.param, prebuild=True)
+    for value in [*Project.defined[earlier:], *vars(request.module).values()]:
+        if isinstance(value, Project):
+            value.build()

@@ -1,0 +1,16 @@
+"""What tests import; conftest.py shows how to use it."""
+
+from .devices import Device, each_check, gpu_is_present
+from .projects import FAKE_CUDA, PREFIX, Project, checks, library, shell
+
+__all__ = [
+    "FAKE_CUDA",
+    "PREFIX",
+    "Device",
+    "Project",
+    "checks",
+    "each_check",
+    "gpu_is_present",
+    "library",
+    "shell",
+]

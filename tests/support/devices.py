@@ -1,0 +1,89 @@
+"""Runs what a project built, in a fresh process, on one device."""
+
+import functools
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+
+import pytest
+
+from .child import SKIPPED
+from .projects import HERE
+
+PRELUDE = f"import sys; sys.path.insert(0, {str(HERE)!r}); from child import *; run_script(sys.argv[1], globals())"
+
+
+@functools.cache
+def gpu_is_present():
+    probe = "import ctypes, sys; sys.exit(ctypes.CDLL('libcuda.so.1').cuInit(0))"
+    return subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).returncode == 0
+
+
+def each_check(project):
+    """Make one test of each check in a library from `checks`."""
+    pattern = r"^\s*(?:CHECK\(|subroutine check_)(\w+)"
+    names = [name for text in project.files.values() for name in re.findall(pattern, text, re.MULTILINE)]
+    assert names, f"{project.target} has no checks"
+    return pytest.mark.each_check(names=names)
+
+
+@dataclass(frozen=True)
+class Device:
+    """Every method takes environment variables as keywords; None unsets one."""
+
+    name: str
+    prebuild: bool = False
+
+    def run(self, project, *command, status=0, **variables):
+        """Run a program in the project's folder. `status=None` accepts any exit status."""
+        folder = project.build()
+        if self.prebuild:
+            pytest.skip("prebuilt")
+        environment = {**os.environ, "GPULD_DEVICE": self.name, **variables}
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env={name: str(value) for name, value in environment.items() if value is not None},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=90,
+            check=False,
+        )
+        if done.returncode == SKIPPED:
+            pytest.skip(done.stderr.strip())
+        if status is not None and done.returncode != status:
+            pytest.fail(f"in {folder}: {_outcome(done)}", pytrace=False)
+        return done
+
+    def python(self, project, script, status=0, **variables):
+        return self.run(project, sys.executable, "-c", PRELUDE, textwrap.dedent(script), status=status, **variables)
+
+    def call(self, project, function, *arguments, **variables):
+        """The double that a function of the project's library returns."""
+        script = f"print('\\n', load({project.target!r}).{function}(*{arguments!r}), file=sys.stderr)"
+        return float(self.python(project, script, **variables).stderr.split()[-1])
+
+    def refused(self, project, script, **variables):
+        """The message with which gpuld ends a script."""
+        message = self.python(project, script, status=1, **variables).stderr
+        assert message.startswith("gpuld: "), message
+        return message
+
+    def check(self, project, names, **variables):
+        def attempt(group):
+            return self.python(project, f"run_checks({project.target!r}, {group!r})", status=None, **variables)
+
+        together = attempt(names)
+        if together.returncode == 0:
+            return
+        alone = {name: attempt([name]) for name in names} if len(names) > 1 else {}
+        failures = [f"{name}: {_outcome(done)}" for name, done in alone.items() if done.returncode]
+        pytest.fail(f"in {project.folder}:\n" + "\n".join(failures or [_outcome(together)]), pytrace=False)
+
+
+def _outcome(done):
+    return f"exit status {done.returncode}\n{done.stdout[-2000:]}{done.stderr[-2000:]}"

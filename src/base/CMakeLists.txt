@@ -1,0 +1,7 @@
+find_path(XXHASH_INCLUDE xxhash.h)
+if(NOT XXHASH_INCLUDE)
+  message(FATAL_ERROR "xxhash.h is missing: install libxxhash-dev")
+endif()
+
+add_library(gpuld_base STATIC buffer.c error.c file.c hash.c table.c vector.c view.c)
+target_include_directories(gpuld_base SYSTEM PRIVATE ${XXHASH_INCLUDE})

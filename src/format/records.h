@@ -68,11 +68,11 @@ struct item_record {
 /* A stack program that estimates, from host values, how many iterations a kernel's outermost loops have. It only
  * guides the choice of a gang count, so a stale or missing estimate costs time and never changes a result. */
 enum trip_operation {
-  TRIP_CONSTANT,     /* push `value` */
-  TRIP_ITEM,         /* push the host address of item number `value` */
-  TRIP_LOAD,         /* pop an address inside one of the construct's items; push the signed `size` bytes there */
-  TRIP_LOAD_GLOBAL,  /* push the signed `size` bytes at `value`, the address of a host variable */
-  TRIP_ADD,          /* the next six pop b, then a, and push a OP b */
+  TRIP_CONSTANT,    /* push `value` */
+  TRIP_ITEM,        /* push the host address of item number `value` */
+  TRIP_LOAD,        /* pop an address inside one of the construct's items; push the signed `size` bytes there */
+  TRIP_LOAD_GLOBAL, /* push the signed `size` bytes at `value`, the address of a host variable */
+  TRIP_ADD,         /* the next six pop b, then a, and push a OP b */
   TRIP_SUBTRACT,
   TRIP_MULTIPLY,
   TRIP_DIVIDE,

@@ -1,0 +1,91 @@
+/* A device: memory, ordered queues of work, and kernels. Policy lives here, and mechanism in each back end.
+ *
+ * Every function is safe from any thread, and all but the first three need the thread to be between device_enter and
+ * device_leave. Operations return once they are queued. The null queue is CUDA's legacy default stream: it is ordered
+ * with every other queue, and a synchronous construct ends with one device_wait on it.
+ *
+ * Lock order: a device's locks are innermost; nothing calls out of this folder while holding one. */
+#ifndef GPULD_DEVICE_DEVICE_H
+#define GPULD_DEVICE_DEVICE_H
+
+#include "base/error.h"
+#include "base/view.h"
+
+enum device_kind { DEVICE_HOST, DEVICE_EMULATED, DEVICE_NVIDIA, DEVICE_KIND_COUNT };
+
+/* Device memory is aligned to at least this. */
+#define DEVICE_ALIGNMENT 256
+
+struct device;
+struct queue;
+
+struct device_properties {
+  char name[128];
+  char driver[64];
+  const char *vendor;
+  uint64_t memory;
+  unsigned sm, multiprocessors, warps_per_multiprocessor; /* 0 unless it is a GPU */
+};
+
+/* "host", "emulated" or "nvidia". */
+const char *device_kind_name(enum device_kind kind);
+/* Fails, saying why, when there is none of the kind. */
+MUST_CHECK struct error *device_count(enum device_kind kind, int *count);
+/* Makes no context. */
+MUST_CHECK struct error *device_describe(enum device_kind kind, int number, struct device_properties *properties);
+
+MUST_CHECK struct error *device_open(enum device_kind kind, int number, struct device **device);
+/* Waits for its work, and frees all of its memory and queues. */
+void device_close(struct device *device);
+
+/* What device_leave needs to give the thread back its own CUDA context. */
+struct device_scope {
+  void *previous;
+  bool switched;
+};
+
+MUST_CHECK struct error *device_enter(struct device *device, struct device_scope *scope);
+void device_leave(struct device *device, const struct device_scope *scope);
+
+enum device_kind device_kind_of(const struct device *device);
+int device_number_of(const struct device *device);
+const struct device_properties *device_properties_of(const struct device *device);
+/* The CUcontext; null on other devices. */
+void *device_native_context(const struct device *device);
+
+/* Pooled memory, usable on any queue. When the device is full, the pool is emptied before this fails. */
+MUST_CHECK struct error *device_allocate(struct device *device, uint64_t size, uint64_t *address);
+/* The block is reused only after the work now in `queue` is done. An address that device_allocate did not give is an
+ * error. */
+MUST_CHECK struct error *device_release(struct device *device, struct queue *queue, uint64_t address);
+MUST_CHECK struct error *device_empty_pool(struct device *device);
+MUST_CHECK struct error *device_free_memory(struct device *device, uint64_t *size);
+/* Whether kernels can use an address as it is, and it is not ordinary host memory: CuPy's memory, say. It costs a
+ * driver call, so ask only after the present table has said no. */
+bool device_owns(struct device *device, uint64_t address);
+
+/* `source` may be changed or freed on return, unless the user has page-locked it. */
+MUST_CHECK struct error *device_upload(struct device *device, struct queue *queue, uint64_t target, const void *source,
+                                       uint64_t size);
+/* `target` holds the bytes after device_wait. */
+MUST_CHECK struct error *device_download(struct device *device, struct queue *queue, void *target, uint64_t source,
+                                         uint64_t size);
+MUST_CHECK struct error *device_copy(struct device *device, struct queue *queue, uint64_t target, uint64_t source,
+                                     uint64_t size);
+MUST_CHECK struct error *device_zero(struct device *device, struct queue *queue, uint64_t target, uint64_t size);
+
+/* The queue with a number of 0 or more, made on first use. It lasts as long as the device. */
+MUST_CHECK struct error *device_queue(struct device *device, int number, struct queue **queue);
+MUST_CHECK struct error *device_wait(struct device *device, struct queue *queue);
+MUST_CHECK struct error *device_wait_all(struct device *device);
+MUST_CHECK struct error *device_is_idle(struct device *device, struct queue *queue, bool *idle);
+MUST_CHECK struct error *device_all_idle(struct device *device, bool *idle);
+/* Later work in `queue` waits for what is now in `earlier`, or in every queue. The host does not wait. */
+MUST_CHECK struct error *device_order(struct device *device, struct queue *queue, struct queue *earlier);
+MUST_CHECK struct error *device_order_all(struct device *device, struct queue *queue);
+/* A queue's CUstream; null for the null queue and on other devices. */
+void *device_native_stream(const struct queue *queue);
+/* Sends the queue's later work to a stream that the caller owns. */
+MUST_CHECK struct error *device_adopt_stream(struct device *device, struct queue *queue, void *stream);
+
+#endif

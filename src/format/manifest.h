@@ -1,0 +1,58 @@
+/* A library's manifest: its device objects, back to back, as the host linker leaves them in MANIFEST_SECTION.
+ *
+ * Each starts on a multiple of 8 and may be followed by zeros. All numbers are little-endian.
+ *
+ *     header   "GPULDOBJ", u32 format, u32 flags, u64 size with the header, u64[2] digest of all that follows
+ *     parts    u32 tag, u32 0, u64 size, the bytes, at least one zero, zeros to a multiple of 8
+ *
+ *     tag 1    the name of the source file or archive member
+ *     tag 2    PTX, which alone says what the object defines and needs
+ *     tag 3    a kernel: u32 gangs, workers, vector length, flags, block size, line; its name, 0, its file, 0
+ *
+ * A reader skips parts whose tag it does not know, so adding a part that may be ignored needs no new format. */
+#ifndef GPULD_FORMAT_MANIFEST_H
+#define GPULD_FORMAT_MANIFEST_H
+
+#include "base/buffer.h"
+#include "base/hash.h"
+
+enum device_object_flag {
+  OBJECT_SUPPORT = 1 << 0, /* from GCC's device libraries; private to the library that carries it */
+  OBJECT_OPENMP = 1 << 1,  /* compiled with -mgomp: its functions keep soft stacks and run on whole warps */
+};
+
+enum kernel_flag {
+  KERNEL_BY_VALUE = 1 << 0,    /* its parameter is the argument block itself, and not the block's address */
+  KERNEL_PACKS_GANGS = 1 << 1, /* a gang is one warp, and gang number is ctaid.x * ntid.y + tid.y */
+  KERNEL_REDUCES = 1 << 2,     /* every gang ends by updating a shared total */
+};
+
+enum { DIMENSION_GANG, DIMENSION_WORKER, DIMENSION_VECTOR, DIMENSION_COUNT };
+
+struct kernel_entry {
+  uint32_t dimensions[DIMENSION_COUNT]; /* as compiled; 0 where the launch chooses */
+  uint32_t flags;
+  uint32_t block_size;
+  uint32_t line;
+  struct view name, file;
+};
+
+/* Every view that the reader gives is followed by a zero byte. */
+struct device_object {
+  uint32_t flags;
+  struct digest digest;
+  struct view source, ptx;
+  struct view parts;
+  struct view bytes; /* the whole of it */
+};
+
+/* Reads the next object and moves `manifest` past it. At the end, `object->bytes` is empty. */
+MUST_CHECK struct error *manifest_next(struct view *manifest, struct device_object *object);
+/* Steps through the kernels in a copy of an object's `parts`. */
+bool manifest_next_kernel(struct view *parts, struct kernel_entry *kernel);
+
+/* Adds an object made of `object`'s flags, source and ptx, and the kernels. */
+void manifest_add(struct buffer *manifest, const struct device_object *object, const struct kernel_entry *kernels,
+                  size_t kernel_count);
+
+#endif

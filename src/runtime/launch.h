@@ -1,0 +1,27 @@
+/* Runs a compute construct whose data is already mapped. */
+#ifndef GPULD_RUNTIME_LAUNCH_H
+#define GPULD_RUNTIME_LAUNCH_H
+
+#include "format/manifest.h"
+#include "runtime/call.h"
+
+struct launch {
+  void (*host_function)(void *);
+  void *block; /* the site's argument block, aligned to 16; it may be reused on return */
+  uint64_t block_size;
+  uint32_t dimensions[DIMENSION_COUNT]; /* what the clauses ask for at run time, or 0 */
+  struct queue *queue;
+  size_t item_count; /* GCC's arrays of host values, for the trip estimate */
+  void *const *addresses;
+  const size_t *sizes;
+};
+
+/* Links the site's library on first use, which makes its declared variables present. Call it before mapping. */
+MUST_CHECK struct error *launch_prepare(struct call *call);
+/* Queues the kernel. On the host and emulated devices, it has run on return. */
+MUST_CHECK struct error *launch_kernel(struct call *call, const struct launch *launch);
+
+/* Whether this thread is now running a region for the emulated device. */
+bool launch_is_emulating(void);
+
+#endif

@@ -1,0 +1,72 @@
+# Shortcuts for Debian and its relatives. Each installs what it lacks; none needs a GPU or a CUDA toolkit to build.
+#
+#   make             build into BUILD, which is laid out like an install prefix
+#   make demo        run a Fortran heat solver from Python
+#   make test        unit tests, plain and sanitized, then the behavioural tests     PYTEST_ARGS='-k declare'
+#   make lint        clang-format, clang-tidy, ruff and mypy
+#   make bench       time gpuld against CUDA and stock GCC on this machine's GPU     BENCH_ARGS='--rows triad,dot'
+#   make gpu-tests   pack the GPU tests and the benchmark into GPU_FOLDER, for a machine with only a driver and Python
+#   make gpu-bench   pack the benchmark alone
+
+BUILD ?= build
+GPU_FOLDER ?= $(BUILD)/gpu
+WERROR ?= ON
+
+build := $(abspath $(BUILD))
+venv := $(build)/venv
+configure := cmake -S . --log-level=WARNING -DGPULD_TESTS=ON -DGPULD_WERROR=$(WERROR)
+
+export CMAKE_GENERATOR ?= Ninja
+# Last, so that an installed toolkit wins.
+export PATH := $(PATH):$(build)/cuda/bin
+
+.PHONY: all packages tools sanitized demo test lint bench gpu-bench gpu-tests clean
+.NOTPARALLEL:
+
+all: tools
+	$(configure) -B $(build)
+	cmake --build $(build)
+
+packages:
+	@scripts/install-packages g++ gfortran cmake ninja-build python3-venv xz-utils \
+	  libcmocka-dev libzstd-dev liblz4-dev libxxhash-dev
+	@major=$$(gcc -dumpversion | cut -d. -f1); scripts/install-packages gcc-$$major-offload-nvptx gcc-$$major-plugin-dev
+
+tools: $(venv)/installed
+	@command -v nvcc >/dev/null || scripts/install-cuda $(build)
+
+$(venv)/installed: requirements-dev.txt requirements-pytest.txt | packages
+	python3 -m venv $(venv)
+	$(venv)/bin/pip install -q --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+sanitized: tools
+	$(configure) -B $(build)/sanitized -DCMAKE_BUILD_TYPE=Debug -DGPULD_SANITIZE=address,undefined
+	cmake --build $(build)/sanitized --target unit_tests
+
+demo: all
+	mkdir -p $(build)/heat
+	$(build)/bin/gpuld-fortran -acc -O2 -shared -J $(build)/heat examples/heat/heat.f90 -o $(build)/heat/libheat.so
+	$(venv)/bin/python examples/heat/heat.py $(build)/heat/libheat.so
+
+test: all sanitized
+	cmake --build $(build) --target unit_tests
+	scripts/run-tests $(build) $(PYTEST_ARGS)
+
+lint: all
+	@scripts/install-packages clang-format clang-tidy
+	scripts/lint $(build)
+
+# An implementation that fails to build shows as failed in the table, beside the others' figures.
+bench: all
+	-bench/build $(build) $(build)/bench
+	$(build)/bench/run $(BENCH_ARGS)
+
+gpu-bench: all
+	bench/build $(build) $(GPU_FOLDER)/bench
+
+gpu-tests: all
+	scripts/pack-gpu-tests $(build) $(GPU_FOLDER) $(PYTEST_ARGS)
+
+clean:
+	rm -rf $(build)

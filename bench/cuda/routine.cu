@@ -1,0 +1,4 @@
+/* In a file of its own, where the compiler of its caller cannot see it. */
+__device__ double add_scaled(double x, double y, double scale) {
+  return x + scale * y;
+}

@@ -1,0 +1,20 @@
+# The plugin is tied to the exact GCC that it is built against, which is the one that the drivers run.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=plugin
+                OUTPUT_VARIABLE gcc_plugin_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT EXISTS "${gcc_plugin_folder}/include/gcc-plugin.h")
+  string(REGEX MATCH "^[0-9]+" gcc_major "${CMAKE_C_COMPILER_VERSION}")
+  message(FATAL_ERROR "${CMAKE_C_COMPILER} has no GCC plugin headers. Install gcc-${gcc_major}-plugin-dev "
+                      "(Debian, Ubuntu) or gcc-plugin-devel (Fedora).")
+endif()
+
+add_library(gpuld_plugin MODULE
+  arguments.cc calls.cc declared.cc generic.cc kernel.cc loops.cc notes.cc origins.cc plugin.cc records.cc
+  reductions.cc sites.cc trips.cc unit.cc)
+set_target_properties(gpuld_plugin PROPERTIES
+  OUTPUT_NAME gpuld PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpuld
+  CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden)
+target_include_directories(gpuld_plugin SYSTEM PRIVATE ${gcc_plugin_folder}/include)
+# GCC is built with neither type information nor a sanitizer's runtime.
+target_compile_options(gpuld_plugin PRIVATE -fno-rtti -fno-exceptions -fno-sanitize=all)
+target_link_options(gpuld_plugin PRIVATE -fno-sanitize=all)
+install(TARGETS gpuld_plugin LIBRARY DESTINATION lib/gpuld)

@@ -1,0 +1,80 @@
+// GCC's headers, in the order they need, and the only place that tests GCC's version.
+//
+// The plugin is loaded into cc1, cc1plus and f951, so it may use only the middle end and `lang_hooks`.
+#ifndef GPULD_PLUGIN_GCC_H
+#define GPULD_PLUGIN_GCC_H
+
+// GCC poisons names that the standard headers use, and includes these itself before it does.
+#define INCLUDE_ALGORITHM
+#define INCLUDE_MAP
+#define INCLUDE_MEMORY
+#define INCLUDE_SET
+#define INCLUDE_STRING
+#define INCLUDE_VECTOR
+
+// clang-format off
+#include "gcc-plugin.h"
+#include "tree.h"
+#include "tree-pass.h"
+#include "context.h"
+#include "function.h"
+#include "basic-block.h"
+#include "internal-fn.h"
+#include "gimple.h"
+#include "ssa.h"
+#include "cgraph.h"
+#include "diagnostic-core.h"
+#include "fold-const.h"
+#include "gimple-iterator.h"
+#include "gimple-walk.h"
+#include "gimplify.h"
+#include "tree-cfg.h"
+#include "tree-dfa.h"
+#include "tree-into-ssa.h"
+#include "attribs.h"
+#include "langhooks.h"
+#include "gomp-constants.h"
+#include "omp-general.h"
+#include "omp-offload.h"
+#include "output.h"
+// clang-format on
+
+namespace gpuld {
+
+inline bool has_attribute(tree declaration, const char *name) {
+  return lookup_attribute(name, DECL_ATTRIBUTES(declaration)) != nullptr;
+}
+
+// An array descriptor of gfortran's. Always false in C and C++.
+inline bool is_descriptor(tree object) {
+  return TREE_CODE(TREE_TYPE(object)) == RECORD_TYPE && lang_hooks.decls.omp_array_data(object, true);
+}
+
+inline bool is_map(tree clause, gomp_map_kind kind) {
+  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_MAP_KIND(clause) == kind;
+}
+
+// Calls `visit` on every statement of the current function while it is still a nest of sequences.
+template <typename Visitor> void each_nested_statement(Visitor visit) {
+  walk_stmt_info walk = {};
+  walk.info = &visit;
+  auto step = [](gimple_stmt_iterator *at, bool *, walk_stmt_info *state) {
+    (*static_cast<Visitor *>(state->info))(gsi_stmt(*at));
+    return NULL_TREE;
+  };
+  walk_gimple_seq(gimple_body(current_function_decl), step, nullptr, &walk);
+}
+
+// The statements of the current function, once it has a control-flow graph.
+inline std::vector<gimple *> all_statements() {
+  std::vector<gimple *> statements;
+  basic_block block;
+  FOR_EACH_BB_FN (block, cfun)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+      statements.push_back(gsi_stmt(at));
+  return statements;
+}
+
+} // namespace gpuld
+
+#endif

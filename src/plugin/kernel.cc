@@ -1,0 +1,52 @@
+// The steps that tune a kernel. They match the code as omplower wrote it, so they run before any optimisation, at -O0
+// too, and those that only read come first.
+#include "plugin/kernel.h"
+
+#include "format/notes.h"
+#include "plugin/arguments.h"
+#include "plugin/loops.h"
+#include "plugin/reductions.h"
+#include "plugin/trips.h"
+
+namespace gpuld {
+
+// A function that is not a routine may be inlined into the kernel, and bring its calls along.
+static bool calls_partitioned_routine(cgraph_node *caller, std::set<cgraph_node *> &seen) {
+  for (cgraph_edge *call = caller->callees; call; call = call->next_callee) {
+    cgraph_node *callee = call->callee->ultimate_alias_target();
+    if (routine_levels(callee->decl))
+      return true;
+    if (!oacc_get_fn_attrib(callee->decl) && seen.insert(callee).second && calls_partitioned_routine(callee, seen))
+      return true;
+  }
+  return false;
+}
+
+void tune_kernel(const Tuning &tuning) {
+  auto found = unit.site_of.find(current_function_decl);
+  if (found == unit.site_of.end())
+    return;
+  Site &site = unit.sites[found->second];
+  std::unique_ptr<Loop> loops = find_loops();
+  std::vector<GangReduction> reductions = find_gang_reductions(*loops);
+
+  std::set<cgraph_node *> seen;
+  if (calls_partitioned_routine(cgraph_node::get(current_function_decl), seen))
+    site.note_flags |= NOTE_CALLS_PARTITIONED_ROUTINE;
+  if (!reductions.empty())
+    site.note_flags |= NOTE_REDUCES;
+  if (tuning.trip_counts)
+    site.trip = trip_program(*loops);
+
+  if (tuning.atomic_reductions)
+    make_reductions_atomic(reductions);
+  keep_absent_arguments_absent(site);
+  if (tuning.by_value)
+    pass_arguments_by_value(site);
+
+  mark_virtual_operands_for_renaming(cfun);
+  update_ssa(TODO_update_ssa_only_virtuals);
+  cgraph_edge::rebuild_edges();
+}
+
+} // namespace gpuld

@@ -1,0 +1,30 @@
+// The notes tell the compile step what the PTX cannot: see format/notes.h.
+#include "plugin/writers.h"
+
+#include "plugin/unit.h"
+
+namespace gpuld {
+
+// A file name is only shown to people, and must not end its field or its line.
+static std::string field_text(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](char byte) { return ISCNTRL(byte); }, '?');
+  return text;
+}
+
+void write_notes(const char *path) {
+  FILE *file = fopen(path, "w");
+  if (!file)
+    fatal_error(UNKNOWN_LOCATION, "gpuld cannot create %qs: %m", path);
+  for (const Site &site : unit.sites)
+    if (unit.streamed_kernels.count(site.kernel))
+      fprintf(file, "kernel\t%s\t%u\t%u\t%u\t%s\n", ptx_name(site.kernel).c_str(), site.block_size, site.note_flags,
+              site.line, field_text(site.file).c_str());
+  for (const Variable &variable : unit.variables)
+    fprintf(file, "variable\t%s\n", ptx_name(variable.declaration).c_str());
+  bool failed = ferror(file);
+  if (fclose(file) != 0 || failed)
+    fatal_error(UNKNOWN_LOCATION, "gpuld cannot write %qs: %m", path);
+}
+
+} // namespace gpuld

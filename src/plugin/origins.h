@@ -1,0 +1,19 @@
+// The source name of each data clause, and whether the user wrote it.
+#ifndef GPULD_PLUGIN_ORIGINS_H
+#define GPULD_PLUGIN_ORIGINS_H
+
+#include "plugin/unit.h"
+
+namespace gpuld {
+
+// Notes the clauses of a construct on GENERIC. One that already has an origin keeps it.
+void note_explicit_clauses(tree clauses);
+
+// From now on, notes each clause that the gimplifier adds for a variable that no clause names.
+void watch_implicit_clauses();
+
+Origin origin_of(tree clause);
+
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,141 @@
+// The GCC plugin: its arguments, and where each of its steps runs.
+//
+//     after parsing      generic.cc    name the clauses; share declared scalars
+//     before omplower    declared.cc   keep the clauses that GCC would drop
+//     after omplower     sites.cc      list each construct's items
+//     after ompexp       calls.cc      call gpuld, with the site
+//     after ssa          kernel.cc     tune each outlined region, before GCC streams it to the offload compiler
+//     end of the unit    records.cc, notes.cc
+//
+// Arguments: -fplugin-arg-gpuld-notes=FILE, and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
+#include "plugin/unit.h"
+
+#include "plugin/calls.h"
+#include "plugin/declared.h"
+#include "plugin/generic.h"
+#include "plugin/kernel.h"
+#include "plugin/sites.h"
+#include "plugin/writers.h"
+
+#include "plugin-version.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+EXPORT int plugin_is_GPL_compatible;
+
+namespace gpuld {
+
+static const char *notes_path;
+static Tuning tuning;
+
+static const struct {
+  const char *name;
+  bool *enabled;
+} optimisations[] = {
+    {"by-value", &tuning.by_value},
+    {"atomic-reductions", &tuning.atomic_reductions},
+    {"trip-counts", &tuning.trip_counts},
+};
+
+static void disable(const std::string &name) {
+  for (const auto &optimisation : optimisations)
+    if (name == optimisation.name) {
+      *optimisation.enabled = false;
+      return;
+    }
+  error("gpuld has no optimisation %qs; it has %<by-value%>, %<atomic-reductions%> and %<trip-counts%>", name.c_str());
+}
+
+static void read_argument(const plugin_argument &argument) {
+  std::string key = argument.key, value = argument.value ? argument.value : "";
+  if (key == "notes" && !value.empty()) {
+    notes_path = argument.value;
+  } else if (key == "disable") {
+    for (size_t start = 0, end; start <= value.size(); start = end + 1) {
+      end = std::min(value.find(',', start), value.size());
+      disable(value.substr(start, end - start));
+    }
+  } else {
+    error("bad gpuld plugin argument %qs; it takes %<notes=FILE%> and %<disable=LIST%>", argument.key);
+  }
+}
+
+struct Step {
+  const char *name; // for -fdump-tree-all
+  pass_positioning_ops position;
+  const char *neighbour;
+  void (*run)();
+};
+
+static const Step steps[] = {
+    {"gpuld_declared", PASS_POS_INSERT_BEFORE, "omplower", protect_declared_clauses},
+    {"gpuld_sites", PASS_POS_INSERT_AFTER, "omplower", collect_sites},
+    {"*gpuld_restore", PASS_POS_INSERT_AFTER, "omplower", restore_declared_variables},
+    {"gpuld_calls", PASS_POS_INSERT_AFTER, "ompexp", redirect_calls},
+    // An outlined function, which may hold a `wait`, skips the passes up to ompexp.
+    {"gpuld_outlined", PASS_POS_INSERT_BEFORE, "ssa", redirect_calls},
+    {"gpuld_kernel", PASS_POS_INSERT_AFTER, "ssa", [] { tune_kernel(tuning); }},
+};
+
+namespace {
+
+class StepPass : public gimple_opt_pass {
+public:
+  explicit StepPass(const Step &step)
+      : gimple_opt_pass({GIMPLE_PASS, step.name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), run(step.run) {}
+
+  unsigned execute(function *) override {
+    if (!seen_error())
+      run();
+    return 0;
+  }
+
+private:
+  void (*run)();
+};
+
+} // namespace
+
+// GCC has now streamed what is left of its table, and pinned it.
+static void note_streamed_kernels(void *, void *) {
+  for (unsigned index = 0; index < vec_safe_length(offload_funcs); index++)
+    if (symtab_node::get((*offload_funcs)[index]))
+      unit.streamed_kernels.insert((*offload_funcs)[index]);
+}
+
+static void finish_unit(void *, void *) {
+  if (seen_error() || (unit.sites.empty() && !g->have_offload))
+    return;
+  write_records();
+  if (notes_path)
+    write_notes(notes_path);
+}
+
+static void install(const char *plugin) {
+  register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(unit_roots));
+  hook_generic();
+  for (const Step &step : steps) {
+    register_pass_info place = {new StepPass(step), step.neighbour, 1, step.position};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
+  }
+  auto collect_variables = [](void *, void *) { collect_declared_variables(); };
+  register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, collect_variables, nullptr);
+  register_callback(plugin, PLUGIN_ALL_IPA_PASSES_END, note_streamed_kernels, nullptr);
+  register_callback(plugin, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
+}
+
+} // namespace gpuld
+
+EXPORT int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version) {
+  if (!plugin_default_version_check(version, &gcc_version)) {
+    error("the gpuld plugin was built for GCC %s (%s), not this GCC %s (%s); rebuild gpuld", gcc_version.basever,
+          gcc_version.datestamp, version->basever, version->datestamp);
+    return 1;
+  }
+  for (int index = 0; index < plugin_info->argc; index++)
+    gpuld::read_argument(plugin_info->argv[index]);
+  // A link with -flto loads plugins into lto1, where the work has already been done.
+  if (strcmp(lang_hooks.name, "GNU GIMPLE") != 0)
+    gpuld::install(plugin_info->base_name);
+  return 0;
+}

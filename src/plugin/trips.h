@@ -1,0 +1,14 @@
+// Trip programs: how the runtime estimates a kernel's iteration count before it launches (format/records.h).
+#ifndef GPULD_PLUGIN_TRIPS_H
+#define GPULD_PLUGIN_TRIPS_H
+
+#include "plugin/loops.h"
+
+namespace gpuld {
+
+// Empty when the count of some outermost loop depends on more than the kernel's arguments and declared variables.
+std::vector<TripStep> trip_program(const Loop &root);
+
+} // namespace gpuld
+
+#endif

@@ -1,26 +1,72 @@
 // GCC treats a declared variable as OpenMP's `declare target`: omplower drops each map clause that names one, and
-// device code refers to the twin directly. That is right for data clauses, but silently wrong in three places:
+// device code refers to the twin directly. That is right for data clauses, but it leaves these to mend:
 //
-//  - `update` is a map clause too, so it moves nothing.
-//  - A scalar never gets that far. The gimplifier makes it firstprivate, so device writes are lost.
+//  - `update` is a map clause too, so it silently moves nothing.
 //  - A reduction with no map clause has no shared total, so its gangs overwrite each other.
+//  - The twin of a pointer is never attached to the data that a clause maps through it.
+//  - The gimplifier refuses `link` variables in routines, though the offload compiler handles them.
 #include "plugin/declared.h"
 
 namespace gpuld {
 
-static bool is_declared(tree node) {
-  return VAR_P(node) && is_global_var(node) &&
-         (has_attribute(node, "omp declare target") || has_attribute(node, "omp declare target link"));
-}
+static const char DECLARED[] = "omp declare target", LINK[] = "omp declare target link";
 
-// The gimplifier maps a scalar that has this attribute, but sets it only for a `declare` inside a function.
-void share_if_declared(tree variable) {
-  static const char attribute[] = "oacc declare target";
-  if (is_declared(variable) && !has_attribute(variable, attribute))
-    DECL_ATTRIBUTES(variable) = tree_cons(get_identifier(attribute), NULL_TREE, DECL_ATTRIBUTES(variable));
+bool is_declared(tree node) {
+  return VAR_P(node) && is_global_var(node) && (has_attribute(node, DECLARED) || has_attribute(node, LINK));
 }
 
 // omplower keeps a clause that names `*&variable`.
+static tree through_address(tree variable) {
+  TREE_ADDRESSABLE(variable) = 1;
+  return build_simple_mem_ref(build_fold_addr_expr(variable));
+}
+
+void attach_declared_pointers(tree clauses, gomp_map_kind action) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (!is_map(clause, GOMP_MAP_FIRSTPRIVATE_POINTER))
+      continue;
+    tree pointer = OMP_CLAUSE_DECL(clause);
+    if (!is_declared(pointer) || has_attribute(pointer, LINK) || TREE_CODE(TREE_TYPE(pointer)) != POINTER_TYPE)
+      continue;
+    tree attach = build_omp_clause(OMP_CLAUSE_LOCATION(clause), OMP_CLAUSE_MAP);
+    OMP_CLAUSE_SET_MAP_KIND(attach, action);
+    OMP_CLAUSE_DECL(attach) = through_address(pointer);
+    OMP_CLAUSE_SIZE(attach) = unshare_expr(OMP_CLAUSE_SIZE(clause));
+    OMP_CLAUSE_CHAIN(attach) = OMP_CLAUSE_CHAIN(clause);
+    OMP_CLAUSE_CHAIN(clause) = attach;
+  }
+}
+
+// The attributes of the `link` variables that routines use. GCC gimplifies and lowers one function at a time, so they
+// read as plain `declare` until the last function is lowered, except during omplower.
+static std::set<tree> link_attributes;
+
+static void spell_link_attributes(const char *name) {
+  for (tree attribute : link_attributes)
+    TREE_PURPOSE(attribute) = get_identifier(name);
+}
+
+void allow_link_in_routine(tree variable) {
+  // The offload compiler never declares the device pointer of one that another file defines, so that stays an error.
+  if (is_declared(variable) && !DECL_EXTERNAL(variable) && has_attribute(variable, LINK))
+    link_attributes.insert(keep(lookup_attribute(LINK, DECL_ATTRIBUTES(variable))));
+}
+
+void prepare_link_variables() {
+  // gfortran, unlike the other front ends, gives them no device pointer.
+  varpool_node *node;
+  FOR_EACH_VARIABLE (node) {
+    if (node->offloadable || !has_attribute(node->decl, LINK))
+      continue;
+    node->offloadable = 1;
+    if (!DECL_EXTERNAL(node->decl)) {
+      g->have_offload = true;
+      vec_safe_push(offload_vars, node->decl);
+    }
+  }
+  spell_link_attributes(DECLARED);
+}
+
 static void protect_update(tree *link) {
   while (tree clause = *link) {
     bool declared = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && is_declared(OMP_CLAUSE_DECL(clause));
@@ -32,8 +78,7 @@ static void protect_update(tree *link) {
     }
     if (declared && (is_map(clause, GOMP_MAP_FORCE_TO) || is_map(clause, GOMP_MAP_FORCE_FROM) ||
                      is_map(clause, GOMP_MAP_TO) || is_map(clause, GOMP_MAP_FROM))) {
-      TREE_ADDRESSABLE(variable) = 1;
-      OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(build_fold_addr_expr(variable));
+      OMP_CLAUSE_DECL(clause) = through_address(variable);
     }
     link = &OMP_CLAUSE_CHAIN(clause);
   }
@@ -54,10 +99,11 @@ static void protect_reductions(tree clauses) {
 }
 
 void protect_declared_clauses() {
+  spell_link_attributes(LINK);
   each_nested_statement([](gimple *statement) {
     if (gimple_code(statement) == GIMPLE_OMP_FOR && is_gimple_omp_oacc(statement))
       protect_reductions(gimple_omp_for_clauses(statement));
-    if (gimple_code(statement) != GIMPLE_OMP_TARGET || !is_gimple_omp_oacc(statement))
+    if (!is_openacc_construct(statement))
       return;
     protect_reductions(gimple_omp_target_clauses(statement));
     if (gimple_omp_target_kind(statement) == GF_OMP_TARGET_KIND_OACC_UPDATE)
@@ -69,6 +115,7 @@ void restore_declared_variables() {
   for (varpool_node *node : disguised)
     node->offloadable = 1;
   disguised.clear();
+  spell_link_attributes(DECLARED);
 }
 
 // A descriptor ends with an array of one entry per dimension.
@@ -96,7 +143,7 @@ static Variable describe(tree declaration) {
     variable.flags |= VARIABLE_READ_ONLY;
   if (!initial || initializer_zerop(initial))
     variable.flags |= VARIABLE_ZERO;
-  if (has_attribute(declaration, "omp declare target link"))
+  if (has_attribute(declaration, LINK))
     variable.flags |= VARIABLE_LINK;
   if (lang_hooks.decls.omp_allocatable_p(declaration))
     describe_allocatable(variable);
@@ -104,6 +151,7 @@ static Variable describe(tree declaration) {
 }
 
 void collect_declared_variables() {
+  spell_link_attributes(LINK);
   std::set<tree> seen;
   for (unsigned index = 0; index < vec_safe_length(offload_vars); index++) {
     tree declaration = (*offload_vars)[index];

@@ -6,8 +6,15 @@
 
 namespace gpuld {
 
-// On GENERIC: makes compute constructs use the device's copy of this variable, if it is declared.
-void share_if_declared(tree variable);
+bool is_declared(tree node);
+
+// On GENERIC: lets routines use this variable even if it is under `declare link`.
+void allow_link_in_routine(tree variable);
+// After the last such call.
+void prepare_link_variables();
+
+// On GENERIC: makes a clause for `p[0:n]` attach or detach `p`, if it is declared.
+void attach_declared_pointers(tree clauses, gomp_map_kind action);
 
 // These two bracket omplower, for the current function.
 void protect_declared_clauses();

@@ -23,7 +23,8 @@
 #include "gimple.h"
 #include "ssa.h"
 #include "cgraph.h"
-#include "diagnostic-core.h"
+#include "diagnostic.h"
+#include "intl.h"
 #include "fold-const.h"
 #include "gimple-iterator.h"
 #include "gimple-walk.h"
@@ -37,9 +38,24 @@
 #include "omp-general.h"
 #include "omp-offload.h"
 #include "output.h"
+#include "bversion.h"
 // clang-format on
 
 namespace gpuld {
+
+using LocationsCallback = void (*)(diagnostic_context *, diagnostic_info *);
+
+// clang-format off
+#if BUILDING_GCC_MAJOR >= 14
+inline const char *message_format(const diagnostic_info &diagnostic) { return diagnostic.message.m_format_spec; }
+inline va_list *message_arguments(const diagnostic_info &diagnostic) { return diagnostic.message.m_args_ptr; }
+inline void set_locations_callback(LocationsCallback callback) { global_dc->set_set_locations_callback(callback); }
+#else
+inline const char *message_format(const diagnostic_info &diagnostic) { return diagnostic.message.format_spec; }
+inline va_list *message_arguments(const diagnostic_info &diagnostic) { return diagnostic.message.args_ptr; }
+inline void set_locations_callback(LocationsCallback callback) { global_dc->set_locations_cb = callback; }
+#endif
+// clang-format on
 
 inline bool has_attribute(tree declaration, const char *name) {
   return lookup_attribute(name, DECL_ATTRIBUTES(declaration)) != nullptr;
@@ -52,6 +68,11 @@ inline bool is_descriptor(tree object) {
 
 inline bool is_map(tree clause, gomp_map_kind kind) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_MAP_KIND(clause) == kind;
+}
+
+// A data or compute construct, as against a loop.
+inline bool is_openacc_construct(gimple *statement) {
+  return gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_oacc(statement);
 }
 
 // Calls `visit` on every statement of the current function while it is still a nest of sequences.

@@ -2,30 +2,64 @@
 // returns, every function, template instance and contained procedure has its body and none is gimplified.
 #include "plugin/generic.h"
 
+#include "plugin/allocatables.h"
 #include "plugin/declared.h"
 #include "plugin/origins.h"
+#include "plugin/reductions.h"
 
 namespace gpuld {
 
-// A step may replace `*construct`. Constructs are visited from the outside in, so those that it builds inside get
-// their own visit.
-static tree visit(tree *construct, int *, void *) {
-  switch (TREE_CODE(*construct)) {
+// The gimplifier makes a scalar that no clause names firstprivate, unless it has this attribute. GCC sets it only for a
+// `declare` inside a function, so device writes to any other declared scalar would be silently lost.
+static void map_by_default(tree variable) {
+  static const char attribute[] = "oacc declare target";
+  if (!has_attribute(variable, attribute))
+    DECL_ATTRIBUTES(variable) = tree_cons(get_identifier(attribute), NULL_TREE, DECL_ATTRIBUTES(variable));
+}
+
+static void visit_variable(tree variable, tree function) {
+  if (is_declared(variable) || is_scalar_allocatable(variable))
+    map_by_default(variable);
+  if (oacc_get_fn_attrib(function))
+    allow_link_in_routine(variable);
+}
+
+static void visit_clauses(tree clauses, gomp_map_kind pointer_action) {
+  attach_declared_pointers(clauses, pointer_action);
+  mark_logical_reductions(clauses);
+  note_explicit_clauses(clauses);
+}
+
+// A step may replace `*node`. Constructs are visited from the outside in, so those that it builds inside get their own
+// visit, and a clause that it adds counts as the user's unless it has already been given an origin.
+static tree visit(tree *node, int *, void *function) {
+  switch (TREE_CODE(*node)) {
   case OACC_PARALLEL:
   case OACC_SERIAL:
   case OACC_KERNELS:
   case OACC_DATA:
-  case OACC_HOST_DATA:
-    note_explicit_clauses(OMP_CLAUSES(*construct));
+    visit_clauses(OMP_CLAUSES(*node), GOMP_MAP_ATTACH);
+    break;
+  case OACC_ENTER_DATA:
+    visit_clauses(OMP_STANDALONE_CLAUSES(*node), GOMP_MAP_ATTACH);
+    break;
+  case OACC_EXIT_DATA:
+    visit_clauses(OMP_STANDALONE_CLAUSES(*node), GOMP_MAP_DETACH);
     break;
   case OACC_DECLARE:
-  case OACC_ENTER_DATA:
-  case OACC_EXIT_DATA:
   case OACC_UPDATE:
-    note_explicit_clauses(OMP_STANDALONE_CLAUSES(*construct));
+    note_explicit_clauses(OMP_STANDALONE_CLAUSES(*node));
+    break;
+  case OACC_HOST_DATA:
+    check_host_data(OMP_CLAUSES(*node));
+    note_explicit_clauses(OMP_CLAUSES(*node));
+    break;
+  case OACC_LOOP:
+    mark_logical_reductions(OMP_FOR_CLAUSES(*node));
     break;
   case VAR_DECL:
-    share_if_declared(*construct);
+  case PARM_DECL:
+    visit_variable(*node, static_cast<tree>(function));
     break;
   default:
     break;
@@ -36,12 +70,14 @@ static tree visit(tree *construct, int *, void *) {
 static void (*language_parse_file)();
 
 static void parse_file() {
+  allow_allocatables_in_host_data();
   language_parse_file();
-  if (seen_error())
+  if (seen_error() || !flag_openacc)
     return;
   cgraph_node *node;
   FOR_EACH_FUNCTION (node)
-    walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), visit, nullptr);
+    walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), visit, node->decl);
+  prepare_link_variables();
 }
 
 void hook_generic() {

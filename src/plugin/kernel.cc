@@ -22,27 +22,29 @@ static bool calls_partitioned_routine(cgraph_node *caller, std::set<cgraph_node 
   return false;
 }
 
-void tune_kernel(const Tuning &tuning) {
-  auto found = unit.site_of.find(current_function_decl);
-  if (found == unit.site_of.end())
-    return;
-  Site &site = unit.sites[found->second];
-  std::unique_ptr<Loop> loops = find_loops();
-  std::vector<GangReduction> reductions = find_gang_reductions(*loops);
-
+static void tune_kernel(Site &site, const Loop &loops, const Tuning &tuning) {
   std::set<cgraph_node *> seen;
   if (calls_partitioned_routine(cgraph_node::get(current_function_decl), seen))
     site.note_flags |= NOTE_CALLS_PARTITIONED_ROUTINE;
-  if (!reductions.empty())
+  if (has_gang_reduction(loops))
     site.note_flags |= NOTE_REDUCES;
   if (tuning.trip_counts)
-    site.trip = trip_program(*loops);
-
-  if (tuning.atomic_reductions)
-    make_reductions_atomic(reductions);
+    site.trip = trip_program(loops);
   keep_absent_arguments_absent(site);
   if (tuning.by_value)
     pass_arguments_by_value(site);
+}
+
+void finish_device_function(const Tuning &tuning) {
+  if (!flag_openacc)
+    return;
+  auto site = unit.site_of.find(current_function_decl);
+  if (site == unit.site_of.end() && !oacc_get_fn_attrib(current_function_decl))
+    return;
+  std::unique_ptr<Loop> loops = find_loops();
+  if (site != unit.site_of.end())
+    tune_kernel(unit.sites[site->second], *loops, tuning);
+  rewrite_reductions(*loops, tuning.atomic_reductions);
 
   mark_virtual_operands_for_renaming(cfun);
   update_ssa(TODO_update_ssa_only_virtuals);

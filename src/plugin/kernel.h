@@ -1,4 +1,4 @@
-// The plugin's work on an outlined compute region, in SSA form. The host and the device share the result.
+// The plugin's work on an outlined compute region or a routine, in SSA form. The host and the device share the result.
 #ifndef GPULD_PLUGIN_KERNEL_H
 #define GPULD_PLUGIN_KERNEL_H
 
@@ -10,8 +10,8 @@ struct Tuning {
   bool trip_counts = true;
 };
 
-// Does nothing unless the current function is the kernel of a site.
-void tune_kernel(const Tuning &tuning);
+// Does nothing unless the current function is a kernel or a routine.
+void finish_device_function(const Tuning &tuning);
 
 } // namespace gpuld
 

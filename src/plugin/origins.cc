@@ -117,7 +117,10 @@ void watch_implicit_clauses() {
 // The clauses that were never noted are those that the gimplifier derives from another, such as GOMP_MAP_STRUCT.
 Origin origin_of(tree clause) {
   auto noted = unit.origins.find(clause);
-  return noted != unit.origins.end() ? noted->second : Origin{source_name(OMP_CLAUSE_DECL(clause), true), false};
+  if (noted == unit.origins.end())
+    return {source_name(OMP_CLAUSE_DECL(clause), true), false};
+  bool named_by_reduction = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_MAP_IN_REDUCTION(clause);
+  return {noted->second.name, noted->second.implicit && !named_by_reduction};
 }
 
 } // namespace gpuld

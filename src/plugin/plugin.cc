@@ -1,7 +1,8 @@
 // The GCC plugin: its arguments, and where each of its steps runs.
 //
-//     after parsing      generic.cc    name the clauses; share declared scalars
+//     after parsing      generic.cc    name the clauses; mend defaults
 //     before omplower    declared.cc   keep the clauses that GCC would drop
+//                        members.cc    pass the pointer to a structure whose members are mapped
 //     after omplower     sites.cc      list each construct's items
 //     after ompexp       calls.cc      call gpuld, with the site
 //     after ssa          kernel.cc     tune each outlined region, before GCC streams it to the offload compiler
@@ -14,6 +15,7 @@
 #include "plugin/declared.h"
 #include "plugin/generic.h"
 #include "plugin/kernel.h"
+#include "plugin/members.h"
 #include "plugin/sites.h"
 #include "plugin/writers.h"
 
@@ -69,12 +71,13 @@ struct Step {
 
 static const Step steps[] = {
     {"gpuld_declared", PASS_POS_INSERT_BEFORE, "omplower", protect_declared_clauses},
+    {"gpuld_members", PASS_POS_INSERT_BEFORE, "omplower", translate_structure_pointers},
     {"gpuld_sites", PASS_POS_INSERT_AFTER, "omplower", collect_sites},
     {"*gpuld_restore", PASS_POS_INSERT_AFTER, "omplower", restore_declared_variables},
     {"gpuld_calls", PASS_POS_INSERT_AFTER, "ompexp", redirect_calls},
     // An outlined function, which may hold a `wait`, skips the passes up to ompexp.
     {"gpuld_outlined", PASS_POS_INSERT_BEFORE, "ssa", redirect_calls},
-    {"gpuld_kernel", PASS_POS_INSERT_AFTER, "ssa", [] { tune_kernel(tuning); }},
+    {"gpuld_kernel", PASS_POS_INSERT_AFTER, "ssa", [] { finish_device_function(tuning); }},
 };
 
 namespace {

@@ -9,20 +9,32 @@ namespace gpuld {
 
 enum { ARGUMENT_STAGE, ARGUMENT_TOTAL, ARGUMENT_PART, ARGUMENT_LEVEL, ARGUMENT_OPERATOR };
 
-static void collect(const Loop &loop, std::vector<GangReduction> &found) {
-  bool gang_loop = (loop.levels & LEVEL_GANG) && loop.end;
-  for (gcall *call : loop.reductions)
-    if (!integer_zerop(gimple_call_arg(call, ARGUMENT_TOTAL)) &&
-        (gang_loop || tree_to_shwi(gimple_call_arg(call, ARGUMENT_LEVEL)) == GOMP_DIM_GANG))
-      found.push_back({call, loop.end});
-  for (const auto &child : loop.children)
-    collect(*child, found);
+static bool updates_total(gcall *call) {
+  return !integer_zerop(gimple_call_arg(call, ARGUMENT_TOTAL));
 }
 
-std::vector<GangReduction> find_gang_reductions(const Loop &root) {
-  std::vector<GangReduction> found;
-  collect(root, found);
-  return found;
+// Only a reduction on the compute construct itself knows its level yet.
+static bool updates_total_by_gang(const Loop &loop, gcall *call) {
+  return updates_total(call) &&
+         ((loop.levels & LEVEL_GANG) || tree_to_shwi(gimple_call_arg(call, ARGUMENT_LEVEL)) == GOMP_DIM_GANG);
+}
+
+bool has_gang_reduction(const Loop &loop) {
+  return std::any_of(loop.reductions.begin(), loop.reductions.end(),
+                     [&](gcall *call) { return updates_total_by_gang(loop, call); }) ||
+         std::any_of(loop.children.begin(), loop.children.end(),
+                     [](const auto &child) { return has_gang_reduction(*child); });
+}
+
+void mark_logical_reductions(tree clauses) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION)
+      continue;
+    if (OMP_CLAUSE_REDUCTION_CODE(clause) == TRUTH_ANDIF_EXPR)
+      OMP_CLAUSE_REDUCTION_CODE(clause) = TRUTH_AND_EXPR;
+    if (OMP_CLAUSE_REDUCTION_CODE(clause) == TRUTH_ORIF_EXPR)
+      OMP_CLAUSE_REDUCTION_CODE(clause) = TRUTH_OR_EXPR;
+  }
 }
 
 static const struct {
@@ -79,47 +91,78 @@ static void combine_number(basic_block block, tree function, tree total, tree pa
 
 // Every gang that changes a logical total stores the same value, so a plain store is enough.
 static void combine_truth(basic_block block, tree_code code, tree total, tree part) {
-  tree type = TREE_TYPE(part), decisive = build_int_cst(type, code == BIT_IOR_EXPR);
-  gcond *test = gimple_build_cond(code == BIT_IOR_EXPR ? NE_EXPR : EQ_EXPR, part, build_zero_cst(type), NULL, NULL);
+  tree type = TREE_TYPE(part), zero = build_zero_cst(type);
+  gcond *test = gimple_build_cond(code == TRUTH_OR_EXPR ? NE_EXPR : EQ_EXPR, part, zero, NULL_TREE, NULL_TREE);
   gimple *anchor = gimple_build_nop();
   gimple_stmt_iterator at = gsi_last_bb(block);
   gsi_insert_after(&at, anchor, GSI_NEW_STMT);
   at = gsi_last_bb(insert_cond_bb(block, anchor, test, profile_probability::even()));
   tree target = build2(MEM_REF, type, total, build_int_cst(build_pointer_type(type), 0));
-  gsi_insert_after(&at, gimple_build_assign(target, decisive), GSI_NEW_STMT);
+  gsi_insert_after(&at, gimple_build_assign(target, code == TRUTH_OR_EXPR ? build_one_cst(type) : zero), GSI_NEW_STMT);
 }
 
-// A new empty block after the reduction. GCC allows no branch between a loop's markers.
-static basic_block block_after(const GangReduction &reduction) {
-  gimple *last = reduction.loop_end ? reduction.loop_end : reduction.call;
-  return split_edge(split_block(gimple_bb(last), last));
-}
-
-// What is decided here depends only on the operator and the type, so the four calls are all changed or all left.
-static void make_atomic(const GangReduction &reduction) {
-  gcall *call = reduction.call;
-  tree total = gimple_call_arg(call, ARGUMENT_TOTAL), part = gimple_call_arg(call, ARGUMENT_PART);
-  tree type = TREE_TYPE(part);
-  auto code = static_cast<tree_code>(tree_to_uhwi(gimple_call_arg(call, ARGUMENT_OPERATOR)));
-  bool truth = TREE_CODE(type) == BOOLEAN_TYPE && (code == BIT_AND_EXPR || code == BIT_IOR_EXPR);
-  tree function = combiner(code, TREE_CODE(type) == COMPLEX_TYPE && code == PLUS_EXPR ? TREE_TYPE(type) : type);
-  if (!truth && !function)
-    return;
-
+// Takes the total away from the call. For the last of the four, returns a new block in which to update the total: after
+// the loop, because GCC allows no branch between a loop's markers.
+static basic_block take_total(const Loop &loop, gcall *call) {
   gimple_call_set_arg(call, ARGUMENT_TOTAL, integer_zero_node);
   update_stmt(call);
   if (tree_to_shwi(gimple_call_arg(call, ARGUMENT_STAGE)) != IFN_GOACC_REDUCTION_TEARDOWN)
-    return;
-  if (truth)
-    combine_truth(block_after(reduction), code, total, part);
-  else
-    combine_number(block_after(reduction), function, total, part);
+    return nullptr;
+  gimple *last = loop.parent ? loop.end : call;
+  return split_edge(split_block(gimple_bb(last), last));
 }
 
-void make_reductions_atomic(const std::vector<GangReduction> &reductions) {
+// The operator and the type decide, so the four calls are all changed or all left.
+static void make_atomic(const Loop &loop, gcall *call, tree_code code) {
+  tree total = gimple_call_arg(call, ARGUMENT_TOTAL), part = gimple_call_arg(call, ARGUMENT_PART);
+  tree type = TREE_TYPE(part);
+  tree function = combiner(code, TREE_CODE(type) == COMPLEX_TYPE && code == PLUS_EXPR ? TREE_TYPE(type) : type);
+  if (basic_block block = function ? take_total(loop, call) : nullptr)
+    combine_number(block, function, total, part);
+}
+
+// `value != 0`, in the type of `value`.
+static tree emit_truth(gimple_seq *code, tree value) {
+  tree type = TREE_TYPE(value), scalar = TREE_CODE(type) == COMPLEX_TYPE ? TREE_TYPE(type) : type;
+  tree test = emit(code, build2(NE_EXPR, boolean_type_node, value, build_zero_cst(type)));
+  tree truth = emit(code, build3(COND_EXPR, scalar, test, build_one_cst(scalar), build_zero_cst(scalar)));
+  return scalar == type ? truth : emit(code, build2(COMPLEX_EXPR, type, truth, build_zero_cst(scalar)));
+}
+
+// GCC's own `&` and `|` make `2 && 1` false, and crash it on a float. Here each value is first made 0 or 1; then
+// integers can use those operators, and the rest `*` and `+`.
+static void lower_logical(const Loop &loop, gcall *call, tree_code code) {
+  tree total = gimple_call_arg(call, ARGUMENT_TOTAL), part = gimple_call_arg(call, ARGUMENT_PART);
+  bool integral = INTEGRAL_TYPE_P(TREE_TYPE(part)), any = code == TRUTH_OR_EXPR;
+  tree_code arithmetic = integral ? (any ? BIT_IOR_EXPR : BIT_AND_EXPR) : (any ? PLUS_EXPR : MULT_EXPR);
+  gimple_call_set_arg(call, ARGUMENT_OPERATOR, build_int_cst(unsigned_type_node, arithmetic));
+
+  gimple_seq before = nullptr, after = nullptr;
+  gimple_call_set_arg(call, ARGUMENT_PART, emit_truth(&before, part));
+  if (tree result = gimple_call_lhs(call)) {
+    gimple_call_set_lhs(call, make_ssa_name(TREE_TYPE(part)));
+    gimple_seq_add_stmt(&after, gimple_build_assign(result, emit_truth(&after, gimple_call_lhs(call))));
+  }
+  update_stmt(call);
+  gimple_stmt_iterator at = gsi_for_stmt(call);
+  gsi_insert_seq_before(&at, before, GSI_SAME_STMT);
+  gsi_insert_seq_after(&at, after, GSI_SAME_STMT);
+
+  if (basic_block block = updates_total(call) ? take_total(loop, call) : nullptr)
+    combine_truth(block, code, total, part);
+}
+
+void rewrite_reductions(const Loop &loop, bool atomic) {
   free_dominance_info(CDI_DOMINATORS);
-  for (const GangReduction &reduction : reductions)
-    make_atomic(reduction);
+  for (gcall *call : loop.reductions) {
+    auto code = static_cast<tree_code>(tree_to_uhwi(gimple_call_arg(call, ARGUMENT_OPERATOR)));
+    if (code == TRUTH_AND_EXPR || code == TRUTH_OR_EXPR)
+      lower_logical(loop, call, code);
+    else if (atomic && updates_total_by_gang(loop, call))
+      make_atomic(loop, call, code);
+  }
+  for (const auto &child : loop.children)
+    rewrite_reductions(*child, atomic);
 }
 
 } // namespace gpuld

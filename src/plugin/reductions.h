@@ -1,4 +1,4 @@
-// The last step of a reduction, in which each gang adds its part to a shared total.
+// Reductions: how gangs combine their parts, and what `&&` and `||` mean for numbers.
 #ifndef GPULD_PLUGIN_REDUCTIONS_H
 #define GPULD_PLUGIN_REDUCTIONS_H
 
@@ -6,16 +6,14 @@
 
 namespace gpuld {
 
-// One of the IFN_GOACC_REDUCTION calls of such a step.
-struct GangReduction {
-  gcall *call;
-  gcall *loop_end; // null for a reduction on the compute construct itself
-};
+// On GENERIC: keeps omplower from turning `&&` and `||` into `&` and `|`. rewrite_reductions must then run.
+void mark_logical_reductions(tree clauses);
 
-std::vector<GangReduction> find_gang_reductions(const Loop &root);
+// Whether every gang updates a shared total.
+bool has_gang_reduction(const Loop &loop);
 
 // Leaves the virtual operands to be renamed.
-void make_reductions_atomic(const std::vector<GangReduction> &reductions);
+void rewrite_reductions(const Loop &loop, bool atomic);
 
 } // namespace gpuld
 

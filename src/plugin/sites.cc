@@ -144,7 +144,7 @@ static void collect_site(gomp_target *construct) {
 
 void collect_sites() {
   each_nested_statement([](gimple *statement) {
-    if (gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_oacc(statement))
+    if (is_openacc_construct(statement))
       collect_site(as_a<gomp_target *>(statement));
   });
 }

@@ -3,5 +3,5 @@ if(NOT XXHASH_INCLUDE)
   message(FATAL_ERROR "xxhash.h is missing: install libxxhash-dev")
 endif()
 
-add_library(gpuld_base STATIC buffer.c error.c file.c hash.c table.c vector.c view.c)
+add_library(gpuld_base STATIC buffer.c error.c file.c hash.c settings.c table.c vector.c view.c)
 target_include_directories(gpuld_base SYSTEM PRIVATE ${XXHASH_INCLUDE})

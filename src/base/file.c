@@ -12,7 +12,7 @@ struct error *file_read(const char *path, struct buffer *contents) {
   if (descriptor < 0)
     return error_from_errno("cannot read %s", path);
   char block[16384];
-  ssize_t size;
+  ssize_t size = 0;
   while (!contents->failed && (size = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof block))) > 0)
     buffer_add(contents, block, (size_t)size);
   struct error *error = buffer_check(contents);

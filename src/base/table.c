@@ -33,6 +33,12 @@ void *table_get(const struct table *table, struct view key) {
   return table->count ? slot_for(table, key)->value : NULL;
 }
 
+struct error *table_reserve(struct table *table, size_t more) {
+  while (2 * (table->count + more) > table->capacity)
+    TRY(grow(table));
+  return NULL;
+}
+
 struct error *table_put(struct table *table, struct view key, const void *value) {
   if (2 * table->count >= table->capacity && !table_get(table, key))
     TRY(grow(table));

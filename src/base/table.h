@@ -18,6 +18,8 @@ struct table {
 void *table_get(const struct table *table, struct view key);
 /* Adds the key, or replaces its value. Replacing cannot fail. */
 MUST_CHECK struct error *table_put(struct table *table, struct view key, const void *value);
+/* After this, adding that many keys cannot fail. */
+MUST_CHECK struct error *table_reserve(struct table *table, size_t more);
 void table_remove(struct table *table, struct view key);
 void table_free(struct table *table);
 

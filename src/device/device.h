@@ -38,6 +38,9 @@ MUST_CHECK struct error *device_open(enum device_kind kind, int number, struct d
 /* Waits for its work, and frees all of its memory and queues. */
 void device_close(struct device *device);
 
+/* After cudaDeviceReset, the device's memory and code are gone, and all that is left to do is to close it. */
+bool device_was_reset(struct device *device);
+
 /* What device_leave needs to give the thread back its own CUDA context. */
 struct device_scope {
   void *previous;

@@ -1,0 +1,71 @@
+/* What a device is made of, and what each back end supplies. Private to this folder. */
+#ifndef GPULD_DEVICE_BACKEND_H
+#define GPULD_DEVICE_BACKEND_H
+
+#include "device/device.h"
+#include "device/pool.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct queue {
+  struct queue *next; /* every queue of the device, newest first */
+  struct queue *next_in_bucket;
+  int number;
+  _Atomic(void *) stream;
+  void *own_stream;
+};
+
+#define QUEUE_BUCKETS 64
+
+struct device {
+  const struct device_backend *backend;
+  enum device_kind kind;
+  int number;
+  struct device_properties properties;
+  struct pool pool;
+
+  /* Queues are only ever added, so they are read without the lock. */
+  pthread_mutex_t queue_lock;
+  _Atomic(struct queue *) queues, buckets[QUEUE_BUCKETS];
+  atomic_bool has_foreign_stream; /* which the legacy default stream may not be ordered with */
+
+  void *context;
+  unsigned long long context_id;
+  _Atomic(const char *) last_kernel; /* its description, for the message after a fault */
+  _Atomic(char *) fault;             /* that message, once CUDA cannot go on */
+  _Atomic(struct staging *) staging;
+};
+
+/* A back end with no streams finishes each operation before returning, and leaves the last group null. */
+struct device_backend {
+  struct error *(*count)(int *count);
+  struct error *(*describe)(int number, struct device_properties *properties);
+  struct error *(*open)(struct device *device);
+  void (*close)(struct device *device);
+
+  struct error *(*allocate)(struct device *device, uint64_t size, uint64_t *address);
+  void (*release)(struct device *device, uint64_t address);
+  struct error *(*free_memory)(struct device *device, uint64_t *size);
+  struct error *(*upload)(struct device *device, void *stream, uint64_t target, const void *source, uint64_t size);
+  struct error *(*download)(struct device *device, void *stream, void *target, uint64_t source, uint64_t size);
+  struct error *(*copy)(struct device *device, void *stream, uint64_t target, uint64_t source, uint64_t size);
+  struct error *(*zero)(struct device *device, void *stream, uint64_t target, uint64_t size);
+
+  struct error *(*enter)(struct device *device, struct device_scope *scope);
+  void (*leave)(const struct device_scope *scope);
+  bool (*was_reset)(struct device *device);
+  bool (*owns)(uint64_t address);
+  struct error *(*stream_create)(struct device *device, void **stream);
+  void (*stream_destroy)(void *stream);
+  struct error *(*stream_wait)(struct device *device, void *stream);
+  struct error *(*stream_is_idle)(struct device *device, void *stream, bool *idle);
+  struct error *(*stream_follow)(struct device *device, void *stream, void *event);
+  struct error *(*event_record)(struct device *device, void *stream, void **event); /* makes it when null */
+  bool (*event_is_done)(void *event, bool wait);
+  void (*event_destroy)(void *event);
+};
+
+extern const struct device_backend host_backend, emulated_backend, nvidia_backend;
+
+#endif

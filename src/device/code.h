@@ -1,0 +1,47 @@
+/* Code on a GPU: a linked cubin, loaded as a module, and its kernels and variables. Only nvidia devices have these. */
+#ifndef GPULD_DEVICE_CODE_H
+#define GPULD_DEVICE_CODE_H
+
+#include "device/device.h"
+
+struct module;
+
+/* Where a variable lives that the cubin leaves undefined. */
+struct module_binding {
+  const char *name;
+  uint64_t address;
+};
+
+/* The bindings' names must outlast the module. */
+MUST_CHECK struct error *module_load(struct device *device, struct view cubin, const struct module_binding *bindings,
+                                     size_t binding_count, struct module **module);
+/* Waits for the device first. It enters the device itself, and only frees host memory when that cannot be done. */
+void module_unload(struct device *device, struct module *module);
+/* The address is 0 when the device linker has dropped the variable as unused. */
+MUST_CHECK struct error *module_variable(struct device *device, struct module *module, const char *name, bool managed,
+                                         uint64_t *address);
+
+struct kernel {
+  void *handle;   /* CUkernel */
+  void *function; /* CUfunction */
+  unsigned most_threads;
+  const char *description; /* for messages; lasts as long as the module */
+};
+
+MUST_CHECK struct error *module_kernel(struct device *device, struct module *module, const char *name,
+                                       const char *description, struct kernel *kernel);
+/* How many blocks of a size the whole GPU runs at once. */
+MUST_CHECK struct error *kernel_resident_blocks(struct device *device, const struct kernel *kernel, unsigned threads,
+                                                unsigned *blocks);
+
+struct grid {
+  unsigned blocks, threads_x, threads_y;
+};
+
+MUST_CHECK struct error *kernel_launch(struct device *device, struct queue *queue, const struct kernel *kernel,
+                                       struct grid grid, void **parameters);
+
+/* Whether device memory and code can still be given back: not at exit, nor in a forked child. */
+bool code_can_be_released(void);
+
+#endif

@@ -1,0 +1,35 @@
+/* Compiles and links pieces of device code into one cubin. It may call dlopen, so hold no lock. */
+#ifndef GPULD_DEVICE_JIT_H
+#define GPULD_DEVICE_JIT_H
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "device/device.h"
+
+#define JIT_IDENTITY_SIZE 64
+
+enum jit_kind { JIT_PTX, JIT_CUBIN };
+
+struct jit_input {
+  enum jit_kind kind;
+  const char *name;
+  struct buffer bytes;
+};
+
+struct jit_job {
+  unsigned sm;
+  bool line_info;
+  VECTOR(struct jit_input) inputs;
+};
+
+/* Uses the driver of a device that the thread has entered. With no device, it uses the toolkit's nvJitLink. */
+MUST_CHECK struct error *jit_link(struct device *device, const struct jit_job *job, struct buffer *cubin);
+/* Names the linker that jit_link would use. A driver and a toolkit of one CUDA version count as the same. */
+MUST_CHECK struct error *jit_identity(struct device *device, char identity[JIT_IDENTITY_SIZE]);
+void jit_job_free(struct jit_job *job);
+
+/* For jit.c alone. */
+MUST_CHECK struct error *nvjitlink_link(const struct jit_job *job, struct buffer *cubin);
+MUST_CHECK struct error *nvjitlink_identity(char identity[JIT_IDENTITY_SIZE]);
+
+#endif

@@ -1,0 +1,190 @@
+/* An NVIDIA GPU, through its primary context, which cudart, CuPy and PyTorch share. Queues are blocking streams, so
+ * the legacy default stream is ordered with them. */
+#include "base/settings.h"
+#include "device/backend.h"
+#include "device/cuda_driver.h"
+#include "device/staging.h"
+
+static struct error *count(int *gpus) {
+  TRY(cuda_start());
+  TRY(CUDA(NULL, cuDeviceGetCount, gpus));
+  return *gpus ? NULL : error_new(ERROR_NO_DEVICE, "the NVIDIA driver finds no GPU");
+}
+
+static struct error *describe(int number, struct device_properties *properties) {
+  CUdevice gpu;
+  int version, major, minor, multiprocessors, threads;
+  size_t memory;
+  TRY(CUDA(NULL, cuDeviceGet, &gpu, number));
+  TRY(CUDA(NULL, cuDeviceGetName, properties->name, sizeof properties->name, gpu));
+  TRY(CUDA(NULL, cuDeviceTotalMem, &memory, gpu));
+  TRY(CUDA(NULL, cuDriverGetVersion, &version));
+  TRY(CUDA(NULL, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu));
+  TRY(CUDA(NULL, cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
+  TRY(CUDA(NULL, cuDeviceGetAttribute, &multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu));
+  TRY(CUDA(NULL, cuDeviceGetAttribute, &threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, gpu));
+  snprintf(properties->driver, sizeof properties->driver, "CUDA %d.%d", version / 1000, version % 1000 / 10);
+  properties->vendor = "NVIDIA";
+  properties->memory = memory;
+  properties->sm = (unsigned)(10 * major + minor);
+  properties->multiprocessors = (unsigned)multiprocessors;
+  properties->warps_per_multiprocessor = (unsigned)threads / 32;
+  return NULL;
+}
+
+static struct error *enter(struct device *device, struct device_scope *scope) {
+  TRY(cuda_check_fork());
+  if (device->fault)
+    return error_new(ERROR_DEVICE_FAULT, "earlier, %s", device->fault);
+  TRY(CUDA(device, cuCtxGetCurrent, &scope->previous));
+  if (scope->previous == device->context)
+    return NULL;
+  TRY(CUDA(device, cuCtxPushCurrent, device->context));
+  scope->switched = true;
+  return NULL;
+}
+
+static void leave(const struct device_scope *scope) {
+  (void)scope;
+  CUcontext ours;
+  cuda->cuCtxPopCurrent(&ours);
+}
+
+static struct error *set_limits(struct device *device) {
+  static const struct {
+    const char *setting;
+    int limit;
+  } limits[] = {{"CUDA_HEAPSIZE", CU_LIMIT_MALLOC_HEAP_SIZE},
+                {"CUDA_STACKSIZE", CU_LIMIT_STACK_SIZE},
+                {"CUDA_PRINTFIFOSIZE", CU_LIMIT_PRINTF_FIFO_SIZE}};
+  for (size_t i = 0; i < COUNT_OF(limits); i++) {
+    uint64_t size = 0;
+    TRY(setting_nvidia_number(limits[i].setting, &size));
+    if (size)
+      TRY(error_prefix(CUDA(device, cuCtxSetLimit, limits[i].limit, size), "cannot apply %s", limits[i].setting));
+  }
+  return NULL;
+}
+
+static void close_device(struct device *device) {
+  CUdevice gpu;
+  staging_destroy(device);
+  if (cuda_is_usable() && cuda->cuDeviceGet(&gpu, device->number) == CUDA_SUCCESS)
+    cuda->cuDevicePrimaryCtxRelease(gpu);
+}
+
+static struct error *open_device(struct device *device) {
+  uint64_t pooled = 1;
+  TRY(setting_nvidia_number("MEM_MANAGE", &pooled));
+  device->pool.limit = pooled ? device->properties.memory / 8 : 0; /* the rest is left for others in the process */
+  CUdevice gpu;
+  TRY(CUDA(NULL, cuDeviceGet, &gpu, device->number));
+  TRY(CUDA(NULL, cuDevicePrimaryCtxRetain, &device->context, gpu));
+  struct device_scope scope = {0};
+  struct error *error = CUDA(NULL, cuCtxGetId, device->context, &device->context_id);
+  if (!error && !(error = enter(device, &scope)))
+    error = set_limits(device);
+  device_leave(device, &scope);
+  if (error)
+    close_device(device);
+  return error;
+}
+
+/* A reset context keeps its handle, and gets a new id when it is next used. */
+static bool was_reset(struct device *device) {
+  unsigned long long id;
+  if (!cuda_is_usable())
+    return false;
+  CUresult result = cuda->cuCtxGetId(device->context, &id);
+  return result == CUDA_SUCCESS ? id != device->context_id
+                                : result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_INVALID_CONTEXT;
+}
+
+static struct error *allocate(struct device *device, uint64_t size, uint64_t *address) {
+  return CUDA(device, cuMemAlloc, address, size);
+}
+
+static void release(struct device *device, uint64_t address) {
+  (void)device;
+  cuda->cuMemFree(address);
+}
+
+static struct error *free_memory(struct device *device, uint64_t *size) {
+  size_t total;
+  return CUDA(device, cuMemGetInfo, size, &total);
+}
+
+/* Kernels can use page-locked memory too, but that is host data, which gets a device copy like any other. */
+static bool owns(uint64_t address) {
+  unsigned type = 0, managed = 0;
+  int attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  return cuda->cuPointerGetAttributes(2, attributes, (void *[]){&type, &managed}, address) == CUDA_SUCCESS &&
+         (type == CU_MEMORYTYPE_DEVICE || managed);
+}
+
+static struct error *copy(struct device *device, void *stream, uint64_t target, uint64_t source, uint64_t size) {
+  return CUDA(device, cuMemcpyAsync, target, source, size, stream);
+}
+
+static struct error *zero(struct device *device, void *stream, uint64_t target, uint64_t size) {
+  return CUDA(device, cuMemsetD8Async, target, 0, size, stream);
+}
+
+static struct error *stream_create(struct device *device, void **stream) {
+  return CUDA(device, cuStreamCreate, stream, 0);
+}
+
+static void stream_destroy(void *stream) { cuda->cuStreamDestroy(stream); }
+
+static struct error *stream_wait(struct device *device, void *stream) {
+  return CUDA(device, cuStreamSynchronize, stream);
+}
+
+static struct error *stream_is_idle(struct device *device, void *stream, bool *idle) {
+  CUresult result = cuda->cuStreamQuery(stream);
+  *idle = result != CUDA_ERROR_NOT_READY;
+  return *idle ? cuda_check(device, "cuStreamQuery", result) : NULL;
+}
+
+static struct error *stream_follow(struct device *device, void *stream, void *event) {
+  return CUDA(device, cuStreamWaitEvent, stream, event, 0);
+}
+
+static struct error *event_record(struct device *device, void *stream, void **event) {
+  if (!*event)
+    TRY(CUDA(device, cuEventCreate, event, CU_EVENT_DISABLE_TIMING));
+  return CUDA(device, cuEventRecord, *event, stream);
+}
+
+/* An error here is one that the next operation reports too. */
+static bool event_is_done(void *event, bool wait) {
+  return (wait ? cuda->cuEventSynchronize(event) : cuda->cuEventQuery(event)) != CUDA_ERROR_NOT_READY;
+}
+
+static void event_destroy(void *event) { cuda->cuEventDestroy(event); }
+
+const struct device_backend nvidia_backend = {
+    .count = count,
+    .describe = describe,
+    .open = open_device,
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .free_memory = free_memory,
+    .upload = staging_upload,
+    .download = staging_download,
+    .copy = copy,
+    .zero = zero,
+    .enter = enter,
+    .leave = leave,
+    .was_reset = was_reset,
+    .owns = owns,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_wait = stream_wait,
+    .stream_is_idle = stream_is_idle,
+    .stream_follow = stream_follow,
+    .event_record = event_record,
+    .event_is_done = event_is_done,
+    .event_destroy = event_destroy,
+};

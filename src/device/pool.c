@@ -1,0 +1,214 @@
+/* Freed device memory is kept for reuse, since the driver's allocator is slow and its free waits for the whole device.
+ *
+ * Sizes are rounded up to one of eight classes per power of two. A block freed on the null queue is `ready` at once,
+ * as every queue is ordered after that one. A block freed on another queue is `waiting`, oldest first, for an event.
+ * The lock is never held across a call that allocates, frees or waits. */
+#include "device/backend.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+
+/* When the host runs this far ahead of a queue, it waits for a block and does not make another. */
+#define MOST_WAITING 64
+
+struct pool_block {
+  uint64_t address, size;
+  struct pool_block *next;
+  void *event;
+  bool in_use;
+};
+
+static uint64_t class_size(uint64_t size) {
+  if (size <= 8 * DEVICE_ALIGNMENT)
+    return round_up(size ? size : 1, DEVICE_ALIGNMENT);
+  return round_up(size, UINT64_C(1) << (60 - __builtin_clzll(size - 1)));
+}
+
+static unsigned class_of(uint64_t rounded_size) {
+  unsigned top = 63 - (unsigned)__builtin_clzll(rounded_size);
+  return 8 * top + (unsigned)(rounded_size >> (top - 3) & 7);
+}
+
+static int compare_blocks(const void *left, const void *right) {
+  const struct pool_block *a = left, *b = right;
+  return (a->address >= b->address + b->size) - (b->address >= a->address + a->size);
+}
+
+static struct pool_block *find(struct pool *pool, uint64_t address) {
+  struct pool_block **node = tfind(&(struct pool_block){.address = address, .size = 1}, &pool->blocks, compare_blocks);
+  return node ? *node : NULL;
+}
+
+static void list_append(struct pool_list *list, struct pool_block *block) {
+  block->next = NULL;
+  *(list->first ? &list->last->next : &list->first) = block;
+  list->last = block;
+  list->count++;
+}
+
+static struct pool_block *list_take(struct pool_list *list) {
+  struct pool_block *block = list->first;
+  if (block) {
+    list->first = block->next;
+    list->count--;
+  }
+  return block;
+}
+
+static void block_free(struct device *device, struct pool_block *block) {
+  if (block->event) {
+    device->backend->event_is_done(block->event, true);
+    device->backend->event_destroy(block->event);
+  }
+  device->backend->release(device, block->address);
+  free(block);
+}
+
+static struct pool_block *reuse(struct device *device, uint64_t size) {
+  struct pool *pool = &device->pool;
+  struct pool_list *waiting = &pool->waiting[class_of(size)];
+  pthread_mutex_lock(&pool->lock);
+  struct pool_block *block = list_take(&pool->ready[class_of(size)]);
+  bool must_wait = !block && waiting->count >= MOST_WAITING;
+  if (!block && waiting->first && (must_wait || device->backend->event_is_done(waiting->first->event, false)))
+    block = list_take(waiting);
+  if (block) {
+    block->in_use = true;
+    pool->kept -= size;
+    pool->used += size;
+  }
+  pthread_mutex_unlock(&pool->lock);
+  if (must_wait)
+    device->backend->event_is_done(block->event, true);
+  return block;
+}
+
+static struct error *create(struct device *device, uint64_t size, uint64_t *address) {
+  struct pool *pool = &device->pool;
+  TRY(device->backend->allocate(device, size, address));
+  struct pool_block *block = malloc(sizeof *block);
+  bool added = false;
+  if (block) {
+    *block = (struct pool_block){.address = *address, .size = size, .in_use = true};
+    pthread_mutex_lock(&pool->lock);
+    added = tsearch(block, &pool->blocks, compare_blocks) != NULL;
+    pool->used += added ? size : 0;
+    pthread_mutex_unlock(&pool->lock);
+  }
+  if (added)
+    return NULL;
+  free(block);
+  device->backend->release(device, *address);
+  return error_no_memory();
+}
+
+static struct error *out_of_memory(struct device *device, uint64_t size) {
+  uint64_t available = 0;
+  error_free(device_free_memory(device, &available));
+  struct error *error = error_new(ERROR_DEVICE_MEMORY, "out of device memory: %" PRIu64 " bytes are needed", size);
+  error_note(error, "device", "%s %d has %" PRIu64 " bytes free of %" PRIu64, device_kind_name(device->kind),
+             device->number, available, device->properties.memory);
+  return error_note(error, "in use", "%" PRIu64 " bytes by gpuld, whose pool is now empty", pool_used(&device->pool));
+}
+
+struct error *device_allocate(struct device *device, uint64_t size, uint64_t *address) {
+  if (size > INT64_MAX / 2)
+    return out_of_memory(device, size);
+  uint64_t exact = size ? size : 1, rounded = device->pool.limit ? class_size(size) : exact;
+  struct pool_block *block = device->pool.limit ? reuse(device, rounded) : NULL;
+  if (block) {
+    *address = block->address;
+    return NULL;
+  }
+  struct error *error = create(device, rounded, address);
+  if (error && error->kind == ERROR_DEVICE_MEMORY) {
+    error_free(error);
+    TRY(device_empty_pool(device));
+    error = create(device, exact, address);
+  }
+  if (error && error->kind == ERROR_DEVICE_MEMORY) {
+    error_free(error);
+    return out_of_memory(device, size);
+  }
+  return error;
+}
+
+static struct pool_block *claim(struct pool *pool, uint64_t address) {
+  pthread_mutex_lock(&pool->lock);
+  struct pool_block *block = find(pool, address);
+  if (block && block->address == address && block->in_use)
+    block->in_use = false;
+  else
+    block = NULL;
+  pthread_mutex_unlock(&pool->lock);
+  return block;
+}
+
+struct error *device_release(struct device *device, struct queue *queue, uint64_t address) {
+  struct pool *pool = &device->pool;
+  struct pool_block *block = claim(pool, address);
+  if (!block)
+    return error_new(ERROR_USAGE, "%#" PRIx64 " is not a block of device memory that gpuld has given out", address);
+  bool waits = device->backend->event_record && (queue || device->has_foreign_stream);
+  struct error *error = waits ? device->backend->event_record(device, device_native_stream(queue), &block->event) : NULL;
+
+  pthread_mutex_lock(&pool->lock);
+  pool->used -= block->size;
+  bool keep = !error && block->size == class_size(block->size) && pool->kept + block->size <= pool->limit;
+  if (keep) {
+    pool->kept += block->size;
+    list_append(&(waits ? pool->waiting : pool->ready)[class_of(block->size)], block);
+  } else {
+    tdelete(block, &pool->blocks, compare_blocks);
+  }
+  pthread_mutex_unlock(&pool->lock);
+  if (!keep)
+    block_free(device, block);
+  return error;
+}
+
+struct error *device_empty_pool(struct device *device) {
+  struct pool *pool = &device->pool;
+  struct pool_list all = {0};
+  struct pool_block *block;
+  pthread_mutex_lock(&pool->lock);
+  for (unsigned i = 0; i < POOL_CLASSES; i++) {
+    while ((block = list_take(&pool->ready[i])) || (block = list_take(&pool->waiting[i]))) {
+      tdelete(block, &pool->blocks, compare_blocks);
+      list_append(&all, block);
+    }
+  }
+  pool->kept = 0;
+  pthread_mutex_unlock(&pool->lock);
+  while ((block = list_take(&all)))
+    block_free(device, block);
+  return NULL;
+}
+
+void pool_destroy(struct device *device, bool device_is_gone) {
+  struct pool *pool = &device->pool;
+  while (pool->blocks) {
+    struct pool_block *block = *(struct pool_block **)pool->blocks;
+    tdelete(block, &pool->blocks, compare_blocks);
+    if (device_is_gone)
+      free(block);
+    else
+      block_free(device, block);
+  }
+}
+
+bool pool_holds(struct pool *pool, uint64_t address) {
+  pthread_mutex_lock(&pool->lock);
+  struct pool_block *block = find(pool, address);
+  bool held = block && block->in_use;
+  pthread_mutex_unlock(&pool->lock);
+  return held;
+}
+
+uint64_t pool_used(struct pool *pool) {
+  pthread_mutex_lock(&pool->lock);
+  uint64_t used = pool->used;
+  pthread_mutex_unlock(&pool->lock);
+  return used;
+}

@@ -1,0 +1,30 @@
+/* A device's memory pool. Private to this folder. */
+#ifndef GPULD_DEVICE_POOL_H
+#define GPULD_DEVICE_POOL_H
+
+#include "device/device.h"
+
+#include <pthread.h>
+
+#define POOL_CLASSES (64 * 8)
+
+struct pool_block;
+
+struct pool_list {
+  struct pool_block *first, *last;
+  unsigned count;
+};
+
+struct pool {
+  pthread_mutex_t lock;
+  void *blocks; /* a tsearch tree of every block, by address */
+  struct pool_list ready[POOL_CLASSES], waiting[POOL_CLASSES];
+  uint64_t used, kept, limit; /* bytes handed out; bytes in the lists; the most that the lists may hold */
+};
+
+/* `device_is_gone` when its memory has already vanished with its context. */
+void pool_destroy(struct device *device, bool device_is_gone);
+bool pool_holds(struct pool *pool, uint64_t address);
+uint64_t pool_used(struct pool *pool);
+
+#endif

@@ -1,0 +1,201 @@
+/* The driver's own staging of ordinary memory uses one thread, and is limited by that thread's memcpy. A large copy is
+ * therefore cut into chunks that several threads carry through page-locked buffers, each on its own stream.
+ *
+ * The helper threads last for one copy, which takes far longer than starting them, so none is alive at fork or exit.
+ * One copy per device is staged at a time; another that arrives meanwhile goes straight to the driver. */
+#include "device/staging.h"
+
+#include "base/settings.h"
+#include "device/backend.h"
+#include "device/cuda_driver.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define CHUNK_SIZE (UINT64_C(2) << 20)
+#define SMALLEST_STAGED (8 * CHUNK_SIZE)
+#define MOST_LANES 8 /* with two chunks each, at most 32 MiB is page-locked */
+
+struct lane {
+  char *buffers; /* two chunks: one is filled or emptied while the other is on the bus */
+  CUstream stream;
+  CUevent events[2];
+  struct transfer *transfer;
+  struct error *error;
+  pthread_t thread;
+};
+
+struct staging {
+  atomic_flag busy;
+  unsigned lane_count;
+  struct lane lanes[MOST_LANES];
+};
+
+struct transfer {
+  struct device *device;
+  bool is_upload;
+  char *host;
+  uint64_t address, size;
+  _Atomic(uint64_t) next_offset;
+};
+
+struct chunk {
+  uint64_t offset, size;
+};
+
+static struct chunk take_chunk(struct transfer *transfer) {
+  uint64_t offset = atomic_fetch_add(&transfer->next_offset, CHUNK_SIZE);
+  uint64_t left = offset < transfer->size ? transfer->size - offset : 0;
+  return (struct chunk){offset, left < CHUNK_SIZE ? left : CHUNK_SIZE};
+}
+
+static struct error *carry_up(struct lane *lane, struct transfer *transfer) {
+  struct device *device = transfer->device;
+  struct chunk chunk;
+  for (unsigned side = 0; (chunk = take_chunk(transfer)).size; side ^= 1) {
+    char *buffer = lane->buffers + side * CHUNK_SIZE;
+    TRY(CUDA(device, cuEventSynchronize, lane->events[side]));
+    memcpy(buffer, transfer->host + chunk.offset, chunk.size);
+    TRY(CUDA(device, cuMemcpyHtoDAsync, transfer->address + chunk.offset, buffer, chunk.size, lane->stream));
+    TRY(CUDA(device, cuEventRecord, lane->events[side], lane->stream));
+  }
+  return CUDA(device, cuStreamSynchronize, lane->stream);
+}
+
+static struct error *carry_down(struct lane *lane, struct transfer *transfer) {
+  struct device *device = transfer->device;
+  struct chunk arriving = {0};
+  unsigned side = 0;
+  do {
+    struct chunk next = take_chunk(transfer);
+    if (next.size) {
+      char *buffer = lane->buffers + side * CHUNK_SIZE;
+      TRY(CUDA(device, cuMemcpyDtoHAsync, buffer, transfer->address + next.offset, next.size, lane->stream));
+      TRY(CUDA(device, cuEventRecord, lane->events[side], lane->stream));
+    }
+    side ^= 1;
+    if (arriving.size) {
+      TRY(CUDA(device, cuEventSynchronize, lane->events[side]));
+      memcpy(transfer->host + arriving.offset, lane->buffers + side * CHUNK_SIZE, arriving.size);
+    }
+    arriving = next;
+  } while (arriving.size);
+  return NULL;
+}
+
+static void *run_lane(void *argument) {
+  struct lane *lane = argument;
+  struct transfer *transfer = lane->transfer;
+  struct device_scope scope;
+  if (!(lane->error = device_enter(transfer->device, &scope)))
+    lane->error = transfer->is_upload ? carry_up(lane, transfer) : carry_down(lane, transfer);
+  device_leave(transfer->device, &scope);
+  return NULL;
+}
+
+/* The cores that this process may use, shared among the node's ranks unless the launcher has bound each to its own. */
+static unsigned lanes_allowed(void) {
+  static const char *const rank_counts[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_NTASKS_PER_NODE"};
+  cpu_set_t cores;
+  if (setting_disables("staged-copies") || sched_getaffinity(0, sizeof cores, &cores))
+    return 0;
+  uint64_t lanes = (uint64_t)CPU_COUNT(&cores), online = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN), ranks;
+  struct setting setting;
+  for (size_t i = 0; i < COUNT_OF(rank_counts); i++)
+    if (setting_find(rank_counts[i], &setting) && view_to_number(setting.value, &ranks) && ranks && online / ranks < lanes)
+      lanes = online / ranks;
+  return lanes < MOST_LANES ? (unsigned)lanes : MOST_LANES;
+}
+
+static struct staging *claim(struct device *device) {
+  if (!device->staging) {
+    struct staging *fresh = calloc(1, sizeof *fresh), *none = NULL;
+    if (!fresh)
+      return NULL;
+    fresh->lane_count = lanes_allowed();
+    if (!atomic_compare_exchange_strong(&device->staging, &none, fresh))
+      free(fresh);
+  }
+  struct staging *staging = device->staging;
+  return staging->lane_count > 1 && !atomic_flag_test_and_set(&staging->busy) ? staging : NULL;
+}
+
+static bool equip(struct lane *lane) {
+  return (lane->buffers || !cuda->cuMemHostAlloc((void **)&lane->buffers, 2 * CHUNK_SIZE, 0)) &&
+         (lane->stream || !cuda->cuStreamCreate(&lane->stream, CU_STREAM_NON_BLOCKING)) &&
+         (lane->events[0] || !cuda->cuEventCreate(&lane->events[0], CU_EVENT_DISABLE_TIMING)) &&
+         (lane->events[1] || !cuda->cuEventCreate(&lane->events[1], CU_EVENT_DISABLE_TIMING));
+}
+
+static struct error *run_lanes(struct staging *staging, struct transfer *transfer) {
+  uint64_t wanted = transfer->size / (2 * CHUNK_SIZE);
+  unsigned started = 1;
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before); /* the host's signals stay with the host's threads */
+  for (; started < staging->lane_count && started < wanted; started++) {
+    struct lane *lane = &staging->lanes[started];
+    lane->transfer = transfer;
+    if (!equip(lane) || pthread_create(&lane->thread, NULL, run_lane, lane))
+      break;
+  }
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  staging->lanes[0].transfer = transfer;
+  run_lane(&staging->lanes[0]);
+  struct error *error = staging->lanes[0].error;
+  for (unsigned i = 1; i < started; i++) {
+    pthread_join(staging->lanes[i].thread, NULL);
+    error = error_first(error, staging->lanes[i].error);
+  }
+  return error;
+}
+
+static bool is_ordinary_memory(const void *host) {
+  unsigned type = 0;
+  int attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  return cuda->cuPointerGetAttributes(1, &attribute, (void *[]){&type}, (uintptr_t)host) == CUDA_SUCCESS && type == 0;
+}
+
+/* Like the driver's copy of ordinary memory, this waits for the stream and is done with the host's bytes on return. */
+static bool stage(struct transfer *transfer, void *stream, struct error **error) {
+  struct staging *staging =
+      transfer->size >= SMALLEST_STAGED && is_ordinary_memory(transfer->host) ? claim(transfer->device) : NULL;
+  if (!staging)
+    return false;
+  bool staged = equip(&staging->lanes[0]);
+  if (staged && !(*error = CUDA(transfer->device, cuStreamSynchronize, stream)))
+    *error = run_lanes(staging, transfer);
+  atomic_flag_clear(&staging->busy);
+  return staged;
+}
+
+struct error *staging_upload(struct device *device, void *stream, uint64_t target, const void *source, uint64_t size) {
+  struct error *error;
+  if (stage(&(struct transfer){device, true, (char *)source, target, size, 0}, stream, &error))
+    return error;
+  return CUDA(device, cuMemcpyHtoDAsync, target, source, size, stream);
+}
+
+struct error *staging_download(struct device *device, void *stream, void *target, uint64_t source, uint64_t size) {
+  struct error *error;
+  if (stage(&(struct transfer){device, false, target, source, size, 0}, stream, &error))
+    return error;
+  return CUDA(device, cuMemcpyDtoHAsync, target, source, size, stream);
+}
+
+void staging_destroy(struct device *device) {
+  struct staging *staging = device->staging;
+  bool alive = staging && cuda_is_usable() && !device_was_reset(device);
+  for (unsigned i = 0; alive && i < staging->lane_count; i++) {
+    struct lane *lane = &staging->lanes[i];
+    for (unsigned side = 0; side < 2 && lane->events[side]; side++)
+      cuda->cuEventDestroy(lane->events[side]);
+    if (lane->stream)
+      cuda->cuStreamDestroy(lane->stream);
+    if (lane->buffers)
+      cuda->cuMemFreeHost(lane->buffers);
+  }
+  free(staging);
+}

@@ -1,0 +1,174 @@
+/* An entry is the key, the cubin's digest, then the cubin. It is named for its key, appears by rename, and has its time
+ * of change set at each use. */
+#include "link/cache.h"
+
+#include "base/file.h"
+#include "base/settings.h"
+#include "base/vector.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define DEFAULT_SIZE_LIMIT (UINT64_C(1) << 30)
+#define KEY_DIGITS 32
+#define LOCK_POLL_MILLISECONDS 5
+#define LOCK_PATIENCE_SECONDS 120
+#define LEFTOVER_SECONDS 3600 /* a draft or lock this old was left by a process that died */
+
+struct entry_header {
+  struct digest key, contents;
+};
+
+static struct error *find_folder(struct buffer *folder) {
+  const char *chosen = secure_getenv("GPULD_CACHE_DIR"), *caches = secure_getenv("XDG_CACHE_HOME");
+  const char *home = secure_getenv("HOME");
+  if (chosen && *chosen)
+    buffer_add_string(folder, chosen);
+  else if (caches && *caches == '/')
+    buffer_printf(folder, "%s/gpuld", caches);
+  else if (home && *home == '/')
+    buffer_printf(folder, "%s/.cache/gpuld", home);
+  else
+    return error_new(ERROR_OTHER, "none of GPULD_CACHE_DIR, XDG_CACHE_HOME and HOME is set");
+  return buffer_check(folder);
+}
+
+struct error *cache_open(struct cache *cache) {
+  *cache = (struct cache){.size_limit = DEFAULT_SIZE_LIMIT};
+  struct setting limit;
+  struct stat status;
+  if (setting_find("GPULD_CACHE_SIZE", &limit))
+    TRY(setting_number(&limit, &cache->size_limit));
+  TRY(find_folder(&cache->folder));
+  const char *folder = cache->folder.data;
+  if (stat(folder, &status))
+    TRY(folder_create(folder));
+  if (stat(folder, &status) || !S_ISDIR(status.st_mode))
+    return error_new(ERROR_OTHER, "%s is not a folder", folder);
+  if (status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH))
+    return error_new(ERROR_USAGE, "another user owns or can write to %s, and could put code there", folder);
+  return NULL;
+}
+
+void cache_close(struct cache *cache) { buffer_free(&cache->folder); }
+
+static bool path_of(const struct cache *cache, struct digest key, const char *suffix, char path[PATH_MAX]) {
+  return snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 "%s", cache->folder.data, key.high, key.low, suffix) <
+         PATH_MAX;
+}
+
+bool cache_read(const struct cache *cache, struct digest key, struct buffer *cubin) {
+  char path[PATH_MAX];
+  if (!path_of(cache, key, ".image", path))
+    return false;
+  struct buffer file = {0};
+  struct error *error = file_read(path, &file);
+  struct view rest = buffer_view(&file);
+  struct entry_header header;
+  bool hit = !error && view_read(rest, 0, &header, sizeof header) && view_skip(&rest, sizeof header) &&
+             digest_equal(header.key, key) && digest_equal(header.contents, digest_bytes(rest));
+  if (hit) {
+    buffer_add_view(cubin, rest);
+    utimensat(AT_FDCWD, path, NULL, 0);
+  }
+  error_free(error);
+  buffer_free(&file);
+  return hit;
+}
+
+struct error *cache_write(const struct cache *cache, struct digest key, struct view cubin) {
+  char path[PATH_MAX];
+  if (!path_of(cache, key, ".image", path) || sizeof(struct entry_header) + cubin.size > cache->size_limit)
+    return NULL;
+  struct buffer file = {0};
+  buffer_add(&file, &(struct entry_header){key, digest_bytes(cubin)}, sizeof(struct entry_header));
+  buffer_add_view(&file, cubin);
+  struct error *error = file.failed ? error_no_memory() : file_replace(path, buffer_view(&file));
+  buffer_free(&file);
+  struct cache_usage left;
+  return error ? error : cache_prune(cache, cache->size_limit, &left);
+}
+
+int cache_lock(const struct cache *cache, struct digest key) {
+  char path[PATH_MAX];
+  int lock = path_of(cache, key, ".lock", path) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
+  for (int waited = 0; lock >= 0 && waited < 1000 * LOCK_PATIENCE_SECONDS; waited += LOCK_POLL_MILLISECONDS) {
+    if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+      break;
+    nanosleep(&(struct timespec){.tv_nsec = LOCK_POLL_MILLISECONDS * 1000000L}, NULL);
+  }
+  return lock;
+}
+
+void cache_unlock(const struct cache *cache, struct digest key, int lock) {
+  char path[PATH_MAX];
+  if (lock < 0)
+    return;
+  if (path_of(cache, key, ".lock", path))
+    unlink(path);
+  flock(lock, LOCK_UN); /* a child forked meanwhile would keep it past the close */
+  close(lock);
+}
+
+struct listed {
+  char name[KEY_DIGITS + sizeof ".image"];
+  uint64_t size;
+  struct timespec used;
+};
+
+struct listing {
+  VECTOR(struct listed) entries;
+};
+
+static int compare_use(const void *left, const void *right) {
+  const struct timespec *a = &((const struct listed *)left)->used, *b = &((const struct listed *)right)->used;
+  return a->tv_sec != b->tv_sec ? (a->tv_sec > b->tv_sec) - (a->tv_sec < b->tv_sec)
+                                : (a->tv_nsec > b->tv_nsec) - (a->tv_nsec < b->tv_nsec);
+}
+
+/* The folder may hold other files, which are left alone. */
+static struct error *list_entries(DIR *folder, struct listing *listing) {
+  for (struct dirent *file; (file = readdir(folder));) {
+    const char *name = file->d_name, *suffix = name + strspn(name, "0123456789abcdef");
+    struct stat status;
+    if (suffix - name != KEY_DIGITS || fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW))
+      continue;
+    if (strcmp(suffix, ".image") == 0) {
+      struct listed entry = {.size = (uint64_t)status.st_size, .used = status.st_mtim};
+      memcpy(entry.name, name, sizeof entry.name);
+      TRY(VECTOR_PUSH(&listing->entries, entry));
+    } else if ((strcmp(suffix, ".lock") == 0 || view_starts_with(view_of_string(suffix), ".image.")) &&
+               time(NULL) - status.st_mtime > LEFTOVER_SECONDS) {
+      unlinkat(dirfd(folder), name, 0);
+    }
+  }
+  return NULL;
+}
+
+struct error *cache_prune(const struct cache *cache, uint64_t size, struct cache_usage *left) {
+  DIR *folder = opendir(cache->folder.data);
+  if (!folder)
+    return error_from_errno("cannot read %s", cache->folder.data);
+  struct listing listing = {0};
+  struct error *error = list_entries(folder, &listing);
+  *left = (struct cache_usage){listing.entries.count, 0};
+  VECTOR_EACH (struct listed, entry, &listing.entries)
+    left->size += entry->size;
+  if (left->size > size)
+    qsort(listing.entries.items, listing.entries.count, sizeof(struct listed), compare_use);
+  VECTOR_EACH (struct listed, entry, &listing.entries) {
+    if (left->size > size && (unlinkat(dirfd(folder), entry->name, 0) == 0 || errno == ENOENT)) {
+      left->size -= entry->size;
+      left->entries--;
+    }
+  }
+  VECTOR_FREE(&listing.entries);
+  closedir(folder);
+  return error;
+}

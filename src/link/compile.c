@@ -1,0 +1,92 @@
+#include "link/compile.h"
+
+#include "base/file.h"
+#include "device/jit.h"
+#include "link/cache.h"
+#include "link/merge.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+static struct error *check_architecture(const struct object *object, unsigned sm) {
+  if (object->ptx.sm <= sm)
+    return NULL;
+  struct error *error = error_new(ERROR_NO_CODE, "%s has no code for this GPU, which is sm_%u", object->library->path, sm);
+  error_note(error, "it has", "PTX for sm_%u and newer, from %.*s", object->ptx.sm, VIEW_ARGUMENTS(object->source));
+  return error_note(error, "fix", "rebuild it with -gpu=cc%u", sm);
+}
+
+static struct error *gather_inputs(const struct plan *plan, struct jit_job *job) {
+  VECTOR_EACH (struct member *, member, &plan->members)
+    TRY(check_architecture((*member)->object, job->sm));
+  TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = JIT_PTX, .name = "gcc.ptx"}));
+  TRY(merge_ptx(plan, &job->inputs.items[0].bytes, &job->line_info));
+  job->inputs.count -= job->inputs.items[0].bytes.size == 0;
+  return NULL;
+}
+
+static struct error *key_of(struct device *device, const struct jit_job *job, struct digest *key) {
+  char identity[JIT_IDENTITY_SIZE];
+  TRY(jit_identity(device, identity));
+  *key = digest_bytes(view_of_string(identity));
+  unsigned options[] = {job->sm, job->line_info};
+  digest_add(key, view_of(options, sizeof options));
+  VECTOR_EACH (struct jit_input, input, &job->inputs)
+    digest_add(key, buffer_view(&input->bytes));
+  return NULL;
+}
+
+/* GPULD_KEEP names a folder that gets each link's inputs, for reading the line that an error points at. */
+static struct error *keep_inputs(const struct jit_job *job, struct digest key) {
+  const char *folder = secure_getenv("GPULD_KEEP");
+  if (!folder || !*folder)
+    return NULL;
+  TRY(folder_create(folder));
+  for (size_t i = 0; i < job->inputs.count; i++) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%016" PRIx64 "-%zu.%s", folder, key.high, i,
+             job->inputs.items[i].kind == JIT_PTX ? "ptx" : "cubin");
+    TRY(file_write(path, buffer_view(&job->inputs.items[i].bytes)));
+  }
+  return NULL;
+}
+
+static void go_on_without_cache(struct error *error) {
+  static atomic_flag told = ATOMIC_FLAG_INIT;
+  if (error && !atomic_flag_test_and_set(&told))
+    warning_print("linked device code is not being cached: %s", error->message);
+  error_free(error);
+}
+
+static struct error *link_through(const struct cache *cache, struct device *device, const struct jit_job *job,
+                                  struct digest key, struct buffer *cubin) {
+  if (cache_read(cache, key, cubin))
+    return buffer_check(cubin);
+  int lock = cache_lock(cache, key);
+  struct error *error = NULL;
+  if (!cache_read(cache, key, cubin) && !(error = jit_link(device, job, cubin)))
+    go_on_without_cache(cache_write(cache, key, buffer_view(cubin)));
+  cache_unlock(cache, key, lock);
+  return error_first(error, buffer_check(cubin));
+}
+
+static struct error *link_job(struct device *device, const struct jit_job *job, struct buffer *cubin) {
+  struct digest key;
+  struct cache cache;
+  TRY(key_of(device, job, &key));
+  TRY(keep_inputs(job, key));
+  struct error *trouble = cache_open(&cache);
+  struct error *error = trouble ? jit_link(device, job, cubin) : link_through(&cache, device, job, key, cubin);
+  go_on_without_cache(trouble);
+  cache_close(&cache);
+  return error;
+}
+
+struct error *plan_compile(const struct plan *plan, struct device *device, unsigned sm, struct buffer *cubin) {
+  struct jit_job job = {.sm = sm};
+  struct error *error = gather_inputs(plan, &job);
+  if (!error && job.inputs.count)
+    error = error_note(link_job(device, &job, cubin), "linking", "%s", plan->served.items[plan->served.count - 1]->path);
+  jit_job_free(&job);
+  return error;
+}

@@ -1,0 +1,38 @@
+/* Images, and the homes of variables, on one device. The linker's lock guards all of this.
+ *
+ * Code may be in many images, but a variable has one home: the first image that holds it. A later image leaves the
+ * variable undefined and has it bound to the home's address at load. A home keeps its image loaded until the library
+ * that defines the variable is unloaded, and an image keeps the images of the homes that it is bound to. */
+#ifndef GPULD_LINK_IMAGE_H
+#define GPULD_LINK_IMAGE_H
+
+#include "device/code.h"
+#include "link/plan.h"
+
+struct home {
+  const struct symbol *variable;
+  struct image *image;
+  uint64_t address;
+};
+
+struct homes {
+  struct device *device;
+  struct table by_variable;
+};
+
+struct image {
+  unsigned references;
+  struct plan plan;
+  struct module *module; /* null when the plan has no code */
+  VECTOR(struct image *) bound_to;
+};
+
+/* Takes the plan, even when it fails, and changes the cubin. */
+MUST_CHECK struct error *image_load(struct homes *homes, struct plan *plan, struct buffer *cubin, struct image **image);
+void image_release(struct homes *homes, struct image *image);
+
+struct home *homes_find(const struct homes *homes, const struct symbol *variable);
+/* Gives up the homes of a library's variables, or of all when it is null. */
+void homes_forget(struct homes *homes, const struct library *library);
+
+#endif

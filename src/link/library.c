@@ -1,0 +1,107 @@
+#include "link/library.h"
+
+#include "link/ptx_object.h"
+
+static struct error *add_definitions(struct library *library, struct object *object) {
+  struct table *table = object->flags & OBJECT_SUPPORT ? &library->support_definitions : &library->definitions;
+  VECTOR_EACH (struct symbol, symbol, &object->symbols) {
+    if (!symbol->defined || symbol->linkage == LINKAGE_LOCAL)
+      continue;
+    struct symbol *first = table_get(table, symbol->name);
+    if (!first) {
+      TRY(table_put(table, symbol->name, symbol));
+      continue;
+    }
+    symbol->namesake = first->namesake;
+    first->namesake = symbol;
+  }
+  return NULL;
+}
+
+static struct error *add_object(struct library *library, struct object **added) {
+  struct object *object = VECTOR_RESERVE(&library->objects, 1) ? calloc(1, sizeof *object) : NULL;
+  if (!object)
+    return error_no_memory();
+  object->library = library;
+  *added = object;
+  return VECTOR_PUSH(&library->objects, object);
+}
+
+static struct error *read_manifest(struct library *library) {
+  TRY(buffer_check(&library->manifest));
+  for (struct view rest = buffer_view(&library->manifest);;) {
+    struct device_object stored;
+    struct object *object;
+    TRY(manifest_next(&rest, &stored));
+    if (!stored.bytes.size)
+      return NULL;
+    TRY(add_object(library, &object));
+    object->flags = stored.flags;
+    object->source = stored.source;
+    object->parts = stored.parts;
+    TRY(error_prefix(ptx_object_read(object, stored.ptx), "%s", stored.source.data));
+    TRY(add_definitions(library, object));
+  }
+}
+
+struct error *library_read(const char *path, struct view manifest, unsigned sm, struct library **read) {
+  struct library *library = calloc(1, sizeof *library);
+  if (!library)
+    return error_no_memory();
+  library->references = 1;
+  library->sm = sm;
+  library->path = strdup(path);
+  buffer_add_view(&library->manifest, manifest);
+  struct error *error = library->path ? read_manifest(library) : error_no_memory();
+  if (error)
+    library_release(library);
+  else
+    *read = library;
+  return error_prefix(error, "%s", path);
+}
+
+struct library *library_retain(struct library *library) {
+  library->references++;
+  return library;
+}
+
+static void object_free(struct object *object) {
+  ptx_free(&object->ptx);
+  buffer_free(&object->prototypes);
+  VECTOR_FREE(&object->symbols);
+  table_free(&object->symbols_by_name);
+  free(object);
+}
+
+void library_release(struct library *library) {
+  if (!library || --library->references)
+    return;
+  VECTOR_EACH (struct object *, object, &library->objects)
+    object_free(*object);
+  VECTOR_FREE(&library->objects);
+  table_free(&library->definitions);
+  table_free(&library->support_definitions);
+  buffer_free(&library->manifest);
+  free(library->path);
+  free(library);
+}
+
+struct object *library_object_at(const struct library *library, size_t offset) {
+  VECTOR_EACH (struct object *, object, &library->objects)
+    if ((*object)->parts.data && (size_t)((*object)->parts.data - library->manifest.data) > offset)
+      return *object;
+  return NULL;
+}
+
+static unsigned merit(const struct symbol *symbol, const struct object *user) {
+  bool fits = symbol->kind == SYMBOL_VARIABLE || !((symbol->object->flags ^ user->flags) & OBJECT_OPENMP);
+  return 2U * fits + (symbol->linkage == LINKAGE_STRONG);
+}
+
+struct symbol *library_definition(const struct table *definitions, struct view name, const struct object *user) {
+  struct symbol *best = table_get(definitions, name);
+  for (struct symbol *other = best; other; other = other->namesake)
+    if (merit(other, user) > merit(best, user))
+      best = other;
+  return best;
+}

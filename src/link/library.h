@@ -1,0 +1,77 @@
+/* A library's device objects and their symbols, as they are for one GPU architecture.
+ *
+ * A library owns copies of all that it points to and never changes once read, so it is used without a lock and can
+ * outlive the shared library that it came from. */
+#ifndef GPULD_LINK_LIBRARY_H
+#define GPULD_LINK_LIBRARY_H
+
+#include "base/table.h"
+#include "format/manifest.h"
+#include "format/ptx.h"
+
+#include <stdatomic.h>
+
+enum symbol_kind { SYMBOL_KERNEL, SYMBOL_FUNCTION, SYMBOL_VARIABLE };
+enum symbol_linkage { LINKAGE_LOCAL, LINKAGE_STRONG, LINKAGE_WEAK };
+enum symbol_space { SPACE_GLOBAL, SPACE_CONSTANT, SPACE_SHARED, SPACE_MANAGED };
+
+struct symbol {
+  struct view name;
+  struct object *object;
+  enum symbol_kind kind;
+  enum symbol_linkage linkage;
+  enum symbol_space space;
+  bool defined;
+  uint64_t size;            /* of a variable; 0 when unknown */
+  struct view prototype;    /* of a function, as link/prototype.h spells it; empty when unknown */
+  uint32_t index;           /* of its PTX declaration or ELF symbol */
+  struct symbol *namesake; /* the library's next definition of this name */
+};
+
+enum object_format { FORMAT_GCC_PTX };
+
+struct object {
+  struct library *library;
+  enum object_format format;
+  uint32_t flags; /* enum device_object_flag */
+  struct view source;
+  struct view parts; /* of a manifest's object, for its kernel entries */
+  struct ptx_module ptx;
+  struct buffer prototypes;
+  VECTOR(struct symbol) symbols;
+  struct table symbols_by_name;
+};
+
+struct library {
+  atomic_uint references;
+  char *path;
+  unsigned sm;
+  void *owner; /* for whoever implements struct scope */
+  struct buffer manifest;
+  VECTOR(struct object *) objects;
+  struct table definitions, support_definitions; /* name to the first symbol that is not local */
+};
+
+MUST_CHECK struct error *library_read(const char *path, struct view manifest, unsigned sm, struct library **library);
+struct library *library_retain(struct library *library);
+void library_release(struct library *library);
+
+/* The object at an offset of the manifest. */
+struct object *library_object_at(const struct library *library, size_t offset);
+/* The definition in a library that an object should use: of its own flavour if there is one, and strong before weak. */
+struct symbol *library_definition(const struct table *definitions, struct view name, const struct object *user);
+
+static inline struct symbol *object_symbol(const struct object *object, struct view name) {
+  return table_get(&object->symbols_by_name, name);
+}
+
+static inline size_t symbol_number(const struct symbol *symbol) {
+  return (size_t)(symbol - symbol->object->symbols.items);
+}
+
+/* Whether all images on a device must share the variable. GCC's device libraries keep their state per image. */
+static inline bool symbol_has_home(const struct symbol *symbol) {
+  return symbol->kind == SYMBOL_VARIABLE && symbol->space != SPACE_SHARED && !(symbol->object->flags & OBJECT_SUPPORT);
+}
+
+#endif

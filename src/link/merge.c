@@ -1,0 +1,156 @@
+/* PTX wants each name declared before its first use. So the module has, in this order: declarations of
+ * every function and of what lies outside, variables with each after those that its initialiser names, and bodies.
+ * A function that nothing outside needs becomes local, which lets the compiler drop it once it is inlined. */
+#include "link/merge.h"
+
+#include "link/ptx_object.h"
+
+#include <inttypes.h>
+
+struct merger {
+  const struct plan *plan;
+  struct buffer *text;
+  struct table declared; /* by image name */
+  struct table exported;
+  uint64_t file_base, next_file_base; /* each object numbers its source files from 1 */
+};
+
+static bool is_merged(const struct object *object) { return object->format == FORMAT_GCC_PTX; }
+
+static struct view image_name(const struct merger *merger, const struct member *member, const struct symbol *symbol) {
+  const struct symbol *target = member_target(member, symbol);
+  return target ? view_of_string(plan_name(merger->plan, target)) : symbol->name;
+}
+
+static bool is_wanted(const struct merger *merger, const struct member *member, const struct symbol *symbol) {
+  return member_supplies(member, symbol) &&
+         (symbol->kind != SYMBOL_KERNEL || plan_serves(merger->plan, symbol->object->library));
+}
+
+static void copy_tokens(struct merger *merger, const struct member *member, struct ptx_range range) {
+  const struct ptx_module *module = &member->object->ptx;
+  struct ptx_writer writer = {module, merger->text, module->tokens.items[range.first].offset};
+  for (uint32_t token = range.first; token < range.end; token++) {
+    uint64_t file;
+    const struct symbol *symbol = ptx_symbol_at(member->object, token);
+    if (symbol) {
+      buffer_add_view(ptx_replace_token(&writer, token), image_name(merger, member, symbol));
+    } else if ((ptx_is(module, token, ".loc") || ptx_is(module, token, ".file")) &&
+               view_to_number(ptx_text(module, token + 1), &file)) {
+      buffer_printf(ptx_replace_token(&writer, ++token), "%" PRIu64, merger->file_base + file);
+      if (merger->next_file_base < merger->file_base + file)
+        merger->next_file_base = merger->file_base + file;
+    }
+  }
+  struct view last = ptx_text(module, range.end - 1);
+  size_t end = (size_t)(last.data - module->text.data) + last.size;
+  buffer_add(merger->text, module->text.data + writer.copied, end - writer.copied);
+}
+
+static void copy_declaration(struct merger *merger, const struct member *member, const struct symbol *symbol,
+                             bool outside, bool whole) {
+  const struct ptx_declaration *declaration = ptx_declaration_of(symbol);
+  bool visible = symbol->kind == SYMBOL_KERNEL || symbol_has_home(symbol) ||
+                 table_get(&merger->exported, image_name(merger, member, symbol));
+  struct ptx_range range = {declaration->all.first + (declaration->linkage != PTX_LOCAL), declaration->all.end};
+  bool cut = !whole && declaration->body.first;
+  if (cut)
+    range.end = declaration->body.first - 1;
+  buffer_add_string(merger->text, outside ? ".extern " : visible ? ".visible " : "");
+  copy_tokens(merger, member, range);
+  buffer_add_string(merger->text, cut ? ";\n" : "\n");
+}
+
+static struct error *write_header(struct merger *merger, bool *any) {
+  unsigned version = 0, sm = 0;
+  VECTOR_EACH (struct member *, each, &merger->plan->members) {
+    const struct member *member = *each;
+    if (is_merged(member->object)) {
+      version = member->object->ptx.version > version ? member->object->ptx.version : version;
+      sm = member->object->ptx.sm > sm ? member->object->ptx.sm : sm;
+      continue;
+    }
+    VECTOR_EACH (struct symbol, symbol, &member->object->symbols)
+      TRY(table_put(&merger->exported, image_name(merger, member, symbol), symbol));
+  }
+  if ((*any = version != 0))
+    buffer_printf(merger->text, ".version %u.%u\n.target sm_%u\n.address_size 64\n", version / 10, version % 10, sm);
+  return NULL;
+}
+
+static struct error *write_declarations(struct merger *merger, const struct member *member) {
+  VECTOR_EACH (struct symbol, symbol, &member->object->symbols) {
+    const struct symbol *target = member_target(member, symbol);
+    struct view name = image_name(merger, member, symbol);
+    bool outside = !target || !is_merged(target->object);
+    if (table_get(&merger->declared, name) ||
+        !(outside || (symbol->kind == SYMBOL_FUNCTION && member_supplies(member, symbol))))
+      continue;
+    TRY(table_put(&merger->declared, name, symbol));
+    copy_declaration(merger, member, symbol, outside, false);
+  }
+  return NULL;
+}
+
+/* A variable is marked on entry, so a cycle ends; the GPU's compiler then names the variable that it cannot declare. */
+static struct error *write_variable(struct merger *merger, struct symbol *variable) {
+  struct member member = *plan_member(merger->plan, variable->object);
+  member.only = variable;
+  struct view name = image_name(merger, &member, variable);
+  if (table_get(&merger->declared, name))
+    return NULL;
+  TRY(table_put(&merger->declared, name, variable));
+  struct ptx_range initialiser = ptx_declaration_of(variable)->body;
+  for (uint32_t token = initialiser.first; token < initialiser.end; token++) {
+    struct symbol *named = ptx_symbol_at(variable->object, token);
+    if (named && named->kind == SYMBOL_VARIABLE && member_target(&member, named))
+      TRY(write_variable(merger, member_target(&member, named)));
+  }
+  copy_declaration(merger, &member, variable, false, true);
+  return NULL;
+}
+
+static struct error *write_variables(struct merger *merger, const struct member *member) {
+  VECTOR_EACH (struct symbol, symbol, &member->object->symbols)
+    if (symbol->kind == SYMBOL_VARIABLE && member_supplies(member, symbol))
+      TRY(write_variable(merger, symbol));
+  return NULL;
+}
+
+static struct error *write_bodies(struct merger *merger, const struct member *member) {
+  merger->file_base = merger->next_file_base;
+  VECTOR_EACH (struct ptx_declaration, declaration, &member->object->ptx.declarations) {
+    const struct symbol *symbol = object_symbol(member->object, declaration->name);
+    bool is_file = declaration->kind == PTX_DIRECTIVE && view_is(declaration->name, ".file");
+    if (!is_file && (!declaration->defines || declaration->kind == PTX_VARIABLE || !symbol || !is_wanted(merger, member, symbol)))
+      continue;
+    if (is_file || declaration->kind == PTX_ALIAS) {
+      copy_tokens(merger, member, declaration->all);
+      buffer_add_string(merger->text, "\n");
+    } else {
+      copy_declaration(merger, member, symbol, false, true);
+    }
+  }
+  return NULL;
+}
+
+static struct error *write_module(struct merger *merger) {
+  static struct error *(*const stages[])(struct merger *, const struct member *) = {write_declarations, write_variables,
+                                                                                    write_bodies};
+  bool any;
+  TRY(write_header(merger, &any));
+  for (size_t i = 0; any && i < COUNT_OF(stages); i++)
+    VECTOR_EACH (struct member *, member, &merger->plan->members)
+      if (is_merged((*member)->object))
+        TRY(stages[i](merger, *member));
+  return buffer_check(merger->text);
+}
+
+struct error *merge_ptx(const struct plan *plan, struct buffer *text, bool *has_line_info) {
+  struct merger merger = {.plan = plan, .text = text};
+  struct error *error = write_module(&merger);
+  *has_line_info = merger.next_file_base > 0;
+  table_free(&merger.declared);
+  table_free(&merger.exported);
+  return error;
+}

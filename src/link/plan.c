@@ -1,0 +1,134 @@
+/* Members are resolved in the order they join, and each definition is named when it is first meant. So a plan depends
+ * only on its libraries and their scope, and extending one leaves the earlier names and order alone. */
+#include "link/plan.h"
+
+#include "link/resolve.h"
+
+static struct view key_of(const void *pointer_field) { return view_of(pointer_field, sizeof(void *)); }
+
+struct member *plan_member(const struct plan *plan, const struct object *object) {
+  return table_get(&plan->members_by_object, key_of(&object));
+}
+
+const char *plan_name(const struct plan *plan, const struct symbol *definition) {
+  return plan_member(plan, definition->object)->names[symbol_number(definition)];
+}
+
+bool plan_serves(const struct plan *plan, const struct library *library) {
+  VECTOR_EACH (struct library *, served, &plan->served)
+    if (*served == library)
+      return true;
+  return false;
+}
+
+static struct error *keep_library(struct plan *plan, struct object *object) {
+  if (table_get(&plan->libraries_by_address, key_of(&object->library)))
+    return NULL;
+  TRY(VECTOR_PUSH(&plan->libraries, object->library));
+  library_retain(object->library);
+  return table_put(&plan->libraries_by_address, key_of(&object->library), object->library);
+}
+
+static struct error *push_member(struct plan *plan, struct member value, struct member **pushed) {
+  struct member *member = VECTOR_RESERVE(&plan->members, 1) ? malloc(sizeof *member) : NULL;
+  if (!member)
+    return error_no_memory();
+  *member = value;
+  *pushed = member;
+  return VECTOR_PUSH(&plan->members, member);
+}
+
+static struct error *join(struct plan *plan, struct object *object, struct member **joined) {
+  if ((*joined = plan_member(plan, object)))
+    return NULL;
+  TRY(keep_library(plan, object));
+  TRY(push_member(plan, (struct member){.object = object}, joined));
+  struct member *member = *joined;
+  member->targets = calloc(object->symbols.count + 1, sizeof *member->targets);
+  member->names = calloc(object->symbols.count + 1, sizeof *member->names);
+  if (!member->targets || !member->names)
+    return error_no_memory();
+  return table_put(&plan->members_by_object, key_of(&member->object), member);
+}
+
+static struct error *use_definition(struct plan *plan, struct symbol *definition) {
+  struct member *member;
+  TRY(join(plan, definition->object, &member));
+  char **name = &member->names[symbol_number(definition)];
+  if (*name)
+    return NULL;
+  struct buffer text = {0};
+  buffer_add_view(&text, definition->name);
+  for (size_t serial = plan->names.count;
+       !text.failed && (table_get(&plan->names, buffer_view(&text)) || driver_supplies(buffer_view(&text))); serial++) {
+    buffer_truncate(&text, definition->name.size);
+    buffer_printf(&text, "$%zu", serial);
+  }
+  *name = text.data;
+  TRY(buffer_check(&text));
+  return table_put(&plan->names, buffer_view(&text), definition);
+}
+
+static struct error *resolve_member(struct plan *plan, struct member *member, struct scope *scope) {
+  VECTOR_EACH (struct symbol, symbol, &member->object->symbols) {
+    struct symbol **target = &member->targets[symbol_number(symbol)];
+    TRY(symbol_resolve(symbol, scope, target));
+    if (*target)
+      TRY(use_definition(plan, *target));
+  }
+  return NULL;
+}
+
+static bool has_copy_for(const struct plan *plan, const struct symbol *definition) {
+  VECTOR_EACH (struct member *, member, &plan->members)
+    if ((*member)->only == definition)
+      return true;
+  return false;
+}
+
+static struct error *add_copies(struct plan *plan) {
+  for (size_t i = 0; i < plan->members.count; i++) {
+    struct member *member = plan->members.items[i], *copy;
+    if (member->only)
+      continue;
+    VECTOR_EACH (struct symbol, symbol, &member->object->symbols)
+      if (member->names[symbol_number(symbol)] && !member_supplies(member, symbol) && !has_copy_for(plan, symbol))
+        TRY(push_member(plan, (struct member){member->object, symbol, member->targets, member->names}, &copy));
+  }
+  return NULL;
+}
+
+struct error *plan_add_library(struct plan *plan, struct library *library, struct scope *scope) {
+  if (plan_serves(plan, library))
+    return NULL;
+  size_t resolved = plan->members.count;
+  struct member *member;
+  VECTOR_EACH (struct object *, object, &library->objects)
+    if (!((*object)->flags & OBJECT_SUPPORT))
+      TRY(join(plan, *object, &member));
+  for (; resolved < plan->members.count; resolved++)
+    TRY(resolve_member(plan, plan->members.items[resolved], scope));
+  TRY(add_copies(plan));
+  return VECTOR_PUSH(&plan->served, library);
+}
+
+void plan_free(struct plan *plan) {
+  VECTOR_EACH (struct member *, each, &plan->members) {
+    struct member *member = *each;
+    if (!member->only) {
+      for (size_t i = 0; member->names && i < member->object->symbols.count; i++)
+        free(member->names[i]);
+      free(member->names);
+      free(member->targets);
+    }
+    free(member);
+  }
+  VECTOR_EACH (struct library *, library, &plan->libraries)
+    library_release(*library);
+  VECTOR_FREE(&plan->members);
+  VECTOR_FREE(&plan->libraries);
+  VECTOR_FREE(&plan->served);
+  table_free(&plan->members_by_object);
+  table_free(&plan->libraries_by_address);
+  table_free(&plan->names);
+}

@@ -1,0 +1,11 @@
+/* What a call passes, in a form that PTX and cubins can both give: the bytes in the result, then in each parameter, as
+ * in `8(8, 4)` or `0()`. An aggregate passed by value is `[24]`. Anything smaller than 4 bytes travels as 4. */
+#ifndef GPULD_LINK_PROTOTYPE_H
+#define GPULD_LINK_PROTOTYPE_H
+
+#include "format/ptx.h"
+
+void prototype_of_ptx(struct buffer *text, const struct ptx_module *module, struct ptx_range results,
+                      struct ptx_range parameters);
+
+#endif

@@ -1,0 +1,11 @@
+/* Which definition a symbol means, and whether the two agree. */
+#ifndef GPULD_LINK_RESOLVE_H
+#define GPULD_LINK_RESOLVE_H
+
+#include "link/plan.h"
+
+/* `definition` is null for what the driver supplies. Its library lasts until the scope is next asked. */
+MUST_CHECK struct error *symbol_resolve(struct symbol *symbol, struct scope *scope, struct symbol **definition);
+bool driver_supplies(struct view name);
+
+#endif

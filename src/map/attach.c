@@ -1,0 +1,163 @@
+/* Pointers inside present data.
+ *
+ * An attachment keeps a shadow of what the device copy of a pointer, or of a whole Fortran descriptor, was last given,
+ * so that setting it again costs a comparison. While it holds a device address, copies in both directions go around it.
+ * Attachments do not overlap. */
+#include "map/present.h"
+
+struct attachment {
+  struct tree_node node;
+  uint64_t size;
+  size_t count; /* OpenACC's attachment counter; 0 for a pointer that is only kept up to date */
+  bool translated;
+  char shadow[];
+};
+
+static struct range range_of_attachment(const struct attachment *attachment) {
+  return (struct range){attachment->node.key, attachment->node.key + attachment->size};
+}
+
+static struct attachment *first_in(const struct present_table *table, struct range range) {
+  if (!table->attachments || range.begin >= range.end)
+    return NULL;
+  struct attachment *attachment = (struct attachment *)tree_floor(table->attachments, range.begin);
+  if (!attachment || range_of_attachment(attachment).end <= range.begin)
+    attachment = (struct attachment *)tree_ceiling(table->attachments, range.begin);
+  return attachment && attachment->node.key < range.end ? attachment : NULL;
+}
+
+static struct attachment *attachment_at(const struct present_table *table, uintptr_t address) {
+  struct attachment *attachment = (struct attachment *)tree_floor(table->attachments, address);
+  return attachment && attachment->node.key == address ? attachment : NULL;
+}
+
+static void forget(struct present_table *table, struct attachment *attachment) {
+  tree_remove(&table->attachments, &attachment->node);
+  free(attachment);
+}
+
+struct range attachments_first(const struct present_table *table, struct range range) {
+  for (const struct attachment *attachment; (attachment = first_in(table, range));) {
+    if (attachment->translated)
+      return range_of_attachment(attachment);
+    range.begin = range_of_attachment(attachment).end;
+  }
+  return (struct range){range.end, range.end};
+}
+
+void attachments_forget(struct present_table *table, struct range range, bool all) {
+  for (struct attachment *attachment; (attachment = first_in(table, range));) {
+    range.begin = range_of_attachment(attachment).end;
+    if (all || !attachment->translated)
+      forget(table, attachment);
+  }
+}
+
+void pointer_translate(struct work *work, struct pointer *pointer, uint64_t bias) {
+  memcpy(&pointer->value, (const void *)pointer->host.begin, sizeof pointer->value);
+  const struct mapping *target = pointer->value ? present_find_target(work->table, pointer->value + bias) : NULL;
+  if (target) {
+    work_depend(work, target->host);
+    pointer->value += target->shift;
+  }
+  pointer->translated = target || (pointer->value && device_owns(work->table->device, pointer->value + bias));
+}
+
+static bool same_value(const struct attachment *attachment, const struct pointer *pointer) {
+  return memcmp(attachment->shadow, &pointer->value, sizeof pointer->value) == 0;
+}
+
+static bool is_current(const struct attachment *attachment, const struct pointer *pointer) {
+  const size_t skip = sizeof pointer->value;
+  uint64_t size = range_size(pointer->host);
+  return size <= attachment->size && attachment->translated == pointer->translated && same_value(attachment, pointer) &&
+         memcmp(attachment->shadow + skip, (const char *)pointer->host.begin + skip, size - skip) == 0;
+}
+
+/* A pointer that now leads elsewhere starts counting afresh. */
+static struct error *set(struct work *work, const struct mapping *holder, const struct pointer *pointer,
+                         struct attachment **result) {
+  struct attachment *old = *result = attachment_at(work->table, pointer->host.begin);
+  work_depend(work, pointer->host);
+  if (old && is_current(old, pointer))
+    return NULL;
+  struct range host = pointer->host;
+  if (old)
+    host = range_hull(host, range_of_attachment(old));
+  struct attachment *attachment = malloc(sizeof *attachment + range_size(host));
+  if (!attachment)
+    return error_no_memory();
+  *attachment = (struct attachment){.node.key = host.begin,
+                                    .size = range_size(host),
+                                    .count = old && same_value(old, pointer) ? old->count : 0,
+                                    .translated = pointer->translated};
+  memcpy(attachment->shadow, (const void *)host.begin, attachment->size);
+  memcpy(attachment->shadow, &pointer->value, sizeof pointer->value);
+  struct error *error = work_write(work, host, host.begin + holder->shift, attachment->shadow, pointer->name);
+  if (error) {
+    free(attachment);
+    return error;
+  }
+  attachments_forget(work->table, host, true);
+  tree_insert(&work->table->attachments, &attachment->node);
+  *result = attachment;
+  return NULL;
+}
+
+struct error *pointer_refresh(struct work *work, const struct mapping *holder, const struct pointer *pointer) {
+  struct attachment *attachment;
+  return set(work, holder, pointer, &attachment);
+}
+
+struct error *pointer_attach(struct work *work, const struct mapping *holder, const struct pointer *pointer,
+                             bool *counted) {
+  *counted = false;
+  struct attachment *attachment = attachment_at(work->table, pointer->host.begin);
+  if (!pointer->translated) {
+    /* There is nothing to attach to, but a kernel may still ask whether the pointer is null, or an array's size. */
+    bool needed = holder->creator == work->serial || range_size(pointer->host) > sizeof pointer->value;
+    return needed && !(attachment && attachment->count) ? set(work, holder, pointer, &attachment) : NULL;
+  }
+  /* A pointer that was being kept up to date stays so: the matching detach must not restore it. */
+  bool kept = attachment && attachment->translated && !attachment->count && same_value(attachment, pointer);
+  TRY(set(work, holder, pointer, &attachment));
+  *counted = !kept;
+  attachment->count += *counted;
+  return NULL;
+}
+
+struct error *pointer_detach(struct work *work, uintptr_t address, bool finalize) {
+  struct attachment *attachment = attachment_at(work->table, address);
+  if (!attachment || !attachment->count)
+    return NULL;
+  attachment->count = finalize ? 0 : attachment->count - 1;
+  struct range host = range_of_attachment(attachment);
+  const struct mapping *holder = present_find(work->table, host);
+  /* In a dying mapping the attachment stays, to keep the device address out of the copy back. */
+  if (attachment->count || holder->dying)
+    return NULL;
+  forget(work->table, attachment);
+  return work_write(work, host, address + holder->shift, (const void *)address, NULL);
+}
+
+struct error *map_attach(struct mapper *mapper, struct present_table *table, struct queue *queue, const void *pointer,
+                         uint64_t size) {
+  struct work work;
+  work_begin(&work, mapper, table, &(struct map_request){.queue = queue});
+  struct pointer attached = {.host = range_of(pointer, size)};
+  const struct mapping *holder = present_find_whole(table, attached.host);
+  struct error *error = NULL;
+  if (holder) {
+    bool counted;
+    pointer_translate(&work, &attached, 0);
+    error = pointer_attach(&work, holder, &attached, &counted);
+  }
+  return work_finish(&work, WAIT_IF_COPIED, error);
+}
+
+struct error *map_detach(struct mapper *mapper, struct present_table *table, struct queue *queue, const void *pointer,
+                         bool finalize) {
+  struct work work;
+  work_begin(&work, mapper, table, &(struct map_request){.queue = queue});
+  return work_finish(&work, WAIT_IF_COPIED, pointer_detach(&work, (uintptr_t)pointer, finalize));
+}

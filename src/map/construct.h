@@ -1,0 +1,77 @@
+/* The steps that map one construct, and what they hand to each other.
+ *
+ * items.c reads GCC's arrays. data.c finds or makes each range's mappings and takes a hold on each. pointers.c then
+ * sets the pointers that lead to them, arguments.c writes the kernel's arguments, and holds.c lets go. */
+#ifndef GPULD_MAP_CONSTRUCT_H
+#define GPULD_MAP_CONSTRUCT_H
+
+#include "map/present.h"
+
+struct item {
+  struct range host; /* for a pointer, its own 8 bytes */
+  uint64_t size;     /* GCC's: for a pointer, the bias */
+  const struct item_record *record;
+  enum map_role role;
+  unsigned rule;
+  unsigned alignment_bits;
+  bool member;     /* of the structure before it */
+  bool placed;     /* `device` is settled */
+  bool private;    /* the kernel gets a copy of its own, inline or in the spill block */
+  bool patched;    /* and that copy starts with `value` */
+  uint64_t device; /* what its slot holds */
+  uint64_t value;
+  const struct item *referent; /* the private descriptor that this pointer leads to */
+};
+
+struct construct {
+  struct work work;
+  const struct map_request *request;
+  struct item *items, *end;
+  bool computes;
+};
+
+enum hold_flag {
+  HOLD_COPY_OUT = 1 << 0,  /* if the mapping dies */
+  HOLD_IMPLICIT = 1 << 1,  /* no clause asked for that copy */
+  HOLD_UNCOUNTED = 1 << 2, /* never changes a dynamic count */
+  HOLD_DROPS = 1 << 3,     /* letting go also takes one from the dynamic count */
+  HOLD_FINALIZES = 1 << 4, /* or takes all of it, or all of a pointer's attachment count */
+};
+
+/* One structured count on a mapping, or with no mapping one count on an attached pointer. */
+struct hold {
+  struct mapping *mapping;
+  struct range host;
+  const char *name;
+  unsigned flags;
+};
+
+enum ending {
+  END_NORMALLY,
+  END_FAILED,     /* copy nothing, and leave the dynamic counts alone */
+  END_AS_DYNAMIC, /* turn the holds into dynamic counts */
+};
+
+/* Reads the request, then begins the work. Nothing is locked after a failure. */
+MUST_CHECK struct error *construct_begin(struct construct *construct, struct mapper *mapper,
+                                         struct present_table *table, const struct map_request *request);
+/* Whether the item is only there to cover a pointer that the construct attaches or detaches. */
+bool item_is_companion(const struct construct *construct, const struct item *item);
+MUST_CHECK struct error *item_refuse(const struct construct *construct, const struct item *item, const char *directive);
+
+MUST_CHECK struct error *construct_map_data(struct construct *construct);
+MUST_CHECK struct error *construct_set_pointers(struct construct *construct);
+/* Needs no lock. Leaves in `spill` the device memory that it took, even on failure. */
+MUST_CHECK struct error *construct_fill_block(struct construct *construct, void *block, uint64_t *spill);
+
+MUST_CHECK static inline struct error *hold_add(struct work *work, struct hold hold) {
+  TRY(VECTOR_PUSH(&work->mapper->holds, hold));
+  if (hold.mapping)
+    hold.mapping->structured++;
+  return NULL;
+}
+
+/* Lets go of the thread's holds from `first` on. */
+MUST_CHECK struct error *holds_release(struct work *work, size_t first, enum ending ending);
+
+#endif

@@ -1,0 +1,182 @@
+/* The first pass over a construct: gives each range of data its device address, and takes a hold on its mappings.
+ *
+ * The order of clauses must not matter. So plain items that may create come first, and one that does covers every such
+ * item that it overlaps. Structures come next, and last the items that only look data up.
+ *
+ * A block for a structure has room for all of it. Members that are mapped later, or the whole, fill its gaps. */
+#include "map/construct.h"
+
+/* An implicit item may be a constant in read-only memory, or a variable that other threads are reading. Up to this size
+ * it is stored only if the kernel changed it. */
+enum { COMPARED_SIZE_LIMIT = 4096, MIXED_ALIGNMENT = 16 };
+
+static bool has_data(const struct item *item) {
+  return item->role == ROLE_DATA && item->host.begin < item->host.end;
+}
+
+static bool may_create(const struct item *item) {
+  return has_data(item) && item->rule & RULE_CREATES;
+}
+
+static struct error *take(struct construct *construct, struct item *item, struct mapping *mapping) {
+  struct work *work = &construct->work;
+  struct hold hold = {mapping, range_common(item->host, mapping->host), item->record->name, 0};
+  if (item->rule & RULE_FROM)
+    hold.flags |= HOLD_COPY_OUT;
+  if (item->record->flags & ITEM_IMPLICIT && range_size(hold.host) <= COMPARED_SIZE_LIMIT)
+    hold.flags |= HOLD_IMPLICIT;
+  if (item->member && !construct->computes && !mapping->companion && item_is_companion(construct, item))
+    hold.flags |= HOLD_UNCOUNTED;
+  struct error *error = hold_add(work, hold);
+  if (error)
+    return mapping_is_counted(mapping) ? error : error_first(error, mapping_remove(work, mapping));
+  work_depend(work, hold.host);
+  item->device = item->host.begin + mapping->shift;
+  item->placed = true;
+  if (item->rule & RULE_TO && mapping->creator == work->serial)
+    return work_copy(work, TRANSFER_UPLOAD, mapping, hold.host, hold.name);
+  return NULL;
+}
+
+static struct error *create(struct construct *construct, struct item *item, struct range host, struct block *block) {
+  struct mapping *mapping;
+  TRY(mapping_create(&construct->work, host, block, item->record->name, &mapping));
+  mapping->companion = item->member && item_is_companion(construct, item);
+  return take(construct, item, mapping);
+}
+
+static struct error *create_alone(struct construct *construct, struct item *item) {
+  struct range host = item->host;
+  uint64_t alignment = UINT64_C(1) << item->alignment_bits;
+  for (const struct item *other = item + 1; other < construct->end; other++) {
+    if (!may_create(other) || !range_overlaps(host, other->host) || range_covers(host, other->host) ||
+        present_find(construct->work.table, other->host))
+      continue;
+    host = range_hull(host, other->host);
+    alignment = alignment > MIXED_ALIGNMENT ? alignment : MIXED_ALIGNMENT;
+    other = item; /* the wider range may reach items that were passed over */
+  }
+  struct block *block;
+  TRY(block_allocate(&construct->work, host, alignment, item->record->name, &block));
+  return create(construct, item, host, block);
+}
+
+/* A structure's block that has room for a range, judging by the mappings at and next to it. */
+static struct block *block_around(const struct present_table *table, struct range host) {
+  const struct mapping *neighbours[] = {(const struct mapping *)tree_floor(table->by_host, host.begin),
+                                        (const struct mapping *)tree_ceiling(table->by_host, host.begin)};
+  for (size_t index = 0; index < COUNT_OF(neighbours); index++)
+    if (neighbours[index] && range_covers(neighbours[index]->block->span, host))
+      return neighbours[index]->block;
+  return NULL;
+}
+
+/* For an item that no one mapping covers. Its gaps go into `block`; without one, only an implicit item may have any. */
+static struct error *take_pieces(struct construct *construct, struct item *item, struct block *block) {
+  const struct present_table *table = construct->work.table;
+  struct mapping *piece = present_find(table, item->host);
+  uint64_t shift = block ? block->shift : piece->shift;
+  for (const struct mapping *other = piece; other; other = present_next(table, other, item->host))
+    if (other->shift != shift)
+      return report_missing(&construct->work, item->host, item->record->name);
+  if (!block && !(item->record->flags & ITEM_IMPLICIT) && !present_find_whole(table, item->host))
+    return report_missing(&construct->work, item->host, item->record->name);
+
+  for (uintptr_t reached = item->host.begin; reached < item->host.end;) {
+    struct range gap = {reached, piece ? piece->host.begin : item->host.end};
+    if (block && gap.begin < gap.end)
+      TRY(create(construct, item, gap, block));
+    if (!piece)
+      break;
+    TRY(take(construct, item, piece));
+    reached = piece->host.end;
+    piece = present_next(table, piece, item->host);
+  }
+  return NULL;
+}
+
+static struct error *place(struct construct *construct, struct item *item, struct block *block) {
+  const struct present_table *table = construct->work.table;
+  struct mapping *mapping = present_find(table, item->host);
+  if (mapping && range_covers(mapping->host, item->host))
+    return take(construct, item, mapping);
+  if (!mapping && !block && device_owns(table->device, item->host.begin)) {
+    item->placed = true;
+    return NULL;
+  }
+  if (!may_create(item))
+    block = NULL;
+  else if (!block)
+    block = block_around(table, item->host);
+  if (mapping || block)
+    return take_pieces(construct, item, block);
+  if (may_create(item))
+    return create_alone(construct, item);
+  return item->rule & RULE_OPTIONAL ? NULL : report_missing(&construct->work, item->host, item->record->name);
+}
+
+/* Finds the block where a structure's members are or should be, if there is one yet. */
+static struct block *block_of_struct(const struct present_table *table, const struct item *head, struct range whole,
+                                     struct range members) {
+  for (const struct item *member = head + 1; member <= head + head->size; member++) {
+    const struct mapping *mapping = has_data(member) ? present_find(table, member->host) : NULL;
+    if (mapping)
+      return mapping->block;
+  }
+  for (const struct mapping *other = present_find(table, whole); other; other = present_next(table, other, whole))
+    if (range_covers(other->block->span, members))
+      return other->block;
+  return NULL;
+}
+
+static struct error *place_members(struct construct *construct, struct item *head, struct block *block) {
+  for (struct item *member = head + 1; member <= head + head->size; member++) {
+    if (!has_data(member))
+      continue;
+    TRY(place(construct, member, range_covers(block->span, member->host) ? block : NULL));
+    if (member->placed && member->device - member->host.begin != block->shift) {
+      struct error *error = report_about(&construct->work, ERROR_NOT_PRESENT, member->record->name,
+                                         "cannot share device memory with the other members of its structure");
+      report_surroundings(error, construct->work.table, range_hull(head->host, head[head->size].host));
+      return error_note(error, "fix", "map the whole structure before its members");
+    }
+  }
+  return NULL;
+}
+
+static struct error *place_struct(struct construct *construct, struct item *head) {
+  struct work *work = &construct->work;
+  struct range members = {UINTPTR_MAX, 0};
+  for (const struct item *member = head + 1; member <= head + head->size; member++)
+    if (has_data(member))
+      members = range_hull(members, member->host);
+  if (!head->host.begin || members.begin > members.end)
+    return NULL;
+  uint64_t extent = head->record->extent;
+  struct range whole = extent ? range_hull(members, range_of((void *)head->host.begin, extent)) : members;
+  struct block *block = block_of_struct(work->table, head, whole, members);
+  if (!block && device_owns(work->table->device, head->host.begin))
+    return NULL;
+  if (!block)
+    TRY(block_allocate(work, whole, UINT64_C(1) << head->alignment_bits, head->record->name, &block));
+  block->users++;
+  struct error *error = place_members(construct, head, block);
+  if (--block->users) {
+    head->device += block->shift;
+    head->placed = true;
+  }
+  return error_first(error, block_drop(work, block));
+}
+
+struct error *construct_map_data(struct construct *construct) {
+  for (struct item *item = construct->items; item < construct->end; item++)
+    if (!item->member && may_create(item))
+      TRY(place(construct, item, NULL));
+  for (struct item *item = construct->items; item < construct->end; item++)
+    if (item->role == ROLE_STRUCT)
+      TRY(place_struct(construct, item));
+  for (struct item *item = construct->items; item < construct->end; item++)
+    if (!item->member && !item->placed && has_data(item))
+      TRY(place(construct, item, NULL));
+  return NULL;
+}

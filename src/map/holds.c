@@ -1,0 +1,50 @@
+/* Letting go of mappings. All counts fall first, so that whether data is copied out does not depend on the order of
+ * clauses; then pointers are detached, dying mappings are copied out, and last they are removed. */
+#include "map/construct.h"
+
+static void change_counts(const struct hold *hold, enum ending ending) {
+  struct mapping *mapping = hold->mapping;
+  mapping->structured--;
+  if (hold->flags & HOLD_UNCOUNTED || mapping->retired)
+    return;
+  if (ending == END_AS_DYNAMIC)
+    mapping->dynamic++;
+  else if (ending == END_NORMALLY && hold->flags & HOLD_DROPS && mapping->dynamic)
+    mapping->dynamic = hold->flags & HOLD_FINALIZES ? 0 : mapping->dynamic - 1;
+}
+
+static struct error *copy_out(struct work *work, const struct hold *hold) {
+  if (!(hold->flags & HOLD_COPY_OUT) || !hold->mapping->dying || hold->mapping->retired)
+    return NULL;
+  bool compare = hold->flags & HOLD_IMPLICIT && !work->queue;
+  return work_copy(work, compare ? TRANSFER_DOWNLOAD_CHANGE : TRANSFER_DOWNLOAD, hold->mapping, hold->host, hold->name);
+}
+
+struct error *holds_release(struct work *work, size_t first, enum ending ending) {
+  const struct hold *holds = work->mapper->holds.items;
+  size_t count = work->mapper->holds.count;
+  work->mapper->holds.count = first;
+  struct mapping *dying = NULL;
+  for (size_t index = first; index < count; index++) {
+    struct mapping *mapping = holds[index].mapping;
+    if (!mapping)
+      continue;
+    change_counts(&holds[index], ending);
+    if (!mapping_is_counted(mapping)) {
+      mapping->dying = true;
+      mapping->next_dying = dying;
+      dying = mapping;
+    }
+  }
+  struct error *error = NULL;
+  for (size_t index = first; index < count && ending != END_AS_DYNAMIC; index++)
+    if (!holds[index].mapping)
+      error = error_first(error, pointer_detach(work, holds[index].host.begin, holds[index].flags & HOLD_FINALIZES));
+  for (size_t index = first; index < count && dying && ending == END_NORMALLY; index++)
+    error = error_first(error, copy_out(work, &holds[index]));
+  for (struct mapping *mapping; (mapping = dying);) {
+    dying = mapping->next_dying;
+    error = error_first(error, mapping_remove(work, mapping));
+  }
+  return error;
+}

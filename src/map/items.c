@@ -1,0 +1,130 @@
+/* Reads GCC's three arrays and the site's records into one list of items. */
+#include "map/construct.h"
+
+#include <inttypes.h>
+
+static const struct item_record no_record;
+
+static const struct item_record *record_of(const struct map_request *request, size_t index) {
+  const struct site_record *site = request->site;
+  return site && site->items && index < site->item_count ? &site->items[index] : &no_record;
+}
+
+static bool is_pointer_role(enum map_role role) {
+  return role == ROLE_POINTER || role == ROLE_ATTACH || role == ROLE_DETACH;
+}
+
+/* Fortran's `deviceptr` item is the data, followed by the local pointer to it. C's is the pointer variable. */
+static bool is_device_data(const struct map_request *request, size_t index) {
+  const struct item_record *record = record_of(request, index);
+  if (record->inline_offset || record->flags & ITEM_POINTER)
+    return false;
+  return request->sizes[index] != sizeof(void *) ||
+         (index + 1 < request->count && map_rule_of(request->kinds[index + 1]).role == ROLE_POINTER);
+}
+
+static enum map_role role_of(const struct map_request *request, size_t index, const struct item_record *record) {
+  enum map_role role = map_rule_of(request->kinds[index]).role;
+  if (role == ROLE_DATA && (record->flags & ITEM_FIRSTPRIVATE || record->inline_offset))
+    return ROLE_PRIVATE;
+  if (role == ROLE_DEVICE_POINTER && is_device_data(request, index))
+    return ROLE_VALUE;
+  return role;
+}
+
+/* How many bytes of host memory the item stands for. */
+static uint64_t size_of(const struct map_request *request, size_t index, enum map_role role) {
+  if (!request->addresses[index] || role == ROLE_STRUCT || role == ROLE_VALUE || role == ROLE_USE_DEVICE)
+    return 0;
+  return is_pointer_role(role) || role == ROLE_DEVICE_POINTER ? sizeof(void *) : request->sizes[index];
+}
+
+struct error *item_refuse(const struct construct *construct, const struct item *item, const char *directive) {
+  unsigned kind = construct->request->kinds[item - construct->items] & 0xff;
+  const char *name = item->record->name;
+  return error_new(ERROR_UNSUPPORTED, "`%s` has GCC's map kind 0x%02x, which gpuld does not support%s%s",
+                   name ? name : "?", kind, directive ? " on " : "", directive ? directive : "");
+}
+
+static struct error *check_item(const struct construct *construct, const struct item *item) {
+  if (item->role == ROLE_UNKNOWN || item->alignment_bits > 30 ||
+      (item->role == ROLE_STRUCT && item->size >= (size_t)(construct->end - item)))
+    return item_refuse(construct, item, NULL);
+  if (item->host.end < item->host.begin || range_size(item->host) > INT64_MAX) {
+    struct work about = {.routine = construct->request->routine};
+    return error_note(report_about(&about, ERROR_USAGE, item->record->name, "has a negative size"), "size",
+                      "%" PRId64 " bytes", (int64_t)item->size);
+  }
+  return NULL;
+}
+
+struct error *construct_begin(struct construct *construct, struct mapper *mapper, struct present_table *table,
+                              const struct map_request *request) {
+  if (!VECTOR_RESERVE(&mapper->items, request->count + 1))
+    return error_no_memory();
+  construct->request = request;
+  construct->items = mapper->items.items;
+  construct->end = construct->items + request->count;
+  construct->computes = false;
+  size_t members = 0;
+  for (size_t index = 0; index < request->count; index++) {
+    struct item *item = &construct->items[index];
+    const struct item_record *record = record_of(request, index);
+    enum map_role role = role_of(request, index, record);
+    *item = (struct item){.host = range_of(request->addresses[index], size_of(request, index, role)),
+                          .size = request->sizes[index],
+                          .record = record,
+                          .role = role,
+                          .rule = map_rule_of(request->kinds[index]).flags,
+                          .alignment_bits = request->kinds[index] >> 8,
+                          .member = members > 0,
+                          .device = (uintptr_t)request->addresses[index]};
+    TRY(check_item(construct, item));
+    members = role == ROLE_STRUCT ? item->size : members - item->member;
+  }
+  work_begin(&construct->work, mapper, table, request);
+  return NULL;
+}
+
+bool item_is_companion(const struct construct *construct, const struct item *item) {
+  if (item->rule & (RULE_TO | RULE_FROM))
+    return false;
+  for (const struct item *other = construct->items; other < construct->end; other++) {
+    if ((other->role != ROLE_ATTACH && other->role != ROLE_DETACH) || other->host.begin != item->host.begin)
+      continue;
+    bool described = other > construct->items && other[-1].role == ROLE_DESCRIPTOR;
+    if (item->host.end == (described ? other[-1].host.end : other->host.end))
+      return true;
+  }
+  return false;
+}
+
+size_t map_item_ranges(const struct map_request *request, size_t index, struct view ranges[2]) {
+  const struct item_record *record = record_of(request, index);
+  enum map_role role = role_of(request, index, record);
+  const char *host = request->addresses[index];
+  if (!host || role == ROLE_VALUE || role == ROLE_DEVICE_POINTER || role == ROLE_UNKNOWN)
+    return 0;
+  size_t count = 0;
+  uint64_t size = size_of(request, index, role);
+  if (role != ROLE_PRIVATE)
+    ranges[count++] = view_of(host, size ? size : 1);
+  /* A ROLE_POINTER leads to an item of its own. */
+  bool implicit_pointer = record->flags & ITEM_POINTER && record->flags & ITEM_IMPLICIT && size == sizeof(void *);
+  if (implicit_pointer || role == ROLE_ATTACH) {
+    uintptr_t target;
+    memcpy(&target, host, sizeof target);
+    ranges[count++] = view_of((const void *)(target + (role == ROLE_ATTACH ? request->sizes[index] : 0)), 1);
+  }
+  return count;
+}
+
+void map_fill_host_block(const struct map_request *request, void *block) {
+  for (size_t index = 0; index < request->count; index++) {
+    const struct item_record *record = record_of(request, index);
+    ((void **)block)[index] = request->addresses[index];
+    if (record->inline_offset && request->addresses[index])
+      memcpy((char *)block + record->inline_offset, request->addresses[index],
+             size_of(request, index, role_of(request, index, record)));
+  }
+}

@@ -1,0 +1,150 @@
+/* The directives, each put together from the steps in construct.h.
+ *
+ * Whatever a directive does to counts, it first takes holds. Dynamic counts change only as those holds are let go, so
+ * one path undoes any failure. */
+#include "map/construct.h"
+
+static struct error *let_go(struct mapper *mapper, struct present_table *table, const struct map_region *region,
+                            enum ending ending) {
+  struct work work;
+  work_begin(&work, mapper, table, &(struct map_request){.site = region->site, .queue = region->queue});
+  struct error *error = holds_release(&work, region->first_hold, ending);
+  error = work_finish(&work, region->computes ? WAIT_ALWAYS : WAIT_IF_COPIED, error);
+  return region->spill ? error_first(error, work_release(&work, region->spill)) : error;
+}
+
+void map_abandon(struct mapper *mapper, struct present_table *table, const struct map_region *region) {
+  error_free(let_go(mapper, table, region, END_FAILED));
+}
+
+struct error *map_begin(struct mapper *mapper, struct present_table *table, const struct map_request *request,
+                        void *block, struct map_region *region) {
+  *region = (struct map_region){request->site, request->queue, table->serial, mapper->holds.count, 0, block != NULL};
+  struct construct construct;
+  TRY(construct_begin(&construct, mapper, table, request));
+  construct.computes = region->computes;
+  struct error *error = construct_map_data(&construct);
+  if (!error)
+    error = construct_set_pointers(&construct);
+  if (error) {
+    /* Undone before unlocking, so that no other thread finds a mapping that will never be filled. */
+    work_cancel_uploads(&construct.work);
+    error = error_first(error, holds_release(&construct.work, region->first_hold, END_FAILED));
+    return work_finish(&construct.work, WAIT_NEVER, error);
+  }
+  error = work_finish(&construct.work, block ? WAIT_NEVER : WAIT_IF_COPIED, NULL);
+  if (!error && block)
+    error = construct_fill_block(&construct, block, &region->spill);
+  if (error)
+    map_abandon(mapper, table, region);
+  return error;
+}
+
+static void forget_holds(struct mapper *mapper, const struct map_region *region) {
+  for (size_t index = region->first_hold; index < mapper->holds.count; index++) {
+    const struct hold *hold = &mapper->holds.items[index];
+    if (hold->flags & HOLD_COPY_OUT)
+      warning_print("`%s` is not copied out: its device was shut down inside the data construct",
+                    hold->name ? hold->name : "?");
+  }
+  mapper->holds.count = region->first_hold;
+}
+
+struct error *map_end(struct mapper *mapper, struct present_table *table, const struct map_region *region) {
+  if (table && table->serial == region->table_serial)
+    return let_go(mapper, table, region, END_NORMALLY);
+  forget_holds(mapper, region);
+  return NULL;
+}
+
+struct error *map_enter(struct mapper *mapper, struct present_table *table, const struct map_request *request,
+                        uint64_t *device) {
+  struct map_region region;
+  TRY(map_begin(mapper, table, request, NULL, &region));
+  if (device)
+    *device = mapper->items.items[0].placed ? mapper->items.items[0].device : 0;
+  return let_go(mapper, table, &region, END_AS_DYNAMIC);
+}
+
+/* Data that is absent is left alone; data that is partly present is an error, unless the rest is a structure's gaps. */
+static struct error *hold_for_exit(struct construct *construct, const struct item *item) {
+  struct work *work = &construct->work;
+  if (!(item->rule & RULE_EXITS))
+    return item_refuse(construct, item, "exit");
+  struct mapping *piece = range_size(item->host) ? present_find(work->table, item->host) : NULL;
+  if (piece && !range_covers(piece->block->span, item->host))
+    return report_missing(work, item->host, item->record->name);
+  unsigned flags =
+      HOLD_DROPS | (item->rule & RULE_FROM ? HOLD_COPY_OUT : 0) | (item->rule & RULE_FORCE ? HOLD_FINALIZES : 0);
+  for (; piece; piece = present_next(work->table, piece, item->host))
+    if (piece->companion || !item_is_companion(construct, item))
+      TRY(hold_add(work, (struct hold){piece, range_common(piece->host, item->host), item->record->name, flags}));
+  return NULL;
+}
+
+static struct error *take_exit_holds(struct construct *construct) {
+  struct work *work = &construct->work;
+  for (const struct item *item = construct->items; item < construct->end; item++)
+    if (item->role == ROLE_DATA)
+      TRY(hold_for_exit(construct, item));
+  /* A pointer's hold detaches it however the directive ends, so nothing may fail from here on. */
+  if (!VECTOR_RESERVE(&work->mapper->holds, construct->request->count))
+    return error_no_memory();
+  for (const struct item *item = construct->items; item < construct->end; item++)
+    if (item->role == ROLE_DETACH)
+      TRY(hold_add(work, (struct hold){.host = item->host, .flags = item->rule & RULE_FORCE ? HOLD_FINALIZES : 0}));
+  return NULL;
+}
+
+struct error *map_exit(struct mapper *mapper, struct present_table *table, const struct map_request *request) {
+  size_t first = mapper->holds.count;
+  struct construct construct;
+  TRY(construct_begin(&construct, mapper, table, request));
+  struct error *error = take_exit_holds(&construct);
+  error = error_first(error, holds_release(&construct.work, first, error ? END_FAILED : END_NORMALLY));
+  return work_finish(&construct.work, WAIT_IF_COPIED, error);
+}
+
+static struct error *update_data(struct construct *construct, const struct item *item) {
+  struct work *work = &construct->work;
+  unsigned direction = item->rule & (RULE_TO | RULE_FROM);
+  if (direction != RULE_TO && direction != RULE_FROM)
+    return item_refuse(construct, item, "update");
+  struct mapping *piece = present_find_whole(work->table, item->host);
+  if (!piece && (present_find(work->table, item->host) ||
+                 (item->rule & RULE_FORCE && !device_owns(work->table->device, item->host.begin))))
+    return report_missing(work, item->host, item->record->name);
+  for (; piece; piece = present_next(work->table, piece, item->host))
+    TRY(work_copy(work, direction == RULE_TO ? TRANSFER_UPLOAD : TRANSFER_DOWNLOAD, piece,
+                  range_common(piece->host, item->host), item->record->name));
+  return NULL;
+}
+
+/* Updating the device from a Fortran pointer whose descriptor is present also shows the device where it now points. */
+static struct error *update_descriptor(struct construct *construct, const struct item *item) {
+  if (item == construct->items || item + 1 == construct->end || !(item[-1].rule & RULE_TO) ||
+      (construct->request->kinds[item + 1 - construct->items] & 0xff) != MAP_KIND_POINTER)
+    return NULL;
+  const struct mapping *holder = present_find_whole(construct->work.table, item->host);
+  if (!holder)
+    return NULL;
+  struct pointer pointer = {.host = item->host, .name = item->record->name};
+  pointer_translate(&construct->work, &pointer, item[1].size);
+  return pointer.translated ? pointer_refresh(&construct->work, holder, &pointer) : NULL;
+}
+
+static struct error *update(struct construct *construct) {
+  for (const struct item *item = construct->items; item < construct->end; item++) {
+    if (item->role == ROLE_DATA && range_size(item->host))
+      TRY(update_data(construct, item));
+    else if (item->role == ROLE_DESCRIPTOR && range_size(item->host))
+      TRY(update_descriptor(construct, item));
+  }
+  return NULL;
+}
+
+struct error *map_update(struct mapper *mapper, struct present_table *table, const struct map_request *request) {
+  struct construct construct;
+  TRY(construct_begin(&construct, mapper, table, request));
+  return work_finish(&construct.work, WAIT_IF_COPIED, update(&construct));
+}

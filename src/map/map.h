@@ -1,0 +1,88 @@
+/* Maps the data of directives and API calls, for OpenACC and OpenMP alike, as GCC's three arrays describe it.
+ *
+ * The calling thread has entered the table's device. A call that fails leaves the table as it found it, except that an
+ * exit whose copy fails still unmaps. With the null queue a call returns when its copies are done. */
+#ifndef GPULD_MAP_MAP_H
+#define GPULD_MAP_MAP_H
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "map/declared.h"
+#include "map/kinds.h"
+
+struct map_request {
+  const struct site_record *site; /* null for a call to the API, */
+  const char *routine;            /* which this names */
+  size_t count;
+  void **addresses; /* a ROLE_USE_DEVICE item gets its answer here */
+  const size_t *sizes;
+  const unsigned short *kinds;
+  struct queue *queue;
+};
+
+/* One thread's open regions, and scratch space that it reuses so that a launch allocates nothing. Starts zeroed. */
+struct mapper {
+  VECTOR(struct hold) holds;
+  VECTOR(struct item) items;
+  VECTOR(struct transfer) transfers;
+  struct buffer staged;
+};
+
+void mapper_free(struct mapper *mapper);
+
+/* A structured construct, from its start to its end. A thread ends its regions in the reverse of their order. */
+struct map_region {
+  const struct site_record *site;
+  struct queue *queue;
+  uint64_t table_serial;
+  size_t first_hold;
+  uint64_t spill; /* device memory for the private items that the argument block has no room for */
+  bool computes;
+};
+
+/* For a compute construct, `block` is the site's argument block, which this fills, and nothing is waited for until
+ * map_end. For a data construct it is null. */
+MUST_CHECK struct error *map_begin(struct mapper *mapper, struct present_table *table,
+                                   const struct map_request *request, void *block, struct map_region *region);
+/* If `table` is not the one that the region began in, the device has been shut down: nothing is left to unmap, and a
+ * lost copy-out gets a warning. */
+MUST_CHECK struct error *map_end(struct mapper *mapper, struct present_table *table, const struct map_region *region);
+/* Ends a region whose work has failed, copying nothing out. */
+void map_abandon(struct mapper *mapper, struct present_table *table, const struct map_region *region);
+
+/* These change the dynamic counts. If not null, `device` gets the first item's device address. */
+MUST_CHECK struct error *map_enter(struct mapper *mapper, struct present_table *table,
+                                   const struct map_request *request, uint64_t *device);
+MUST_CHECK struct error *map_exit(struct mapper *mapper, struct present_table *table,
+                                  const struct map_request *request);
+MUST_CHECK struct error *map_update(struct mapper *mapper, struct present_table *table,
+                                    const struct map_request *request);
+
+/* Attaches or detaches the pointer that starts a Fortran descriptor of `size` bytes, or a plain pointer. */
+MUST_CHECK struct error *map_attach(struct mapper *mapper, struct present_table *table, struct queue *queue,
+                                    const void *pointer, uint64_t size);
+MUST_CHECK struct error *map_detach(struct mapper *mapper, struct present_table *table, struct queue *queue,
+                                    const void *pointer, bool finalize);
+
+/* Fills the argument block of a region that runs on the host's own data. */
+void map_fill_host_block(const struct map_request *request, void *block);
+
+/* The host ranges that mapping an item looks up, at most two. Returns their number. */
+size_t map_item_ranges(const struct map_request *request, size_t index, struct view ranges[2]);
+
+/* 0 unless the whole range is present. A size of 0 stands for one byte. */
+uint64_t map_device_address(struct present_table *table, const void *host, uint64_t size);
+/* As above, but says why not. */
+MUST_CHECK struct error *map_require(struct present_table *table, const char *routine, const void *host, uint64_t size,
+                                     uint64_t *device);
+void *map_host_address(struct present_table *table, uint64_t device);
+
+/* Makes device memory that the caller owns the copy of a host range, until map_unbind. */
+MUST_CHECK struct error *map_bind(struct present_table *table, const char *routine, const void *host, uint64_t device,
+                                  uint64_t size);
+MUST_CHECK struct error *map_unbind(struct present_table *table, const char *routine, const void *host);
+
+/* Adds a line for each mapping, in the order of host addresses. */
+void map_describe(struct present_table *table, struct buffer *text);
+
+#endif

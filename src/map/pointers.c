@@ -1,0 +1,183 @@
+/* The second pass over a construct, once all of its data has an address: sets whatever points at that data.
+ *
+ * A pointer or descriptor that lies in present data is set there. Any other is the caller's local variable or stands
+ * for one: it never enters the table, and a kernel gets a private copy. GCC's groups of items are
+ *
+ *     [data] [pointer to it]
+ *     [data] [descriptor] [pointer or attach: the descriptor's first field] [pointer to the descriptor]
+ *     [data] [attach]
+ */
+#include "map/construct.h"
+
+static struct pointer pointer_of(const struct item *item) {
+  struct pointer pointer = {.host = item->host, .name = item->record->name};
+  memcpy(&pointer.value, (const void *)item->host.begin, sizeof pointer.value);
+  return pointer;
+}
+
+static bool is_implicit_pointer(const struct item *item) {
+  const unsigned both = ITEM_POINTER | ITEM_IMPLICIT;
+  return (item->record->flags & both) == both && range_size(item->host) == sizeof(void *);
+}
+
+/* The device address for a host address that comes with no size, or the same address if no data is there. */
+static bool translate(struct work *work, uint64_t *address) {
+  const struct mapping *target = *address ? present_find_target(work->table, *address) : NULL;
+  if (target) {
+    work_depend(work, target->host);
+    *address += target->shift;
+  }
+  return target;
+}
+
+/* The item of the same group that a pointer leads to. It is at most two before. */
+static const struct item *target_of(const struct construct *construct, const struct item *item, uint64_t value) {
+  for (ptrdiff_t back = 1; value && back <= 2 && back <= item - construct->items; back++) {
+    const struct item *other = item - back;
+    bool addressable = other->role == ROLE_DATA || other->role == ROLE_VALUE || other->role == ROLE_DESCRIPTOR;
+    if (addressable && other->host.begin == value + item->size)
+      return other;
+  }
+  return NULL;
+}
+
+static struct item *descriptor_of(const struct construct *construct, struct item *item) {
+  bool described =
+      item > construct->items && item[-1].role == ROLE_DESCRIPTOR && item[-1].host.begin == item->host.begin;
+  return described ? item - 1 : NULL;
+}
+
+/* Covers the whole descriptor if the pointer starts one. */
+static struct pointer resolve(struct construct *construct, struct item *item) {
+  struct pointer pointer = pointer_of(item);
+  const struct item *target = target_of(construct, item, pointer.value);
+  if (target) {
+    pointer.value = target->device - item->size;
+    pointer.translated = target->placed || target->role == ROLE_VALUE;
+    item->referent = target->private ? target : NULL;
+  } else {
+    pointer_translate(&construct->work, &pointer, item->size);
+  }
+  const struct item *descriptor = descriptor_of(construct, item);
+  if (descriptor)
+    pointer.host = descriptor->host;
+  else if (item->record->extent > sizeof pointer.value)
+    pointer.host.end = pointer.host.begin + item->record->extent;
+  return pointer;
+}
+
+static struct error *set_descriptor(struct construct *construct, struct item *item) {
+  const struct mapping *holder = present_find_whole(construct->work.table, item->host);
+  item->placed = holder;
+  item->private = !holder || item->record->inline_offset;
+  if (holder)
+    item->device += holder->shift;
+  return NULL;
+}
+
+static struct error *set_pointer(struct construct *construct, struct item *item) {
+  struct pointer pointer = resolve(construct, item);
+  struct item *descriptor = descriptor_of(construct, item);
+  item->patched = true;
+  item->value = pointer.value;
+  if (descriptor) {
+    descriptor->patched = true;
+    descriptor->value = pointer.value;
+  }
+  bool may_be_present = descriptor ? descriptor->placed : !item->record->inline_offset && !item->referent;
+  const struct mapping *holder = may_be_present ? present_find_whole(construct->work.table, pointer.host) : NULL;
+  item->private = item->record->inline_offset || (!holder && !descriptor);
+  if (!holder)
+    return NULL;
+  item->device += holder->shift;
+  return pointer_refresh(&construct->work, holder, &pointer);
+}
+
+static struct error *attach(struct work *work, const struct mapping *holder, const struct pointer *pointer) {
+  if (!VECTOR_RESERVE(&work->mapper->holds, 1))
+    return error_no_memory();
+  bool counted;
+  TRY(pointer_attach(work, holder, pointer, &counted));
+  return counted ? hold_add(work, (struct hold){.host = pointer->host}) : NULL;
+}
+
+static struct error *set_attach(struct construct *construct, struct item *item) {
+  struct work *work = &construct->work;
+  struct item *descriptor = descriptor_of(construct, item);
+  const struct mapping *holder = present_find_whole(work->table, descriptor ? descriptor->host : item->host);
+  if (holder) {
+    item->device += holder->shift;
+    struct pointer pointer = resolve(construct, item);
+    return attach(work, holder, &pointer);
+  }
+  if (!construct->computes || device_owns(work->table->device, item->host.begin))
+    return NULL;
+  struct pointer pointer = resolve(construct, item);
+  const struct item *data = target_of(construct, item, pointer_of(item).value);
+  if (data) {
+    /* The kernel would reach the data through the structure, which it cannot read. */
+    struct error *error = report_about(work, ERROR_NOT_PRESENT, data->record->name,
+                                       "is reached through a structure that is not present on the device");
+    return error_note(report_surroundings(error, work->table, item->host), "fix", "map the structure too");
+  }
+  if (descriptor) {
+    descriptor->patched = true;
+    descriptor->value = pointer.value;
+  }
+  return NULL;
+}
+
+static struct error *set_data(struct construct *construct, struct item *item) {
+  struct work *work = &construct->work;
+  if (!range_size(item->host) && !item->placed)
+    item->placed = translate(work, &item->device);
+  if (!is_implicit_pointer(item))
+    return NULL;
+  /* `kernels` maps the pointers that it uses, as it does other scalars. */
+  struct pointer pointer = pointer_of(item);
+  const struct mapping *holder = present_find_whole(work->table, item->host);
+  pointer.translated = holder && translate(work, &pointer.value);
+  return pointer.translated ? attach(work, holder, &pointer) : NULL;
+}
+
+static struct error *set_private(struct construct *construct, struct item *item) {
+  item->private = true;
+  if (item->role == ROLE_PRIVATE && is_implicit_pointer(item)) {
+    item->value = pointer_of(item).value;
+    item->patched = translate(&construct->work, &item->value);
+  }
+  return NULL;
+}
+
+static struct error *set_use_device(struct construct *construct, struct item *item) {
+  struct work *work = &construct->work;
+  if (!translate(work, &item->device) && !(item->rule & RULE_OPTIONAL) &&
+      !device_owns(work->table->device, item->device))
+    return report_missing(work, range_of((void *)item->host.begin, 1), item->record->name);
+  construct->request->addresses[item - construct->items] = (void *)item->device;
+  return NULL;
+}
+
+static struct error *refuse_detach(struct construct *construct, struct item *item) {
+  return item_refuse(construct, item, "entry");
+}
+
+static struct error *(*const setters[ROLE_USE_DEVICE + 1])(struct construct *, struct item *) = {
+    [ROLE_DATA] = set_data,
+    [ROLE_STRUCT] = set_data,
+    [ROLE_DESCRIPTOR] = set_descriptor,
+    [ROLE_POINTER] = set_pointer,
+    [ROLE_ATTACH] = set_attach,
+    [ROLE_DETACH] = refuse_detach,
+    [ROLE_PRIVATE] = set_private,
+    [ROLE_DEVICE_POINTER] = set_private,
+    [ROLE_USE_DEVICE] = set_use_device,
+};
+
+struct error *construct_set_pointers(struct construct *construct) {
+  /* A null address is an absent optional argument, or an array that is not allocated. */
+  for (struct item *item = construct->items; item < construct->end; item++)
+    if (item->host.begin && setters[item->role])
+      TRY(setters[item->role](construct, item));
+  return NULL;
+}

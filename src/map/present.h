@@ -1,0 +1,221 @@
+/* Inside a present table.
+ *
+ * A mapping is a host range with a device copy; no two overlap. Its copy lies in a block of device memory, which the
+ * members of one structure share. It lives while something counts it: an open construct (structured), `enter data`
+ * (dynamic), or a declaration or acc_map_data (pins).
+ *
+ * One lock guards all of it. Every change is a `struct work`, which decides under the lock and copies after leaving it
+ * (transfer.c). The device's locks are taken inside this one, to allocate memory and for nothing that waits. */
+#ifndef GPULD_MAP_PRESENT_H
+#define GPULD_MAP_PRESENT_H
+
+#include "map/map.h"
+#include "map/tree.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct range {
+  uintptr_t begin, end;
+};
+
+static inline struct range range_of(const void *host, uint64_t size) {
+  return (struct range){(uintptr_t)host, (uintptr_t)host + size};
+}
+static inline uint64_t range_size(struct range range) {
+  return range.end - range.begin;
+}
+static inline bool range_covers(struct range outer, struct range inner) {
+  return outer.begin <= inner.begin && inner.end <= outer.end;
+}
+static inline bool range_overlaps(struct range a, struct range b) {
+  return a.begin < b.end && b.begin < a.end;
+}
+static inline struct range range_common(struct range a, struct range b) {
+  return (struct range){a.begin > b.begin ? a.begin : b.begin, a.end < b.end ? a.end : b.end};
+}
+static inline struct range range_hull(struct range a, struct range b) {
+  return (struct range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
+}
+
+struct block {
+  struct range span;   /* the host addresses that it has room for */
+  uint64_t shift;      /* device address minus host address */
+  uint64_t allocation; /* from device_allocate, or 0 when the memory is someone else's */
+  size_t users;
+  struct variable *link; /* the `link` variable whose device pointer leads here */
+  struct block *next;    /* in a work's list of blocks to release */
+};
+
+struct mapping {
+  struct tree_node by_host, by_device;
+  struct range host;
+  uint64_t shift;
+  struct block *block;
+  size_t structured, dynamic, pins;
+  uint64_t creator; /* the serial of the work that made it */
+  bool companion;   /* made only to hold an attached pointer */
+  bool bound;       /* by map_bind */
+  bool read_only;
+  bool retired; /* out of the table, and kept only for the constructs that still count it */
+  bool dying;
+  struct mapping *next_dying;
+  const char *origin; /* where it was mapped; in `name`'s storage */
+  uint32_t line;
+  char name[];
+};
+
+/* A variable under `declare`. */
+struct variable {
+  struct tree_node node;
+  struct declared_variable declared;
+  size_t declarations;
+  struct block *linked;
+  struct mapping *data, *claimed; /* of an allocatable; pinned */
+  struct variable *next_allocatable;
+  char *seen; /* an allocatable's descriptor as the device last followed it */
+  char storage[];
+};
+
+struct present_table {
+  pthread_mutex_t lock;
+  struct device *device;
+  uint64_t serial; /* unique in the process */
+  struct tree_node *by_host, *by_device, *attachments, *variables;
+  uint64_t work_count;
+  struct work *in_flight;
+  pthread_cond_t landed;
+  struct variable *allocatables;
+  atomic_size_t allocatable_count;
+};
+
+/* One change to a table, from work_begin, which locks it, to work_finish. */
+struct work {
+  struct present_table *table;
+  struct mapper *mapper;
+  const struct site_record *site;
+  const char *routine;
+  struct queue *queue;
+  uint64_t serial;
+  uint64_t first_awaited, last_awaited; /* serials of the works whose copies must be queued before this one goes on */
+  struct block *released;
+  struct work *next;
+};
+
+/* present.c */
+
+/* The first mapping that overlaps a range. */
+static inline struct mapping *present_find(const struct present_table *table, struct range range) {
+  struct mapping *mapping = (struct mapping *)tree_floor(table->by_host, range.begin);
+  if (mapping && mapping->host.end > range.begin)
+    return mapping;
+  mapping = (struct mapping *)tree_ceiling(table->by_host, range.begin);
+  return mapping && mapping->host.begin < range.end ? mapping : NULL;
+}
+
+/* The next one after `mapping` that overlaps the range. */
+static inline struct mapping *present_next(const struct present_table *table, const struct mapping *mapping,
+                                           struct range range) {
+  return mapping->host.end < range.end ? present_find(table, (struct range){mapping->host.end, range.end}) : NULL;
+}
+
+/* The first of the mappings that together hold all of a range as one run of device memory, or null. */
+struct mapping *present_find_whole(const struct present_table *table, struct range range);
+/* The mapping that a pointer leads into, or else the one that it points just past. */
+struct mapping *present_find_target(const struct present_table *table, uintptr_t address);
+
+/* A block that no mapping uses yet goes to block_drop. */
+MUST_CHECK struct error *block_allocate(struct work *work, struct range span, uint64_t alignment, const char *name,
+                                        struct block **block);
+MUST_CHECK struct error *block_borrow(struct range span, uint64_t device, struct block **block);
+MUST_CHECK struct error *block_drop(struct work *work, struct block *block);
+
+/* Nothing counts the new mapping yet. On failure a block with no other user is dropped. */
+MUST_CHECK struct error *mapping_create(struct work *work, struct range host, struct block *block, const char *name,
+                                        struct mapping **created);
+/* Takes it out of the table whatever its counts, and frees it unless a construct counts it. */
+MUST_CHECK struct error *mapping_remove(struct work *work, struct mapping *mapping);
+MUST_CHECK struct error *mapping_remove_all(struct work *work, struct range range);
+
+static inline bool mapping_is_counted(const struct mapping *mapping) {
+  return mapping->structured || mapping->dynamic || mapping->pins;
+}
+
+/* transfer.c */
+
+enum transfer_kind {
+  TRANSFER_UPLOAD,
+  TRANSFER_DOWNLOAD,
+  TRANSFER_WRITE,           /* an upload of staged bytes that stand for the host range */
+  TRANSFER_DOWNLOAD_CHANGE, /* a download that stores nothing unless the bytes differ */
+};
+
+struct transfer {
+  enum transfer_kind kind;
+  struct range host;
+  uint64_t device;
+  size_t staged;
+  const char *name;
+};
+
+enum work_wait { WAIT_NEVER, WAIT_IF_COPIED, WAIT_ALWAYS };
+
+/* `request` may be null; only its site, routine and queue are read. */
+void work_begin(struct work *work, struct mapper *mapper, struct present_table *table,
+                const struct map_request *request);
+/* Unlocks, copies, releases blocks and, on the null queue, waits. Returns `error` if it is not null. */
+MUST_CHECK struct error *work_finish(struct work *work, enum work_wait wait, struct error *error);
+
+void work_await_others(struct work *work, struct range host);
+/* Makes the work go on only when other threads have queued their copies of a range. */
+static inline void work_depend(struct work *work, struct range host) {
+  if (work->table->in_flight)
+    work_await_others(work, host);
+}
+
+/* Plans a copy of part of a mapping, around its attached pointers. */
+MUST_CHECK struct error *work_copy(struct work *work, enum transfer_kind kind, const struct mapping *mapping,
+                                   struct range host, const char *name);
+MUST_CHECK struct error *work_write(struct work *work, struct range host, uint64_t device, const void *bytes,
+                                    const char *name);
+/* Forgets the planned uploads of data. Writes stay, since shadows already record them. */
+void work_cancel_uploads(struct work *work);
+/* Allocates device memory; a failure names the item. */
+MUST_CHECK struct error *work_allocate(const struct work *work, uint64_t size, const char *name, uint64_t *address);
+MUST_CHECK struct error *work_release(const struct work *work, uint64_t address);
+/* Uploads at once, outside the lock, to memory that no other thread knows. */
+MUST_CHECK struct error *work_upload_private(const struct work *work, uint64_t device, struct view bytes);
+
+/* attach.c */
+
+/* A pointer in present memory, alone or at the start of a descriptor, and what its device copy should hold. */
+struct pointer {
+  struct range host;
+  uint64_t value;
+  bool translated; /* false when `value` is still the host's */
+  const char *name;
+};
+
+/* Gives a pointer its device value if `bias` bytes past where it points there is mapped data or device memory. */
+void pointer_translate(struct work *work, struct pointer *pointer, uint64_t bias);
+/* Sets the device copy, if it differs, and counts nothing. `holder` is the mapping where the pointer lies. */
+MUST_CHECK struct error *pointer_refresh(struct work *work, const struct mapping *holder,
+                                         const struct pointer *pointer);
+MUST_CHECK struct error *pointer_attach(struct work *work, const struct mapping *holder, const struct pointer *pointer,
+                                        bool *counted);
+MUST_CHECK struct error *pointer_detach(struct work *work, uintptr_t address, bool finalize);
+/* The first attached pointer that overlaps a range, or an empty range at its end. */
+struct range attachments_first(const struct present_table *table, struct range range);
+/* Forgets what is recorded of the pointers in a range: all of them, or only those that are not attached. */
+void attachments_forget(struct present_table *table, struct range range, bool all);
+
+/* report.c */
+
+/* Says that a range is absent or only partly present, and what lies near it. */
+MUST_CHECK struct error *report_missing(const struct work *work, struct range host, const char *name);
+/* Adds the range and the mappings in or near it to an error. */
+struct error *report_surroundings(struct error *error, const struct present_table *table, struct range host);
+MUST_CHECK struct error *report_about(const struct work *work, enum error_kind kind, const char *name,
+                                      const char *complaint);
+
+#endif

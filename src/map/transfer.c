@@ -1,0 +1,180 @@
+/* Every copy, allocation and release that mapping causes passes through here, with its site and its item's name.
+ *
+ * A copy can block for as long as the kernels before it run, so a work only plans its copies under the table's lock.
+ * It is then "in flight" until it has queued them, and until its synchronous downloads have arrived. A later work that
+ * touches the same host bytes waits for it to land. So no kernel is launched ahead of the upload of its data, and no
+ * upload overtakes the download of the same bytes. Works wait only for earlier works, which rules out deadlock. */
+#include "map/present.h"
+
+#include <inttypes.h>
+
+void work_begin(struct work *work, struct mapper *mapper, struct present_table *table,
+                const struct map_request *request) {
+  *work = (struct work){.table = table, .mapper = mapper, .first_awaited = UINT64_MAX};
+  if (request) {
+    work->site = request->site;
+    work->routine = request->routine;
+    work->queue = request->queue;
+  }
+  mapper->transfers.count = 0;
+  if (mapper->staged.failed)
+    buffer_free(&mapper->staged);
+  if (mapper->staged.size)
+    buffer_truncate(&mapper->staged, 0);
+  pthread_mutex_lock(&table->lock);
+  work->serial = ++table->work_count;
+}
+
+static bool work_touches(const struct work *work, struct range host) {
+  VECTOR_EACH (const struct transfer, transfer, &work->mapper->transfers)
+    if (range_overlaps(transfer->host, host))
+      return true;
+  return false;
+}
+
+void work_await_others(struct work *work, struct range host) {
+  for (const struct work *other = work->table->in_flight; other; other = other->next) {
+    if (!work_touches(other, host))
+      continue;
+    if (other->serial < work->first_awaited)
+      work->first_awaited = other->serial;
+    if (other->serial > work->last_awaited)
+      work->last_awaited = other->serial;
+  }
+}
+
+static struct error *plan(struct work *work, struct transfer transfer) {
+  work_depend(work, transfer.host);
+  if (transfer.kind == TRANSFER_WRITE || transfer.kind == TRANSFER_DOWNLOAD_CHANGE) {
+    transfer.staged = work->mapper->staged.size;
+    if (!buffer_extend(&work->mapper->staged, range_size(transfer.host)))
+      return error_no_memory();
+  }
+  return VECTOR_PUSH(&work->mapper->transfers, transfer);
+}
+
+struct error *work_copy(struct work *work, enum transfer_kind kind, const struct mapping *mapping, struct range host,
+                        const char *name) {
+  if (kind == TRANSFER_UPLOAD)
+    attachments_forget(work->table, host, false);
+  else if (mapping->read_only)
+    return NULL;
+  while (host.begin < host.end) {
+    struct range skipped = attachments_first(work->table, host);
+    if (skipped.begin > host.begin)
+      TRY(plan(work, (struct transfer){kind, {host.begin, skipped.begin}, host.begin + mapping->shift, 0, name}));
+    host.begin = skipped.end;
+  }
+  return NULL;
+}
+
+struct error *work_write(struct work *work, struct range host, uint64_t device, const void *bytes, const char *name) {
+  size_t staged = work->mapper->staged.size;
+  TRY(plan(work, (struct transfer){TRANSFER_WRITE, host, device, 0, name}));
+  memcpy(work->mapper->staged.data + staged, bytes, range_size(host));
+  return NULL;
+}
+
+void work_cancel_uploads(struct work *work) {
+  size_t kept = 0;
+  VECTOR_EACH (const struct transfer, transfer, &work->mapper->transfers)
+    if (transfer->kind != TRANSFER_UPLOAD)
+      work->mapper->transfers.items[kept++] = *transfer;
+  work->mapper->transfers.count = kept;
+}
+
+struct error *work_allocate(const struct work *work, uint64_t size, const char *name, uint64_t *address) {
+  struct error *error = device_allocate(work->table->device, size, address);
+  return error && name ? error_note(error, "needed for", "`%s` (%" PRIu64 " bytes)", name, size) : error;
+}
+
+struct error *work_release(const struct work *work, uint64_t address) {
+  return device_release(work->table->device, work->queue, address);
+}
+
+static struct error *run_transfer(const struct work *work, const struct transfer *transfer, void *bytes) {
+  struct device *device = work->table->device;
+  uint64_t size = range_size(transfer->host);
+  struct error *error = transfer->kind == TRANSFER_UPLOAD || transfer->kind == TRANSFER_WRITE
+                            ? device_upload(device, work->queue, transfer->device, bytes, size)
+                            : device_download(device, work->queue, bytes, transfer->device, size);
+  return error && transfer->name ? error_note(error, "copying", "`%s` (%" PRIu64 " bytes)", transfer->name, size)
+                                 : error;
+}
+
+struct error *work_upload_private(const struct work *work, uint64_t device, struct view bytes) {
+  struct transfer transfer = {TRANSFER_UPLOAD, range_of(bytes.data, bytes.size), device, 0, "private values"};
+  return run_transfer(work, &transfer, (void *)bytes.data);
+}
+
+static struct error *run_transfers(const struct work *work) {
+  VECTOR_EACH (const struct transfer, transfer, &work->mapper->transfers) {
+    bool staged = transfer->kind == TRANSFER_WRITE || transfer->kind == TRANSFER_DOWNLOAD_CHANGE;
+    TRY(run_transfer(work, transfer,
+                     staged ? work->mapper->staged.data + transfer->staged : (void *)transfer->host.begin));
+  }
+  return NULL;
+}
+
+static struct error *release_blocks(struct work *work) {
+  struct error *error = NULL;
+  for (struct block *block; (block = work->released);) {
+    work->released = block->next;
+    if (block->allocation)
+      error = error_first(error, work_release(work, block->allocation));
+    free(block);
+  }
+  return error;
+}
+
+static void store_changes(const struct mapper *mapper) {
+  VECTOR_EACH (const struct transfer, transfer, &mapper->transfers) {
+    if (transfer->kind != TRANSFER_DOWNLOAD_CHANGE)
+      continue;
+    const char *bytes = mapper->staged.data + transfer->staged;
+    if (memcmp((void *)transfer->host.begin, bytes, range_size(transfer->host)) != 0)
+      memcpy((void *)transfer->host.begin, bytes, range_size(transfer->host));
+  }
+}
+
+static bool must_wait(const struct work *work) {
+  for (const struct work *other = work->table->in_flight; other; other = other->next)
+    if (work->first_awaited <= other->serial && other->serial <= work->last_awaited)
+      return true;
+  return false;
+}
+
+static void land(struct work *work) {
+  struct present_table *table = work->table;
+  pthread_mutex_lock(&table->lock);
+  struct work **place = &table->in_flight;
+  while (*place != work)
+    place = &(*place)->next;
+  *place = work->next;
+  pthread_cond_broadcast(&table->landed);
+  pthread_mutex_unlock(&table->lock);
+}
+
+struct error *work_finish(struct work *work, enum work_wait wait, struct error *error) {
+  struct present_table *table = work->table;
+  bool copies = work->mapper->transfers.count > 0;
+  if (copies) {
+    work->next = table->in_flight;
+    table->in_flight = work;
+  }
+  while (must_wait(work))
+    pthread_cond_wait(&table->landed, &table->lock);
+  pthread_mutex_unlock(&table->lock);
+
+  struct error *failure = copies ? run_transfers(work) : NULL;
+  if (work->released)
+    failure = error_first(failure, release_blocks(work));
+  if (!work->queue && (wait == WAIT_ALWAYS || (wait == WAIT_IF_COPIED && copies)))
+    failure = error_first(failure, device_wait(table->device, NULL));
+  if (copies) {
+    if (!failure)
+      store_changes(work->mapper);
+    land(work);
+  }
+  return error ? error_first(error, failure) : failure;
+}

@@ -1,0 +1,125 @@
+#include "driver/device_code.h"
+
+#include "base/file.h"
+#include "driver/architecture.h"
+#include "driver/process.h"
+#include "driver/rewrite.h"
+#include "driver/scratch.h"
+#include "format/notes.h"
+
+#define KERNEL_COMMENT "//:FUNC_MAP \""
+
+const char *device_code_optimization(const struct options *options) {
+  if (options->optimization)
+    return options->optimization;
+  return options->modes & MODE_DEVICE_DEBUG ? "-O0" : "-O2";
+}
+
+/* GCC gives every `serial` region a vector length of 1, and then warns that a warp has 32 lanes. */
+static void show_diagnostics(struct view printed) {
+  struct view heading = {0};
+  for (struct view line; view_split(&printed, '\n', &line);) {
+    if (view_ends_with(line, ":")) {
+      heading = line;
+    } else if (!view_ends_with(line, ", ignoring 1") || !strstr(text_of_view(line), "vector_length (32)")) {
+      fprintf(stderr, "%.*s%s%.*s\n", VIEW_ARGUMENTS(heading), heading.size ? "\n" : "", VIEW_ARGUMENTS(line));
+      heading.size = 0;
+    }
+  }
+}
+
+static struct error *run_offload_compiler(const struct options *options, const char *object, unsigned sm,
+                                          struct view *ptx) {
+  const char *path = scratch_path("device.ptx");
+  struct words command = {0};
+  TRY(toolchain_command(TOOL_OFFLOAD, &command));
+  WORDS_ADD(&command, "-fopenacc", "-foffload-abi=lp64", device_code_optimization(options),
+            text_format("-misa=sm_%u", sm), "-fno-diagnostics-show-caret");
+  if (options->modes & (MODE_DEVICE_DEBUG | MODE_DEVICE_LINES))
+    WORDS_ADD(&command, "-g");
+  if (options->modes & MODE_REPORT)
+    WORDS_ADD(&command, "-fopt-info-optimized-omp");
+  words_add_all(&command, &options->device_flags);
+  /* Its assembler puts declarations before their uses. It would also look for a ptxas to check the result with. */
+  WORDS_ADD(&command, "-Wa,--no-verify", "-c", "-xlto", object, "-o", path);
+  setenv("GCC_OFFLOAD_OMP_REQUIRES_FILE", scratch_path("requires"), 1); /* GCC 13 and later insist on one */
+  struct view printed;
+  struct error *error = process_capture(&command, &printed);
+  show_diagnostics(printed);
+  return error ? error : file_map(path, ptx);
+}
+
+static bool take_number(struct view *fields, char separator, uint32_t *number) {
+  struct view field;
+  uint64_t value;
+  if (!view_split(fields, separator, &field) || !view_to_number(view_trim(field), &value) || value > UINT32_MAX)
+    return false;
+  *number = (uint32_t)value;
+  return true;
+}
+
+/* GCC lists each kernel in a comment: //:FUNC_MAP "name", gangs, workers, vector length */
+static struct error *read_kernels(struct view ptx, struct rewrite_plan *plan) {
+  for (struct view line; view_split(&ptx, '\n', &line);) {
+    if (!view_starts_with(line, KERNEL_COMMENT))
+      continue;
+    struct planned_kernel *kernel = pool_allocate(sizeof *kernel);
+    view_skip(&line, strlen(KERNEL_COMMENT));
+    bool valid = view_split(&line, '"', &kernel->entry.name) && view_skip(&line, 1);
+    for (int i = 0; i < DIMENSION_COUNT; i++)
+      valid = valid && take_number(&line, ',', &kernel->entry.dimensions[i]);
+    if (!valid)
+      return error_new(ERROR_MALFORMED, "the offload compiler gave no dimensions for the kernel %.*s",
+                       VIEW_ARGUMENTS(kernel->entry.name));
+    POOL_PUSH(&plan->kernels, kernel);
+    pool_put(plan->kernels_by_name, kernel->entry.name, kernel);
+  }
+  return NULL;
+}
+
+static struct error *read_notes(const char *path, struct rewrite_plan *plan) {
+  struct view notes, kind, name;
+  TRY(file_map(path, &notes));
+  for (struct view line; view_split(&notes, '\n', &line);) {
+    if (!view_split(&line, '\t', &kind) || !view_is(kind, "kernel") || !view_split(&line, '\t', &name))
+      continue;
+    struct planned_kernel *kernel = table_get(plan->kernels_by_name, name);
+    if (!kernel)
+      continue;
+    if (!take_number(&line, '\t', &kernel->entry.block_size) || !take_number(&line, '\t', &kernel->notes) ||
+        !take_number(&line, '\t', &kernel->entry.line))
+      return error_new(ERROR_MALFORMED, "cannot read the plugin's note on the kernel %.*s", VIEW_ARGUMENTS(name));
+    kernel->entry.file = line;
+    kernel->entry.flags |= kernel->notes & NOTE_REDUCES ? KERNEL_REDUCES : 0;
+  }
+  return NULL;
+}
+
+struct error *device_code_compile(const struct options *options, const struct device_code_job *job,
+                                  struct view *manifest) {
+  const struct architecture *architecture = architecture_for(options->sm ? options->sm : DEFAULT_SM);
+  struct device_object object = {.source = view_of_string(job->source), .ptx = view_of("", 0)};
+  struct rewrite_plan plan = {
+      .sm = architecture->sm,
+      .ptx_version = architecture->ptx_version,
+      .approximate = options->modes & MODE_FAST_MATH,
+      .never_fuse = options->modes & MODE_NO_FMA,
+      .flush_to_zero = options->modes & MODE_FLUSH_TO_ZERO,
+      .kernels_by_name = pool_table(),
+  };
+  if (job->object) {
+    TRY(run_offload_compiler(options, job->object, architecture->gcc_sm, &object.ptx));
+    TRY(read_kernels(object.ptx, &plan));
+    TRY(read_notes(job->notes, &plan));
+    TRY(error_prefix(rewrite_ptx(&plan, &object.ptx), "%s", job->source));
+    if (options->modes & MODE_KEEP_PTX)
+      TRY(file_write(text_format("%s.ptx", job->stem), object.ptx));
+  }
+  struct kernel_entry *kernels = pool_allocate(plan.kernels.count * sizeof *kernels);
+  for (size_t i = 0; i < plan.kernels.count; i++)
+    kernels[i] = plan.kernels.items[i]->entry;
+  struct buffer bytes = {0};
+  manifest_add(&bytes, &object, kernels, plan.kernels.count);
+  *manifest = pool_keep(&bytes);
+  return NULL;
+}

@@ -1,0 +1,79 @@
+/* gpuld-cc, gpuld-c++ and gpuld-fortran. They differ only in COMPILER, the GCC driver that they stand in for. */
+#include "driver/compile.h"
+#include "driver/link.h"
+#include "driver/path.h"
+#include "driver/process.h"
+#include "driver/scratch.h"
+
+static size_t count_operands(const struct options *options, enum operand_kind kind) {
+  size_t count = 0;
+  VECTOR_EACH (const struct operand, operand, &options->operands)
+    count += operand->kind == kind;
+  return count;
+}
+
+static struct error *compile_only(const struct options *options) {
+  if (options->output && count_operands(options, OPERAND_SOURCE) > 1)
+    return error_new(ERROR_USAGE, "-o cannot name the outputs of several sources with -c or -S");
+  const char *suffix = options->modes & MODE_ASSEMBLY ? "s" : "o";
+  VECTOR_EACH (const struct operand, source, &options->operands) {
+    if (source->kind != OPERAND_SOURCE)
+      continue;
+    const char *path, *stem = path_without_suffix(path_name(source->text));
+    TRY(compile_source(options, source, &path));
+    const char *output = options->output ? options->output : text_format("%s.%s", stem, suffix);
+    TRY(scratch_publish(path, text_is(output, "-") ? "/dev/stdout" : output));
+  }
+  return NULL;
+}
+
+static struct error *compile_and_link(struct options *options) {
+  VECTOR_EACH (struct operand, operand, &options->operands) {
+    const char *object;
+    if (operand->kind != OPERAND_SOURCE)
+      continue;
+    TRY(compile_source(options, operand, &object));
+    *operand = (struct operand){.kind = OPERAND_FILE, .text = object};
+  }
+  return link_operands(options);
+}
+
+/* GCC makes this check, but it never sees the real output's name. */
+static struct error *check_output(const struct options *options) {
+  const char *output = options->output && path_is_file(options->output) ? path_resolve(options->output) : NULL;
+  VECTOR_EACH (const struct operand, operand, &options->operands) {
+    const char *input = output && operand->kind != OPERAND_LINKER ? path_resolve(operand->text) : NULL;
+    if (input && text_is(input, output))
+      return error_new(ERROR_USAGE, "%s is both an input and the output", operand->text);
+  }
+  return NULL;
+}
+
+static struct error *run(const char *const *arguments) {
+  struct options options;
+  TRY(scratch_create());
+  TRY(options_parse(COMPILER, arguments, &options));
+  process_prepare(options.modes & MODE_VERBOSE);
+  if (options.modes & MODE_VERSION)
+    printf("%s (gpuld) %s\n", DRIVER_NAME, GPULD_VERSION);
+  bool links = !(options.modes & (MODE_ASSEMBLY | MODE_OBJECT));
+  if (options.modes & (MODE_QUERY | MODE_PREPROCESS) || count_operands(&options, OPERAND_HEADER) ||
+      !(links ? options.operands.count : count_operands(&options, OPERAND_SOURCE)))
+    return compile_without_device_code(&options);
+  TRY(check_output(&options));
+  return links ? compile_and_link(&options) : compile_only(&options);
+}
+
+int main(int count, char **arguments) {
+  process_prepare(false);
+  atexit(scratch_remove);
+  struct error *error = run((const char *const *)arguments + (count > 0));
+  int status = error != NULL;
+  if (error && !process_error_is_explained(error))
+    error_print(error, stderr);
+  error_free(error);
+  scratch_remove();
+  pool_release();
+  process_obey_signal();
+  return status;
+}

@@ -1,0 +1,18 @@
+/* Temporary files. Every tool writes inside one private folder, which is also its TMPDIR, and a result takes its real
+ * name only when it is whole. So a build that fails or is interrupted leaves nothing behind. */
+#ifndef GPULD_DRIVER_SCRATCH_H
+#define GPULD_DRIVER_SCRATCH_H
+
+#include "driver/pool.h"
+
+MUST_CHECK struct error *scratch_create(void);
+void scratch_remove(void);
+const char *scratch_folder(void);
+
+/* A new path whose last part is `name`. Tools show that part in their messages, and record it in what they write. */
+const char *scratch_path(const char *name);
+MUST_CHECK struct error *scratch_write(const char *name, struct view contents, const char **path);
+/* Moves a finished file to where the user asked for it. */
+MUST_CHECK struct error *scratch_publish(const char *path, const char *destination);
+
+#endif

@@ -1,0 +1,22 @@
+/* Where the driver's own files and GCC's programs are. The prefix is wherever the running driver lies, so it can be
+ * moved. The GCC release is the one that the plugin was built for. */
+#ifndef GPULD_DRIVER_TOOLCHAIN_H
+#define GPULD_DRIVER_TOOLCHAIN_H
+
+#include "driver/pool.h"
+
+enum tool { TOOL_C, TOOL_CXX, TOOL_FORTRAN, TOOL_OFFLOAD, TOOL_OBJCOPY, TOOL_DEMANGLER };
+
+/* Starts a command with the tool's path, or says what to install. */
+MUST_CHECK struct error *toolchain_command(enum tool tool, struct words *command);
+
+/* The path of a file or folder under the prefix. */
+const char *toolchain_path(const char *relative);
+/* The same, for a file that must exist. */
+MUST_CHECK struct error *toolchain_file(const char *relative, const char **path);
+
+#define PLUGIN_FILE "lib/gpuld/gpuld.so"
+#define SHIM_FILE "lib/gpuld/libgpuld_shim.a"
+#define RUNTIME_FILE "lib/libgpuld.so.0"
+
+#endif

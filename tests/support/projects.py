@@ -20,6 +20,7 @@ HERE = Path(__file__).absolute().parent
 PREFIX = Path(os.environ.get("GPULD_TEST_PREFIX", HERE.parent.parent / "build")).absolute()
 FAKE_CUDA = PREFIX / "tests" / "fake_cuda"
 PACKED = "GPULD_TEST_PACKED" in os.environ
+ARRAYS = {"arrays.h": (HERE / "arrays.h").read_text()}  # for the `before` of `checks`
 DRIVERS = {
     ".c": "gpuld-cc",
     ".cpp": "gpuld-c++",

@@ -1,0 +1,541 @@
+"""Fortran's array descriptors, optional arguments and derived types in data clauses."""
+
+from support import checks, each_check
+
+DESCRIPTORS = checks(
+    "descriptors.f90",
+    """
+    module rules
+      use checks
+      use iso_c_binding
+      use openacc
+      implicit none
+      real(8), allocatable :: in_module(:, :)
+    contains
+      subroutine add_indices(a)
+        real(8) :: a(:, :)
+        integer :: i, j
+        !$acc parallel loop collapse(2) copy(a)
+        do j = 1, size(a, 2)
+          do i = 1, size(a, 1)
+            a(i, j) = a(i, j) + i + 10 * j
+          end do
+        end do
+      end subroutine
+
+      subroutine double_present(a)
+        real(8) :: a(:)
+        integer :: i
+        !$acc parallel loop present(a)
+        do i = 1, size(a)
+          a(i) = 2 * a(i)
+        end do
+      end subroutine
+
+      subroutine enter(a)
+        real(8) :: a(:)
+        !$acc enter data copyin(a)
+      end subroutine
+
+      subroutine leave(a)
+        real(8) :: a(:)
+        !$acc exit data copyout(a)
+      end subroutine
+
+      subroutine check_an_assumed_shape_argument() bind(c)
+        real(8) :: a(2, 3)
+        a = 100
+        call add_indices(a)
+        call expect([a], [111, 112, 121, 122, 131, 132])
+      end subroutine
+
+      subroutine check_each_call_sees_its_own_descriptor() bind(c)
+        real(8) :: a(2), b(3)
+        a = [1, 2]
+        b = [3, 4, 5]
+        call enter(a)
+        call enter(b)
+        call double_present(a)
+        call double_present(b)
+        call double_present(b(2:3))
+        call expect(b, [3, 4, 5])
+        call leave(a)
+        call leave(b)
+        call expect([a, b], [2, 4, 6, 16, 20])
+        call expect(acc_is_present(a) .or. acc_is_present(b), .false.)
+      end subroutine
+
+      subroutine check_a_strided_argument_inside_present_data() bind(c)
+        real(8) :: a(6)
+        a = [1, 2, 3, 4, 5, 6]
+        !$acc data copy(a)
+        call double_present(a(1:5:2))
+        !$acc end data
+        call expect(a, [2, 2, 6, 4, 10, 6])
+      end subroutine
+
+      subroutine explicit_and_assumed_size(n, a, b)
+        integer :: n, i
+        real(8) :: a(0:n - 1), b(*), automatic(n)
+        !$acc parallel loop copy(a) copyin(b(1:n)) create(automatic)
+        do i = 1, n
+          automatic(i) = 10 * b(i)
+          a(i - 1) = a(i - 1) + automatic(i)
+        end do
+      end subroutine
+
+      subroutine check_explicit_shape_assumed_size_and_automatic_arrays() bind(c)
+        real(8) :: a(3), b(3)
+        a = [1, 2, 3]
+        b = [4, 5, 6]
+        call explicit_and_assumed_size(3, a, b)
+        call expect(a, [41, 52, 63])
+      end subroutine
+
+      subroutine check_bounds_reach_the_device() bind(c)
+        real(8), allocatable :: a(:, :)
+        integer :: bounds(4)
+        allocate (a(-2:3, 5:6))
+        a = 0
+        !$acc serial copy(a) copyout(bounds)
+        bounds = [lbound(a, 1), ubound(a, 1), lbound(a, 2), ubound(a, 2)]
+        a(-2, 5) = 1
+        a(3, 6) = 2
+        !$acc end serial
+        call expect(bounds, [-2, 3, 5, 6])
+        call expect([a(-2, 5), a(3, 6), sum(a)], [1, 2, 3])
+      end subroutine
+
+      subroutine check_a_section_keeps_its_indices() bind(c)
+        real(8), allocatable :: a(:)
+        integer :: i
+        allocate (a(-3:2))
+        a = 9
+        !$acc data copy(a(-1:1))
+        call expect(acc_is_present(a(-1:1)), .true.)
+        call expect(acc_is_present(a(-3:-2)), .false.)
+        !$acc parallel loop present(a(-1:1))
+        do i = -1, 1
+          a(i) = a(i) + i
+        end do
+        !$acc end data
+        call expect(a, [9, 9, 8, 9, 10, 9])
+      end subroutine
+
+      subroutine check_a_section_of_columns() bind(c)
+        real(8) :: a(2, 4)
+        integer :: j
+        a = 1
+        !$acc parallel loop copy(a(:, 2:3))
+        do j = 2, 3
+          a(:, j) = a(:, j) + j
+        end do
+        call expect([a], [1, 1, 3, 3, 4, 4, 1, 1])
+      end subroutine
+
+      subroutine check_update_moves_only_its_section() bind(c)
+        real(8), allocatable :: a(:)
+        a = [1, 2, 3, 4]
+        !$acc enter data copyin(a)
+        a = [10, 20, 30, 40]
+        !$acc update device(a(2:2))
+        call double_present(a)
+        !$acc update self(a(1:3))
+        call expect(a, [2, 40, 6, 40])
+        !$acc exit data delete(a)
+      end subroutine
+
+      subroutine check_counts_and_finalize_apply_to_allocatables() bind(c)
+        real(8), allocatable :: a(:)
+        integer :: i
+        a = [1, 2]
+        do i = 1, 3
+          !$acc enter data copyin(a)
+        end do
+        call double_present(a)
+        !$acc exit data copyout(a)
+        call expect(a, [1, 2])
+        !$acc exit data copyout(a) finalize
+        call expect(a, [2, 4])
+        call expect(acc_is_present(a), .false.)
+      end subroutine
+
+      subroutine check_an_allocatable_may_change_shape_between_lifetimes() bind(c)
+        integer :: n, i
+        do n = 2, 3
+          allocate (in_module(n, n:2 * n - 1))
+          in_module = 0
+          !$acc enter data copyin(in_module)
+          !$acc parallel loop default(present)
+          do i = 1, n
+            in_module(i, n + i - 1) = size(in_module)
+          end do
+          !$acc exit data copyout(in_module)
+          call expect([in_module(n, 2 * n - 1), sum(in_module)], [n**2, n**3])
+          deallocate (in_module)
+        end do
+      end subroutine
+
+      subroutine check_a_pointer_follows_its_target() bind(c)
+        real(8), target :: a(4), b(2)
+        real(8), pointer :: p(:)
+        a = 0
+        b = 0
+        !$acc data copy(a, b)
+        p(0:) => a(2:3)
+        call mark
+        p => b
+        call mark
+        !$acc end data
+        call expect([a, b], [0, 100, 101, 0, 101, 102])
+      contains
+        subroutine mark
+          integer :: i
+          !$acc parallel loop present(p)
+          do i = lbound(p, 1), ubound(p, 1)
+            p(i) = 100 + i
+          end do
+        end subroutine
+      end subroutine
+
+      subroutine check_swapped_pointers_need_no_update() bind(c)
+        real(8), pointer :: old(:), new(:), spare(:)
+        integer :: step, i
+        allocate (old(3), new(3))
+        old = [1, 2, 3]
+        !$acc enter data copyin(old) create(new)
+        do step = 1, 3
+          !$acc parallel loop present(old, new)
+          do i = 1, 3
+            new(i) = 2 * old(i)
+          end do
+          spare => old
+          old => new
+          new => spare
+        end do
+        !$acc exit data copyout(old) delete(new)
+        call expect(old, [8, 16, 24])
+        deallocate (old, new)
+      end subroutine
+
+      subroutine check_allocatable_and_pointer_scalars() bind(c)
+        integer, allocatable :: a
+        integer, pointer :: p
+        allocate (a, p)
+        a = 1
+        p = 2
+        !$acc serial copy(a, p)
+        a = a + 10
+        p = p + a
+        !$acc end serial
+        call expect([a, p], [11, 13])
+        deallocate (p)
+      end subroutine
+
+      subroutine check_unallocated_and_empty_arrays_are_harmless() bind(c)
+        real(8), allocatable :: missing(:), empty(:)
+        integer :: seen
+        allocate (empty(0))
+        !$acc enter data copyin(missing, empty)
+        !$acc update device(empty)
+        !$acc serial copy(missing) present(empty) copyout(seen)
+        seen = size(empty) + merge(100, 10, allocated(missing))
+        !$acc end serial
+        !$acc exit data copyout(missing, empty)
+        call expect(seen, 10)
+      end subroutine
+
+      integer function total(scalar, array, explicit, allocatable)
+        integer, optional :: scalar, array(:), explicit(2)
+        integer, optional, allocatable :: allocatable(:)
+        integer :: seen
+        !$acc data copyin(array, explicit)
+        !$acc update device(array, explicit)
+        !$acc serial copyin(allocatable) copyout(seen)
+        seen = 0
+        if (present(scalar)) seen = seen + scalar
+        if (present(array)) seen = seen + array(2)
+        if (present(explicit)) seen = seen + explicit(2)
+        if (present(allocatable)) seen = seen + allocatable(2)
+        !$acc end serial
+        !$acc end data
+        total = seen
+      end function
+
+      subroutine check_optional_arguments_may_be_absent() bind(c)
+        integer, allocatable :: a(:)
+        a = [0, 1000]
+        call expect(total(), 0)
+        call expect(total(scalar=1, explicit=[0, 100]), 101)
+        call expect(total(array=[0, 10], allocatable=a), 1010)
+      end subroutine
+
+      subroutine check_characters() bind(c)
+        character(5) :: word
+        character(:), allocatable :: text
+        word = 'hello'
+        text = 'jam'
+        !$acc serial copy(word) copyin(text)
+        word(1:1) = text(1:1)
+        !$acc end serial
+        call expect(word == 'jello', .true.)
+      end subroutine
+
+      subroutine set_through_deviceptr(d)
+        real(8) :: d(3)
+        integer :: i
+        !$acc parallel loop deviceptr(d)
+        do i = 1, 3
+          d(i) = 7 * i
+        end do
+      end subroutine
+
+      subroutine check_host_data_feeds_deviceptr() bind(c)
+        real(8), target :: fixed(3)
+        real(8), allocatable, target :: dynamic(:)
+        fixed = 0
+        dynamic = fixed
+        !$acc data copy(fixed, dynamic)
+        !$acc host_data use_device(fixed, dynamic)
+        call set_through_deviceptr(fixed)
+        call set_through_deviceptr(dynamic)
+        !$acc end host_data
+        call expect([fixed, dynamic], 0)
+        !$acc end data
+        call expect([fixed, dynamic], [7, 14, 21, 7, 14, 21])
+      end subroutine
+
+      subroutine check_private_and_firstprivate_arrays() bind(c)
+        real(8) :: weights(2), scratch(2), a(50)
+        real(8), allocatable :: dynamic(:)
+        integer :: i
+        weights = [1, 2]
+        dynamic = [100, 200]
+        scratch = -1
+        !$acc parallel loop gang firstprivate(weights) private(scratch) copyin(dynamic) copyout(a)
+        do i = 1, 50
+          scratch = i * weights
+          a(i) = scratch(1) + scratch(2) + dynamic(2)
+        end do
+        call expect(a, [(3 * i + 200, i=1, 50)])
+        call expect(scratch, -1)
+      end subroutine
+
+      subroutine check_an_async_region_keeps_the_descriptor_of_its_call() bind(c)
+        real(8) :: a(6)
+        a = 0
+        !$acc data copy(a)
+        call count_async(a(1:2))
+        call count_async(a(3:6))
+        !$acc wait(1)
+        !$acc end data
+        call expect(a, [2, 2, 4, 4, 4, 4])
+      end subroutine
+
+      subroutine count_async(a)
+        real(8) :: a(:)
+        integer :: i
+        !$acc parallel loop present(a) async(1)
+        do i = 1, size(a)
+          a(i) = size(a)
+        end do
+      end subroutine
+    end module
+    """,
+)
+
+DERIVED_TYPES = checks(
+    "derived.f90",
+    """
+    module rules
+      use checks
+      use openacc
+      implicit none
+
+      type field
+        integer :: n
+        real(8) :: fixed(2)
+        real(8), allocatable :: v(:)
+        real(8), pointer :: p(:) => null()
+        real(8), allocatable :: scalar
+      end type
+
+      type mesh
+        type(field) :: inner
+        type(field), allocatable :: parts(:)
+      end type
+    contains
+      subroutine double_v(f)
+        type(field) :: f
+        integer :: i
+        !$acc parallel loop present(f)
+        do i = lbound(f%v, 1), ubound(f%v, 1)
+          f%v(i) = 2 * f%v(i)
+        end do
+      end subroutine
+
+      subroutine check_plain_members_travel_with_their_variable() bind(c)
+        type(field) :: f
+        f%n = 3
+        f%fixed = [1, 2]
+        !$acc serial copy(f)
+        f%fixed = f%fixed * f%n
+        !$acc end serial
+        call expect(f%fixed, [3, 6])
+      end subroutine
+
+      subroutine check_an_allocatable_member_is_attached_and_restored() bind(c)
+        type(field) :: f
+        allocate (f%v(-1:1))
+        f%v = [1, 2, 3]
+        !$acc data copy(f)
+        !$acc data copy(f%v)
+        call double_v(f)
+        call expect(f%v, [1, 2, 3])
+        !$acc end data
+        !$acc end data
+        call expect(f%v, [2, 4, 6])
+      end subroutine
+
+      subroutine check_a_member_maps_without_its_variable() bind(c)
+        type(field) :: f
+        integer :: i
+        f%v = [1, 2, 3]
+        !$acc parallel loop copy(f%v)
+        do i = 1, 3
+          f%v(i) = f%v(i) + 10
+        end do
+        call expect(f%v, [11, 12, 13])
+        call expect(acc_is_present(f%v), .false.)
+      end subroutine
+
+      subroutine check_a_section_of_a_member() bind(c)
+        type(field) :: f
+        integer :: i
+        f%v = [1, 2, 3, 4]
+        !$acc data copyin(f)
+        !$acc parallel loop copy(f%v(2:3))
+        do i = 2, 3
+          f%v(i) = -f%v(i)
+        end do
+        !$acc end data
+        call expect(f%v, [1, -2, -3, 4])
+      end subroutine
+
+      subroutine check_enter_update_and_exit_of_members() bind(c)
+        type(field) :: f
+        f%v = [1, 2]
+        !$acc enter data copyin(f)
+        !$acc enter data create(f%v)
+        !$acc update device(f%v)
+        call double_v(f)
+        !$acc update self(f%v)
+        call expect(f%v, [2, 4])
+        call double_v(f)
+        !$acc exit data copyout(f%v)
+        !$acc exit data copyout(f)
+        call expect(f%v, [4, 8])
+        call expect(acc_is_present(f%v) .or. acc_is_present(f%fixed), .false.)
+      end subroutine
+
+      subroutine check_a_member_allocated_after_its_variable_entered() bind(c)
+        type(field) :: f
+        integer :: n
+        !$acc enter data copyin(f)
+        do n = 2, 3
+          allocate (f%v(n:2 * n - 1))
+          f%v = n
+          !$acc enter data copyin(f%v)
+          call double_v(f)
+          !$acc exit data copyout(f%v)
+          call expect(f%v, 2 * n)
+          deallocate (f%v)
+        end do
+        !$acc exit data delete(f)
+      end subroutine
+
+      subroutine check_an_allocatable_scalar_member() bind(c)
+        type(field) :: f
+        f%scalar = 4
+        !$acc data copyin(f)
+        !$acc serial copy(f%scalar)
+        f%scalar = f%scalar + 1
+        !$acc end serial
+        !$acc end data
+        call expect(f%scalar, 5)
+      end subroutine
+
+      subroutine check_a_pointer_member_is_attached_to_each_target_in_turn() bind(c)
+        type(field) :: f
+        real(8), target :: a(2), b(3)
+        a = 0
+        b = 0
+        !$acc data copyin(f) copy(a, b)
+        f%p => a
+        call mark
+        f%p => b
+        call mark
+        !$acc end data
+        call expect([a, b], [2, 2, 3, 3, 3])
+      contains
+        subroutine mark
+          integer :: i
+          !$acc enter data attach(f%p)
+          !$acc parallel loop present(f)
+          do i = 1, size(f%p)
+            f%p(i) = size(f%p)
+          end do
+          !$acc exit data detach(f%p)
+        end subroutine
+      end subroutine
+
+      subroutine check_a_member_of_a_member() bind(c)
+        type(mesh) :: m
+        m%inner%v = [1, 2]
+        !$acc enter data copyin(m)
+        !$acc enter data copyin(m%inner%v)
+        call double_v(m%inner)
+        !$acc exit data copyout(m%inner%v)
+        !$acc exit data delete(m)
+        call expect(m%inner%v, [2, 4])
+      end subroutine
+
+      subroutine check_members_of_an_allocatable_array_of_derived_type() bind(c)
+        type(mesh) :: m
+        integer :: k, i
+        allocate (m%parts(2))
+        m%parts(1)%v = [1, 2]
+        m%parts(2)%v = [3, 4, 5]
+        !$acc enter data copyin(m)
+        !$acc enter data copyin(m%parts)
+        do k = 1, 2
+          !$acc enter data copyin(m%parts(k)%v)
+        end do
+        !$acc parallel loop gang present(m)
+        do k = 1, 2
+          !$acc loop vector
+          do i = 1, size(m%parts(k)%v)
+            m%parts(k)%v(i) = m%parts(k)%v(i) + 10 * k
+          end do
+        end do
+        do k = 1, 2
+          !$acc exit data copyout(m%parts(k)%v)
+        end do
+        !$acc exit data delete(m%parts)
+        !$acc exit data delete(m)
+        call expect([m%parts(1)%v, m%parts(2)%v], [11, 12, 23, 24, 25])
+        call expect(acc_is_present(m%parts), .false.)
+      end subroutine
+    end module
+    """,
+)
+
+
+@each_check(DESCRIPTORS)
+def test_descriptors(device, check):
+    device.check(DESCRIPTORS, check)
+
+
+@each_check(DERIVED_TYPES)
+def test_derived_types(device, check):
+    device.check(DERIVED_TYPES, check)

@@ -1,0 +1,32 @@
+/* What libgpuld exports for OpenACC: the calls that the plugin makes of directives, and the C API. */
+#ifndef GPULD_ABI_OPENACC_API_H
+#define GPULD_ABI_OPENACC_API_H
+
+#include "format/records.h"
+
+#include <openacc.h>
+
+/* After `site`, each takes the arguments of GCC's call for the directive. */
+void gpuld_acc_parallel(const struct site_record *site, int flags, void (*function)(void *), size_t count,
+                        void **addresses, const size_t *sizes, const unsigned short *kinds, ...);
+void gpuld_acc_data_start(const struct site_record *site, int flags, size_t count, void **addresses,
+                          const size_t *sizes, const unsigned short *kinds);
+void gpuld_acc_data_end(void);
+void gpuld_acc_enter_data(const struct site_record *site, int flags, size_t count, void **addresses,
+                          const size_t *sizes, const unsigned short *kinds, int async, int wait_count, ...);
+void gpuld_acc_exit_data(const struct site_record *site, int flags, size_t count, void **addresses, const size_t *sizes,
+                         const unsigned short *kinds, int async, int wait_count, ...);
+void gpuld_acc_update(const struct site_record *site, int flags, size_t count, void **addresses, const size_t *sizes,
+                      const unsigned short *kinds, int async, int wait_count, ...);
+void gpuld_acc_declare(const struct site_record *site, int flags, size_t count, void **addresses, const size_t *sizes,
+                       const unsigned short *kinds);
+void gpuld_acc_wait(const struct site_record *site, int async, int wait_count, ...);
+
+/* The shim jumps from one name to the other, so each definition must have the type that openacc.h gives. */
+#define C_NAMES_ONLY
+#define FORWARD(name, ours) __typeof__(name) ours; /* NOLINT(bugprone-macro-parentheses): a declared name */
+#include "shim/openacc.def"
+#undef FORWARD
+#undef C_NAMES_ONLY
+
+#endif

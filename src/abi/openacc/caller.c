@@ -1,0 +1,104 @@
+#include "abi/openacc/caller.h"
+
+#include "base/settings.h"
+
+#include <stdatomic.h>
+
+static void release_thread(void *storage) {
+  struct thread *thread = storage;
+  mapper_free(&thread->mapper);
+  VECTOR_FREE(&thread->regions);
+}
+
+struct thread *thread_get(void) {
+  void *storage;
+  succeed_or_fail(thread_storage(THREAD_OPENACC, sizeof(struct thread), release_thread, &storage));
+  return storage;
+}
+
+static int default_async(const struct thread *thread) {
+  return thread->chose_default ? thread->default_async : INITIAL_QUEUE;
+}
+
+/* Gives a queue's number, or acc_async_sync. */
+static struct error *resolve_async(const struct thread *thread, int *async) {
+  if (*async == acc_async_noval)
+    *async = default_async(thread);
+  else if (*async == acc_async_default)
+    *async = INITIAL_QUEUE;
+  if (*async >= 0 || *async == acc_async_sync)
+    return NULL;
+  return error_note(error_new(ERROR_USAGE, "%d is not a queue", *async), "fix",
+                    "use a number of 0 or more, acc_async_noval, acc_async_default or acc_async_sync");
+}
+
+int gpuld_acc_get_default_async(void) {
+  return default_async(thread_get());
+}
+
+void gpuld_acc_set_default_async(int async) {
+  struct thread *thread = thread_get();
+  succeed_or_fail(resolve_async(thread, &async));
+  thread->default_async = async;
+  thread->chose_default = true;
+}
+
+struct error *caller_named_queue(struct caller *caller, int async, struct queue **queue) {
+  *queue = NULL;
+  TRY(resolve_async(caller->thread, &async));
+  return async == acc_async_sync ? NULL : device_queue(caller->call.device, async, queue);
+}
+
+static struct error *choose_queue(struct caller *caller, int async) {
+  enum { UNREAD, ALLOWED, FORBIDDEN };
+  static atomic_int asynchrony;
+  caller->queue = NULL;
+  if (async == acc_async_sync)
+    return NULL;
+  if (asynchrony == UNREAD) {
+    uint64_t synchronous = 0;
+    TRY(setting_nvidia_number("SYNCHRONOUS", &synchronous));
+    asynchrony = synchronous ? FORBIDDEN : ALLOWED;
+  }
+  return asynchrony == ALLOWED ? caller_named_queue(caller, async, &caller->queue) : NULL;
+}
+
+struct error *caller_begin(struct caller *caller, const struct site_record *site, int async) {
+  caller->thread = thread_get();
+  TRY(call_begin(&caller->call, site));
+  return choose_queue(caller, async);
+}
+
+struct error *caller_begin_on(struct caller *caller, int number, int async) {
+  struct device_choice choice;
+  caller->thread = thread_get();
+  succeed_or_fail(selection_current(&choice));
+  choice.number = number;
+  TRY(call_begin_on(&caller->call, NULL, choice));
+  return choose_queue(caller, async);
+}
+
+struct error *caller_wait(struct caller *caller, int awaited) {
+  struct queue *earlier;
+  TRY(caller_named_queue(caller, awaited, &earlier));
+  struct device *device = caller->call.device;
+  return caller->queue ? device_order(device, caller->queue, earlier) : device_wait(device, earlier);
+}
+
+struct error *caller_wait_all(struct caller *caller) {
+  return caller->queue ? device_order_all(caller->call.device, caller->queue) : device_wait_all(caller->call.device);
+}
+
+struct error *caller_wait_listed(struct caller *caller, int awaited) {
+  return awaited == acc_async_noval ? caller_wait_all(caller) : caller_wait(caller, awaited);
+}
+
+struct error *caller_touch(struct caller *caller, const struct map_request *request) {
+  for (size_t index = 0; index < request->count; index++) {
+    struct view ranges[2];
+    size_t count = map_item_ranges(request, index, ranges);
+    for (size_t range = 0; range < count; range++)
+      TRY(call_touch(&caller->call, ranges[range].data, ranges[range].size));
+  }
+  return NULL;
+}

@@ -1,0 +1,66 @@
+/* The calling thread as OpenACC sees it: its open data constructs, its default queue, and the device and queue that
+ * the numbers in its arguments stand for. */
+#ifndef GPULD_ABI_OPENACC_CALLER_H
+#define GPULD_ABI_OPENACC_CALLER_H
+
+#include "abi/openacc/api.h"
+#include "map/map.h"
+#include "runtime/call.h"
+
+#include <limits.h>
+
+struct data_region {
+  struct map_region map;
+  struct device_choice device; /* which need not be the thread's device when the construct ends */
+  bool mapped;                 /* false on the host, and under a false `if` */
+};
+
+struct thread {
+  struct mapper mapper;
+  VECTOR(struct data_region) regions;
+  bool chose_default;
+  int default_async;
+};
+
+/* The default queue until a thread chooses another. Programs expect a number that is not negative. */
+enum { INITIAL_QUEUE = INT_MAX };
+
+/* One directive or routine, from caller_begin to caller_end. */
+struct caller {
+  struct call call;
+  struct thread *thread;
+  struct queue *queue;
+};
+
+/* The ABI functions cannot return errors, so one that arises outside a call goes to the handler. */
+static inline void succeed_or_fail(struct error *error) {
+  if (error)
+    runtime_fail(error);
+}
+
+struct thread *thread_get(void);
+
+MUST_CHECK struct error *caller_begin(struct caller *caller, const struct site_record *site, int async);
+/* On the device with this number, of the thread's current type. */
+MUST_CHECK struct error *caller_begin_on(struct caller *caller, int number, int async);
+static inline void caller_end(struct caller *caller, struct error *error) {
+  call_end(&caller->call, error);
+}
+
+/* The queue that an `async` argument names. */
+MUST_CHECK struct error *caller_named_queue(struct caller *caller, int async, struct queue **queue);
+/* These make the caller's queue wait, or the host if the caller is synchronous. */
+MUST_CHECK struct error *caller_wait(struct caller *caller, int awaited);
+MUST_CHECK struct error *caller_wait_all(struct caller *caller);
+/* For an entry of a `wait` list, where GCC writes acc_async_noval for "every queue". */
+MUST_CHECK struct error *caller_wait_listed(struct caller *caller, int awaited);
+
+/* Makes the declared variables among a request's items present. */
+MUST_CHECK struct error *caller_touch(struct caller *caller, const struct map_request *request);
+
+/* Whether a directive's `if` clause is false. GCC passes its flags inverted. */
+static inline bool flags_say_host(int flags) {
+  return ~flags & 1;
+}
+
+#endif

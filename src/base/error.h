@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
+#define NEVER_NULL __attribute__((returns_nonnull))
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 
 enum error_kind {
@@ -30,10 +31,10 @@ struct error {
   char *message; /* with no "gpuld: " and no final newline */
 };
 
-MUST_CHECK struct error *error_new(enum error_kind kind, const char *format, ...) PRINTF_LIKE(2);
+MUST_CHECK NEVER_NULL struct error *error_new(enum error_kind kind, const char *format, ...) PRINTF_LIKE(2);
 /* Adds ": " and the text of errno. */
-MUST_CHECK struct error *error_from_errno(const char *format, ...) PRINTF_LIKE(1);
-MUST_CHECK struct error *error_no_memory(void);
+MUST_CHECK NEVER_NULL struct error *error_from_errno(const char *format, ...) PRINTF_LIKE(1);
+MUST_CHECK NEVER_NULL struct error *error_no_memory(void);
 
 /* These return the error they are given, and do nothing to a null one. */
 struct error *error_note(struct error *error, const char *label, const char *format, ...) PRINTF_LIKE(3);

@@ -32,11 +32,19 @@ static struct error *describe(int number, struct device_properties *properties) 
   return NULL;
 }
 
+/* Static destructors run after the driver's own. There is then nothing to wait for, and data can still be unmapped. */
+static struct error *unless_ended(struct device *device, const char *function, CUresult result) {
+  return result == CUDA_ERROR_DEINITIALIZED ? NULL : cuda_check(device, function, result);
+}
+
+#define CUDA_UNLESS_ENDED(device, function, ...) unless_ended(device, #function, cuda->function(__VA_ARGS__))
+
 static struct error *enter(struct device *device, struct device_scope *scope) {
   TRY(cuda_check_fork());
   if (device->fault)
     return error_new(ERROR_DEVICE_FAULT, "earlier, %s", device->fault);
-  TRY(CUDA(device, cuCtxGetCurrent, &scope->previous));
+  scope->previous = device->context;
+  TRY(CUDA_UNLESS_ENDED(device, cuCtxGetCurrent, &scope->previous));
   if (scope->previous == device->context)
     return NULL;
   TRY(CUDA(device, cuCtxPushCurrent, device->context));
@@ -137,23 +145,23 @@ static struct error *stream_create(struct device *device, void **stream) {
 static void stream_destroy(void *stream) { cuda->cuStreamDestroy(stream); }
 
 static struct error *stream_wait(struct device *device, void *stream) {
-  return CUDA(device, cuStreamSynchronize, stream);
+  return CUDA_UNLESS_ENDED(device, cuStreamSynchronize, stream);
 }
 
 static struct error *stream_is_idle(struct device *device, void *stream, bool *idle) {
   CUresult result = cuda->cuStreamQuery(stream);
   *idle = result != CUDA_ERROR_NOT_READY;
-  return *idle ? cuda_check(device, "cuStreamQuery", result) : NULL;
+  return *idle ? unless_ended(device, "cuStreamQuery", result) : NULL;
 }
 
 static struct error *stream_follow(struct device *device, void *stream, void *event) {
-  return CUDA(device, cuStreamWaitEvent, stream, event, 0);
+  return CUDA_UNLESS_ENDED(device, cuStreamWaitEvent, stream, event, 0);
 }
 
 static struct error *event_record(struct device *device, void *stream, void **event) {
   if (!*event)
-    TRY(CUDA(device, cuEventCreate, event, CU_EVENT_DISABLE_TIMING));
-  return CUDA(device, cuEventRecord, *event, stream);
+    TRY(CUDA_UNLESS_ENDED(device, cuEventCreate, event, CU_EVENT_DISABLE_TIMING));
+  return CUDA_UNLESS_ENDED(device, cuEventRecord, *event, stream);
 }
 
 /* An error here is one that the next operation reports too. */

@@ -77,13 +77,15 @@ struct error *linker_serve(struct linker *linker, struct library *library, struc
   return error;
 }
 
-void linker_forget(struct linker *linker, const struct library *library) {
-  pthread_mutex_lock(&linker->lock);
+bool linker_forget(struct linker *linker, const struct library *library) {
+  if (pthread_mutex_trylock(&linker->lock) != 0)
+    return false;
   struct service *service = service_of(linker, library);
   table_remove(&linker->services, key_of(&library));
   service_free(linker, service);
   homes_forget(&linker->homes, library);
   pthread_mutex_unlock(&linker->lock);
+  return true;
 }
 
 static struct image *image_for(struct linker *linker, const struct symbol *symbol, const struct symbol **definition) {

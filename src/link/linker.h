@@ -15,8 +15,9 @@ void linker_destroy(struct linker *linker);
 
 /* Links and loads a library's code unless that has been done. The device has been entered. */
 MUST_CHECK struct error *linker_serve(struct linker *linker, struct library *library, struct scope *scope);
-/* Releases what only this library needed. The caller keeps a reference to it meanwhile. */
-void linker_forget(struct linker *linker, const struct library *library);
+/* Releases what only this library needed. The caller keeps a reference to it meanwhile. It waits for no other thread,
+ * and returns false when it would have had to. */
+bool linker_forget(struct linker *linker, const struct library *library);
 
 /* These two take a symbol of a library that is served. */
 MUST_CHECK struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, const char *description,

@@ -11,7 +11,9 @@
 
 #include "device/device.h"
 #include "map/declared.h"
+#include "runtime/failure.h"
 #include "runtime/selection.h"
+#include "runtime/thread.h"
 
 struct target;
 
@@ -28,16 +30,11 @@ MUST_CHECK struct error *call_begin(struct call *call, const struct site_record 
 MUST_CHECK struct error *call_begin_on(struct call *call, const struct site_record *site, struct device_choice choice);
 /* Leaves the device, then passes an error, with the site's source line added, to runtime_fail. */
 void call_end(struct call *call, struct error *error);
+/* The same, for a function that can return the error. */
+MUST_CHECK struct error *call_leave(struct call *call, struct error *error);
 
 /* A declared variable enters the present table when first needed, since that links its library. Call this, holding no
  * lock, for each host range before looking it up. It is one load when no variable is waiting. */
 MUST_CHECK struct error *call_touch(struct call *call, const void *host, uint64_t size);
-
-/* Hands an error to the handler, which does not return. The caller holds no lock and has entered no device. */
-_Noreturn void runtime_fail(struct error *error);
-
-/* What the ABI layer keeps for each thread, zeroed at first. `release` runs when the thread ends. */
-enum thread_slot { THREAD_OPENACC, THREAD_OPENMP, THREAD_CUDA, THREAD_SLOT_COUNT };
-MUST_CHECK struct error *thread_storage(enum thread_slot slot, size_t size, void (*release)(void *), void **storage);
 
 #endif

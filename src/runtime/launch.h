@@ -14,6 +14,7 @@ struct launch {
   size_t item_count; /* GCC's arrays of host values, for the trip estimate */
   void *const *addresses;
   const size_t *sizes;
+  const unsigned short *kinds;
 };
 
 /* Links the site's library on first use, which makes its declared variables present. Call it before mapping. */

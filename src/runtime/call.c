@@ -1,0 +1,46 @@
+#include "runtime/call.h"
+
+#include "runtime/target.h"
+
+static struct error *enter(struct call *call, struct device_choice choice) {
+  struct target *target;
+  TRY(target_acquire(choice, &target));
+  call->target = target;
+  call->device = target->device;
+  call->table = target->table;
+  TRY(device_enter(target->device, &call->scope));
+  return target->residents ? residents_catch_up(target->residents) : NULL;
+}
+
+struct error *call_begin_on(struct call *call, const struct site_record *site, struct device_choice choice) {
+  *call = (struct call){.site = site};
+  return enter(call, choice);
+}
+
+struct error *call_begin(struct call *call, const struct site_record *site) {
+  struct device_choice choice;
+  *call = (struct call){.site = site};
+  TRY(selection_current(&choice));
+  return enter(call, choice);
+}
+
+struct error *call_leave(struct call *call, struct error *error) {
+  if (call->target) {
+    device_leave(call->device, &call->scope);
+    target_release(call->target);
+    call->target = NULL;
+  }
+  const struct site_record *site = call->site;
+  if (error && site && site->file)
+    error_note(error, "at", "%s:%u in %s", site->file, site->line, site->function ? site->function : "the file's scope");
+  return error;
+}
+
+void call_end(struct call *call, struct error *error) {
+  if ((error = call_leave(call, error)))
+    runtime_fail(error);
+}
+
+struct error *call_touch(struct call *call, const void *host, uint64_t size) {
+  return call->table ? residents_touch(call->target->residents, host, size) : NULL;
+}

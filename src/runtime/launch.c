@@ -1,0 +1,106 @@
+/* A site's `state` is a list of what has been looked up for it, one entry for each device and epoch. Entries are only
+ * added, and last as long as the library, so a launch finds its own without a lock. */
+#include "runtime/launch.h"
+
+#include "device/emulated.h"
+#include "runtime/schedule.h"
+#include "runtime/target.h"
+
+struct prepared {
+  struct keepsake keepsake;
+  struct prepared *next;
+  uint64_t epoch;
+  struct kernel kernel;
+  struct schedule schedule;
+};
+
+static struct prepared *find_prepared(const struct call *call) {
+  uint64_t epoch = residents_epoch(call->target->residents);
+  struct prepared *prepared = __atomic_load_n(&call->site->state, __ATOMIC_ACQUIRE);
+  while (prepared && prepared->epoch != epoch)
+    prepared = prepared->next;
+  return prepared;
+}
+
+static struct error *find_kernel(const struct site_record *site, const struct library *library,
+                                 const struct symbol **symbol, struct kernel_entry *entry) {
+  size_t offset = (size_t)(site->object->device_object - site->object->library->manifest_begin);
+  const struct object *object = library_object_at(library, offset);
+  for (struct view parts = object ? object->parts : view_of("", 0); manifest_next_kernel(&parts, entry);)
+    if (view_is(entry->name, site->kernel) && (*symbol = object_symbol(object, entry->name)))
+      return NULL;
+  return error_new(ERROR_MALFORMED, "%s has no device code for its kernel `%s`", library->path, site->kernel);
+}
+
+static struct error *look_up(const struct call *call, struct loaded *loaded, struct prepared *prepared) {
+  const struct site_record *site = call->site;
+  struct residents *residents = call->target->residents;
+  struct library *library;
+  TRY(residents_serve(residents, loaded, &library));
+  prepared->epoch = residents_epoch(residents);
+  if (!residents_linker(residents))
+    return NULL;
+  const struct symbol *symbol;
+  struct kernel_entry entry;
+  char description[512];
+  snprintf(description, sizeof description, "%s:%u in %s", site->file, site->line, loaded->path);
+  TRY(find_kernel(site, library, &symbol, &entry));
+  TRY(linker_kernel(residents_linker(residents), symbol, description, &prepared->kernel));
+  return schedule_prepare(&prepared->schedule, call->device, &entry, &prepared->kernel);
+}
+
+static struct error *prepare(const struct call *call, struct prepared **found) {
+  if ((*found = find_prepared(call)))
+    return NULL;
+  struct loaded *loaded;
+  TRY(registry_find(call->site->object->library, &loaded));
+  struct prepared *prepared = calloc(1, sizeof *prepared);
+  struct error *error = prepared ? look_up(call, loaded, prepared) : error_no_memory();
+  if (error) {
+    free(prepared);
+    return error;
+  }
+  loaded_keep(loaded, &prepared->keepsake);
+  void **head = (void **)&call->site->state, *next = NULL;
+  while (!__atomic_compare_exchange_n(head, &next, prepared, true, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE))
+    prepared->next = next;
+  *found = prepared;
+  return NULL;
+}
+
+struct error *launch_prepare(struct call *call) {
+  struct prepared *prepared;
+  return call->table ? prepare(call, &prepared) : NULL;
+}
+
+static struct error *launch_by_address(struct call *call, const struct launch *launch, const struct kernel *kernel,
+                                       struct grid grid) {
+  uint64_t copy;
+  TRY(device_allocate(call->device, launch->block_size ? launch->block_size : 1, &copy));
+  struct error *error = device_upload(call->device, launch->queue, copy, launch->block, launch->block_size);
+  if (!error)
+    error = kernel_launch(call->device, launch->queue, kernel, grid, (void *[]){&copy});
+  return error_first(error, device_release(call->device, launch->queue, copy));
+}
+
+static struct error *launch_on_gpu(struct call *call, const struct launch *launch) {
+  struct prepared *prepared;
+  TRY(prepare(call, &prepared));
+  struct grid grid = schedule_grid(&prepared->schedule, call->site, launch);
+  if (prepared->schedule.flags & KERNEL_BY_VALUE)
+    return kernel_launch(call->device, launch->queue, &prepared->kernel, grid, (void *[]){launch->block});
+  return launch_by_address(call, launch, &prepared->kernel, grid);
+}
+
+struct error *launch_kernel(struct call *call, const struct launch *launch) {
+  enum device_kind kind = call->target->choice.kind;
+  if (kind == DEVICE_NVIDIA)
+    return launch_on_gpu(call, launch);
+  if (kind == DEVICE_EMULATED)
+    emulated_run(launch->host_function, launch->block);
+  else
+    launch->host_function(launch->block);
+  return NULL;
+}
+
+bool launch_is_emulating(void) { return emulated_is_running(); }

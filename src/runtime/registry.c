@@ -1,0 +1,236 @@
+#include "runtime/registry.h"
+
+#include "device/emulated.h"
+#include "runtime/failure.h"
+#include "runtime/selection.h"
+#include "runtime/target.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+
+static struct {
+  pthread_mutex_t lock;
+  VECTOR(struct loaded *) libraries;
+  _Atomic uint64_t newest;
+} registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void lock(void) { pthread_mutex_lock(&registry.lock); }
+static void unlock(void) { pthread_mutex_unlock(&registry.lock); }
+
+__attribute__((constructor)) static void stay_usable_after_fork(void) { pthread_atfork(lock, unlock, unlock); }
+
+static struct error *each_variable(const struct library_record *record, variable_visitor *visit, void *context) {
+  for (const struct object_record *const *object = record->objects_begin; object != record->objects_end; object++)
+    for (uint32_t i = 0; *object && i < (*object)->variable_count; i++)
+      TRY(visit(context, *object, &(*object)->variables[i]));
+  return NULL;
+}
+
+struct error *loaded_each_variable(struct loaded *loaded, variable_visitor *visit, void *context) {
+  lock();
+  struct error *error = loaded->gone ? NULL : each_variable(loaded->record, visit, context);
+  unlock();
+  return error;
+}
+
+static struct error *note_variable(void *context, const struct object_record *object,
+                                   const struct variable_record *variable) {
+  (void)object;
+  struct loaded *loaded = context;
+  loaded->has_variables = true;
+  loaded->has_allocatables |= (variable->flags & VARIABLE_ALLOCATABLE) != 0;
+  return NULL;
+}
+
+static bool needs_shadow(const struct variable_record *variable) {
+  return variable->size && !(variable->flags & VARIABLE_READ_ONLY);
+}
+
+static struct error *add_shadow(void *context, const struct object_record *object,
+                                const struct variable_record *variable) {
+  (void)context, (void)object;
+  enum initial_value initial = variable->flags & VARIABLE_LINK   ? INITIAL_POISON
+                               : variable->flags & VARIABLE_ZERO ? INITIAL_ZERO
+                                                                 : INITIAL_AS_NOW;
+  return needs_shadow(variable) ? emulated_add_variable(variable->address, variable->size, initial) : NULL;
+}
+
+static struct error *remove_shadow(void *context, const struct object_record *object,
+                                   const struct variable_record *variable) {
+  (void)context, (void)object;
+  if (needs_shadow(variable))
+    emulated_remove_variable(variable->address);
+  return NULL;
+}
+
+static int take_name_of_holder(struct dl_phdr_info *module, size_t size, void *context) {
+  (void)size;
+  struct loaded *loaded = context;
+  for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
+    if (segment->p_type != PT_LOAD || (uintptr_t)loaded->record - module->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+      continue;
+    loaded->is_program = !*module->dlpi_name;
+    loaded->path = strdup(loaded->is_program ? program_invocation_name : module->dlpi_name);
+    return 1;
+  }
+  return 0;
+}
+
+static struct error *check_format(const struct loaded *loaded) {
+  if (loaded->record->format <= GPULD_FORMAT)
+    return NULL;
+  return error_note(error_new(ERROR_UNSUPPORTED, "%s has format %u, and gpuld " GPULD_VERSION " reads formats up to %d",
+                              loaded->path, loaded->record->format, GPULD_FORMAT),
+                    "fix", "upgrade gpuld");
+}
+
+/* Takes the caller's reference, unless another thread has been quicker. */
+static struct error *publish(struct loaded *loaded, bool *published) {
+  lock();
+  struct error *error = NULL;
+  if (!loaded->record->state && !(error = VECTOR_PUSH(&registry.libraries, loaded))) {
+    loaded->serial = ++registry.newest;
+    __atomic_store_n(&loaded->record->state, loaded, __ATOMIC_RELEASE);
+    *published = true;
+  }
+  unlock();
+  return error;
+}
+
+static struct error *add(struct loaded *loaded, bool *published) {
+  dl_iterate_phdr(take_name_of_holder, loaded);
+  if (!loaded->path)
+    return error_no_memory();
+  TRY(check_format(loaded));
+  TRY(each_variable(loaded->record, note_variable, loaded));
+  /* Only now do the variables surely have the values that the compiler gave them. */
+  loaded->emulated = selection_accelerator() == DEVICE_EMULATED;
+  struct error *error = loaded->emulated ? each_variable(loaded->record, add_shadow, NULL) : NULL;
+  if (!error)
+    error = publish(loaded, published);
+  if (loaded->emulated && !*published)
+    error_free(each_variable(loaded->record, remove_shadow, NULL));
+  return error;
+}
+
+struct error *registry_find(struct library_record *record, struct loaded **found) {
+  if ((*found = __atomic_load_n(&record->state, __ATOMIC_ACQUIRE)))
+    return NULL;
+  struct loaded *loaded = calloc(1, sizeof *loaded);
+  if (!loaded)
+    return error_no_memory();
+  loaded->references = 1;
+  loaded->record = record;
+  bool published = false;
+  struct error *error = add(loaded, &published);
+  if (!published)
+    loaded_release(loaded);
+  *found = __atomic_load_n(&record->state, __ATOMIC_ACQUIRE);
+  return error;
+}
+
+/* A failure here comes again at the library's first use, where it can be reported. */
+void gpuld_library_load(struct library_record *record) {
+  struct loaded *loaded;
+  error_free(registry_find(record, &loaded));
+}
+
+/* At exit, other threads and later destructors may still be at work, and nothing needs to be given back. */
+void gpuld_library_unload(struct library_record *record) {
+  struct loaded *loaded = record->state;
+  if (!loaded || loaded->is_program || runtime_is_exiting())
+    return;
+  lock();
+  size_t kept = 0;
+  VECTOR_EACH (struct loaded *, other, &registry.libraries)
+    if (*other != loaded)
+      registry.libraries.items[kept++] = *other;
+  registry.libraries.count = kept;
+  loaded->gone = true;
+  record->state = NULL;
+  unlock();
+  targets_forget(loaded);
+  if (loaded->emulated)
+    error_free(each_variable(record, remove_shadow, NULL));
+  loaded_release(loaded);
+}
+
+uint64_t registry_newest(void) { return registry.newest; }
+
+struct error *registry_list(uint64_t after, struct loaded_list *list) {
+  lock();
+  bool has_room = VECTOR_RESERVE(&list->libraries, registry.libraries.count);
+  VECTOR_EACH (struct loaded *, loaded, &registry.libraries)
+    if (has_room && (*loaded)->serial > after)
+      list->libraries.items[list->libraries.count++] = loaded_retain(*loaded);
+  unlock();
+  return has_room ? NULL : error_no_memory();
+}
+
+void loaded_list_free(struct loaded_list *list) {
+  VECTOR_EACH (struct loaded *, loaded, &list->libraries)
+    loaded_release(*loaded);
+  VECTOR_FREE(&list->libraries);
+}
+
+struct loaded *loaded_retain(struct loaded *loaded) {
+  loaded->references++;
+  return loaded;
+}
+
+void loaded_release(struct loaded *loaded) {
+  if (--loaded->references)
+    return;
+  VECTOR_EACH (struct library *, library, &loaded->readings)
+    library_release(*library);
+  VECTOR_FREE(&loaded->readings);
+  for (struct keepsake *keepsake = loaded->keepsakes, *next; keepsake; keepsake = next) {
+    next = keepsake->next;
+    free(keepsake);
+  }
+  free(loaded->path);
+  free(loaded);
+}
+
+static struct error *read_locked(struct loaded *loaded, unsigned sm, struct library **library) {
+  VECTOR_EACH (struct library *, reading, &loaded->readings)
+    if ((*library = *reading)->sm == sm)
+      return NULL;
+  if (loaded->gone)
+    return error_new(ERROR_USAGE, "%s has been unloaded", loaded->path);
+  if (!VECTOR_RESERVE(&loaded->readings, 1))
+    return error_no_memory();
+  const struct library_record *record = loaded->record;
+  TRY(library_read(loaded->path, view_of(record->manifest_begin, (size_t)(record->manifest_end - record->manifest_begin)),
+                   sm, library));
+  (*library)->owner = loaded;
+  return VECTOR_PUSH(&loaded->readings, *library);
+}
+
+struct error *loaded_read(struct loaded *loaded, unsigned sm, struct library **library) {
+  lock();
+  struct error *error = read_locked(loaded, sm, library);
+  unlock();
+  return error;
+}
+
+void loaded_keep(struct loaded *loaded, struct keepsake *keepsake) {
+  keepsake->next = loaded->keepsakes;
+  while (!atomic_compare_exchange_weak(&loaded->keepsakes, &keepsake->next, keepsake))
+    continue;
+}
+
+void *loaded_pin(struct loaded *loaded) {
+  void *pin = loaded->gone ? NULL : dlopen(loaded->is_program ? NULL : loaded->path, RTLD_LAZY | RTLD_NOLOAD);
+  if (!pin || !loaded->gone)
+    return pin;
+  dlclose(pin);
+  return NULL;
+}
+
+void loaded_unpin(void *pin) {
+  if (pin)
+    dlclose(pin);
+}

@@ -1,0 +1,153 @@
+#include "runtime/selection.h"
+
+#include "base/settings.h"
+#include "runtime/target.h"
+#include "runtime/thread.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+struct thread_selection {
+  bool has_kind, has_number[DEVICE_KIND_COUNT];
+  enum device_kind kind;
+  int numbers[DEVICE_KIND_COUNT];
+};
+
+/* The process's default, as 1 + kind + DEVICE_KIND_COUNT * number; 0 until it has been worked out. */
+static atomic_int settled;
+
+static bool is_forced_to(enum device_kind kind) {
+  struct setting setting;
+  return setting_find("GPULD_DEVICE", &setting) && setting_is(&setting, device_kind_name(kind));
+}
+
+enum device_kind selection_accelerator(void) { return is_forced_to(DEVICE_EMULATED) ? DEVICE_EMULATED : DEVICE_NVIDIA; }
+
+static struct error *count_usable(enum device_kind kind, int *count) {
+  if (kind == DEVICE_HOST || (kind == selection_accelerator() && !is_forced_to(DEVICE_HOST)))
+    return device_count(kind, count);
+  return error_new(ERROR_NO_DEVICE, "the %s device was asked for, which GPULD_DEVICE rules out", device_kind_name(kind));
+}
+
+int selection_count(enum device_kind kind) {
+  int count;
+  struct error *error = count_usable(kind, &count);
+  if (error)
+    count = 0;
+  error_free(error);
+  return count;
+}
+
+static bool find_standard_or_nvidia(const char *name, struct setting *setting) {
+  return setting_find(name, setting) || setting_find_nvidia(name + strlen("ACC_"), setting);
+}
+
+static struct error *bad_value(const struct setting *setting, const char *values) {
+  return error_note(error_new(ERROR_USAGE, "%s=%.*s names no device", setting->name, VIEW_ARGUMENTS(setting->value)),
+                    "fix", "set it to %s", values);
+}
+
+static struct error *kind_from_environment(enum device_kind *kind, bool *asked_for) {
+  static const struct {
+    const char *word;
+    enum device_kind kind;
+  } types[] = {{"nvidia", DEVICE_NVIDIA}, {"gpu", DEVICE_NVIDIA}, {"not_host", DEVICE_NVIDIA}, {"host", DEVICE_HOST}};
+  struct setting setting;
+  *asked_for = true;
+  if (setting_find("GPULD_DEVICE", &setting)) {
+    for (*kind = 0; *kind < DEVICE_KIND_COUNT; ++*kind)
+      if (setting_is(&setting, device_kind_name(*kind)))
+        return NULL;
+    return bad_value(&setting, "`nvidia`, `emulated` or `host`");
+  }
+  *kind = DEVICE_NVIDIA;
+  if (!(*asked_for = find_standard_or_nvidia("ACC_DEVICE_TYPE", &setting) && !setting_is(&setting, "default")))
+    return NULL;
+  for (size_t i = 0; i < COUNT_OF(types); i++) {
+    *kind = types[i].kind;
+    if (setting_is(&setting, types[i].word))
+      return NULL;
+  }
+  return bad_value(&setting, "`nvidia` or `host`");
+}
+
+static struct error *check_choice(struct device_choice choice) {
+  int count;
+  TRY(count_usable(choice.kind, &count));
+  if (choice.number < count && choice.number < MOST_DEVICES)
+    return NULL;
+  return error_new(ERROR_NO_DEVICE, "there is no %s device number %d: they are numbered 0 to %d",
+                   device_kind_name(choice.kind), choice.number, (count < MOST_DEVICES ? count : MOST_DEVICES) - 1);
+}
+
+static struct error *number_from_environment(enum device_kind kind, int *number) {
+  struct setting setting;
+  uint64_t value = 0;
+  *number = 0;
+  if (kind == DEVICE_HOST || !find_standard_or_nvidia("ACC_DEVICE_NUM", &setting))
+    return NULL;
+  TRY(setting_number(&setting, &value));
+  *number = value < INT_MAX ? (int)value : INT_MAX;
+  return error_note(check_choice((struct device_choice){kind, *number}), "chosen by", "%s", setting.name);
+}
+
+static struct error *settle(void) {
+  struct device_choice choice;
+  bool asked_for;
+  int count, none = 0;
+  TRY(kind_from_environment(&choice.kind, &asked_for));
+  struct error *absence = device_count(choice.kind, &count);
+  if (absence && (asked_for || absence->kind != ERROR_NO_DEVICE))
+    return absence;
+  if (absence)
+    choice.kind = DEVICE_HOST;
+  struct error *error = number_from_environment(choice.kind, &choice.number);
+  if (!error && atomic_compare_exchange_strong(&settled, &none, 1 + (int)choice.kind + DEVICE_KIND_COUNT * choice.number) &&
+      absence)
+    warning_print("running on the host, because %.*s", (int)strcspn(absence->message, "\n"), absence->message);
+  error_free(absence);
+  return error;
+}
+
+struct error *selection_default(struct device_choice *choice) {
+  if (!settled)
+    TRY(settle());
+  int code = settled - 1;
+  *choice = (struct device_choice){code % DEVICE_KIND_COUNT, code / DEVICE_KIND_COUNT};
+  return NULL;
+}
+
+struct error *selection_current(struct device_choice *choice) {
+  const struct thread_selection *own = thread_storage_if_any(THREAD_SELECTION);
+  if (!own || !own->has_kind)
+    return selection_default(choice);
+  *choice = (struct device_choice){own->kind, own->numbers[own->kind]};
+  return NULL;
+}
+
+struct error *selection_number(enum device_kind kind, int *number) {
+  const struct thread_selection *own = thread_storage_if_any(THREAD_SELECTION);
+  if (!own || !own->has_number[kind])
+    return number_from_environment(kind, number);
+  *number = own->numbers[kind];
+  return NULL;
+}
+
+struct error *selection_set(struct device_choice choice) {
+  if (choice.number < 0)
+    TRY(number_from_environment(choice.kind, &choice.number));
+  TRY(check_choice(choice));
+  void *storage;
+  TRY(thread_storage(THREAD_SELECTION, sizeof(struct thread_selection), NULL, &storage));
+  struct thread_selection *own = storage;
+  own->has_kind = own->has_number[choice.kind] = true;
+  own->kind = choice.kind;
+  own->numbers[choice.kind] = choice.number;
+  return NULL;
+}
+
+struct error *selection_shut_down(struct device_choice choice) {
+  TRY(check_choice(choice));
+  target_shut_down(choice);
+  return NULL;
+}

@@ -1,0 +1,115 @@
+#include "runtime/target.h"
+
+#include "device/emulated.h"
+#include "runtime/failure.h"
+
+#include <pthread.h>
+
+struct slot {
+  _Atomic(struct target *) current, retired;
+  atomic_uint users; /* of either */
+};
+
+static struct slot slots[DEVICE_KIND_COUNT][MOST_DEVICES];
+/* Makes "nobody is using the slot, so take its retired targets" one step. Nothing is called under it. */
+static pthread_mutex_t retirement = PTHREAD_MUTEX_INITIALIZER;
+
+static struct slot *slot_of(struct device_choice choice) { return &slots[choice.kind][choice.number]; }
+
+static void close_target(struct target *target) {
+  if (target->residents)
+    residents_destroy(target->residents);
+  if (target->table)
+    present_table_destroy(target->table);
+  if (target->device)
+    device_close(target->device);
+  free(target);
+}
+
+static struct error *open_parts(struct target *target) {
+  TRY(device_open(target->choice.kind, target->choice.number, &target->device));
+  if (target->choice.kind == DEVICE_HOST)
+    return NULL;
+  TRY(present_table_create(target->device, &target->table));
+  return residents_create(target->device, target->table, &target->residents);
+}
+
+static struct error *open_target(struct device_choice choice) {
+  struct target *target = calloc(1, sizeof *target), *none = NULL;
+  if (!target)
+    return error_no_memory();
+  target->choice = choice;
+  struct error *error = open_parts(target);
+  if (error || !atomic_compare_exchange_strong(&slot_of(choice)->current, &none, target))
+    close_target(target);
+  runtime_watch_exit();
+  return error;
+}
+
+static void leave(struct slot *slot) {
+  if (--slot->users || !slot->retired)
+    return;
+  pthread_mutex_lock(&retirement);
+  struct target *target = slot->users ? NULL : atomic_exchange(&slot->retired, NULL);
+  pthread_mutex_unlock(&retirement);
+  for (struct target *next; target; target = next) {
+    next = target->next_retired;
+    close_target(target);
+  }
+}
+
+static void retire(struct target *target) {
+  struct slot *slot = slot_of(target->choice);
+  struct target *expected = target;
+  pthread_mutex_lock(&retirement);
+  if (atomic_compare_exchange_strong(&slot->current, &expected, NULL)) {
+    target->next_retired = slot->retired;
+    slot->retired = target;
+  }
+  pthread_mutex_unlock(&retirement);
+}
+
+struct target *target_acquire_if_open(struct device_choice choice) {
+  struct slot *slot = slot_of(choice);
+  slot->users++;
+  struct target *target = slot->current;
+  if (target && !device_was_reset(target->device))
+    return target;
+  if (target)
+    retire(target);
+  leave(slot);
+  return NULL;
+}
+
+struct error *target_acquire(struct device_choice choice, struct target **target) {
+  if (choice.number < 0 || choice.number >= MOST_DEVICES)
+    return error_new(ERROR_NO_DEVICE, "there is no %s device number %d", device_kind_name(choice.kind), choice.number);
+  while (!(*target = target_acquire_if_open(choice)))
+    TRY(open_target(choice));
+  return NULL;
+}
+
+void target_release(struct target *target) { leave(slot_of(target->choice)); }
+
+void target_shut_down(struct device_choice choice) {
+  struct target *target = target_acquire_if_open(choice);
+  if (!target)
+    return;
+  retire(target);
+  target_release(target);
+  if (choice.kind == DEVICE_EMULATED)
+    emulated_reset_variables();
+}
+
+void targets_forget(struct loaded *loaded) {
+  for (enum device_kind kind = DEVICE_EMULATED; kind < DEVICE_KIND_COUNT; kind++) {
+    for (int number = 0; number < MOST_DEVICES; number++) {
+      struct device_choice choice = {kind, number};
+      struct target *target = slot_of(choice)->current ? target_acquire_if_open(choice) : NULL;
+      if (!target)
+        continue;
+      residents_forget(target->residents, loaded);
+      target_release(target);
+    }
+  }
+}

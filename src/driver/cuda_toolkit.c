@@ -1,44 +1,23 @@
 #include "driver/cuda_toolkit.h"
 
+#include "base/toolkit.h"
 #include "driver/path.h"
-#include "driver/toolchain.h"
 
-static struct words find_roots(void) {
-  struct words roots = {0};
-  const char *home = getenv("CUDA_HOME"), *nvcc = path_of_program("nvcc");
-  if (home && *home) {
-    POOL_PUSH(&roots, home);
-    return roots;
-  }
-  if (nvcc && (nvcc = path_resolve(nvcc)))
-    WORDS_ADD(&roots, path_resolve(text_format("%s..", path_folder(nvcc))));
-  POOL_PUSH(&roots, "/usr/local/cuda");
-  const char *environments[] = {getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"), toolchain_path(".")};
-  for (size_t i = 0; i < COUNT_OF(environments); i++)
-    if (environments[i])
-      path_add_matches(&roots, environments[i], "lib/python3*/site-packages/nvidia/*");
-  path_add_matches(&roots, toolchain_path(".."), "nvidia/*"); /* when gpuld is itself a wheel */
-  return roots;
+#define ALL_LIBRARIES "cublas cublasLt cufft curand cusolver cusparse"
+
+static struct error *find(enum toolkit_part part, const char *pattern, const char **path) {
+  struct buffer found = {0};
+  struct error *error = toolkit_find(part, pattern, &found);
+  *path = pool_keep(&found).data;
+  return error;
 }
 
 void cuda_toolkit_add_headers(struct words *command) {
-  struct words roots = find_roots();
-  VECTOR_EACH (const char *, root, &roots) {
-    if (!path_is_file(text_format("%s/include/cuda_runtime_api.h", *root)))
-      continue;
-    if (!text_is(*root, "/usr")) /* moving /usr/include forward breaks #include_next */
-      WORDS_ADD(command, "-isystem", text_format("%s/include", *root));
-    return;
-  }
-}
-
-static const char *find_library(const struct words *roots, const char *name) {
-  static const char *const folders[] = {"lib64", "lib", "targets/x86_64-linux/lib", "lib/x86_64-linux-gnu"};
-  struct words matches = {0};
-  VECTOR_EACH (const char *, root, roots)
-    for (size_t i = 0; i < COUNT_OF(folders) && !matches.count; i++)
-      path_add_matches(&matches, *root, text_format("%s/lib%s.so*", folders[i], name)); /* wheels have no plain .so */
-  return matches.count ? matches.items[0] : NULL;
+  const char *header;
+  struct error *error = find(TOOLKIT_HEADER, "cuda_runtime_api.h", &header);
+  if (!error && !text_is(path_folder(header), "/usr/include/")) /* moving that one forward breaks #include_next */
+    WORDS_ADD(command, "-isystem", path_folder(header));
+  error_free(error);
 }
 
 static void add_library(const char *path, struct table *folders, struct words *command) {
@@ -50,22 +29,22 @@ static void add_library(const char *path, struct table *folders, struct words *c
   WORDS_ADD(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder);
 }
 
-struct error *cuda_toolkit_add_libraries(const struct words *required, const struct words *optional,
-                                         struct words *command) {
-  struct words roots = find_roots(), names = {0};
+struct error *cuda_toolkit_add_libraries(const struct options *options, struct words *command) {
+  struct words names = {0};
   struct table *folders = pool_table();
-  words_add_all(&names, required);
-  words_add_all(&names, optional);
+  words_add_all(&names, &options->cuda_libraries);
+  if (options->modes & MODE_ALL_CUDA_LIBRARIES)
+    words_add_split(&names, ALL_LIBRARIES, ' ');
+  WORDS_ADD(&names, "cudart");
   WORDS_ADD(command, "-Wl,--push-state,--as-needed,-Bdynamic");
   for (size_t i = 0; i < names.count; i++) {
-    const char *path = find_library(&roots, names.items[i]);
-    if (path) {
+    const char *path;
+    struct error *error = find(TOOLKIT_LIBRARY, text_format("lib%s.so*", names.items[i]), &path);
+    if (!error)
       add_library(path, folders, command);
-    } else if (i < required->count) {
-      struct error *error = error_new(ERROR_USAGE, "cannot find the CUDA library lib%s.so", names.items[i]);
-      error_note(error, "searched", "%s", words_join(&roots, ", "));
-      return error_note(error, "fix", "install the CUDA toolkit or NVIDIA's wheel for it, or set CUDA_HOME");
-    }
+    else if (i < options->cuda_libraries.count)
+      return error;
+    error_free(error);
   }
   WORDS_ADD(command, "-Wl,--pop-state");
   return NULL;

@@ -43,9 +43,9 @@ static struct error *run_offload_compiler(const struct options *options, const c
   /* Its assembler puts declarations before their uses. It would also look for a ptxas to check the result with. */
   WORDS_ADD(&command, "-Wa,--no-verify", "-c", "-xlto", object, "-o", path);
   setenv("GCC_OFFLOAD_OMP_REQUIRES_FILE", scratch_path("requires"), 1); /* GCC 13 and later insist on one */
-  struct view printed;
+  struct printed printed;
   struct error *error = process_capture(&command, &printed);
-  show_diagnostics(printed);
+  show_diagnostics(printed.errors);
   return error ? error : file_map(path, ptx);
 }
 

@@ -20,7 +20,16 @@ struct global_symbols {
 
 struct global_symbols global_symbols_of(const struct elf_file *file);
 bool global_symbols_next(struct global_symbols *symbols);
-/* The name of the version under which the current symbol is defined, or null. */
-const char *global_symbols_version(const struct global_symbols *symbols);
+
+struct host_definition {
+  unsigned binding, visibility; /* STB_ and STV_ */
+  const char *version;          /* or null */
+  bool relocated;               /* a library's own references to it go through ld.so */
+};
+
+/* From the name of each global symbol that the file defines to its struct host_definition. */
+struct table *host_object_definitions(const struct elf_file *file);
+/* The texts of the dynamic entries with one tag, such as DT_NEEDED. */
+struct words host_object_dynamic_names(const struct elf_file *file, int64_t tag);
 
 #endif

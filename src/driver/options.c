@@ -179,7 +179,7 @@ static struct error *apply(struct options *options, const struct use *use) {
 /* GCC knows its own flags best, and suggests a spelling. Only -noswitcherror needs to ask it beforehand. */
 static struct error *pass_to_gcc(struct options *options, const char *word) {
   struct words command = {0};
-  struct view printed;
+  struct printed printed;
   if (options->modes & MODE_TOLERANT) {
     TRY(toolchain_command(options->compiler, &command));
     WORDS_ADD(&command, "-###", word, "-E", "-x", "c", "/dev/null");

@@ -47,12 +47,12 @@ bool process_error_is_explained(const struct error *error) {
   return error->message[0] == 0;
 }
 
-static struct error *start(const struct words *command, const char *log, pid_t *tool) {
+static struct error *start(const struct words *command, const char *const *logs, pid_t *tool) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (log) {
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  if (logs) {
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, logs[0], O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, logs[1], O_WRONLY | O_CREAT | O_TRUNC, 0600);
   }
   int failure = posix_spawnp(tool, command->items[0], &actions, NULL, (char *const *)command->items, environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -74,7 +74,7 @@ static struct error *finish(const char *name, pid_t tool) {
   return status || received_signal ? explained_failure() : NULL;
 }
 
-static struct error *run(const struct words *command, const char *log) {
+static struct error *run(const struct words *command, const char *const *logs) {
   if (received_signal)
     return explained_failure();
   struct words quoted = {0}, shortened = {0};
@@ -90,7 +90,7 @@ static struct error *run(const struct words *command, const char *log) {
   }
   pid_t tool;
   fflush(stdout);
-  TRY(start(command, log, &tool));
+  TRY(start(command, logs, &tool));
   return finish(command->items[0], tool);
 }
 
@@ -98,11 +98,21 @@ struct error *process_run(const struct words *command) {
   return run(command, NULL);
 }
 
-struct error *process_capture(const struct words *command, struct view *printed) {
-  const char *log = scratch_path("printed");
-  struct error *error = run(command, log);
+static struct error *read_log(const char *path, struct view *text) {
   struct buffer contents = {0};
-  error = error_first(error, file_read(log, &contents));
-  *printed = pool_keep(&contents);
+  struct error *error = file_read(path, &contents);
+  *text = pool_keep(&contents);
   return error;
+}
+
+struct error *process_capture(const struct words *command, struct printed *printed) {
+  const char *logs[] = {scratch_path("output"), scratch_path("errors")};
+  struct error *error = run(command, logs);
+  error = error_first(error, read_log(logs[0], &printed->output));
+  return error_first(error, read_log(logs[1], &printed->errors));
+}
+
+void process_show(const struct printed *printed) {
+  fwrite(printed->output.data, 1, printed->output.size, stdout);
+  fwrite(printed->errors.data, 1, printed->errors.size, stderr);
 }

@@ -12,8 +12,16 @@ void process_prepare(bool show_commands);
 void process_obey_signal(void);
 
 MUST_CHECK struct error *process_run(const struct words *command);
+
+/* Each is followed by a zero byte. */
+struct printed {
+  struct view output, errors;
+};
+
 /* Gives all that the tool printed, even when it fails, in place of showing it. */
-MUST_CHECK struct error *process_capture(const struct words *command, struct view *printed);
+MUST_CHECK struct error *process_capture(const struct words *command, struct printed *printed);
+void process_show(const struct printed *printed);
+
 /* Whether an error only says that a tool failed, which the tool has explained. */
 bool process_error_is_explained(const struct error *error);
 

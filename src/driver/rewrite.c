@@ -14,7 +14,7 @@ static const struct {
     {NULL, rewrite_target, USER_CODE | SUPPORT_CODE},
     {"by-value", rewrite_by_value, USER_CODE},
     {"pack-gangs", rewrite_gangs, USER_CODE},
-    {"helpers", rewrite_helpers, USER_CODE},
+    {NULL, rewrite_helpers, USER_CODE},
     {NULL, rewrite_arithmetic, USER_CODE},
     {"float-parameters", rewrite_float_parameters, USER_CODE | SUPPORT_CODE},
     {"global-constants", rewrite_constants, USER_CODE | SUPPORT_CODE},

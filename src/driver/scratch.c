@@ -35,10 +35,6 @@ void scratch_remove(void) {
   scratch.folder[0] = 0;
 }
 
-const char *scratch_folder(void) {
-  return scratch.folder;
-}
-
 const char *scratch_path(const char *name) {
   const char *folder = text_format("%s/%u", scratch.folder, scratch.paths_given++);
   mkdir(folder, 0700); /* a failure shows when the file is written */
@@ -55,6 +51,11 @@ static bool is_special(const char *path) {
   struct stat status;
   return text_is_among(path_folder(path), "/dev/ /dev/fd/ /proc/self/fd/") ||
          (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+void scratch_discard(const char *destination) {
+  if (!is_special(destination))
+    unlink(destination);
 }
 
 struct error *scratch_publish(const char *path, const char *destination) {

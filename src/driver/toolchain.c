@@ -13,7 +13,6 @@ static const struct {
     [TOOL_OFFLOAD] = {"GPULD_OFFLOAD_CC", GCC_MACHINE "-accel-nvptx-none-gcc-" GCC_RELEASE,
                       GCC_MACHINE "-accel-nvptx-none-gcc", "gcc-" GCC_RELEASE "-offload-nvptx"},
     [TOOL_OBJCOPY] = {"GPULD_OBJCOPY", "objcopy", GCC_MACHINE "-objcopy", "binutils"},
-    [TOOL_DEMANGLER] = {"GPULD_CXXFILT", "c++filt", GCC_MACHINE "-c++filt", "binutils"},
 };
 
 struct error *toolchain_command(enum tool tool, struct words *command) {

@@ -1,0 +1,34 @@
+/* What device code defines and needs. This is all that the link step knows of it, so another kind of device code needs
+ * only another reader in device_symbols_read. */
+#ifndef GPULD_DRIVER_DEVICE_SYMBOLS_H
+#define GPULD_DRIVER_DEVICE_SYMBOLS_H
+
+#include "driver/pool.h"
+#include "format/elf.h"
+
+struct device_symbol {
+  const char *name;
+  bool defined; /* or else only needed */
+  bool is_variable;
+  struct words users; /* the sources that need it */
+};
+
+/* Local names and kernels are left out: nothing links to them. */
+struct device_symbols {
+  VECTOR(struct device_symbol *) all;
+  struct table *by_name;
+  size_t object_count;
+  unsigned sm; /* the oldest GPU that an object was compiled for, or 0 */
+};
+
+/* Whether a host object, library or program carries device code. */
+bool device_symbols_present(const struct elf_file *file);
+/* Adds the symbols of all the device code that it carries. */
+MUST_CHECK struct error *device_symbols_read(const struct elf_file *file, struct device_symbols *symbols);
+MUST_CHECK struct error *device_symbols_read_ptx(const char *source, struct view ptx, struct device_symbols *symbols);
+
+bool device_symbols_define(const struct device_symbols *symbols, const char *name);
+/* Whether the symbol has to come from other code: it is not defined here, and the GPU's driver does not supply it. */
+bool device_symbol_is_missing(const struct device_symbol *symbol);
+
+#endif

@@ -1,0 +1,235 @@
+#include "driver/link.h"
+
+#include "base/file.h"
+#include "driver/cuda_toolkit.h"
+#include "driver/library_record.h"
+#include "driver/path.h"
+#include "driver/process.h"
+#include "driver/providers.h"
+#include "driver/scratch.h"
+#include "driver/version_script.h"
+#include "format/records.h"
+
+static const char *const api_names[] = {
+#define FORWARD(name, target) #name,
+#include "shim/openacc.def"
+#undef FORWARD
+};
+
+struct link {
+  const struct options *options;
+  struct linker_flags flags;
+  const char *output;
+  struct inputs inputs;
+  struct providers providers;
+  const char *record;    /* the object with the library record; null while the link has no GPU code */
+  struct words captured; /* API names that the linker took from another runtime's library */
+
+  /* Of the latest trial. */
+  const char *trial_path;
+  struct elf_file trial;
+  struct printed printed;
+  struct device_symbols symbols;
+};
+
+/* Archives serve only the references made before them, so these words go ahead of the user's. */
+static struct error *add_opening(const struct link *link, struct words *command) {
+  const char *shim;
+  TRY(toolchain_file(SHIM_FILE, &shim));
+  WORDS_ADD(command, "-Wl,--enable-new-dtags", link->record);
+  words_add_all(command, &link->providers.members);
+  VECTOR_EACH (const char *, name, &link->captured)
+    WORDS_ADD(command, "-u", *name);
+  WORDS_ADD(command, link->captured.count ? shim : NULL);
+  return NULL;
+}
+
+static struct error *add_runtime(const struct link *link, struct words *command) {
+  const char *runtime;
+  TRY(toolchain_file(RUNTIME_FILE, &runtime));
+  WORDS_ADD(command, "-Wl,--push-state,--no-whole-archive,--as-needed");
+  if (link->options->modes & MODE_OPENMP)
+    WORDS_ADD(command, "-lgomp"); /* ahead of the shim: see shim/atomic.c */
+  WORDS_ADD(command, toolchain_path(SHIM_FILE), "-Wl,-Bdynamic", runtime, "-ldl", "-Wl,--pop-state");
+  WORDS_ADD(command, "-Xlinker", "-rpath", "-Xlinker", toolchain_path("lib"));
+  return NULL;
+}
+
+static struct error *make_command(const struct link *link, const char *output, struct words *command) {
+  const struct options *options = link->options;
+  TRY(toolchain_command(options->compiler, command));
+  words_add_all(command, &options->flags[LANGUAGE_ANY]);
+  WORDS_ADD(command, "-foffload=disable", options->modes & MODE_OPENMP ? "-fopenmp" : NULL);
+  if (link->record)
+    TRY(add_opening(link, command));
+  VECTOR_EACH (const struct operand, operand, &options->operands) {
+    WORDS_ADD(command, operand->kind == OPERAND_LINKER ? "-Xlinker" : NULL);
+    WORDS_ADD(command, operand->text);
+  }
+  if (options->modes & MODE_CUDA && !link->flags.relocatable)
+    TRY(cuda_toolkit_add_libraries(options, command));
+  if (link->record)
+    TRY(add_runtime(link, command));
+  WORDS_ADD(command, "-o", output);
+  return NULL;
+}
+
+/* What a trial prints is held back, since the last link would print it again. */
+static struct error *run_trial(struct link *link) {
+  const char *listing = scratch_path("inputs");
+  struct words command = {0};
+  link->trial_path = scratch_path(path_name(link->output));
+  link->printed = (struct printed){view_of_string(""), view_of_string("")};
+  link->symbols = (struct device_symbols){0};
+  TRY(make_command(link, link->trial_path, &command));
+  WORDS_ADD(&command, "-Xlinker", text_format("--dependency-file=%s", listing));
+  TRY(process_capture(&command, &link->printed));
+  struct view bytes = {0};
+  if (path_is_file(link->trial_path))
+    TRY(file_map(link->trial_path, &bytes));
+  struct error *unreadable = elf_open(bytes, &link->trial); /* as after --version, --oformat or -m32 */
+  if (unreadable && link->record)
+    return error_prefix(unreadable, "%s cannot hold device code", link->output);
+  error_free(unreadable);
+  if (unreadable) {
+    link->trial = (struct elf_file){0};
+    return NULL;
+  }
+  TRY(inputs_add_listed(&link->inputs, listing));
+  TRY(inputs_refuse_stock_code(&link->inputs, &link->trial));
+  if (link->flags.relocatable)
+    return NULL;
+  inputs_mark_loaded(&link->inputs, &link->trial);
+  TRY(device_symbols_read(&link->trial, &link->symbols));
+  return providers_find(&link->inputs, &link->symbols, !link->flags.shared, &link->providers);
+}
+
+static struct error *explain_failure(const struct link *link, struct error *error) {
+  if (!error || !process_error_is_explained(error))
+    return error;
+  process_show(&link->printed);
+  if (!strstr(link->printed.errors.data, "GOACC_"))
+    return error;
+  error_free(error);
+  return inputs_explain_stock_code(
+      error_new(ERROR_UNSUPPORTED, "the object that calls GOACC_* was built by stock GCC"));
+}
+
+static bool is_api_name(const char *name) {
+  for (size_t i = 0; i < COUNT_OF(api_names) && text_after(name, "acc_"); i++)
+    if (text_is(name, api_names[i]))
+      return true;
+  return false;
+}
+
+static struct words api_references(const struct elf_file *file) {
+  struct words names = {0};
+  for (struct global_symbols at = global_symbols_of(file); global_symbols_next(&at);)
+    if (!elf_symbol_is_defined(&at.symbol) && is_api_name(at.symbol.name.data))
+      POOL_PUSH(&names, at.symbol.name.data);
+  return names;
+}
+
+static bool calls_runtime(const struct elf_file *file) {
+  return device_symbols_present(file) || api_references(file).count || host_object_find_reference(file, "gpuld_");
+}
+
+static struct error *link_in_place(const struct link *link, const struct words *more, const struct markers *markers) {
+  struct words command = {0};
+  TRY(make_command(link, link->output, &command));
+  words_add_all(&command, more);
+  struct error *error = process_run(&command);
+  if (!error && markers && path_is_file(link->output))
+    error = markers_finish(markers, link->output);
+  if (error)
+    scratch_discard(link->output);
+  return error;
+}
+
+static struct error *link_last(const struct link *link, const struct markers *markers) {
+  struct words more = {0}, command = {0};
+  VECTOR_EACH (const struct marker, marker, &markers->defined)
+    if (link->flags.shared ? marker->interposable && link->flags.dynamic_list : marker->exported)
+      WORDS_ADD(&more, text_format("-Wl,--export-dynamic-symbol=" MARKER_PREFIX "%s", marker->name));
+  VECTOR_EACH (const struct linker_value, script, &link->flags.version_scripts)
+    TRY(version_script_add_markers(script, markers));
+  if (link->flags.writes_output_name)
+    return link_in_place(link, &more, markers);
+  const char *path = scratch_path(path_name(link->output));
+  TRY(make_command(link, path, &command));
+  words_add_all(&command, &more);
+  TRY(process_run(&command));
+  TRY(markers_finish(markers, path));
+  return scratch_publish(path, link->output);
+}
+
+static struct error *try_with(struct link *link, const struct record_contents *contents) {
+  TRY(library_record_assemble(link->options->compiler, contents, &link->record));
+  size_t members;
+  do {
+    members = link->providers.members.count;
+    TRY(explain_failure(link, run_trial(link)));
+  } while (link->providers.members.count > members);
+  return NULL;
+}
+
+static struct error *link_with_runtime(struct link *link) {
+  if (link->options->modes & MODE_STATIC)
+    return error_note(error_new(ERROR_UNSUPPORTED, "GPU code cannot be linked with -static"), "fix",
+                      "remove it; -static-libgcc, -static-libstdc++ and -Wl,-Bstatic work");
+  TRY(try_with(link, &(struct record_contents){0}));
+  if (link->flags.version_scripts.count) {
+    struct words stand_ins = markers_without_twin(&link->symbols, &link->inputs, &link->trial);
+    if (stand_ins.count)
+      TRY(try_with(link, &(struct record_contents){.stand_ins = stand_ins}));
+  }
+  struct support support;
+  TRY(support_gather(&link->providers.unprovided, &link->symbols, &support));
+  TRY(providers_check(&link->providers, &link->inputs, &link->symbols, &support, &link->flags));
+  struct record_contents contents = {
+      .has_objects = link->symbols.object_count > 0,
+      .markers = markers_choose(&link->symbols, &link->inputs, &link->trial, &link->flags),
+      .held = link->providers.held,
+      .support = support.manifest,
+  };
+  link->captured = api_references(&link->trial);
+  TRY(library_record_assemble(link->options->compiler, &contents, &link->record));
+  return link_last(link, &contents.markers);
+}
+
+/* A link that lacks the library record fails, and so does a program that lacks the shim or the runtime. */
+static bool failed_for_want_of_runtime(const struct link *link, const struct error *error) {
+  const char *printed = link->printed.errors.data;
+  return process_error_is_explained(error) && (strstr(printed, "gpuld_") || strstr(printed, "acc_"));
+}
+
+static struct error *link_plainly(struct link *link) {
+  struct error *error = run_trial(link);
+  bool needs_runtime = error
+                           ? failed_for_want_of_runtime(link, error)
+                           : calls_runtime(&link->trial) || link->providers.members.count || link->providers.held.count;
+  if (needs_runtime && !link->flags.relocatable) {
+    error_free(error);
+    return link_with_runtime(link);
+  }
+  TRY(explain_failure(link, error));
+  if (link->flags.writes_output_name)
+    return link_in_place(link, &(struct words){0}, NULL);
+  process_show(&link->printed);
+  return path_is_file(link->trial_path) ? scratch_publish(link->trial_path, link->output) : NULL;
+}
+
+struct error *link_operands(const struct options *options) {
+  struct link link = {
+      .options = options, .flags = linker_flags_read(options), .output = options->output ? options->output : "a.out"};
+  /* Objects on the command line are sure to be taken, which saves the first trial. */
+  struct inputs named = {0};
+  VECTOR_EACH (const struct operand, operand, &options->operands)
+    if (operand->kind == OPERAND_FILE && !text_is(path_suffix(operand->text), ".a"))
+      TRY(inputs_add(&named, operand->text));
+  TRY(inputs_refuse_stock_code(&named, NULL));
+  VECTOR_EACH (struct input *, input, &named.all)
+    if ((*input)->kind == INPUT_OBJECT && !link.flags.relocatable && calls_runtime(&(*input)->file))
+      return link_with_runtime(&link);
+  return link_plainly(&link);
+}

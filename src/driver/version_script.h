@@ -1,0 +1,10 @@
+/* A version script that ends in `local: *` would hide every marker, so the link gets a copy that names them. */
+#ifndef GPULD_DRIVER_VERSION_SCRIPT_H
+#define GPULD_DRIVER_VERSION_SCRIPT_H
+
+#include "driver/markers.h"
+
+/* Points the flag at a copy of its script, in which each exported marker has the version of its twin. */
+MUST_CHECK struct error *version_script_add_markers(const struct linker_value *script, const struct markers *markers);
+
+#endif

@@ -129,6 +129,9 @@ size_t acc_get_memory(void);
 size_t acc_get_free_memory(void);
 void acc_clear_freelists(void);
 void acc_present_dump(void);
+/* The routine gets the message of an error, before the process exits. */
+typedef void (*exitroutinetype)(char *message);
+void acc_set_error_routine(exitroutinetype routine);
 
 #ifdef __cplusplus
 }

@@ -72,7 +72,8 @@ void gpuld_acc_parallel(const struct site_record *site, int flags, void (*functi
                           .block_size = site->block_size,
                           .item_count = count,
                           .addresses = addresses,
-                          .sizes = sizes};
+                          .sizes = sizes,
+                          .kinds = kinds};
   struct clauses clauses = {acc_async_sync, 0};
   va_list arguments;
   va_start(arguments, kinds);

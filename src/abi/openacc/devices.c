@@ -1,5 +1,6 @@
 /* The routines that choose and describe devices. The emulated device passes for acc_device_nvidia. */
 #include "abi/openacc/caller.h"
+#include "runtime/failure.h"
 #include "runtime/launch.h"
 
 #include <stdatomic.h>
@@ -192,4 +193,8 @@ void *gpuld_acc_get_current_cuda_context(void) {
   void *context = error ? NULL : device_native_context(call.device);
   call_end(&call, error);
   return context;
+}
+
+void gpuld_acc_set_error_routine(exitroutinetype routine) {
+  runtime_set_error_routine(routine);
 }

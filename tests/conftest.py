@@ -15,7 +15,10 @@ A test describes what to build, then runs it in a fresh process and checks a val
         assert device.run(PAIR, "./program").stdout == "3\\n"
         assert "is not present" in device.refused(SUM, "load('libsum.so').bad()")   # exit status 1; returns stderr
 
-    @pytest.mark.devices("nvidia")                          # or any of "emulated", "host"
+    @pytest.mark.devices("nvidia")                          # or any of "emulated", "host", "fake"
+
+    def test_calls(fake):                                   # `nvidia` over tests/fake_cuda, which runs no kernel
+        fake.python(SUM, "load('libsum.so').total(4); expect(Driver().calls('cuLaunchKernel'), 1)", FAKE_CUDA_SM=80)
 
 Rules that are easiest to state in C, C++ or Fortran share a library, and each becomes a test:
 
@@ -24,6 +27,8 @@ Rules that are easiest to state in C, C++ or Fortran share a library, and each b
     @each_check(DATA)
     def test_data(device, check):
         device.check(DATA, check)
+
+Checks also run on `fake` with their values ignored, which shows that their code links and their CUDA calls are legal.
 
 Projects are built on first use and cached by content; `project.folder` is read-only. `make gpu-tests` prebuilds them
 for a machine with no compiler, so a GPU test must define each one at module level or before it first runs anything.
@@ -42,6 +47,10 @@ def pytest_addoption(parser):
     parser.addoption("--prebuild", action="store_true", help="build what the selected tests need, and run nothing")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "fake: runs on the fake CUDA driver")
+
+
 def pytest_generate_tests(metafunc):
     if "device" not in metafunc.fixturenames:
         return
@@ -54,10 +63,12 @@ def pytest_generate_tests(metafunc):
         return
     # Starting CUDA costs more than all of a library's checks, so on a GPU they first try to share a process.
     names = marker.kwargs["names"]
+    if "nvidia" in devices and "fake" not in devices:
+        devices = (*devices, "fake")
     cases = [
         pytest.param(device, group, marks=getattr(pytest.mark, device), id=f"{device}-{label}")
         for device in devices
-        for label, group in ([("all", names)] if device == "nvidia" else [(name, [name]) for name in names])
+        for label, group in ([("all", names)] if device in {"nvidia", "fake"} else [(name, [name]) for name in names])
     ]
     metafunc.parametrize(("device", "check"), cases, indirect=["device"])
 
@@ -67,6 +78,11 @@ def _private_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("GPULD_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     for name in ("GPULD_DEVICE", "ACC_DEVICE_TYPE", "ACC_DEVICE_NUM"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def fake():
+    return Device("fake")
 
 
 @pytest.fixture

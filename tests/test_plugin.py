@@ -1,6 +1,7 @@
 """What the GCC plugin mends or rewrites, checked by value, with and without each optimisation."""
 
 import pytest
+
 from support import checks, each_check, shell
 
 IN_C = """

@@ -4,6 +4,7 @@ import json
 import textwrap
 
 import pytest
+
 from support import PREFIX, shell
 from support.projects import HERE
 

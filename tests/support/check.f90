@@ -7,6 +7,7 @@ module checks
   private
   public :: expect
   integer(c_int), bind(c), public :: expectations_met = 0
+  integer(c_int), bind(c), public :: values_are_ignored = 0 ! on the fake driver, which runs no kernel
 
   interface expect
     module procedure expect_double, expect_whole_double, expect_integer, expect_logical
@@ -14,7 +15,7 @@ module checks
 contains
   impure elemental subroutine expect_double(got, wanted)
     real(8), intent(in) :: got, wanted
-    if (got /= wanted) then
+    if (got /= wanted .and. values_are_ignored == 0) then
       write (error_unit, *) 'got', got, 'wanted', wanted, 'after', expectations_met, 'right values'
       stop 2
     end if

@@ -5,6 +5,7 @@ import ctypes
 import importlib
 import os
 import sys
+import types
 
 SKIPPED = 77
 FAILED = 2  # gpuld's own errors exit with 1
@@ -53,8 +54,53 @@ def need(module):
         os._exit(SKIPPED)
 
 
-def run_checks(name, rules):
+class Driver(ctypes.CDLL):
+    """libcuda.so.1. The methods after `context` are for the fake one."""
+
+    def __init__(self):
+        super().__init__("libcuda.so.1")
+
+    def enter(self, number):
+        """Make a GPU's primary context current, as another CUDA user in the process would."""
+        device, context = ctypes.c_int(), ctypes.c_void_p()
+        expect(self.cuInit(0), 0)
+        expect(self.cuDeviceGet(ctypes.byref(device), number), 0)
+        expect(self.cuDevicePrimaryCtxRetain(ctypes.byref(context), device), 0)
+        expect(self.cuCtxPushCurrent_v2(context), 0)
+        return device
+
+    def context(self):
+        context = ctypes.c_void_p()
+        expect(self.cuCtxGetCurrent(ctypes.byref(context)), 0)
+        return context.value
+
+    def calls(self, function="*"):
+        return self.fake_cuda_calls(function.encode())
+
+    def alive(self, kind):
+        """How many there are of: memory, pinned, stream, event, link, library, kernel or variable."""
+        return self.fake_cuda_alive(kind.encode())
+
+    def launches(self):
+        self.fake_cuda_launches.restype = ctypes.c_char_p
+        found = []
+        for line in self.fake_cuda_launches().decode().splitlines():
+            name, *words = line.split()
+            device, stream, *sizes = map(int, words)
+            found.append(
+                types.SimpleNamespace(name=name, device=device, stream=stream, grid=sizes[:3], block=sizes[3:])
+            )
+        return found
+
+
+def is_loaded(name):
+    with open("/proc/self/maps") as maps:  # noqa: PTH123 - pathlib is slow to import
+        return f"/{name}" in maps.read()
+
+
+def run_checks(name, rules, ignore_values=False):
     library = load(name)
+    ctypes.c_int.in_dll(library, "values_are_ignored").value = ignore_values
     met = ctypes.c_int.in_dll(library, "expectations_met")
     for rule in rules:
         met.value = 0

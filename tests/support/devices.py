@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import pytest
 
 from .child import SKIPPED
-from .projects import HERE
+from .projects import FAKE_CUDA, HERE
 
 PRELUDE = f"import sys; sys.path.insert(0, {str(HERE)!r}); from child import *; run_script(sys.argv[1], globals())"
 
@@ -37,12 +37,19 @@ class Device:
     name: str
     prebuild: bool = False
 
+    def _choice(self):
+        if self.name != "fake":
+            return {"GPULD_DEVICE": self.name}
+        assert (FAKE_CUDA / "libcuda.so.1").exists(), "the fake driver is built by -DGPULD_TESTS=ON"
+        path = os.pathsep.join(filter(None, [str(FAKE_CUDA), os.environ.get("LD_LIBRARY_PATH")]))
+        return {"GPULD_DEVICE": "nvidia", "LD_LIBRARY_PATH": path}
+
     def run(self, project, *command, status=0, **variables):
         """Run a program in the project's folder. `status=None` accepts any exit status."""
         folder = project.build()
         if self.prebuild:
             pytest.skip("prebuilt")
-        environment = {**os.environ, "GPULD_DEVICE": self.name, **variables}
+        environment = {**os.environ, **self._choice(), **variables}
         done = subprocess.run(
             command,
             cwd=folder,
@@ -75,7 +82,8 @@ class Device:
 
     def check(self, project, names, **variables):
         def attempt(group):
-            return self.python(project, f"run_checks({project.target!r}, {group!r})", status=None, **variables)
+            script = f"run_checks({project.target!r}, {group!r}, ignore_values={self.name == 'fake'})"
+            return self.python(project, script, status=None, **variables)
 
         together = attempt(names)
         if together.returncode == 0:

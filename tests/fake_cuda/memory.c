@@ -1,0 +1,130 @@
+/* Device memory and copies. The bytes move at once, whatever the stream. */
+#include "fake.h"
+
+#include <inttypes.h>
+
+/* Linux maps nothing near here. */
+static uint64_t next_address = UINT64_C(0x300000000000);
+
+void memory_place(struct resource *resource, uint64_t size) {
+  resource->address = next_address;
+  resource->size = size;
+  resource->data = calloc(1, size + 1);
+  require(resource->data, "out of host memory");
+  next_address += round_up(size + 1, DEVICE_ALIGNMENT);
+}
+
+static struct resource *holder_of(uint64_t address) {
+  VECTOR_EACH (struct resource *, resource, &fake.resources)
+    if ((*resource)->alive && address - (*resource)->address < (*resource)->size)
+      return *resource;
+  return NULL;
+}
+
+struct resource *memory_at(uint64_t address) {
+  struct resource *resource = holder_of(address);
+  return resource && resource->kind != PINNED ? resource : NULL;
+}
+
+static char *bytes_at(uint64_t address, uint64_t size, bool on_any_gpu) {
+  struct resource *memory = memory_at(address);
+  require(memory, "%#" PRIx64 " is in no live allocation", address);
+  require(on_any_gpu || memory->gpu == current_gpu(), "%#" PRIx64 " belongs to another context", address);
+  uint64_t offset = address - memory->address;
+  require(size <= memory->size - offset, "%" PRIu64 " bytes at offset %" PRIu64 " overrun an allocation of %" PRIu64,
+          size, offset, memory->size);
+  return (char *)memory->data + offset;
+}
+
+static char *host_bytes_at(const void *host, uint64_t size) {
+  const struct resource *holder = holder_of((uintptr_t)host);
+  require(!holder || holder->kind == PINNED, "%p is not host memory", host);
+  require(!holder || size <= holder->address + holder->size - (uintptr_t)host, "the copy overruns pinned memory");
+  return (char *)host;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
+  BEGIN(NEEDS_CONTEXT);
+  require(size, "the size is 0");
+  if (size > fake.memory - current_gpu()->used)
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  struct resource *memory = resource_new(MEMORY);
+  memory_place(memory, size);
+  memory->gpu->used += size;
+  *address = memory->address;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  BEGIN(NEEDS_CONTEXT);
+  struct resource *memory = memory_at(address);
+  require(memory && memory->address == address, "%#" PRIx64 " is not the start of a live allocation", address);
+  resource_end(resource_here(memory->handle, MEMORY));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags) {
+  BEGIN(NEEDS_CONTEXT);
+  require(size && flags < 8, "the size or flags are invalid");
+  struct resource *pinned = resource_new(PINNED);
+  memory_place(pinned, size);
+  pinned->address = (uintptr_t)pinned->data;
+  *memory = pinned->data;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemFreeHost(void *memory) {
+  BEGIN(NEEDS_CONTEXT);
+  struct resource *pinned = holder_of((uintptr_t)memory);
+  require(pinned && pinned->data == memory, "%p is not from cuMemHostAlloc", memory);
+  resource_end(pinned);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetInfo(size_t *available, size_t *total) {
+  BEGIN(NEEDS_CONTEXT);
+  *available = fake.memory - current_gpu()->used;
+  *total = fake.memory;
+  return CUDA_SUCCESS;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the prototype is CUDA's */
+CUresult cuPointerGetAttributes(unsigned count, int *attributes, void **values, CUdeviceptr address) {
+  BEGIN(NEEDS_INIT);
+  const struct resource *holder = holder_of(address);
+  unsigned type = !holder ? 0 : holder->kind == PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  for (unsigned i = 0; i < count; i++) {
+    bool is_type = attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    require(is_type || attributes[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED, "attribute %d is not faked", attributes[i]);
+    *(unsigned *)values[i] = is_type ? type : 0;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void *source, size_t size, CUstream stream) {
+  BEGIN(NEEDS_CONTEXT);
+  stream_add_work(stream);
+  memcpy(bytes_at(target, size, false), host_bytes_at(source, size), size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size, CUstream stream) {
+  BEGIN(NEEDS_CONTEXT);
+  stream_add_work(stream);
+  memcpy(host_bytes_at(target, size), bytes_at(source, size, false), size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream) {
+  BEGIN(NEEDS_CONTEXT);
+  stream_add_work(stream);
+  memmove(bytes_at(target, size, true), bytes_at(source, size, true), size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t size, CUstream stream) {
+  BEGIN(NEEDS_CONTEXT);
+  stream_add_work(stream);
+  memset(bytes_at(target, size, false), value, size);
+  return CUDA_SUCCESS;
+}

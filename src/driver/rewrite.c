@@ -1,6 +1,9 @@
 #include "driver/rewrite.h"
 
+#include "base/settings.h"
+
 #define PLUGIN_SWITCHES "by-value atomic-reductions trip-counts"
+#define RUNTIME_SWITCHES "staged-copies"
 
 enum audience { USER_CODE = 1 << 0, SUPPORT_CODE = 1 << 1 };
 
@@ -20,36 +23,41 @@ static const struct {
     {"global-constants", rewrite_constants, USER_CODE | SUPPORT_CODE},
 };
 
-static struct words disabled_names(void) {
-  struct words names = {0};
-  words_add_split(&names, getenv("GPULD_DISABLE") ? getenv("GPULD_DISABLE") : "", ',');
-  return names;
-}
-
-struct error *rewrite_disabled_in_plugin(struct words *names) {
-  struct words disabled = disabled_names(), switches = {0};
-  words_add_split(&switches, PLUGIN_SWITCHES, ' ');
+static struct error *check_switches(void) {
+  struct words known = {0};
+  words_add_split(&known, PLUGIN_SWITCHES " " RUNTIME_SWITCHES, ' ');
   for (size_t i = 0; i < COUNT_OF(rewrites); i++)
     if (rewrites[i].name && !text_is_among(rewrites[i].name, PLUGIN_SWITCHES))
-      POOL_PUSH(&switches, rewrites[i].name);
-  VECTOR_EACH (const char *, name, &disabled) {
-    if (!text_is_among(*name, words_join(&switches, " ")))
-      return error_note(error_new(ERROR_USAGE, "GPULD_DISABLE has the unknown name `%s`", *name), "fix",
-                        "choose among %s", words_join(&switches, ", "));
-    if (text_is_among(*name, PLUGIN_SWITCHES))
-      POOL_PUSH(names, *name);
+      POOL_PUSH(&known, rewrites[i].name);
+  struct setting list = {0}, item = {0};
+  setting_find("GPULD_DISABLE", &list);
+  while (view_split(&list.value, ',', &item.value)) {
+    item.value = view_trim(item.value);
+    bool is_known = !item.value.size;
+    VECTOR_EACH (const char *, name, &known)
+      is_known |= setting_is(&item, *name);
+    if (!is_known)
+      return error_note(error_new(ERROR_USAGE, "GPULD_DISABLE has the unknown name `%.*s`", VIEW_ARGUMENTS(item.value)),
+                        "fix", "choose among %s", words_join(&known, ", "));
   }
   return NULL;
 }
 
+struct error *rewrite_disabled_in_plugin(struct words *names) {
+  struct words switches = {0};
+  words_add_split(&switches, PLUGIN_SWITCHES, ' ');
+  VECTOR_EACH (const char *, name, &switches)
+    if (setting_disables(*name))
+      POOL_PUSH(names, *name);
+  return check_switches();
+}
+
 struct error *rewrite_ptx(const struct rewrite_plan *plan, struct view *text) {
-  struct words names = disabled_names();
-  const char *disabled = words_join(&names, " ");
   unsigned audience = plan->taken_names ? SUPPORT_CODE : USER_CODE;
   struct buffer latest = {0};
   struct error *error = NULL;
   for (size_t i = 0; i < COUNT_OF(rewrites) && !error; i++) {
-    if (!(rewrites[i].audience & audience) || (rewrites[i].name && text_is_among(rewrites[i].name, disabled)))
+    if (!(rewrites[i].audience & audience) || (rewrites[i].name && setting_disables(rewrites[i].name)))
       continue;
     struct ptx_module module;
     struct buffer output = {0};

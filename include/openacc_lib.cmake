@@ -3,9 +3,10 @@
 # The result must read alike in fixed and free form, at any line length, so it has no continuation lines and keeps
 # within columns 7 to 72. src/shim/openacc.def names what each procedure calls.
 
-# An argument's type follows from its name.
-foreach(name data_arg ptr_addr dest src)
-  set(type_of_${name} "type(*), dimension(..)")
+# An argument's type follows from its name. Without `target`, gfortran assumes that no later call, such as acc_wait,
+# changes the data.
+foreach(name data_arg dest src)
+  set(type_of_${name} "type(*), target, dimension(..)")
 endforeach()
 foreach(name data_dev dev_dest dev_src)
   set(type_of_${name} "type(c_ptr)")
@@ -67,6 +68,20 @@ macro(generic result name forms)
       set(type_of_bytes "integer(${kind})")
     endif()
     procedure(${result} ${name}_${form} ${kept})
+  endforeach()
+  line("end interface")
+endmacro()
+
+# Only a pointer or allocatable dummy gets the variable's own descriptor, and such a dummy must have a type.
+macro(attachment name)
+  line("interface ${name}")
+  foreach(type "integer(1)" "integer(2)" "integer(4)" "integer(8)" "logical(4)" "real(4)" "real(8)" "complex(4)"
+               "complex(8)")
+    foreach(attribute pointer allocatable)
+      set(type_of_ptr_addr "${type}, ${attribute}, dimension(..)")
+      string(REGEX REPLACE "^(.)[a-z]+ (.)[a-z]+.(.).$" "\\1\\2\\3" form "${attribute} ${type}")
+      procedure(none ${name}_${form} ptr_addr ${ARGN})
+    endforeach()
   endforeach()
   line("end interface")
 endmacro()
@@ -145,8 +160,8 @@ foreach(action copyin create)
   alias(acc_p${action} acc_${action})
 endforeach()
 foreach(action attach detach detach_finalize)
-  generic(none acc_${action} array ptr_addr)
-  generic(none acc_${action}_async array ptr_addr async_arg)
+  attachment(acc_${action})
+  attachment(acc_${action}_async async_arg)
 endforeach()
 generic(${logical} acc_is_present "array;32;64" data_arg bytes)
 generic(none acc_map_data "32;64" data_arg data_dev bytes)

@@ -45,7 +45,7 @@ POINTERS = checks(
       double a[N];
       s.v = a;
       fill(a, N, 0);
-      #pragma acc parallel loop copyin(s.n, s.scale, s.v) copy(s.v[0:N])
+      #pragma acc parallel loop copyin(s.n, s.scale) copy(s.v[0:N])
       for (int i = 0; i < s.n; i++) s.v[i] *= s.scale;
       EXPECT_EACH(a, N, 3 * i);
       EXPECT(PRESENT(&s.n, 1), 0);

@@ -22,7 +22,8 @@ static size_t array_size(const char *routine, const struct descriptor *array) {
   uint64_t size = descriptor_data_size(array, rank), elements = 1;
   for (unsigned dimension = 0; size && dimension < rank; dimension++) {
     uint64_t extent = descriptor_extent(array, dimension);
-    if (extent > 1 && array->dimensions[dimension].stride != (ptrdiff_t)elements)
+    if (extent > 1 &&
+        (array->dimensions[dimension].stride != (ptrdiff_t)elements || array->span > (ptrdiff_t)array->element_size))
       refuse(routine, "is not contiguous", "pass the whole array, or a contiguous section");
     elements *= extent;
   }
@@ -135,34 +136,34 @@ FORTRAN(void, acc_free, void *const *device) {
   gpuld_acc_free(*device);
 }
 
-/* For a pointer or allocatable array gfortran passes the variable's own descriptor. For a scalar it builds one around
- * the target, and where the pointer lies is lost. */
+/* To a pointer or allocatable dummy, gfortran passes an array's own descriptor. For a scalar it builds one around the
+ * target, and where the pointer lies is lost. */
 static void **pointer_in(const char *routine, struct descriptor *array) {
   if (!array->rank)
     refuse(routine, "is a scalar", "use `enter data attach` or `exit data detach`");
   return &array->data;
 }
 
-FORTRAN(void, acc_attach_async_array, struct descriptor *array, const int *async) {
+FORTRAN(void, acc_attach_async, struct descriptor *array, const int *async) {
   attach_descriptor(pointer_in("acc_attach", array), descriptor_size((unsigned)array->rank), *async);
 }
 
-FORTRAN(void, acc_attach_array, struct descriptor *array) {
-  gpuld_fortran_acc_attach_async_array(array, &(int){acc_async_sync});
+FORTRAN(void, acc_attach, struct descriptor *array) {
+  gpuld_fortran_acc_attach_async(array, &(int){acc_async_sync});
 }
 
-FORTRAN(void, acc_detach_array, struct descriptor *array) {
+FORTRAN(void, acc_detach, struct descriptor *array) {
   gpuld_acc_detach(pointer_in("acc_detach", array));
 }
 
-FORTRAN(void, acc_detach_async_array, struct descriptor *array, const int *async) {
+FORTRAN(void, acc_detach_async, struct descriptor *array, const int *async) {
   gpuld_acc_detach_async(pointer_in("acc_detach_async", array), *async);
 }
 
-FORTRAN(void, acc_detach_finalize_array, struct descriptor *array) {
+FORTRAN(void, acc_detach_finalize, struct descriptor *array) {
   gpuld_acc_detach_finalize(pointer_in("acc_detach_finalize", array));
 }
 
-FORTRAN(void, acc_detach_finalize_async_array, struct descriptor *array, const int *async) {
+FORTRAN(void, acc_detach_finalize_async, struct descriptor *array, const int *async) {
   gpuld_acc_detach_finalize_async(pointer_in("acc_detach_finalize_async", array), *async);
 }

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import PREFIX, library, shell
+from support import PREFIX, Project, library, shell
 
 PROBE = library(
     "probe.c",
@@ -51,6 +51,8 @@ PROBE = library(
     }
     """,
 )
+# A library that needs libgomp, so that the pack of GPU tests carries one.
+WITH_RIVAL = Project(PROBE.files, f"{PROBE.commands} && gcc -shared -Wl,--no-as-needed -lgomp -o librival.so")
 ON_DEVICE, ON_HOST = 1, 2
 ACC_DEVICE_HOST, ACC_DEVICE_NVIDIA = 2, 5
 TWICE = "probe = load('libprobe.so'); print(probe.offloads(), probe.offloads(), probe.total(5))"
@@ -170,7 +172,7 @@ def test_a_child_forked_before_first_use_gets_its_own_device(device):
 @pytest.mark.parametrize("order", ["rival, ours", "ours, rival"])
 def test_libgomp_neither_captures_our_calls_nor_loses_its_own(device, order):
     script = f"""
-        rival = lambda: ctypes.CDLL("libgomp.so.1", ctypes.RTLD_GLOBAL)
+        rival = lambda: load("librival.so", ctypes.RTLD_GLOBAL)
         ours = lambda: load("libprobe.so", ctypes.RTLD_GLOBAL)
         {order} = [opener() for opener in ({order})]
         expect(ours.offloads(), {ON_DEVICE})
@@ -178,7 +180,7 @@ def test_libgomp_neither_captures_our_calls_nor_loses_its_own(device, order):
             found = [ctypes.cast(scope[name], ctypes.c_void_p).value for scope in (ctypes.CDLL(None), rival)]
             expect(*found)
     """
-    device.python(PROBE, script)
+    device.python(WITH_RIVAL, script)
 
 
 def test_the_runtime_needs_only_libc(tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import checks, each_check, shell
+from support import Project, checks, each_check, shell
 
 IN_C = """
     #include <complex.h>
@@ -308,10 +308,11 @@ IN_FORTRAN = """
     end module
 """
 
-UNTUNED = "-fplugin-arg-gpuld-disable=by-value,atomic-reductions,trip-counts"
 TUNED_C = checks("mended.c", IN_C)
 DEBUG_C = checks("mended.c", IN_C, "-acc -O0 -g")
-UNTUNED_C = checks("mended.c", IN_C, f"-acc -O2 {UNTUNED}")
+UNTUNED_C = Project(
+    TUNED_C.files, f"GPULD_DISABLE=by-value,atomic-reductions,trip-counts {TUNED_C.commands}", TUNED_C.target
+)
 TUNED_CPP = checks("mended.cpp", IN_CPP)
 DEBUG_CPP = checks("mended.cpp", IN_CPP, "-acc -O0 -g")
 TUNED_FORTRAN = checks("mended.f90", IN_FORTRAN)
@@ -336,17 +337,12 @@ def test_fortran(device, check, project):
     device.check(project, check)
 
 
-@pytest.mark.parametrize(
-    ("declaration", "clause", "message"),
-    [
-        ("class(box), allocatable :: a(:)", "host_data use_device(a)", "polymorphic"),
-        ("type(box), allocatable :: a", "host_data use_device(a)", "neither a POINTER nor an array"),
-    ],
-)
-def test_host_data_still_refuses_what_gcc_cannot_compile(tmp_path, declaration, clause, message):
+@pytest.mark.parametrize("declaration", ["class(box), allocatable :: a(:)", "type(box), allocatable :: a"])
+def test_host_data_still_refuses_what_gcc_cannot_compile(tmp_path, declaration):
     (tmp_path / "bad.f90").write_text(
-        f"type box\ninteger n\nend type\n{declaration}\n!$acc {clause}\ncall f()\n!$acc end host_data\nend\n"
+        f"type box\ninteger n\nend type\n{declaration}\n"
+        "!$acc host_data use_device(a)\ncall f()\n!$acc end host_data\nend\n"
     )
     done = shell("gpuld-fortran -acc -c bad.f90", tmp_path, check=False)
     assert done.returncode != 0
-    assert message in done.stderr
+    assert "neither a POINTER nor an array" in done.stderr

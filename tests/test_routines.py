@@ -1,6 +1,8 @@
 """What a region can call: routines of its own library, the C and Fortran libraries, and C++."""
 
-from support import Project, checks, each_check, library
+import pytest
+
+from support import Project, checks, each_check, library, shell
 
 IN_C = checks(
     "calls.c",
@@ -13,7 +15,6 @@ IN_C = checks(
     #pragma acc routine seq
     __attribute__((noinline)) static int which(int n) { return n + 100; }
 
-    #pragma acc routine seq
     __attribute__((noinline)) static int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 
     CHECK(a_routine_in_another_file_takes_every_scalar_type) {
@@ -30,7 +31,7 @@ IN_C = checks(
       EXPECT_EACH(out, 2, 100 * (i + 1));
     }
 
-    CHECK(a_routine_may_recurse) {
+    CHECK(a_function_of_the_same_file_needs_no_directive_and_may_recurse) {
       int out[8];
       #pragma acc parallel loop copyout(out)
       for (int i = 0; i < 8; i++) out[i] = fibonacci(i);
@@ -212,6 +213,12 @@ IN_CPP = checks(
       for (int i = 0; i < n; i++) body(i);
     }
 
+    struct Point {
+      double x;
+      __attribute__((noinline)) explicit Point(double at) : x(at) {}
+      __attribute__((noinline)) Point operator+(const Point &other) const { return Point(x + other.x); }
+    };
+
     class Field {
       double *values;
       int size;
@@ -226,7 +233,6 @@ IN_CPP = checks(
         #pragma acc exit data delete(this[0:1])
         delete[] values;
       }
-      #pragma acc routine seq
       __attribute__((noinline)) double &at(int i) { return values[i]; }
       void ramp(double step) {
         #pragma acc parallel loop present(this[0:1])
@@ -267,6 +273,13 @@ IN_CPP = checks(
       EXPECT_EACH(values, 30, 2.5 * i);
     }
 
+    CHECK(constructors_and_operators_need_no_directive) {
+      double out[12];
+      #pragma acc parallel loop copyout(out)
+      for (int i = 0; i < 12; i++) out[i] = (Point(i) + Point(0.5)).x;
+      EXPECT_EACH(out, 12, i + 0.5);
+    }
+
     CHECK(inline_functions_of_the_standard_library_need_no_directive) {
       std::vector<double> vector(25);
       double *out = vector.data();
@@ -293,6 +306,8 @@ IN_CPP = checks(
         """,
     },
 )
+
+UNOPTIMISED_CPP = Project(IN_CPP.files, IN_CPP.commands.replace("-O2", "-O0"), IN_CPP.target)
 
 PRINTING = library(
     "printing.c",
@@ -337,8 +352,20 @@ def test_fortran(device, check):
 
 
 @each_check(IN_CPP)
-def test_cpp(device, check):
-    device.check(IN_CPP, check)
+@pytest.mark.parametrize("project", [IN_CPP, UNOPTIMISED_CPP], ids=["O2", "O0"])
+def test_cpp(device, check, project):
+    device.check(project, check)
+
+
+def test_a_function_that_calls_a_vector_routine_needs_its_own_directive(tmp_path):
+    (tmp_path / "bad.c").write_text(
+        "#pragma acc routine vector\nvoid spread(void);\n"
+        "static void between(void) { spread(); }\n"
+        "void run(void) {\n#pragma acc parallel\nbetween();\n}\n"
+    )
+    done = shell("gpuld-cc -acc -O0 -c bad.c", tmp_path, check=False, LC_ALL="C")
+    assert done.returncode != 0
+    assert "'between' needs a 'routine' directive" in done.stderr
 
 
 def test_printf_prints_once(device):

@@ -32,18 +32,6 @@ void allow_allocatables_in_host_data() {
     set_locations_callback(screen);
 }
 
-void check_host_data(tree clauses) {
-  for (tree clause = clauses; clause && lang_GNU_Fortran(); clause = OMP_CLAUSE_CHAIN(clause)) {
-    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_USE_DEVICE_PTR)
-      continue;
-    tree object = OMP_CLAUSE_DECL(clause), type = TREE_TYPE(object);
-    tree fields = POINTER_TYPE_P(type) ? TREE_TYPE(type) : type;
-    fields = TREE_CODE(fields) == RECORD_TYPE ? TYPE_FIELDS(fields) : NULL_TREE;
-    if (fields && DECL_NAME(fields) && id_equal(DECL_NAME(fields), "_data"))
-      sorry_at(OMP_CLAUSE_LOCATION(clause), "polymorphic %qE in %<use_device%>", DECL_NAME(object));
-  }
-}
-
 bool is_scalar_allocatable(tree variable) {
   return POINTER_TYPE_P(TREE_TYPE(variable)) && lang_hooks.decls.omp_is_allocatable_or_ptr(variable) &&
          lang_hooks.decls.omp_allocatable_p(variable);

@@ -9,9 +9,6 @@ namespace gpuld {
 // Before parsing: lets `use_device` name an allocatable array.
 void allow_allocatables_in_host_data();
 
-// On GENERIC: refuses what that lets through and GCC cannot compile.
-void check_host_data(tree clauses);
-
 // A scalar allocatable is an aggregate to OpenACC, so its default is `copy`. GCC makes its address firstprivate.
 bool is_scalar_allocatable(tree variable);
 

@@ -51,7 +51,6 @@ static tree visit(tree *node, int *, void *function) {
     note_explicit_clauses(OMP_STANDALONE_CLAUSES(*node));
     break;
   case OACC_HOST_DATA:
-    check_host_data(OMP_CLAUSES(*node));
     note_explicit_clauses(OMP_CLAUSES(*node));
     break;
   case OACC_LOOP:

@@ -6,11 +6,13 @@
 //     after omplower     sites.cc      list each construct's items
 //     after ompexp       calls.cc      call gpuld, with the site
 //     after ssa          kernel.cc     tune each outlined region, before GCC streams it to the offload compiler
+//     after inlining     callees.cc    offload the functions that device code still calls
 //     end of the unit    records.cc, notes.cc
 //
 // Arguments: -fplugin-arg-gpuld-notes=FILE, and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
 #include "plugin/unit.h"
 
+#include "plugin/callees.h"
 #include "plugin/calls.h"
 #include "plugin/declared.h"
 #include "plugin/generic.h"
@@ -80,12 +82,15 @@ static const Step steps[] = {
     {"gpuld_kernel", PASS_POS_INSERT_AFTER, "ssa", [] { finish_device_function(tuning); }},
 };
 
+// This one runs once for the whole unit, beside the last pass before GCC chooses what to stream.
+static const Step unit_step = {"*gpuld_callees", PASS_POS_INSERT_BEFORE, "emutls", offload_callees};
+
 namespace {
 
-class StepPass : public gimple_opt_pass {
+template <class Base, opt_pass_type kind> class StepPass : public Base {
 public:
   explicit StepPass(const Step &step)
-      : gimple_opt_pass({GIMPLE_PASS, step.name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), run(step.run) {}
+      : Base({kind, step.name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), run(step.run) {}
 
   unsigned execute(function *) override {
     if (!seen_error())
@@ -114,13 +119,17 @@ static void finish_unit(void *, void *) {
     write_notes(notes_path);
 }
 
+template <class Base, opt_pass_type kind> static void add_step(const char *plugin, const Step &step) {
+  register_pass_info place = {new StepPass<Base, kind>(step), step.neighbour, 1, step.position};
+  register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
+}
+
 static void install(const char *plugin) {
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(unit_roots));
   hook_generic();
-  for (const Step &step : steps) {
-    register_pass_info place = {new StepPass(step), step.neighbour, 1, step.position};
-    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
-  }
+  for (const Step &step : steps)
+    add_step<gimple_opt_pass, GIMPLE_PASS>(plugin, step);
+  add_step<simple_ipa_opt_pass, SIMPLE_IPA_PASS>(plugin, unit_step);
   auto collect_variables = [](void *, void *) { collect_declared_variables(); };
   register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, collect_variables, nullptr);
   register_callback(plugin, PLUGIN_ALL_IPA_PASSES_END, note_streamed_kernels, nullptr);

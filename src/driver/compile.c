@@ -32,6 +32,8 @@ static void add_flags(const struct options *options, enum language language, str
     WORDS_ADD(command, "-ffree-line-length-none");
   else if (options_offload(options))
     WORDS_ADD(command, "-fno-builtin-acc_on_device");
+  if (options_offload(options))
+    WORDS_ADD(command, "-gno-record-gcc-switches"); /* they name a temporary file, so no two builds would be equal */
   WORDS_ADD(command, "-isystem", include);
   words_add_all(command, &options->flags[LANGUAGE_ANY]);
   words_add_all(command, &options->flags[language]);

@@ -22,8 +22,7 @@ struct link {
   const char *output;
   struct inputs inputs;
   struct providers providers;
-  const char *record;    /* the object with the library record; null while the link has no GPU code */
-  struct words captured; /* API names that the linker took from another runtime's library */
+  const char *record; /* the object with the library record; null while the link has no GPU code */
 
   /* Of the latest trial. */
   const char *trial_path;
@@ -32,25 +31,14 @@ struct link {
   struct device_symbols symbols;
 };
 
-/* Archives serve only the references made before them, so these words go ahead of the user's. */
-static struct error *add_opening(const struct link *link, struct words *command) {
-  const char *shim;
-  TRY(toolchain_file(SHIM_FILE, &shim));
-  WORDS_ADD(command, "-Wl,--enable-new-dtags", link->record);
-  words_add_all(command, &link->providers.members);
-  VECTOR_EACH (const char *, name, &link->captured)
-    WORDS_ADD(command, "-u", *name);
-  WORDS_ADD(command, link->captured.count ? shim : NULL);
-  return NULL;
-}
-
 static struct error *add_runtime(const struct link *link, struct words *command) {
-  const char *runtime;
+  const char *shim, *runtime;
+  TRY(toolchain_file(SHIM_FILE, &shim));
   TRY(toolchain_file(RUNTIME_FILE, &runtime));
   WORDS_ADD(command, "-Wl,--push-state,--no-whole-archive,--as-needed");
   if (link->options->modes & MODE_OPENMP)
     WORDS_ADD(command, "-lgomp"); /* ahead of the shim: see shim/atomic.c */
-  WORDS_ADD(command, toolchain_path(SHIM_FILE), "-Wl,-Bdynamic", runtime, "-ldl", "-Wl,--pop-state");
+  WORDS_ADD(command, shim, "-Wl,-Bdynamic", runtime, "-ldl", "-Wl,--pop-state");
   WORDS_ADD(command, "-Xlinker", "-rpath", "-Xlinker", toolchain_path("lib"));
   return NULL;
 }
@@ -60,8 +48,9 @@ static struct error *make_command(const struct link *link, const char *output, s
   TRY(toolchain_command(options->compiler, command));
   words_add_all(command, &options->flags[LANGUAGE_ANY]);
   WORDS_ADD(command, "-foffload=disable", options->modes & MODE_OPENMP ? "-fopenmp" : NULL);
-  if (link->record)
-    TRY(add_opening(link, command));
+  if (link->record) /* archives serve only the references made before them */
+    WORDS_ADD(command, "-Wl,--enable-new-dtags", link->record);
+  words_add_all(command, &link->providers.members);
   VECTOR_EACH (const struct operand, operand, &options->operands) {
     WORDS_ADD(command, operand->kind == OPERAND_LINKER ? "-Xlinker" : NULL);
     WORDS_ADD(command, operand->text);
@@ -70,6 +59,8 @@ static struct error *make_command(const struct link *link, const char *output, s
     TRY(cuda_toolkit_add_libraries(options, command));
   if (link->record)
     TRY(add_runtime(link, command));
+  if ((link->record || options->modes & MODE_ACC) && !link->flags.relocatable)
+    WORDS_ADD(command, "-Wl,--push-state,--no-whole-archive,--as-needed", "-lm", "-Wl,--pop-state"); /* as nvc does */
   WORDS_ADD(command, "-o", output);
   return NULL;
 }
@@ -95,7 +86,8 @@ static struct error *run_trial(struct link *link) {
     link->trial = (struct elf_file){0};
     return NULL;
   }
-  TRY(inputs_add_listed(&link->inputs, listing));
+  if (!link->flags.relocatable || path_is_file(listing)) /* mold lists nothing under -r */
+    TRY(inputs_add_listed(&link->inputs, listing));
   TRY(inputs_refuse_stock_code(&link->inputs, &link->trial));
   if (link->flags.relocatable)
     return NULL;
@@ -122,16 +114,27 @@ static bool is_api_name(const char *name) {
   return false;
 }
 
-static struct words api_references(const struct elf_file *file) {
-  struct words names = {0};
+static const char *api_reference(const struct elf_file *file) {
   for (struct global_symbols at = global_symbols_of(file); global_symbols_next(&at);)
     if (!elf_symbol_is_defined(&at.symbol) && is_api_name(at.symbol.name.data))
-      POOL_PUSH(&names, at.symbol.name.data);
-  return names;
+      return at.symbol.name.data;
+  return NULL;
 }
 
 static bool calls_runtime(const struct elf_file *file) {
-  return device_symbols_present(file) || api_references(file).count || host_object_find_reference(file, "gpuld_");
+  return device_symbols_present(file) || api_reference(file) || host_object_find_reference(file, "gpuld_");
+}
+
+/* A library such as libgomp may have offered the API before the shim could. An object wins over any library. */
+static struct error *reclaim_api(struct link *link) {
+  const char *captured = api_reference(&link->trial);
+  struct inputs shim = {0};
+  if (captured)
+    TRY(inputs_add(&shim, toolchain_path(SHIM_FILE)));
+  VECTOR_EACH (struct input *, member, &shim.all)
+    if (input_defines(*member, captured))
+      TRY(providers_keep_member(&link->providers, *member));
+  return NULL;
 }
 
 static struct error *link_in_place(const struct link *link, const struct words *more, const struct markers *markers) {
@@ -192,7 +195,7 @@ static struct error *link_with_runtime(struct link *link) {
       .held = link->providers.held,
       .support = support.manifest,
   };
-  link->captured = api_references(&link->trial);
+  TRY(reclaim_api(link));
   TRY(library_record_assemble(link->options->compiler, &contents, &link->record));
   return link_last(link, &contents.markers);
 }

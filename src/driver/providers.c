@@ -1,6 +1,7 @@
 #include "driver/providers.h"
 
 #include "base/demangle.h"
+#include "driver/path.h"
 #include "driver/scratch.h"
 #include "format/records.h"
 
@@ -16,18 +17,22 @@ static struct error *find_provider(const struct inputs *inputs, const char *name
 }
 
 /* A member may have no host symbol by which to ask the linker for it. */
-static struct error *keep(const struct input *provider, const char *name, struct providers *providers) {
-  if (provider->kind == INPUT_LIBRARY) {
-    WORDS_ADD(&providers->held, provider->loaded ? NULL : name);
-    return NULL;
-  }
-  struct view identity = view_of(&provider->file, sizeof provider->file);
+struct error *providers_keep_member(struct providers *providers, const struct input *member) {
+  struct view identity = view_of(&member->file, sizeof member->file);
   const char *path;
   if (table_get(providers->copied, identity))
     return NULL;
-  pool_put(providers->copied, identity, provider);
-  TRY(scratch_write("member.o", provider->file.bytes, &path));
+  pool_put(providers->copied, identity, member);
+  TRY(scratch_write(text_format("%.200s", path_name(member->name)), member->file.bytes, &path));
   POOL_PUSH(&providers->members, path);
+  return NULL;
+}
+
+static struct error *keep(const struct input *provider, const char *name, struct providers *providers) {
+  if (provider->kind == INPUT_MEMBER)
+    return providers_keep_member(providers, provider);
+  if (!provider->loaded)
+    POOL_PUSH(&providers->held, name);
   return NULL;
 }
 

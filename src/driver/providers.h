@@ -9,7 +9,7 @@
 
 struct providers {
   struct words members;    /* paths of copies of archive members, to link as objects */
-  struct table *copied;    /* the names of those members */
+  struct table *copied;    /* which members those are */
   struct words held;       /* device symbols whose library --as-needed would drop */
   struct words unprovided; /* the output's needs that no input meets */
 };
@@ -18,6 +18,7 @@ struct providers {
  * A program also looks after the needs of its libraries. */
 MUST_CHECK struct error *providers_find(const struct inputs *inputs, const struct device_symbols *own, bool program,
                                         struct providers *providers);
+MUST_CHECK struct error *providers_keep_member(struct providers *providers, const struct input *member);
 /* Reports what neither the inputs nor the device libraries define. */
 MUST_CHECK struct error *providers_check(const struct providers *providers, const struct inputs *inputs,
                                          const struct device_symbols *own, const struct support *support,

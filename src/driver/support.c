@@ -19,7 +19,7 @@ static const struct {
     {"libgcc.a", NULL},
     {"libc.a", NULL},
     {"libatomic.a", NULL},
-    {"libgomp.a", "atomic.o oacc-init.o openacc.o"},
+    {"libgomp.a", "atomic.o"},
     {"libgfortran.a", NULL},
 };
 

@@ -1,0 +1,229 @@
+"""The PTX that the drivers emit: NVIDIA's tools accept it and its values are right, with each rewrite on or off."""
+
+import math
+import re
+import shutil
+import struct
+
+import pytest
+
+from support import Project, shell
+
+SOURCES = {
+    "c.c": """
+        #include <complex.h>
+        #include <math.h>
+        #include <openacc.h>
+        #include <stdio.h>
+        #include <string.h>
+        const double weights[4] = {1, 2, 3, 4};
+        #pragma acc declare copyin(weights)
+        #pragma acc routine seq
+        __attribute__((noinline)) float blend(float a, double b) { return a / (a + 1) + b; }
+
+        double c_math(int n) {
+          double sum = 0;
+        #pragma acc parallel loop reduction(+:sum)
+          for (int i = 0; i < n; i++)
+            sum += weights[i % 4] * sin(i) + pow(i, 1.5) + erf(i) + blend(1, i) + creal(cexp(I * i) / (i + I));
+          return sum;
+        }
+
+        double c_print(int n) {
+          int away;
+        #pragma acc serial copyout(away)
+          {
+            char text[8];
+            memcpy(text, "device\\0", n);
+            printf("%s %d\\n", text, n);
+            away = acc_on_device(acc_device_not_host);
+          }
+          acc_wait_all();
+          return away;
+        }
+
+        double c_workers(int n) {
+          long total = 0;
+        #pragma acc parallel loop gang reduction(+:total) num_workers(4)
+          for (int i = 0; i < n; i++) {
+            long row = 0;
+        #pragma acc loop worker vector reduction(+:row)
+            for (int j = 0; j < n; j++)
+              row += j;
+            total += row;
+          }
+          return total;
+        }
+        """,
+    "cxx.cpp": """
+        #include <algorithm>
+        #include <cmath>
+        #define PRAGMA(text) _Pragma(#text)
+        #define REDUCE(name, op, start, step)                    \\
+          template <class T> T name(int n) {                     \\
+            T total = start;                                     \\
+            PRAGMA(acc parallel loop reduction(op:total))        \\
+            for (int i = 1; i <= n; i++)                         \\
+              total = step;                                      \\
+            return total;                                        \\
+          }
+        REDUCE(sum, +, 1, total + i)
+        REDUCE(product, *, 3, total * (i % 25 ? 1 : 2))
+        REDUCE(least, min, 50, std::min<T>(total, i + 4))
+        REDUCE(most, max, 50, std::max<T>(total, i))
+        REDUCE(all, &, 255, total & (i | 129))
+        REDUCE(any, |, 256, total | i)
+        REDUCE(odd, ^, 1, total ^ i)
+        template <class... T> double arithmetic(int n) {
+          return ((double(sum<T>(n)) + product<T>(n) + least<T>(n) + most<T>(n)) + ...);
+        }
+        template <class... T> double bitwise(int n) { return ((double(all<T>(n)) + any<T>(n) + odd<T>(n)) + ...); }
+        extern "C" double cxx_arithmetic(int n) {
+          return arithmetic<int, unsigned, long, unsigned long, float, double>(n);
+        }
+        extern "C" double cxx_bitwise(int n) { return bitwise<int, long>(n); }
+        extern "C" double cxx_math(double x) {
+        #pragma acc serial copy(x)
+          x = std::hypot(x, 4.0) + std::log(float(x));
+          return x;
+        }
+        """,
+    "fortran.f90": """
+        function fortran_math(n) bind(c) result(total)
+          use iso_c_binding
+          integer(c_int), value :: n
+          real(c_double) :: total, a(4)
+          character(4) :: word
+          integer :: i
+          total = 0
+          !$acc parallel loop reduction(+:total) private(a, word)
+          do i = 1, n
+            a = [1d0, 2d0, 3d0, real(i, 8)]
+            word = merge('ab  ', 'abcd', i > 2)
+            total = total + tanh(a(4)) + a(2)**mod(i, 3) + 2**mod(i, 5) + modulo(a(4), 3d0) + maxval(a) + len_trim(word)
+            total = total + abs(cmplx(3, a(4), 8))
+            if (total < 0) stop 1
+          end do
+        end function
+        """,
+}
+SWITCHES = ["by-value", "pack-gangs", "float-parameters", "global-constants", "atomic-reductions", "trip-counts"]
+COMMAND = "gpuld-fortran -acc -shared -z defs -gpu=cc80 -o libwork.so"
+
+
+def project(flags="-O2", disable="", names=tuple(SOURCES)):
+    command = f"GPULD_DISABLE={disable} {COMMAND} {flags} {' '.join(names)}"
+    return Project({name: SOURCES[name] for name in names}, command, "libwork.so")
+
+
+BUILDS = {
+    "tuned": project(),
+    "plain": project(disable=",".join(SWITCHES)),
+    "debug": project("-O0 -gpu=debug"),
+    "fast": project("-O3 -gpu=fastmath,nofma,lineinfo"),
+}
+TUNED, PLAIN, DEBUG, FAST = BUILDS.values()
+WITHOUT = {name: project(disable=name, names=["c.c"]) for name in SWITCHES}
+
+
+def modules(built):
+    """The PTX of each device object in a library, by source."""
+    data = (built.folder / built.target).read_bytes()
+    found = {}
+    for start in re.finditer(b"GPULDOBJ", data):
+        at, parts = start.start() + 40, []
+        for _ in range(2):
+            (size,) = struct.unpack_from("<Q", data, at + 8)
+            parts.append(data[at + 16 : at + 16 + size].decode())
+            at += 16 + (size + 8) // 8 * 8
+        found[parts[0]] = parts[1]
+    return found
+
+
+def assemble_and_link(texts, folder):
+    if not shutil.which("ptxas"):
+        pytest.skip("no ptxas")
+    for number, text in enumerate(texts):
+        (folder / f"{number}.ptx").write_text(text)
+    shell("for ptx in *.ptx; do ptxas -O0 -arch=sm_80 -c $ptx -o $ptx.cubin; done", folder)
+    return shell("nvlink -arch=sm_80 *.cubin -o image", folder)
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_library_holds_a_complete_and_valid_image(build, tmp_path):
+    texts = modules(BUILDS[build])
+    assert {name.split("(")[0] for name in texts} >= {*SOURCES, "libm.a", "libc.a", "libgfortran.a"}
+    assemble_and_link(texts.values(), tmp_path)
+    assert b"c_math$_omp_fn$0" in (tmp_path / "image").read_bytes()
+
+
+SIGNS = {
+    "by-value": "cvta.param",
+    "pack-gangs": "%gangs",
+    "float-parameters": ".param .b64",
+    "global-constants": ".global .align 16 .u64 weights",
+    "atomic-reductions": "red.add.f64",
+}
+
+
+@pytest.mark.parametrize("switch", SIGNS)
+def test_switch_turns_off_its_own_rewrite_only(switch, tmp_path):
+    text = modules(WITHOUT[switch])["c.c"]
+    assert {name for name, sign in SIGNS.items() if sign not in text} == {switch}
+    if shutil.which("ptxas"):
+        (tmp_path / "c.ptx").write_text(text)
+        shell("ptxas -O0 -arch=sm_80 -c c.ptx", tmp_path)
+
+
+def test_only_gangs_of_one_warp_are_packed():
+    kernels = re.findall(r"\.entry (\w+)\S* \([^)]*\)\s*\{(.*?)// BEGIN", modules(TUNED)["c.c"] + "// BEGIN", re.DOTALL)
+    assert {name: "%gangs" in body for name, body in kernels} == {"c_math": True, "c_print": False, "c_workers": False}
+
+
+def test_arithmetic_flags_reach_the_instructions():
+    exact, fast = modules(TUNED)["c.c"], modules(FAST)["c.c"]
+    assert "div.rn.f32" in exact
+    assert "div.approx.ftz.f32" in fast
+    assert "fma.rn.f64" in exact
+    assert not re.search(r"^(fma\S*|mul\.f64|add\.f64) ", fast, re.MULTILINE)
+
+
+def test_users_definition_replaces_that_of_the_device_library():
+    source = """
+        #pragma acc routine seq
+        __attribute__((noinline)) double cbrt(double x) { return 5; }
+        double f(double x) {
+        #pragma acc serial copy(x)
+          x = cbrt(x) + __builtin_exp(x);
+          return x;
+        }
+        """
+    texts = modules(Project({"own.c": source}, f"{COMMAND} -fno-builtin own.c", "libwork.so"))
+    assert "libm.a(lib_a-w_exp.o)" in texts or "libm.a(lib_a-exp.o)" in texts
+    assert [name for name, text in texts.items() if "DEF: cbrt\n" in text] == ["own.c"]
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_values(device, build):
+    c_math = sum(
+        (i % 4 + 1) * math.sin(i) + i**1.5 + math.erf(i) + 0.5 + i + (complex(math.cos(i), math.sin(i)) / (i + 1j)).real
+        for i in range(100)
+    )
+    fortran_math = sum(
+        math.tanh(i) + 2 ** (i % 3) + 2 ** (i % 5) + i % 3 + max(3, i) + (2 if i > 2 else 4) + math.hypot(3, i)
+        for i in range(1, 101)
+    )
+    done = device.python(
+        BUILDS[build],
+        f"""
+        work = load("libwork.so")
+        expect(round(work.c_math(100) - {c_math}, 3), 0)
+        expect(round(work.fortran_math(100) - {fortran_math}, 8), 0)
+        expect(round(work.cxx_math(3.0) - {5 + math.log(3)}, 5), 0)
+        expect(work.c_workers(100), 495000)
+        expect(work.cxx_arithmetic(100), 6 * (5051 + 48 + 5 + 100))
+        expect(work.cxx_bitwise(100), 2 * (129 + 383 + 101))
+        expect(work.c_print(7), 1)
+        """,
+    )
+    assert done.stdout == "device 7\n"

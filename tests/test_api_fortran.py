@@ -147,7 +147,12 @@ ROUTINES = checks(
         type(field), target :: fields(3)
         integer, pointer :: counts(:)
         counts => fields%n
-        call acc_copyin(counts)
+        call enter(counts)
+      contains
+        subroutine enter(p)
+          integer, pointer :: p(:)
+          call acc_copyin(p)
+        end subroutine
       end subroutine
 
       subroutine assumed_size(a) bind(c)

@@ -237,6 +237,24 @@ CLAUSES = checks(
       EXPECT(x, 12);
     }
 
+    CHECK(a_scalar_declared_inside_a_data_construct_is_still_firstprivate) {
+      double a[N];
+      #pragma acc data copyout(a)
+      {
+        int step = 2, mapped = 1, sum = 0;
+        double *p = a;
+        #pragma acc data copy(mapped)
+        #pragma acc serial
+        p[0] = step += mapped++;
+        #pragma acc parallel loop reduction(+:sum)
+        for (int i = 1; i < N; i++) sum += p[i] = step;
+        EXPECT(step, 2);
+        EXPECT(mapped, 2);
+        EXPECT(sum, 2 * (N - 1));
+      }
+      EXPECT_EACH(a, N, i ? 2 : 3);
+    }
+
     CHECK(deviceptr_is_used_as_it_is) {
       double a[N], *d = acc_malloc(sizeof a);
       #pragma acc parallel loop deviceptr(d)

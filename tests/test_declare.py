@@ -157,6 +157,19 @@ IN_C = checks(
       return address;
     }
 
+    static double *with_copied_locals(double first) {
+      double in[N];
+      fill(in, N, first);
+      #pragma acc declare copyin(in)
+      EXPECT_ON_DEVICE(in, N, first + i);
+      double *volatile address = in;
+      return address;
+    }
+
+    CHECK(a_local_copyin_is_made_afresh_in_each_call) {
+      for (int call = 0; call < 2; call++) EXPECT(PRESENT(with_copied_locals(call), N), 0);
+    }
+
     CHECK(a_local_declare_lasts_for_the_call) {
       EXPECT(PRESENT(with_declared_locals(1), N), 0);
       EXPECT(PRESENT(with_declared_locals(50), N), 0);

@@ -232,6 +232,28 @@ DESCRIPTORS = checks(
         deallocate (p)
       end subroutine
 
+      subroutine add_ten(a, p)
+        integer, allocatable :: a
+        integer, pointer :: p
+        !$acc serial present(a, p)
+        a = a + 10
+        p = p + a
+        !$acc end serial
+      end subroutine
+
+      subroutine check_allocatable_and_pointer_scalars_as_arguments() bind(c)
+        integer, allocatable :: a
+        integer, pointer :: p
+        allocate (a, source=1)
+        allocate (p, source=2)
+        !$acc data copy(a, p)
+        call add_ten(a, p)
+        call expect([a, p], [1, 2])
+        !$acc end data
+        call expect([a, p], [11, 13])
+        deallocate (p)
+      end subroutine
+
       subroutine check_unallocated_and_empty_arrays_are_harmless() bind(c)
         real(8), allocatable :: missing(:), empty(:)
         integer :: seen

@@ -36,7 +36,10 @@ C_BITWISE = [
     Reduction("^", "1", "@ ^= i * i % 127"),
 ]
 C_WIDE = [Reduction("+", "1", "@ += (T)i * 0x100000001")]
-C_COMPLEX = [Reduction("+", "1", "@ += i % 7 + i % 3 * 1.0fi"), Reduction("*", "3", "@ *= i % 200 == 3 ? 1 + 1.0fi : 1")]
+C_COMPLEX = [
+    Reduction("+", "1", "@ += i % 7 + i % 3 * 1.0fi"),
+    Reduction("*", "3", "@ *= i % 200 == 3 ? 1 + 1.0fi : 1"),
+]
 C_INTEGER = C_ARITHMETIC + C_ORDERED + C_LOGICAL + C_BITWISE
 C_TYPES = {
     "_Bool": C_LOGICAL,

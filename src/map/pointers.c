@@ -3,7 +3,7 @@
  * A pointer or descriptor that lies in present data is set there. Any other is the caller's local variable or stands
  * for one: it never enters the table, and a kernel gets a private copy. GCC's groups of items are
  *
- *     [data] [pointer to it]
+ *     [data] [pointer to it] [pointer to that pointer, for a dummy]
  *     [data] [descriptor] [pointer or attach: the descriptor's first field] [pointer to the descriptor]
  *     [data] [attach]
  */
@@ -30,21 +30,22 @@ static bool translate(struct work *work, uint64_t *address) {
   return target;
 }
 
-/* The item of the same group that a pointer leads to. It is at most two before. */
-static const struct item *target_of(const struct construct *construct, const struct item *item, uint64_t value) {
-  for (ptrdiff_t back = 1; value && back <= 2 && back <= item - construct->items; back++) {
-    const struct item *other = item - back;
-    bool addressable = other->role == ROLE_DATA || other->role == ROLE_VALUE || other->role == ROLE_DESCRIPTOR;
-    if (addressable && other->host.begin == value + item->size)
-      return other;
-  }
-  return NULL;
-}
-
 static struct item *descriptor_of(const struct construct *construct, struct item *item) {
   bool described =
       item > construct->items && item[-1].role == ROLE_DESCRIPTOR && item[-1].host.begin == item->host.begin;
   return described ? item - 1 : NULL;
+}
+
+/* The item of the same group that a pointer leads to. It is at most two before. */
+static const struct item *target_of(const struct construct *construct, struct item *item, uint64_t value) {
+  for (ptrdiff_t back = 1; value && back <= 2 && back <= item - construct->items; back++) {
+    struct item *other = item - back;
+    bool addressable = other->role == ROLE_DATA || other->role == ROLE_VALUE || other->role == ROLE_DESCRIPTOR ||
+                       (other->role == ROLE_POINTER && !descriptor_of(construct, other));
+    if (addressable && other->host.begin == value + item->size)
+      return other;
+  }
+  return NULL;
 }
 
 /* Covers the whole descriptor if the pointer starts one. */
@@ -89,6 +90,7 @@ static struct error *set_pointer(struct construct *construct, struct item *item)
   item->private = item->record->inline_offset || (!holder && !descriptor);
   if (!holder)
     return NULL;
+  item->placed = true;
   item->device += holder->shift;
   return pointer_refresh(&construct->work, holder, &pointer);
 }

@@ -1,11 +1,7 @@
 /* The present table against a model that is too simple to share its mistakes: a list of ranges of one array, each with
  * two counts, and the value that every cell should have on each side. */
 #include "map/map.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
+#include "unit.h"
 
 enum { CELLS = 96, LONGEST = 12, DEEPEST = 8, SEEDS = 20, STEPS = 1500, UNKNOWN = -1, ALIGNED = 2 << 8 };
 
@@ -158,7 +154,7 @@ static void end_region(struct world *world, struct span unused) {
   if (!world->depth)
     return;
   const struct open_region *open = &world->regions[--world->depth];
-  assert_null(map_end(&world->mapper, world->table, &open->region));
+  assert_success(map_end(&world->mapper, world->table, &open->region));
   struct model_mapping *mapping = covering(world, open->span);
   mapping->structured--;
   model_exit(world, mapping, open->span, open->kind);
@@ -190,7 +186,7 @@ static void write_both_sides(struct world *world, struct span span) {
     uint64_t address = map_device_address(world->table, &world->cells[cell], sizeof(int32_t));
     world->on_device[cell] = below(world, INT32_MAX);
     if (address)
-      assert_null(device_upload(world->device, NULL, address, &world->on_device[cell], sizeof(int32_t)));
+      assert_success(device_upload(world->device, NULL, address, &world->on_device[cell], sizeof(int32_t)));
   }
 }
 
@@ -204,7 +200,7 @@ static void compare(struct world *world) {
       continue;
     assert_ptr_equal(map_host_address(world->table, address), &world->cells[cell]);
     int32_t value;
-    assert_null(device_download(world->device, NULL, &value, address, sizeof value));
+    assert_success(device_download(world->device, NULL, &value, address, sizeof value));
     if (world->on_device[cell] != UNKNOWN)
       assert_int_equal(value, world->on_device[cell]);
   }
@@ -214,8 +210,8 @@ static void run_seed(uint64_t seed) {
   static void (*const operations[])(struct world *, struct span) = {enter,      leave,  leave,        begin_region,
                                                                     end_region, update, fail_halfway, write_both_sides};
   struct world world = {.random = seed};
-  assert_null(device_open(DEVICE_EMULATED, 0, &world.device));
-  assert_null(present_table_create(world.device, &world.table));
+  assert_success(device_open(DEVICE_EMULATED, 0, &world.device));
+  assert_success(present_table_create(world.device, &world.table));
   write_both_sides(&world, (struct span){0, CELLS});
   for (int step = 0; step < STEPS; step++) {
     struct span span = random_span(&world);
@@ -228,8 +224,7 @@ static void run_seed(uint64_t seed) {
   device_close(world.device);
 }
 
-static void random_operations_agree_with_the_model(void **state) {
-  (void)state;
+TEST(random_operations_agree_with_the_model) {
   for (uint64_t seed = 1; seed <= SEEDS; seed++)
     run_seed(seed);
 }

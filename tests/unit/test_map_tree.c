@@ -1,11 +1,6 @@
 /* The tree that makes the present table's lookups logarithmic. */
 #include "map/tree.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
+#include "unit.h"
 
 enum { COUNT = 1009, STRIDE = 389 }; /* coprime, so that stepping visits every node */
 
@@ -17,8 +12,7 @@ static int checked_height(const struct tree_node *node) {
   return 1 + (left > right ? left : right);
 }
 
-static void it_stays_balanced_through_sorted_insertions_and_scattered_removals(void **state) {
-  (void)state;
+TEST(it_stays_balanced_through_sorted_insertions_and_scattered_removals) {
   static struct tree_node nodes[COUNT];
   struct tree_node *root = NULL;
   for (int index = 0; index < COUNT; index++) {
@@ -33,8 +27,7 @@ static void it_stays_balanced_through_sorted_insertions_and_scattered_removals(v
   assert_null(root);
 }
 
-static void floor_and_ceiling_find_the_neighbours_of_a_key(void **state) {
-  (void)state;
+TEST(floor_and_ceiling_find_the_neighbours_of_a_key) {
   static struct tree_node nodes[COUNT];
   struct tree_node *root = NULL;
   for (int index = 0; index < COUNT; index++) {

@@ -1,2 +1,9 @@
-add_library(gpuld_format STATIC archive.c cubin.c elf.c manifest.c ptx.c ptx_tokens.c)
-target_link_libraries(gpuld_format PUBLIC gpuld_base)
+# Static, so that the runtime needs only libc.
+find_library(ZSTD_ARCHIVE libzstd.a)
+find_library(LZ4_ARCHIVE liblz4.a)
+if(NOT ZSTD_ARCHIVE OR NOT LZ4_ARCHIVE)
+  message(FATAL_ERROR "libzstd.a or liblz4.a is missing: install libzstd-dev and liblz4-dev")
+endif()
+
+add_library(gpuld_format STATIC archive.c cubin.c cubin_edit.c elf.c fatbin.c manifest.c ptx.c ptx_tokens.c)
+target_link_libraries(gpuld_format PUBLIC gpuld_base PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})

@@ -1,27 +1,91 @@
 #include "format/cubin.h"
 
-#include "format/elf.h"
+enum { TYPE_CUDA_VARIABLE = 13 };
+enum { OTHER_MANAGED = 0x04, OTHER_KERNEL = 0x10, OTHER_SPACE = 0xe0, OTHER_SHARED = 0x40, OTHER_CONSTANT = 0x80 };
 
-/* From sm_100 on, a cubin has a second copy of its symbols, for a second form of its code. */
-static bool holds_symbols(const struct elf_section *section) {
-  return section->header.sh_type == SHT_SYMTAB || view_is(section->name, ".nv.merc.symtab");
+static struct view section_bytes(const struct elf_file *file, const char *name) {
+  struct elf_section section;
+  return elf_find_section(file, name, &section) ? section.bytes : (struct view){0};
 }
 
-struct error *cubin_undefine(struct buffer *cubin, const struct table *names) {
-  struct elf_file file;
-  struct elf_section section;
-  struct elf_symbol symbol;
-  TRY(elf_open(buffer_view(cubin), &file));
-  for (size_t i = 0; elf_section_at(&file, i, &section); i++) {
-    struct elf_table table = holds_symbols(&section) ? elf_section_table(&file, &section) : (struct elf_table){0};
-    for (size_t j = 0; elf_symbol_at(&file, &table, j, &symbol); j++) {
-      if (ELF64_ST_TYPE(symbol.entry.st_info) == STT_SECTION || !table_get(names, symbol.name))
-        continue;
-      symbol.entry.st_info = ELF64_ST_INFO(STB_GLOBAL, ELF64_ST_TYPE(symbol.entry.st_info));
-      symbol.entry.st_shndx = SHN_UNDEF;
-      symbol.entry.st_value = 0;
-      memcpy(cubin->data + symbol.offset, &symbol.entry, sizeof symbol.entry);
-    }
-  }
+struct error *cubin_open(struct view bytes, struct cubin *cubin) {
+  TRY(elf_open(bytes, &cubin->file));
+  if (cubin->file.header.e_machine != EM_CUDA)
+    return error_new(ERROR_MALFORMED, "not a cubin");
+  cubin->symbols = elf_find_table(&cubin->file, SHT_SYMTAB);
+  cubin->prototypes = section_bytes(&cubin->file, ".nv.prototype");
+  cubin->call_graph = section_bytes(&cubin->file, ".nv.callgraph");
   return NULL;
+}
+
+bool nvcc_made_name(struct view name) {
+  static const char *const prefixes[] = {"$",         ".nv.",  "__cuda_sm", "__cudart_", "__internal_",
+                                         "__unnamed_", "__UFT", "__UDT",     "__nv_reservedSMEM"};
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (view_starts_with(name, prefixes[i]))
+      return true;
+  return false;
+}
+
+static enum cubin_space space_of(unsigned other) {
+  if ((other & OTHER_SPACE) == OTHER_SHARED)
+    return CUBIN_SHARED;
+  if ((other & OTHER_SPACE) == OTHER_CONSTANT)
+    return CUBIN_CONSTANT;
+  return other & OTHER_MANAGED ? CUBIN_MANAGED : CUBIN_GLOBAL;
+}
+
+bool cubin_symbol_at(const struct cubin *cubin, size_t index, struct cubin_symbol *symbol) {
+  struct elf_symbol raw;
+  if (!elf_symbol_at(&cubin->file, &cubin->symbols, index, &raw) || !raw.name.size || nvcc_made_name(raw.name))
+    return false;
+  unsigned type = ELF64_ST_TYPE(raw.entry.st_info), other = raw.entry.st_other;
+  *symbol = (struct cubin_symbol){
+      .name = raw.name,
+      .kind = type != STT_FUNC ? CUBIN_VARIABLE : other & OTHER_KERNEL ? CUBIN_KERNEL : CUBIN_FUNCTION,
+      .space = space_of(other),
+      .binding = ELF64_ST_BIND(raw.entry.st_info),
+      .defined = elf_symbol_is_defined(&raw),
+      .size = raw.entry.st_size,
+  };
+  return type == STT_FUNC || type == STT_OBJECT || type == TYPE_CUDA_VARIABLE;
+}
+
+struct view cubin_function_code(const struct cubin *cubin, size_t index, struct view *name) {
+  struct elf_symbol raw;
+  struct elf_section section;
+  *name = view_of("", 0);
+  if (!elf_symbol_at(&cubin->file, &cubin->symbols, index, &raw) || ELF64_ST_TYPE(raw.entry.st_info) != STT_FUNC)
+    return (struct view){0};
+  *name = raw.name;
+  return elf_section_at(&cubin->file, raw.entry.st_shndx, &section) ? section.bytes : (struct view){0};
+}
+
+static bool next_pair(struct view *pairs, uint32_t pair[2]) {
+  return view_read(*pairs, 0, pair, 2 * sizeof *pair) && view_skip(pairs, 2 * sizeof *pair);
+}
+
+bool cubin_next_prototype(const struct cubin *cubin, struct view *prototypes, uint32_t *symbol, struct view *spelling) {
+  uint32_t pair[2];
+  struct view text;
+  if (!next_pair(prototypes, pair))
+    return false;
+  *symbol = pair[0];
+  *spelling = view_of("", 0);
+  /* What follows a bar describes registers. */
+  if (view_string_at(cubin->symbols.strings, pair[1], &text) && view_starts_with(text, "#") && view_skip(&text, 1))
+    view_split(&text, '|', spelling);
+  return true;
+}
+
+/* A pair whose first half is 0 starts the group that its second half names. */
+bool cubin_next_edge(struct cubin_edge *edge) {
+  for (uint32_t pair[2]; next_pair(&edge->rest, pair);) {
+    edge->symbol = pair[0];
+    edge->other = pair[1];
+    if (edge->symbol)
+      return true;
+    edge->relation = (int32_t)pair[1];
+  }
+  return false;
 }

@@ -1,11 +1,56 @@
-/* What a cubin adds to ELF. */
+/* What a cubin adds to ELF: the kinds of its symbols, their prototypes, and its call graph. */
 #ifndef GPULD_FORMAT_CUBIN_H
 #define GPULD_FORMAT_CUBIN_H
 
 #include "base/buffer.h"
-#include "base/table.h"
+#include "format/elf.h"
 
-/* Makes the named variables of a linked cubin undefined, so that loading can bind them to addresses. */
-MUST_CHECK struct error *cubin_undefine(struct buffer *cubin, const struct table *names);
+/* A library that defines this is NVIDIA's device runtime, libcudadevrt.a. */
+#define DEVICE_RUNTIME_SYMBOL "__CNPRT_VERSION_NUMBER__"
+
+enum cubin_kind { CUBIN_KERNEL, CUBIN_FUNCTION, CUBIN_VARIABLE };
+enum cubin_space { CUBIN_GLOBAL, CUBIN_CONSTANT, CUBIN_SHARED, CUBIN_MANAGED };
+
+struct cubin {
+  struct elf_file file;
+  struct elf_table symbols;
+  struct view prototypes, call_graph;
+};
+
+struct cubin_symbol {
+  struct view name;
+  enum cubin_kind kind;
+  enum cubin_space space; /* only a relocatable cubin tells it */
+  unsigned binding;       /* STB_LOCAL, STB_GLOBAL or STB_WEAK */
+  bool defined;
+  uint64_t size;
+};
+
+MUST_CHECK struct error *cubin_open(struct view bytes, struct cubin *cubin);
+/* False for an entry of `symbols` that is no function or variable, or is one of the toolchain's own. */
+bool cubin_symbol_at(const struct cubin *cubin, size_t index, struct cubin_symbol *symbol);
+/* Literals, tables and helpers that nvcc adds to whichever object needs them, and that hold no state. */
+bool nvcc_made_name(struct view name);
+/* A function's machine code; empty when it is not defined. */
+struct view cubin_function_code(const struct cubin *cubin, size_t index, struct view *name);
+
+/* Steps through a copy of `prototypes`. The spelling has the result, then each parameter: `v` for none, `i` for up to 4
+ * bytes, `l` for 8, and `b24` for an aggregate of 24. */
+bool cubin_next_prototype(const struct cubin *cubin, struct view *prototypes, uint32_t *symbol, struct view *spelling);
+
+enum cubin_relation {
+  CUBIN_CALLS = -1,            /* `symbol` calls the symbol `other` */
+  CUBIN_ADDRESS_TAKEN = -2,    /* `symbol`'s address is taken */
+  CUBIN_CALLS_INDIRECTLY = -3, /* `symbol` calls through a pointer */
+};
+
+/* Starts as {cubin->call_graph}. */
+struct cubin_edge {
+  struct view rest;
+  int32_t relation;
+  uint32_t symbol, other;
+};
+
+bool cubin_next_edge(struct cubin_edge *edge);
 
 #endif

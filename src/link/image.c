@@ -1,6 +1,6 @@
 #include "link/image.h"
 
-#include "format/cubin.h"
+#include "format/cubin_edit.h"
 
 /* What loading an image will add to the homes. Nothing is added until nothing more can fail. */
 struct loading {

@@ -36,7 +36,7 @@ tools: $(venv)/installed
 	@command -v nvcc >/dev/null || scripts/install-cuda $(build)
 
 $(venv)/installed: requirements-dev.txt requirements-pytest.txt | packages
-	python3 -m venv $(venv)
+	python3 -m venv --clear $(venv)
 	$(venv)/bin/pip install -q --disable-pip-version-check -r requirements-dev.txt
 	touch $@
 

@@ -12,6 +12,14 @@ static const struct {
     [DEVICE_NVIDIA] = {"nvidia", &nvidia_backend},
 };
 
+static _Atomic uint64_t counters[DEVICE_KIND_COUNT][DEVICE_COUNTER_COUNT];
+
+void device_counter_add(enum device_kind kind, enum device_counter counter, uint64_t amount) {
+  atomic_fetch_add_explicit(&counters[kind][counter], amount, memory_order_relaxed);
+}
+
+uint64_t device_counter_read(enum device_kind kind, enum device_counter counter) { return counters[kind][counter]; }
+
 const char *device_kind_name(enum device_kind kind) { return kinds[kind].name; }
 
 struct error *device_count(enum device_kind kind, int *count) { return kinds[kind].backend->count(count); }
@@ -91,11 +99,13 @@ bool device_owns(struct device *device, uint64_t address) {
 
 struct error *device_upload(struct device *device, struct queue *queue, uint64_t target, const void *source,
                             uint64_t size) {
+  device_counter_add(device->kind, COUNT_BYTES_UP, size);
   return size ? device->backend->upload(device, device_native_stream(queue), target, source, size) : NULL;
 }
 
 struct error *device_download(struct device *device, struct queue *queue, void *target, uint64_t source,
                               uint64_t size) {
+  device_counter_add(device->kind, COUNT_BYTES_DOWN, size);
   return size ? device->backend->download(device, device_native_stream(queue), target, source, size) : NULL;
 }
 

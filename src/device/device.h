@@ -1,6 +1,6 @@
 /* A device: memory, ordered queues of work, and kernels. Policy lives here, and mechanism in each back end.
  *
- * Every function is safe from any thread, and all but the first three need the thread to be between device_enter and
+ * Every function is safe from any thread, and those that take a device need the thread to be between device_enter and
  * device_leave. Operations return once they are queued. The null queue is CUDA's legacy default stream: it is ordered
  * with every other queue, and a synchronous construct ends with one device_wait on it.
  *
@@ -26,6 +26,11 @@ struct device_properties {
   uint64_t memory;
   unsigned sm, multiprocessors, warps_per_multiprocessor; /* 0 unless it is a GPU */
 };
+
+/* The work that all devices of a kind have been given since the process began. */
+enum device_counter { COUNT_LAUNCHES, COUNT_BYTES_UP, COUNT_BYTES_DOWN, DEVICE_COUNTER_COUNT };
+void device_counter_add(enum device_kind kind, enum device_counter counter, uint64_t amount);
+uint64_t device_counter_read(enum device_kind kind, enum device_counter counter);
 
 /* "host", "emulated" or "nvidia". */
 const char *device_kind_name(enum device_kind kind);

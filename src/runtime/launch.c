@@ -94,6 +94,7 @@ static struct error *launch_on_gpu(struct call *call, const struct launch *launc
 
 struct error *launch_kernel(struct call *call, const struct launch *launch) {
   enum device_kind kind = call->target->choice.kind;
+  device_counter_add(kind, COUNT_LAUNCHES, 1);
   if (kind == DEVICE_NVIDIA)
     return launch_on_gpu(call, launch);
   if (kind == DEVICE_EMULATED)

@@ -11,6 +11,7 @@ from support import Project, shell
 
 SOURCES = {
     "c.c": """
+        #include <assert.h>
         #include <complex.h>
         #include <math.h>
         #include <openacc.h>
@@ -34,6 +35,8 @@ SOURCES = {
         #pragma acc serial copyout(away)
           {
             char text[8];
+            assert(n < 8);
+            memset(text, n, n);
             memcpy(text, "device\\0", n);
             printf("%s %d\\n", text, n);
             away = acc_on_device(acc_device_not_host);
@@ -92,16 +95,19 @@ SOURCES = {
         function fortran_math(n) bind(c) result(total)
           use iso_c_binding
           integer(c_int), value :: n
-          real(c_double) :: total, a(4)
+          real(c_double) :: total, a(4), m(2, 2), square(2, 2)
           character(4) :: word
           integer :: i
           total = 0
-          !$acc parallel loop reduction(+:total) private(a, word)
+          !$acc parallel loop reduction(+:total) private(a, m, square, word)
           do i = 1, n
             a = [1d0, 2d0, 3d0, real(i, 8)]
             word = merge('ab  ', 'abcd', i > 2)
             total = total + tanh(a(4)) + a(2)**mod(i, 3) + 2**mod(i, 5) + modulo(a(4), 3d0) + maxval(a) + len_trim(word)
-            total = total + abs(cmplx(3, a(4), 8))
+            m(:, 1) = a(1:2)
+            m(:, 2) = a(3:4)
+            square = matmul(m, m)
+            total = total + abs(cmplx(3, a(4), 8)) + square(2, 1)
             if (total < 0) stop 1
           end do
         end function
@@ -121,8 +127,9 @@ BUILDS = {
     "plain": project(disable=",".join(SWITCHES)),
     "debug": project("-O0 -gpu=debug"),
     "fast": project("-O3 -gpu=fastmath,nofma,lineinfo"),
+    "hardened": project("-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-all"),
 }
-TUNED, PLAIN, DEBUG, FAST = BUILDS.values()
+TUNED, PLAIN, DEBUG, FAST, HARDENED = BUILDS.values()  # a pack holds the projects that have names
 WITHOUT = {name: project(disable=name, names=["c.c"]) for name in SWITCHES}
 
 
@@ -157,6 +164,11 @@ def test_library_holds_a_complete_and_valid_image(build, tmp_path):
     assert b"c_math$_omp_fn$0" in (tmp_path / "image").read_bytes()
 
 
+@pytest.mark.devices("fake")
+def test_runtime_links_what_a_library_carries(device):
+    device.python(HARDENED, 'load("libwork.so").c_print(7); expect(len(Driver().launches()), 1)')
+
+
 SIGNS = {
     "by-value": "cvta.param",
     "pack-gangs": "%gangs",
@@ -178,6 +190,10 @@ def test_switch_turns_off_its_own_rewrite_only(switch, tmp_path):
 def test_only_gangs_of_one_warp_are_packed():
     kernels = re.findall(r"\.entry (\w+)\S* \([^)]*\)\s*\{(.*?)// BEGIN", modules(TUNED)["c.c"] + "// BEGIN", re.DOTALL)
     assert {name: "%gangs" in body for name, body in kernels} == {"c_math": True, "c_print": False, "c_workers": False}
+
+
+def test_library_matmul_gets_all_its_arguments():
+    assert re.search(r"call _gfortran_matmul_r8,\((%\w+,){5}%\w+\)", modules(DEBUG)["fortran.f90"])
 
 
 def test_arithmetic_flags_reach_the_instructions():
@@ -210,7 +226,15 @@ def test_values(device, build):
         for i in range(100)
     )
     fortran_math = sum(
-        math.tanh(i) + 2 ** (i % 3) + 2 ** (i % 5) + i % 3 + max(3, i) + (2 if i > 2 else 4) + math.hypot(3, i)
+        math.tanh(i)
+        + 2 ** (i % 3)
+        + 2 ** (i % 5)
+        + i % 3
+        + max(3, i)
+        + (2 if i > 2 else 4)
+        + math.hypot(3, i)
+        + 2
+        + 2 * i
         for i in range(1, 101)
     )
     done = device.python(

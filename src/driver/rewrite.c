@@ -18,6 +18,8 @@ static const struct {
     {"by-value", rewrite_by_value, USER_CODE},
     {"pack-gangs", rewrite_gangs, USER_CODE},
     {NULL, rewrite_helpers, USER_CODE},
+    {NULL, rewrite_matmul, USER_CODE},
+    {NULL, rewrite_stack_guard, USER_CODE},
     {NULL, rewrite_arithmetic, USER_CODE},
     {"float-parameters", rewrite_float_parameters, USER_CODE | SUPPORT_CODE},
     {"global-constants", rewrite_constants, USER_CODE | SUPPORT_CODE},

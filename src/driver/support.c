@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "driver/architecture.h"
+#include "driver/glibc_names.h"
 #include "driver/path.h"
 #include "driver/process.h"
 #include "driver/rewrite.h"
@@ -15,12 +16,8 @@
 static const struct {
   const char *name, *only;
 } archives[] = {
-    {"libm.a", NULL},
-    {"libgcc.a", NULL},
-    {"libc.a", NULL},
-    {"libatomic.a", NULL},
-    {"libgomp.a", "atomic.o"},
-    {"libgfortran.a", NULL},
+    {"libm.a", NULL},      {"libgcc.a", NULL},        {"libc.a", NULL},
+    {"libatomic.a", NULL}, {"libgomp.a", "atomic.o"}, {"libgfortran.a", NULL},
 };
 
 struct member {
@@ -48,6 +45,12 @@ static struct error *find_folder(const char **folder) {
     process_show(&printed);
   *folder = path_folder(text_of_view(view_trim(printed.output)));
   return error;
+}
+
+static struct member *new_member(const char *name, struct view ptx) {
+  struct member *member = pool_allocate(sizeof *member);
+  *member = (struct member){.name = name, .ptx = ptx};
+  return member;
 }
 
 static void index_member(struct table *members, struct member *member) {
@@ -88,9 +91,8 @@ static struct error *read_next_archive(struct gathering *gathering) {
       return NULL;
     if (only && !text_is_among(text_of_view(stored.name), only))
       continue;
-    struct member *member = pool_allocate(sizeof *member);
-    *member = (struct member){.name = text_format("%s(%.*s)", name, VIEW_ARGUMENTS(stored.name)), .ptx = stored.bytes};
-    index_member(gathering->members, member);
+    index_member(gathering->members,
+                 new_member(text_format("%s(%.*s)", name, VIEW_ARGUMENTS(stored.name)), stored.bytes));
   }
 }
 
@@ -104,6 +106,9 @@ static struct error *take(struct gathering *gathering, const char *name, struct 
   struct view key = view_of_string(name);
   if (table_get(gathering->taken_names, key))
     return NULL;
+  const char *forward = glibc_name_define(name);
+  if (forward)
+    pool_put(gathering->members, key, new_member(name, view_of_string(forward)));
   while (!table_get(gathering->members, key) && gathering->archives_read < COUNT_OF(archives))
     TRY(read_next_archive(gathering));
   struct member *member = table_get(gathering->members, key);

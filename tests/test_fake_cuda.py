@@ -14,6 +14,15 @@ cuda, memory, handle, host = Driver(), c_void_p(), c_void_p(), bytes(200)
 def allocate():
     cuda.enter(0)
     expect(cuda.cuMemAlloc_v2(byref(memory), size(100)), 0)
+def kernel():
+    ptx = b".version 7.8\\n.target sm_80\\n.address_size 64\\n.visible .entry k() { ret; }"
+    link, cubin, library, found = c_void_p(), c_void_p(), c_void_p(), c_void_p()
+    cuda.enter(0), cuda.cuLinkCreate_v2(0, None, None, byref(link))
+    cuda.cuLinkAddData_v2(link, 1, ptx, size(len(ptx) + 1), b"k.ptx", 0, None, None)
+    expect(cuda.cuLinkComplete(link, byref(cubin), byref(size())), 0)
+    cuda.cuLibraryLoadData(byref(library), cubin, None, None, 0, None, None, 0)
+    expect(cuda.cuLibraryGetKernel(byref(found), library, b"k"), 0)
+    return found
 """
 VIOLATIONS = {
     "cuInit has not succeeded": "cuda.cuCtxSynchronize()",
@@ -25,6 +34,7 @@ VIOLATIONS = {
     "has been destroyed": "cuda.enter(0), cuda.cuStreamCreate(byref(handle), 0), cuda.cuStreamDestroy_v2(handle), "
     "cuda.cuStreamQuery(handle)",
     "is no event": "cuda.enter(0), cuda.cuStreamCreate(byref(handle), 0), cuda.cuEventQuery(handle)",
+    "a block of 32 x 33 x 1": "cuda.cuLaunchKernel(kernel(), 1, 1, 1, 32, 33, 1, 0, None, None, None)",
     "the process is exiting": "ctypes.CDLL(None).__cxa_atexit(cuda.cuCtxSynchronize, None, None), cuda.enter(0)",
 }
 # Enumerations and handles have other types in cuda.h, so parameters are compared by size and by being pointers.

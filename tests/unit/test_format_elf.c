@@ -1,5 +1,5 @@
 #include "base/file.h"
-#include "format/cubin.h"
+#include "format/cubin_edit.h"
 #include "format/elf.h"
 #include "unit.h"
 

@@ -8,7 +8,7 @@ if(NOT EXISTS "${gcc_plugin_folder}/include/gcc-plugin.h")
 endif()
 
 add_library(gpuld_plugin MODULE
-  allocatables.cc arguments.cc callees.cc calls.cc declared.cc generic.cc kernel.cc loops.cc members.cc notes.cc
+  allocatables.cc arguments.cc callees.cc calls.cc declared.cc generic.cc kernel.cc locals.cc loops.cc members.cc notes.cc
   origins.cc plugin.cc records.cc reductions.cc sites.cc trips.cc unit.cc)
 set_target_properties(gpuld_plugin PROPERTIES
   OUTPUT_NAME gpuld PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpuld

@@ -4,6 +4,7 @@
 
 #include "plugin/allocatables.h"
 #include "plugin/declared.h"
+#include "plugin/locals.h"
 #include "plugin/origins.h"
 #include "plugin/reductions.h"
 
@@ -37,8 +38,11 @@ static tree visit(tree *node, int *, void *function) {
   case OACC_PARALLEL:
   case OACC_SERIAL:
   case OACC_KERNELS:
+    visit_clauses(OMP_CLAUSES(*node), GOMP_MAP_ATTACH);
+    break;
   case OACC_DATA:
     visit_clauses(OMP_CLAUSES(*node), GOMP_MAP_ATTACH);
+    privatise_inner_scalars(*node);
     break;
   case OACC_ENTER_DATA:
     visit_clauses(OMP_STANDALONE_CLAUSES(*node), GOMP_MAP_ATTACH);
@@ -47,6 +51,9 @@ static tree visit(tree *node, int *, void *function) {
     visit_clauses(OMP_STANDALONE_CLAUSES(*node), GOMP_MAP_DETACH);
     break;
   case OACC_DECLARE:
+    note_explicit_clauses(OMP_STANDALONE_CLAUSES(*node));
+    end_declared_with_scope(node);
+    break;
   case OACC_UPDATE:
     note_explicit_clauses(OMP_STANDALONE_CLAUSES(*node));
     break;

@@ -72,7 +72,8 @@ static Item describe(tree clause) {
   item.name = origin.name;
   item.flags = (origin.implicit ? ITEM_IMPLICIT : 0) | (is_firstprivate(clause) ? ITEM_FIRSTPRIVATE : 0) |
                (is_pointer_variable(clause) ? ITEM_POINTER : 0);
-  if (is_map(clause, GOMP_MAP_STRUCT) && AGGREGATE_TYPE_P(type))
+  if ((is_map(clause, GOMP_MAP_STRUCT) && AGGREGATE_TYPE_P(type)) ||
+      (is_map(clause, GOMP_MAP_ATTACH) && is_descriptor(object)))
     item.extent = constant_size(type);
   if (is_firstprivate(clause)) {
     item.copy_size = TYPE_ALIGN_UNIT(type) <= SLOT_SIZE ? constant_size(type) : 0;

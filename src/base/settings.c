@@ -10,7 +10,9 @@ static bool find_prefixed(const char *prefix, const char *suffix, struct setting
   return setting->value.size > 0;
 }
 
-bool setting_find(const char *name, struct setting *setting) { return find_prefixed("", name, setting); }
+bool setting_find(const char *name, struct setting *setting) {
+  return find_prefixed("", name, setting);
+}
 
 bool setting_find_nvidia(const char *suffix, struct setting *setting) {
   return find_prefixed("NVCOMPILER_ACC_", suffix, setting) || find_prefixed("NV_ACC_", suffix, setting) ||

@@ -5,18 +5,24 @@
 #include "device/backend.h"
 #include "device/cuda_driver.h"
 
+struct known_kernel {
+  char *name, *description;
+  CUfunction function;
+};
+
 struct module {
   CUlibrary library;
   const char **names; /* the driver loads lazily, so these two outlive the call that passes them */
   uint64_t *addresses;
-  pthread_mutex_t lock;
-  VECTOR(char *) descriptions;
+  VECTOR(struct known_kernel) kernels;
 };
 
 static void module_free(struct module *module) {
-  VECTOR_EACH (char *, description, &module->descriptions)
-    free(*description);
-  VECTOR_FREE(&module->descriptions);
+  VECTOR_EACH (struct known_kernel, kernel, &module->kernels) {
+    free(kernel->name);
+    free(kernel->description);
+  }
+  VECTOR_FREE(&module->kernels);
   free(module->names);
   free(module->addresses);
   free(module);
@@ -34,8 +40,8 @@ static struct error *load(struct device *device, struct module *module, struct v
   }
   int options[] = {CU_JIT_GLOBAL_SYMBOL_NAMES, CU_JIT_GLOBAL_SYMBOL_ADDRESSES, CU_JIT_GLOBAL_SYMBOL_COUNT};
   void *values[] = {module->names, module->addresses, (void *)count};
-  TRY(CUDA(device, cuLibraryLoadData, &module->library, cubin.data, options, values, count ? COUNT_OF(options) : 0, NULL,
-           NULL, 0));
+  TRY(CUDA(device, cuLibraryLoadData, &module->library, cubin.data, options, values, count ? COUNT_OF(options) : 0,
+           NULL, NULL, 0));
   CUmodule in_context;
   struct error *error = CUDA(device, cuLibraryGetModule, &in_context, module->library);
   if (error)
@@ -48,7 +54,6 @@ struct error *module_load(struct device *device, struct view cubin, const struct
   struct module *module = calloc(1, sizeof *module);
   if (!module)
     return error_no_memory();
-  pthread_mutex_init(&module->lock, NULL);
   struct error *error = load(device, module, cubin, bindings, binding_count);
   if (error)
     module_free(module);
@@ -57,20 +62,18 @@ struct error *module_load(struct device *device, struct view cubin, const struct
   return error;
 }
 
-bool code_can_be_released(void) { return cuda_is_usable(); }
-
 void module_unload(struct device *device, struct module *module) {
   if (cuda_is_usable()) {
     struct device_scope scope = {0};
     if (!device_was_reset(device)) {
       struct error *error = device_enter(device, &scope);
-      error_free(error ? error : cuda_check(device, "cuCtxSynchronize", cuda->cuCtxSynchronize()));
+      error_free(error ? error : streams_wait(device));
     }
     cuda->cuLibraryUnload(module->library);
     device_leave(device, &scope);
   }
-  VECTOR_EACH (char *, description, &module->descriptions)
-    if (device->last_kernel == *description)
+  VECTOR_EACH (struct known_kernel, kernel, &module->kernels)
+    if (device->last_kernel == kernel->description)
       device->last_kernel = NULL;
   module_free(module);
 }
@@ -79,20 +82,20 @@ struct error *module_variable(struct device *device, struct module *module, cons
                               uint64_t *address) {
   size_t size;
   *address = 0;
-  CUresult result = (managed ? cuda->cuLibraryGetManaged : cuda->cuLibraryGetGlobal)(address, &size, module->library, name);
+  CUresult result =
+      (managed ? cuda->cuLibraryGetManaged : cuda->cuLibraryGetGlobal)(address, &size, module->library, name);
   return result == CUDA_ERROR_NOT_FOUND ? NULL : cuda_check(device, "cuLibraryGetGlobal", result);
 }
 
-static struct error *keep_description(struct module *module, const char *description, const char **kept) {
-  char *copy = strdup(description);
-  pthread_mutex_lock(&module->lock);
-  struct error *error = copy ? VECTOR_PUSH(&module->descriptions, copy) : error_no_memory();
-  pthread_mutex_unlock(&module->lock);
-  if (error)
-    free(copy);
-  else
-    *kept = copy;
-  return error;
+static struct error *remember(struct module *module, const char *name, const char *description, struct kernel *kernel) {
+  struct known_kernel known = {strdup(name), strdup(description), kernel->function};
+  if (known.name && known.description && VECTOR_RESERVE(&module->kernels, 1)) {
+    kernel->description = known.description;
+    return VECTOR_PUSH(&module->kernels, known);
+  }
+  free(known.name);
+  free(known.description);
+  return error_no_memory();
 }
 
 struct error *module_kernel(struct device *device, struct module *module, const char *name, const char *description,
@@ -102,7 +105,37 @@ struct error *module_kernel(struct device *device, struct module *module, const 
   TRY(CUDA(device, cuKernelGetFunction, &kernel->function, kernel->handle));
   TRY(CUDA(device, cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel->function));
   kernel->most_threads = (unsigned)threads;
-  return keep_description(module, description, &kernel->description);
+  return remember(module, name, description, kernel);
+}
+
+/* Older GPUs lack some of these, and a launch that needs one that could not be set says so itself. */
+static void copy_attributes(CUfunction function, CUfunction earlier) {
+  for (int attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+       attribute <= CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE; attribute++) {
+    int before, now;
+    if (cuda->cuFuncGetAttribute(&before, attribute, earlier) == CUDA_SUCCESS &&
+        cuda->cuFuncGetAttribute(&now, attribute, function) == CUDA_SUCCESS && before != now)
+      cuda->cuFuncSetAttribute(function, attribute, before);
+  }
+}
+
+static bool knows(const struct module *module, const char *name) {
+  VECTOR_EACH (struct known_kernel, known, &module->kernels)
+    if (strcmp(known->name, name) == 0)
+      return true;
+  return false;
+}
+
+struct error *module_inherit(struct device *device, struct module *module, const struct module *earlier) {
+  VECTOR_EACH (struct known_kernel, known, &earlier->kernels) {
+    struct kernel kernel;
+    if (knows(module, known->name) ||
+        cuda->cuLibraryGetKernel(&kernel.handle, module->library, known->name) == CUDA_ERROR_NOT_FOUND)
+      continue;
+    TRY(module_kernel(device, module, known->name, known->description, &kernel));
+    copy_attributes(kernel.function, known->function);
+  }
+  return NULL;
 }
 
 struct error *kernel_resident_blocks(struct device *device, const struct kernel *kernel, unsigned threads,
@@ -121,4 +154,17 @@ struct error *kernel_launch(struct device *device, struct queue *queue, const st
     return cuda_error(device, "cuLaunchKernel", result);
   atomic_store_explicit(&device->last_kernel, kernel->description, memory_order_release);
   return NULL;
+}
+
+bool stream_is_capturing(void *stream) {
+  int status = 0;
+  return stream && cuda->cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS && status != 0;
+}
+
+struct error *stream_copy(struct device *device, void *stream, uint64_t target, uint64_t source, uint64_t size) {
+  return CUDA(device, cuMemcpyAsync, target, source, size, stream);
+}
+
+struct error *streams_wait(struct device *device) {
+  return cuda_check(device, "cuCtxSynchronize", cuda->cuCtxSynchronize());
 }

@@ -1,4 +1,5 @@
-/* Code on a GPU: a linked cubin, loaded as a module, and its kernels and variables. Only nvidia devices have these. */
+/* Code on a GPU: a linked cubin, loaded as a module, and its kernels and variables. Only nvidia devices have these.
+ * One thread at a time may use a module. */
 #ifndef GPULD_DEVICE_CODE_H
 #define GPULD_DEVICE_CODE_H
 
@@ -30,6 +31,8 @@ struct kernel {
 
 MUST_CHECK struct error *module_kernel(struct device *device, struct module *module, const char *name,
                                        const char *description, struct kernel *kernel);
+/* Gives kernels the attributes that users have set on their namesakes in an earlier module. */
+MUST_CHECK struct error *module_inherit(struct device *device, struct module *module, const struct module *earlier);
 /* How many blocks of a size the whole GPU runs at once. */
 MUST_CHECK struct error *kernel_resident_blocks(struct device *device, const struct kernel *kernel, unsigned threads,
                                                 unsigned *blocks);
@@ -41,7 +44,11 @@ struct grid {
 MUST_CHECK struct error *kernel_launch(struct device *device, struct queue *queue, const struct kernel *kernel,
                                        struct grid grid, void **parameters);
 
-/* Whether device memory and code can still be given back: not at exit, nor in a forked child. */
-bool code_can_be_released(void);
+/* These take any CUstream, and not only a queue's. */
+bool stream_is_capturing(void *stream);
+MUST_CHECK struct error *stream_copy(struct device *device, void *stream, uint64_t target, uint64_t source,
+                                     uint64_t size);
+/* Waits for every stream of the context, whoever made it. */
+MUST_CHECK struct error *streams_wait(struct device *device);
 
 #endif

@@ -21,8 +21,12 @@ static const struct {
 #undef CUDA_FUNCTION
 };
 
-static void note_fork(void) { forked = true; }
-static void note_exit(void) { exiting = true; }
+static void note_fork(void) {
+  forked = true;
+}
+static void note_exit(void) {
+  exiting = true;
+}
 
 static struct error *describe(const struct cuda_driver *driver, enum error_kind kind, const char *function,
                               CUresult result) {
@@ -68,7 +72,9 @@ struct error *cuda_start(void) {
   return NULL;
 }
 
-bool cuda_is_usable(void) { return !forked && !exiting; }
+bool cuda_is_usable(void) {
+  return !forked && !exiting;
+}
 
 struct error *cuda_check_fork(void) {
   if (!forked)

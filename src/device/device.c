@@ -18,11 +18,17 @@ void device_counter_add(enum device_kind kind, enum device_counter counter, uint
   atomic_fetch_add_explicit(&counters[kind][counter], amount, memory_order_relaxed);
 }
 
-uint64_t device_counter_read(enum device_kind kind, enum device_counter counter) { return counters[kind][counter]; }
+uint64_t device_counter_read(enum device_kind kind, enum device_counter counter) {
+  return counters[kind][counter];
+}
 
-const char *device_kind_name(enum device_kind kind) { return kinds[kind].name; }
+const char *device_kind_name(enum device_kind kind) {
+  return kinds[kind].name;
+}
 
-struct error *device_count(enum device_kind kind, int *count) { return kinds[kind].backend->count(count); }
+struct error *device_count(enum device_kind kind, int *count) {
+  return kinds[kind].backend->count(count);
+}
 
 struct error *device_describe(enum device_kind kind, int number, struct device_properties *properties) {
   int count;
@@ -72,7 +78,9 @@ void device_close(struct device *device) {
   free(device);
 }
 
-bool device_was_reset(struct device *device) { return device->backend->was_reset && device->backend->was_reset(device); }
+bool device_was_reset(struct device *device) {
+  return device->backend->was_reset && device->backend->was_reset(device);
+}
 
 struct error *device_enter(struct device *device, struct device_scope *scope) {
   scope->switched = false;
@@ -84,10 +92,18 @@ void device_leave(struct device *device, const struct device_scope *scope) {
     device->backend->leave(scope);
 }
 
-enum device_kind device_kind_of(const struct device *device) { return device->kind; }
-int device_number_of(const struct device *device) { return device->number; }
-const struct device_properties *device_properties_of(const struct device *device) { return &device->properties; }
-void *device_native_context(const struct device *device) { return device->context; }
+enum device_kind device_kind_of(const struct device *device) {
+  return device->kind;
+}
+int device_number_of(const struct device *device) {
+  return device->number;
+}
+const struct device_properties *device_properties_of(const struct device *device) {
+  return &device->properties;
+}
+void *device_native_context(const struct device *device) {
+  return device->context;
+}
 
 struct error *device_free_memory(struct device *device, uint64_t *size) {
   return device->backend->free_memory(device, size);

@@ -91,6 +91,8 @@ MUST_CHECK struct error *device_all_idle(struct device *device, bool *idle);
 /* Later work in `queue` waits for what is now in `earlier`, or in every queue. The host does not wait. */
 MUST_CHECK struct error *device_order(struct device *device, struct queue *queue, struct queue *earlier);
 MUST_CHECK struct error *device_order_all(struct device *device, struct queue *queue);
+/* The same for CUstreams, which need not be a queue's. */
+MUST_CHECK struct error *device_order_streams(struct device *device, void *stream, void *earlier);
 /* A queue's CUstream; null for the null queue and on other devices. */
 void *device_native_stream(const struct queue *queue);
 /* Sends the queue's later work to a stream that the caller owns. */

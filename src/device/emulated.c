@@ -109,7 +109,9 @@ static void swap_variables(void) {
   }
 }
 
-bool emulated_is_running(void) { return pthread_equal(emulator.runner, pthread_self()); }
+bool emulated_is_running(void) {
+  return pthread_equal(emulator.runner, pthread_self());
+}
 
 void emulated_run(void (*region)(void *), void *block) {
   if (emulated_is_running()) {

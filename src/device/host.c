@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static uint64_t bytes_in_pages(int name) { return (uint64_t)sysconf(name) * (uint64_t)sysconf(_SC_PAGESIZE); }
+static uint64_t bytes_in_pages(int name) {
+  return (uint64_t)sysconf(name) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
 
 struct error *host_count(int *count) {
   *count = 1;

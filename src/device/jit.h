@@ -18,6 +18,7 @@ struct jit_input {
 
 struct jit_job {
   unsigned sm;
+  bool only_this_gpu; /* some input is for sm_90a or the like */
   bool line_info;
   VECTOR(struct jit_input) inputs;
 };

@@ -142,7 +142,9 @@ static struct error *stream_create(struct device *device, void **stream) {
   return CUDA(device, cuStreamCreate, stream, 0);
 }
 
-static void stream_destroy(void *stream) { cuda->cuStreamDestroy(stream); }
+static void stream_destroy(void *stream) {
+  cuda->cuStreamDestroy(stream);
+}
 
 static struct error *stream_wait(struct device *device, void *stream) {
   return CUDA_UNLESS_ENDED(device, cuStreamSynchronize, stream);
@@ -169,7 +171,9 @@ static bool event_is_done(void *event, bool wait) {
   return (wait ? cuda->cuEventSynchronize(event) : cuda->cuEventQuery(event)) != CUDA_ERROR_NOT_READY;
 }
 
-static void event_destroy(void *event) { cuda->cuEventDestroy(event); }
+static void event_destroy(void *event) {
+  cuda->cuEventDestroy(event);
+}
 
 const struct device_backend nvidia_backend = {
     .count = count,

@@ -62,7 +62,7 @@ struct error *nvjitlink_link(const struct jit_job *job, struct buffer *cubin) {
   struct nvjitlink linker;
   TRY(open_linker(&linker));
   char architecture[32];
-  snprintf(architecture, sizeof architecture, "-arch=sm_%u", job->sm);
+  snprintf(architecture, sizeof architecture, "-arch=sm_%u%s", job->sm, job->only_this_gpu ? "a" : "");
   const char *options[] = {architecture, "-no-cache", "-lineinfo"};
   void *handle = NULL;
   size_t size;
@@ -70,7 +70,8 @@ struct error *nvjitlink_link(const struct jit_job *job, struct buffer *cubin) {
   for (size_t i = 0; i < job->inputs.count && !result; i++) {
     const struct jit_input *input = &job->inputs.items[i];
     bool is_ptx = input->kind == JIT_PTX;
-    result = linker.add(handle, is_ptx ? INPUT_PTX : INPUT_CUBIN, input->bytes.data, input->bytes.size + is_ptx, input->name);
+    result = linker.add(handle, is_ptx ? INPUT_PTX : INPUT_CUBIN, input->bytes.data, input->bytes.size + is_ptx,
+                        input->name);
   }
   if (!result && !(result = linker.complete(handle)) && !(result = linker.cubin_size(handle, &size)) &&
       buffer_extend(cubin, size))

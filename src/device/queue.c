@@ -42,7 +42,9 @@ struct error *device_queue(struct device *device, int number, struct queue **fou
   return NULL;
 }
 
-void *device_native_stream(const struct queue *queue) { return queue ? queue->stream : NULL; }
+void *device_native_stream(const struct queue *queue) {
+  return queue ? queue->stream : NULL;
+}
 
 struct error *device_wait(struct device *device, struct queue *queue) {
   return device->backend->stream_wait ? device->backend->stream_wait(device, device_native_stream(queue)) : NULL;
@@ -67,17 +69,21 @@ struct error *device_all_idle(struct device *device, bool *idle) {
   return NULL;
 }
 
-struct error *device_order(struct device *device, struct queue *queue, struct queue *earlier) {
+struct error *device_order_streams(struct device *device, void *stream, void *earlier) {
   const struct device_backend *backend = device->backend;
-  if (queue == earlier || !backend->event_record)
+  if (stream == earlier || !backend->event_record)
     return NULL;
   void *event = NULL;
-  struct error *error = backend->event_record(device, device_native_stream(earlier), &event);
+  struct error *error = backend->event_record(device, earlier, &event);
   if (!error)
-    error = backend->stream_follow(device, device_native_stream(queue), event);
+    error = backend->stream_follow(device, stream, event);
   if (event)
     backend->event_destroy(event);
   return error;
+}
+
+struct error *device_order(struct device *device, struct queue *queue, struct queue *earlier) {
+  return device_order_streams(device, device_native_stream(queue), device_native_stream(earlier));
 }
 
 struct error *device_order_all(struct device *device, struct queue *queue) {

@@ -104,7 +104,8 @@ static unsigned lanes_allowed(void) {
   uint64_t lanes = (uint64_t)CPU_COUNT(&cores), online = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN), ranks;
   struct setting setting;
   for (size_t i = 0; i < COUNT_OF(rank_counts); i++)
-    if (setting_find(rank_counts[i], &setting) && view_to_number(setting.value, &ranks) && ranks && online / ranks < lanes)
+    if (setting_find(rank_counts[i], &setting) && view_to_number(setting.value, &ranks) && ranks &&
+        online / ranks < lanes)
       lanes = online / ranks;
   return lanes < MOST_LANES ? (unsigned)lanes : MOST_LANES;
 }

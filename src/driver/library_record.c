@@ -6,7 +6,7 @@
 
 #define MARKER "\"" MARKER_PREFIX "%s\""
 
-_Static_assert(sizeof(struct library_record) == 64 && sizeof(struct import_record) == 16,
+_Static_assert(sizeof(struct library_record) == 80 && sizeof(struct import_record) == 16,
                "this file spells out each record, field by field");
 
 static void write_bounds(struct buffer *text, const char *section, bool exists) {
@@ -25,6 +25,7 @@ static void write_record(struct buffer *text, const struct record_contents *cont
                 LIBRARY_SYMBOL, sizeof(struct library_record), GPULD_FORMAT, imports->count);
   write_bounds(text, OBJECTS_SECTION, contents->has_objects);
   write_bounds(text, MANIFEST_SECTION, contents->has_objects);
+  write_bounds(text, "__nv_relfatbin", false);
   buffer_add_string(text, ".quad gpuld_library_lookup, 0\n.Limports:\n");
   for (size_t i = 0; i < imports->count; i++)
     buffer_printf(text, ".quad .Lname%zu, " MARKER "\n", i, imports->items[i]);

@@ -19,7 +19,7 @@ struct error *cubin_open(struct view bytes, struct cubin *cubin) {
 }
 
 bool nvcc_made_name(struct view name) {
-  static const char *const prefixes[] = {"$",         ".nv.",  "__cuda_sm", "__cudart_", "__internal_",
+  static const char *const prefixes[] = {"$",          ".nv.",  "__cuda_sm", "__cudart_",        "__internal_",
                                          "__unnamed_", "__UFT", "__UDT",     "__nv_reservedSMEM"};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (view_starts_with(name, prefixes[i]))
@@ -42,7 +42,9 @@ bool cubin_symbol_at(const struct cubin *cubin, size_t index, struct cubin_symbo
   unsigned type = ELF64_ST_TYPE(raw.entry.st_info), other = raw.entry.st_other;
   *symbol = (struct cubin_symbol){
       .name = raw.name,
-      .kind = type != STT_FUNC ? CUBIN_VARIABLE : other & OTHER_KERNEL ? CUBIN_KERNEL : CUBIN_FUNCTION,
+      .kind = type != STT_FUNC       ? CUBIN_VARIABLE
+              : other & OTHER_KERNEL ? CUBIN_KERNEL
+                                     : CUBIN_FUNCTION,
       .space = space_of(other),
       .binding = ELF64_ST_BIND(raw.entry.st_info),
       .defined = elf_symbol_is_defined(&raw),

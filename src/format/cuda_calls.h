@@ -24,18 +24,21 @@ void gpuld_cuda_register(struct library_record *library, const void *fatbin, con
 /* Points the shadows of managed variables at their homes. */
 bool gpuld_cuda_start_managed(const struct cuda_caller *caller);
 
-/* A value that stands for the kernel for good, and is quick to look up; null when the stub is not the runtime's. */
+/* An odd value that stands for the kernel for good, and is quick to look up; null when the stub is not the runtime's.
+ */
 const void *gpuld_cuda_token(const struct cuda_caller *caller, const void *stub);
 
 enum cuda_kernel_use {
   CUDA_KERNEL_INSPECT,
   CUDA_KERNEL_LAUNCH,        /* into `stream` */
+  CUDA_KERNEL_LAUNCH_TOKEN,  /* the same, from a token */
   CUDA_KERNEL_KEEP,          /* in a graph, or as a handle */
   CUDA_KERNEL_KEEP_FUNCTION, /* the same, but gives the CUfunction */
 };
 
-/* Takes a stub or a token, and gives the CUkernel for the current device. */
-const void *gpuld_cuda_kernel(const struct cuda_caller *caller, const void *stub, enum cuda_kernel_use use, void *stream);
+/* Gives the CUkernel for the current device. */
+const void *gpuld_cuda_kernel(const struct cuda_caller *caller, const void *stub, enum cuda_kernel_use use,
+                              void *stream);
 /* The other way, from a CUkernel or a CUfunction. */
 const void *gpuld_cuda_stub(const void *kernel);
 

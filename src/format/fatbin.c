@@ -33,9 +33,13 @@ bool fatbin_next_entry(struct view *entries, struct fatbin_entry *entry) {
   *entry = (struct fatbin_entry){
       .kind = header.kind,
       .sm = header.sm,
-      .suffix = (char)(header.flags & FLAG_ONE_GPU ? 'a' : header.flags & FLAG_FAMILY ? 'f' : 0),
+      .suffix = (char)(header.flags & FLAG_ONE_GPU  ? 'a'
+                       : header.flags & FLAG_FAMILY ? 'f'
+                                                    : 0),
       .version = 10U * header.major + header.minor,
-      .packing = header.flags & FLAG_ZSTD ? FATBIN_ZSTD : header.flags & FLAG_LZ4 ? FATBIN_LZ4 : FATBIN_PLAIN,
+      .packing = header.flags & FLAG_ZSTD  ? FATBIN_ZSTD
+                 : header.flags & FLAG_LZ4 ? FATBIN_LZ4
+                                           : FATBIN_PLAIN,
       .stored = stored,
       .plain_size = stored.size,
   };

@@ -4,7 +4,8 @@
  *     entry       by offset: 0 u16 kind, 4 u32 header size, 8 u64 padded size, 16 u32 compressed size,
  *                 24 u16 minor and u16 major version, 28 u32 SM, 40 u64 flags, 56 u64 plain size
  *
- * NVIDIA documents no reader. This layout is from public projects, and is checked against nvcc's output by the tests. */
+ * NVIDIA documents no reader. This layout is from public projects, and is checked against nvcc's output by the tests.
+ */
 #ifndef GPULD_FORMAT_FATBIN_H
 #define GPULD_FORMAT_FATBIN_H
 

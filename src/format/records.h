@@ -62,7 +62,9 @@ struct item_record {
   /* When not 0, the kernel reads the item's bytes at this offset of its argument block, and not through the item's
    * slot. The bytes of a pointer item (GOMP_MAP_POINTER, GOMP_MAP_FORCE_DEVICEPTR) are the 8 of the pointer. */
   uint32_t inline_offset;
-  uint64_t extent; /* for GOMP_MAP_STRUCT: the size of the whole structure, or 0 when it is not a constant */
+  /* The size of the whole structure for GOMP_MAP_STRUCT, and of a Fortran descriptor for GOMP_MAP_ATTACH. Otherwise, or
+   * when it is not a constant, 0. */
+  uint64_t extent;
 };
 
 /* A stack program that estimates, from host values, how many iterations a kernel's outermost loops have. It only
@@ -122,7 +124,8 @@ struct library_record {
   struct import_record *imports; /* writable; sorted by name with strcmp */
   const struct object_record *const *objects_begin, *const *objects_end;
   const unsigned char *manifest_begin, *manifest_end;
-  void *(*lookup)(const char *name); /* dlsym in this library's own scope */
+  const unsigned char *fatbins_begin, *fatbins_end; /* of the objects from `nvcc -dc` (format/fatbin.h) */
+  void *(*lookup)(const char *name);                /* dlsym in this library's own scope */
   void *state;
 };
 

@@ -56,7 +56,9 @@ struct error *cache_open(struct cache *cache) {
   return NULL;
 }
 
-void cache_close(struct cache *cache) { buffer_free(&cache->folder); }
+void cache_close(struct cache *cache) {
+  buffer_free(&cache->folder);
+}
 
 static bool path_of(const struct cache *cache, struct digest key, const char *suffix, char path[PATH_MAX]) {
   return snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 "%s", cache->folder.data, key.high, key.low, suffix) <

@@ -4,24 +4,43 @@
 #include "device/jit.h"
 #include "link/cache.h"
 #include "link/merge.h"
+#include "link/rename.h"
 
 #include <inttypes.h>
 #include <limits.h>
 
 static struct error *check_architecture(const struct object *object, unsigned sm) {
-  if (object->ptx.sm <= sm)
+  bool is_gcc = object->format == FORMAT_GCC_PTX;
+  if (is_gcc ? object->ptx.sm <= sm : !object->forms.size)
     return NULL;
-  struct error *error = error_new(ERROR_NO_CODE, "%s has no code for this GPU, which is sm_%u", object->library->path, sm);
-  error_note(error, "it has", "PTX for sm_%u and newer, from %.*s", object->ptx.sm, VIEW_ARGUMENTS(object->source));
-  return error_note(error, "fix", "rebuild it with -gpu=cc%u", sm);
+  struct error *error =
+      error_new(ERROR_NO_CODE, "%s has no code for this GPU, which is sm_%u", object->library->path, sm);
+  if (is_gcc)
+    error_note(error, "it has", "PTX for sm_%u and newer, from %.*s", object->ptx.sm, VIEW_ARGUMENTS(object->source));
+  else
+    error_note(error, "it has", "%s, in %.*s", object->forms.data, VIEW_ARGUMENTS(object->source));
+  return error_note(error, "fix", "rebuild it with -gpu=cc%u, or nvcc's -arch=sm_%u", sm, sm);
+}
+
+static struct error *add_cuda_input(const struct plan *plan, const struct member *member, struct jit_job *job) {
+  const struct object *object = member->object;
+  TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = object->format == FORMAT_CUBIN ? JIT_CUBIN : JIT_PTX,
+                                                   .name = object->library->path}));
+  if (object->sm_suffix == 'a')
+    job->only_this_gpu = true;
+  return rename_cuda_object(plan, member, &job->inputs.items[job->inputs.count - 1].bytes);
 }
 
 static struct error *gather_inputs(const struct plan *plan, struct jit_job *job) {
   VECTOR_EACH (struct member *, member, &plan->members)
-    TRY(check_architecture((*member)->object, job->sm));
+    if ((*member)->object->symbols.count)
+      TRY(check_architecture((*member)->object, job->sm));
   TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = JIT_PTX, .name = "gcc.ptx"}));
   TRY(merge_ptx(plan, &job->inputs.items[0].bytes, &job->line_info));
   job->inputs.count -= job->inputs.items[0].bytes.size == 0;
+  VECTOR_EACH (struct member *, member, &plan->members)
+    if ((*member)->object->format != FORMAT_GCC_PTX && (*member)->object->symbols.count)
+      TRY(add_cuda_input(plan, *member, job));
   return NULL;
 }
 
@@ -86,7 +105,8 @@ struct error *plan_compile(const struct plan *plan, struct device *device, unsig
   struct jit_job job = {.sm = sm};
   struct error *error = gather_inputs(plan, &job);
   if (!error && job.inputs.count)
-    error = error_note(link_job(device, &job, cubin), "linking", "%s", plan->served.items[plan->served.count - 1]->path);
+    error =
+        error_note(link_job(device, &job, cubin), "linking", "%s", plan->served.items[plan->served.count - 1]->path);
   jit_job_free(&job);
   return error;
 }

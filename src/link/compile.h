@@ -7,6 +7,7 @@
 
 /* `device` is as for jit_link. The cubin defines every variable, so it holds no address. It is left empty when the
  * plan has no code. */
-MUST_CHECK struct error *plan_compile(const struct plan *plan, struct device *device, unsigned sm, struct buffer *cubin);
+MUST_CHECK struct error *plan_compile(const struct plan *plan, struct device *device, unsigned sm,
+                                      struct buffer *cubin);
 
 #endif

@@ -1,6 +1,8 @@
 #include "link/image.h"
 
 #include "format/cubin_edit.h"
+#include "link/constants.h"
+#include "link/managed.h"
 
 /* What loading an image will add to the homes. Nothing is added until nothing more can fail. */
 struct loading {
@@ -11,7 +13,9 @@ struct loading {
   struct table bound_names;
 };
 
-static struct view key_of(const struct symbol *const *variable) { return view_of(variable, sizeof *variable); }
+static struct view key_of(const struct symbol *const *variable) {
+  return view_of(variable, sizeof *variable);
+}
 
 struct home *homes_find(const struct homes *homes, const struct symbol *variable) {
   return table_get(&homes->by_variable, key_of(&variable));
@@ -26,37 +30,59 @@ static struct error *keep_loaded(struct image *image, struct image *holder) {
   return NULL;
 }
 
-static struct error *place_variable(struct loading *loading, const struct symbol *variable) {
+static struct error *bind(struct loading *loading, const struct symbol *variable, uint64_t address) {
   const char *name = plan_name(&loading->image->plan, variable);
+  TRY(VECTOR_PUSH(&loading->bindings, (struct module_binding){name, address}));
+  return table_put(&loading->bound_names, view_of_string(name), variable);
+}
+
+static struct error *place_variable(struct loading *loading, const struct symbol *variable) {
   struct home *home = homes_find(loading->homes, variable);
+  if (home && variable->space == SPACE_CONSTANT)
+    return VECTOR_PUSH(&loading->image->copies, (struct constant_copy){variable, 0});
   if (home) {
     TRY(keep_loaded(loading->image, home->image));
-    TRY(VECTOR_PUSH(&loading->bindings, (struct module_binding){name, home->address}));
-    return table_put(&loading->bound_names, view_of_string(name), home);
+    return bind(loading, variable, home->address);
   }
   if (!VECTOR_RESERVE(&loading->new_homes, 1) || !(home = calloc(1, sizeof *home)))
     return error_no_memory();
   home->variable = variable;
   home->image = loading->image;
-  return VECTOR_PUSH(&loading->new_homes, home);
+  TRY(VECTOR_PUSH(&loading->new_homes, home));
+  if (variable->space == SPACE_MANAGED && (home->address = managed_find(variable)))
+    return bind(loading, variable, home->address);
+  return NULL;
+}
+
+static struct error *locate(struct loading *loading, struct home *home) {
+  const struct image *image = loading->image;
+  bool is_managed = home->variable->space == SPACE_MANAGED;
+  if (!home->address)
+    TRY(module_variable(loading->homes->device, image->module, plan_name(&image->plan, home->variable), is_managed,
+                        &home->address));
+  return is_managed && home->address ? managed_add(home) : NULL;
 }
 
 static struct error *prepare(struct loading *loading, struct buffer *cubin) {
   struct image *image = loading->image;
-  struct device *device = loading->homes->device;
   VECTOR_EACH (struct member *, member, &image->plan.members)
     VECTOR_EACH (struct symbol, symbol, &(*member)->object->symbols)
-      if (symbol_has_home(symbol) && member_supplies(*member, symbol))
+      if (symbol_has_home(symbol) && member_supplies(*member, symbol) && !symbol->object->library->unloaded)
         TRY(place_variable(loading, symbol));
   if (loading->bindings.count)
     TRY(cubin_undefine(cubin, &loading->bound_names));
-  TRY(module_load(device, buffer_view(cubin), loading->bindings.items, loading->bindings.count, &image->module));
-  VECTOR_EACH (struct home *, home, &loading->new_homes) {
-    const struct symbol *variable = (*home)->variable;
-    TRY(module_variable(device, image->module, plan_name(&image->plan, variable), variable->space == SPACE_MANAGED,
-                        &(*home)->address));
-  }
+  TRY(module_load(loading->homes->device, buffer_view(cubin), loading->bindings.items, loading->bindings.count,
+                  &image->module));
+  VECTOR_EACH (struct home *, home, &loading->new_homes)
+    TRY(locate(loading, *home));
+  TRY(constants_adopt(loading->homes, image));
   return table_reserve(&loading->homes->by_variable, loading->new_homes.count);
+}
+
+static void home_free(struct home *home) {
+  if (home->variable->space == SPACE_MANAGED)
+    managed_remove(home);
+  free(home);
 }
 
 struct error *image_load(struct homes *homes, struct plan *plan, struct buffer *cubin, struct image **loaded) {
@@ -72,7 +98,7 @@ struct error *image_load(struct homes *homes, struct plan *plan, struct buffer *
   struct error *error = cubin->size ? prepare(&loading, cubin) : NULL;
   VECTOR_EACH (struct home *, home, &loading.new_homes) {
     if (error || !(*home)->address) {
-      free(*home);
+      home_free(*home);
       continue;
     }
     error_free(table_put(&homes->by_variable, key_of(&(*home)->variable), *home));
@@ -91,6 +117,8 @@ struct error *image_load(struct homes *homes, struct plan *plan, struct buffer *
 void image_release(struct homes *homes, struct image *image) {
   if (--image->references)
     return;
+  constants_forget(homes, image);
+  buffer_free(&image->cubin);
   if (image->module)
     module_unload(homes->device, image->module);
   VECTOR_EACH (struct image *, holder, &image->bound_to)
@@ -100,22 +128,15 @@ void image_release(struct homes *homes, struct image *image) {
   free(image);
 }
 
-static void forget_home(struct homes *homes, struct home *home) {
-  table_remove(&homes->by_variable, key_of(&home->variable));
-  image_release(homes, home->image);
-  free(home);
-}
-
-void homes_forget(struct homes *homes, const struct library *library) {
-  if (!library) {
-    for (size_t i = 0; i < homes->by_variable.capacity; i++)
-      while (homes->by_variable.slots[i].value)
-        forget_home(homes, homes->by_variable.slots[i].value);
-    table_free(&homes->by_variable);
-    return;
+/* Removing an entry can move a later one into its slot. */
+void homes_forget(struct homes *homes, bool all) {
+  struct table *table = &homes->by_variable;
+  for (size_t i = 0; i < table->capacity; i++) {
+    for (struct home *home; (home = table->slots[i].value) && (all || home->variable->object->library->unloaded);) {
+      struct image *image = home->image;
+      table_remove(table, key_of(&home->variable));
+      home_free(home);
+      image_release(homes, image);
+    }
   }
-  VECTOR_EACH (struct object *, object, &library->objects)
-    VECTOR_EACH (struct symbol, symbol, &(*object)->symbols)
-      if (symbol_has_home(symbol) && homes_find(homes, symbol))
-        forget_home(homes, homes_find(homes, symbol));
 }

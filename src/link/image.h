@@ -2,7 +2,8 @@
  *
  * Code may be in many images, but a variable has one home: the first image that holds it. A later image leaves the
  * variable undefined and has it bound to the home's address at load. A home keeps its image loaded until the library
- * that defines the variable is unloaded, and an image keeps the images of the homes that it is bound to. */
+ * that defines the variable is unloaded, and an image keeps the images of the homes that it is bound to.
+ * `__constant__` data cannot be bound: see link/constants.h. */
 #ifndef GPULD_LINK_IMAGE_H
 #define GPULD_LINK_IMAGE_H
 
@@ -13,11 +14,18 @@ struct home {
   const struct symbol *variable;
   struct image *image;
   uint64_t address;
+  bool written, written_async, escaped; /* of a constant: see link/constants.h */
 };
 
 struct homes {
   struct device *device;
   struct table by_variable;
+  VECTOR(struct image *) with_copies;
+};
+
+struct constant_copy {
+  const struct symbol *variable;
+  uint64_t address;
 };
 
 struct image {
@@ -25,6 +33,9 @@ struct image {
   struct plan plan;
   struct module *module; /* null when the plan has no code */
   VECTOR(struct image *) bound_to;
+  VECTOR(struct constant_copy) copies; /* of constants whose homes are elsewhere */
+  struct buffer cubin;                 /* kept only if it uses function pointers */
+  bool kernel_is_kept;                 /* by a graph or a handle, which launches it with no word to gpuld */
 };
 
 /* Takes the plan, even when it fails, and changes the cubin. */
@@ -32,7 +43,7 @@ MUST_CHECK struct error *image_load(struct homes *homes, struct plan *plan, stru
 void image_release(struct homes *homes, struct image *image);
 
 struct home *homes_find(const struct homes *homes, const struct symbol *variable);
-/* Gives up the homes of a library's variables, or of all when it is null. */
-void homes_forget(struct homes *homes, const struct library *library);
+/* Gives up the homes of unloaded libraries' variables, or of all. */
+void homes_forget(struct homes *homes, bool all);
 
 #endif

@@ -1,5 +1,6 @@
 #include "link/library.h"
 
+#include "link/cuda_object.h"
 #include "link/ptx_object.h"
 
 static struct error *add_definitions(struct library *library, struct object *object) {
@@ -44,15 +45,31 @@ static struct error *read_manifest(struct library *library) {
   }
 }
 
-struct error *library_read(const char *path, struct view manifest, unsigned sm, struct library **read) {
+static struct error *read_fatbins(struct library *library, struct view fatbins) {
+  for (struct view rest = fatbins;;) {
+    struct fatbin fatbin;
+    struct object *object;
+    TRY(fatbin_next(&rest, &fatbin));
+    if (!fatbin.bytes.size)
+      return NULL;
+    TRY(add_object(library, &object));
+    object->fatbin_offset = (size_t)(fatbin.bytes.data - fatbins.data);
+    TRY(cuda_object_read(object, &fatbin));
+    TRY(add_definitions(library, object));
+  }
+}
+
+struct error *library_read(const char *path, struct library_code code, unsigned sm, struct library **read) {
   struct library *library = calloc(1, sizeof *library);
   if (!library)
     return error_no_memory();
   library->references = 1;
   library->sm = sm;
   library->path = strdup(path);
-  buffer_add_view(&library->manifest, manifest);
+  buffer_add_view(&library->manifest, code.manifest);
   struct error *error = library->path ? read_manifest(library) : error_no_memory();
+  if (!error)
+    error = read_fatbins(library, code.fatbins);
   if (error)
     library_release(library);
   else
@@ -67,6 +84,9 @@ struct library *library_retain(struct library *library) {
 
 static void object_free(struct object *object) {
   ptx_free(&object->ptx);
+  buffer_free(&object->code);
+  buffer_free(&object->label);
+  buffer_free(&object->forms);
   buffer_free(&object->prototypes);
   VECTOR_FREE(&object->symbols);
   table_free(&object->symbols_by_name);
@@ -89,6 +109,13 @@ void library_release(struct library *library) {
 struct object *library_object_at(const struct library *library, size_t offset) {
   VECTOR_EACH (struct object *, object, &library->objects)
     if ((*object)->parts.data && (size_t)((*object)->parts.data - library->manifest.data) > offset)
+      return *object;
+  return NULL;
+}
+
+struct object *library_object_of_fatbin(const struct library *library, size_t offset) {
+  VECTOR_EACH (struct object *, object, &library->objects)
+    if ((*object)->format != FORMAT_GCC_PTX && (*object)->fatbin_offset == offset)
       return *object;
   return NULL;
 }

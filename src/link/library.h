@@ -6,6 +6,7 @@
 #define GPULD_LINK_LIBRARY_H
 
 #include "base/table.h"
+#include "format/cubin.h"
 #include "format/manifest.h"
 #include "format/ptx.h"
 
@@ -22,13 +23,13 @@ struct symbol {
   enum symbol_linkage linkage;
   enum symbol_space space;
   bool defined;
-  uint64_t size;            /* of a variable; 0 when unknown */
-  struct view prototype;    /* of a function, as link/prototype.h spells it; empty when unknown */
-  uint32_t index;           /* of its PTX declaration or ELF symbol */
+  uint64_t size;           /* of a variable; 0 when unknown */
+  struct view prototype;   /* of a function, as link/prototype.h spells it; empty when unknown */
+  uint32_t index;          /* of its PTX declaration or ELF symbol */
   struct symbol *namesake; /* the library's next definition of this name */
 };
 
-enum object_format { FORMAT_GCC_PTX };
+enum object_format { FORMAT_GCC_PTX, FORMAT_NVCC_PTX, FORMAT_CUBIN };
 
 struct object {
   struct library *library;
@@ -37,6 +38,14 @@ struct object {
   struct view source;
   struct view parts; /* of a manifest's object, for its kernel entries */
   struct ptx_module ptx;
+  bool takes_addresses, calls_indirectly; /* of functions */
+
+  /* For an object from nvcc. */
+  size_t fatbin_offset;
+  struct buffer code, label;
+  struct buffer forms; /* what its fat binary has, when none of that runs on the GPU */
+  char sm_suffix;
+
   struct buffer prototypes;
   VECTOR(struct symbol) symbols;
   struct table symbols_by_name;
@@ -44,6 +53,7 @@ struct object {
 
 struct library {
   atomic_uint references;
+  atomic_bool unloaded; /* set by its owner; images then let go of it */
   char *path;
   unsigned sm;
   void *owner; /* for whoever implements struct scope */
@@ -52,12 +62,19 @@ struct library {
   struct table definitions, support_definitions; /* name to the first symbol that is not local */
 };
 
-MUST_CHECK struct error *library_read(const char *path, struct view manifest, unsigned sm, struct library **library);
+/* The sections MANIFEST_SECTION and RELOCATABLE_FATBIN_SECTION. */
+struct library_code {
+  struct view manifest, fatbins;
+};
+
+MUST_CHECK struct error *library_read(const char *path, struct library_code code, unsigned sm,
+                                      struct library **library);
 struct library *library_retain(struct library *library);
 void library_release(struct library *library);
 
-/* The object at an offset of the manifest. */
+/* The object at an offset of the manifest, or of the fat binaries. */
 struct object *library_object_at(const struct library *library, size_t offset);
+struct object *library_object_of_fatbin(const struct library *library, size_t offset);
 /* The definition in a library that an object should use: of its own flavour if there is one, and strong before weak. */
 struct symbol *library_definition(const struct table *definitions, struct view name, const struct object *user);
 
@@ -69,9 +86,16 @@ static inline size_t symbol_number(const struct symbol *symbol) {
   return (size_t)(symbol - symbol->object->symbols.items);
 }
 
-/* Whether all images on a device must share the variable. GCC's device libraries keep their state per image. */
+/* Whether it is NVIDIA's libcudadevrt.a. */
+static inline bool object_is_device_runtime(const struct object *object) {
+  return object->flags & OBJECT_SUPPORT && object->format != FORMAT_GCC_PTX;
+}
+
+/* Whether all images on a device must share the variable. Literals need not be shared, and the compilers' device
+ * libraries keep their state per image. */
 static inline bool symbol_has_home(const struct symbol *symbol) {
-  return symbol->kind == SYMBOL_VARIABLE && symbol->space != SPACE_SHARED && !(symbol->object->flags & OBJECT_SUPPORT);
+  return symbol->kind == SYMBOL_VARIABLE && symbol->space != SPACE_SHARED &&
+         !(symbol->object->flags & OBJECT_SUPPORT) && !nvcc_made_name(symbol->name);
 }
 
 #endif

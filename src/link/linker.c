@@ -1,12 +1,13 @@
 #include "link/linker.h"
 
 #include "link/compile.h"
-#include "link/image.h"
+#include "link/constants.h"
+#include "link/pointers.h"
 
 #include <pthread.h>
 
 struct service {
-  const struct library *library;
+  struct library *library; /* retained */
   struct image *image;
 };
 
@@ -14,9 +15,21 @@ struct linker {
   pthread_mutex_t lock;
   struct homes homes;
   struct table services;
+  struct image *shared;           /* see link/pointers.h */
+  VECTOR(struct image *) earlier; /* its predecessors */
+  _Atomic uint32_t generation;
 };
 
-static struct view key_of(const struct library *const *library) { return view_of(library, sizeof *library); }
+/* An image on its way, which no other thread can see yet. */
+struct candidate {
+  struct plan plan;
+  struct buffer cubin;
+  struct image *shared; /* as it was when planning began */
+};
+
+static struct view key_of(const void *library_field) {
+  return view_of(library_field, sizeof(void *));
+}
 
 static struct service *service_of(struct linker *linker, const struct library *library) {
   return table_get(&linker->services, key_of(&library));
@@ -30,62 +43,134 @@ struct error *linker_create(struct device *device, struct linker **linker) {
   return NULL;
 }
 
-static void service_free(struct linker *linker, struct service *service) {
-  if (service)
-    image_release(&linker->homes, service->image);
-  free(service);
+static bool serves_anyone(const struct image *image) {
+  VECTOR_EACH (struct library *, library, &image->plan.served)
+    if (!(*library)->unloaded)
+      return true;
+  return false;
+}
+
+static void sweep(struct linker *linker, bool all) {
+  struct table *services = &linker->services;
+  for (size_t i = 0; i < services->capacity; i++) {
+    for (struct service *service; (service = services->slots[i].value) && (all || service->library->unloaded);) {
+      table_remove(services, key_of(&service->library));
+      image_release(&linker->homes, service->image);
+      library_release(service->library);
+      free(service);
+    }
+  }
+  size_t kept = 0;
+  VECTOR_EACH (struct image *, image, &linker->earlier)
+    if (!all && image_has_live_functions(*image))
+      linker->earlier.items[kept++] = *image;
+    else
+      image_release(&linker->homes, *image);
+  linker->earlier.count = kept;
+  if (linker->shared && (all || !(serves_anyone(linker->shared) || image_has_live_functions(linker->shared)))) {
+    image_release(&linker->homes, linker->shared);
+    linker->shared = NULL;
+  }
+  homes_forget(&linker->homes, all);
+}
+
+bool linker_sweep(struct linker *linker) {
+  if (pthread_mutex_trylock(&linker->lock) != 0)
+    return false;
+  sweep(linker, false);
+  pthread_mutex_unlock(&linker->lock);
+  return true;
 }
 
 void linker_destroy(struct linker *linker) {
-  for (size_t i = 0; i < linker->services.capacity; i++)
-    service_free(linker, linker->services.slots[i].value);
+  sweep(linker, true);
   table_free(&linker->services);
-  homes_forget(&linker->homes, NULL);
+  table_free(&linker->homes.by_variable);
+  VECTOR_FREE(&linker->homes.with_copies);
+  VECTOR_FREE(&linker->earlier);
   free(linker);
 }
 
-static struct error *commit(struct linker *linker, struct library *library, struct plan *plan, struct buffer *cubin) {
-  if (service_of(linker, library))
+uint32_t linker_generation(const struct linker *linker) {
+  return linker->generation;
+}
+
+static void become_shared(struct linker *linker, struct image *image, struct buffer *cubin) {
+  image->cubin = *cubin;
+  *cubin = (struct buffer){0};
+  VECTOR_EACH (struct library *, library, &image->plan.served) {
+    struct service *service = service_of(linker, *library);
+    if (service && service->image != image) {
+      image_release(&linker->homes, service->image);
+      service->image = image;
+      image->references++;
+    }
+  }
+  if (linker->shared) {
+    linker->earlier.items[linker->earlier.count++] = linker->shared;
+    linker->generation++;
+  }
+  linker->shared = image;
+  image->references++;
+}
+
+static struct error *load(struct linker *linker, struct candidate *candidate, bool shares, struct image **image) {
+  TRY(image_load(&linker->homes, &candidate->plan, &candidate->cubin, image));
+  struct error *error =
+      shares && linker->shared ? module_inherit(linker->homes.device, (*image)->module, linker->shared->module) : NULL;
+  if (error)
+    image_release(&linker->homes, *image);
+  return error;
+}
+
+/* Leaves the library unserved when another thread has replaced the shared image meanwhile. */
+static struct error *commit(struct linker *linker, struct library *library, struct candidate *candidate) {
+  bool shares = plan_uses_pointers(&candidate->plan);
+  if (service_of(linker, library) || (shares && linker->shared != candidate->shared))
     return NULL;
+  if (shares && linker->shared)
+    TRY(pointers_allow_successor(linker->shared, library));
   TRY(table_reserve(&linker->services, 1));
-  struct service *service = malloc(sizeof *service);
-  struct error *error = service ? image_load(&linker->homes, plan, cubin, &service->image) : error_no_memory();
+  struct service *service = VECTOR_RESERVE(&linker->earlier, 1) ? malloc(sizeof *service) : NULL;
+  struct error *error = service ? load(linker, candidate, shares, &service->image) : error_no_memory();
   if (error) {
     free(service);
     return error_note(error, "loading", "%s", library->path);
   }
-  service->library = library;
+  service->library = library_retain(library);
+  if (shares)
+    become_shared(linker, service->image, &candidate->cubin);
   return table_put(&linker->services, key_of(&service->library), service);
 }
 
-struct error *linker_serve(struct linker *linker, struct library *library, struct scope *scope) {
-  pthread_mutex_lock(&linker->lock);
-  bool served = service_of(linker, library) != NULL;
-  pthread_mutex_unlock(&linker->lock);
-  if (served)
-    return NULL;
-  struct plan plan = {0};
-  struct buffer cubin = {0};
-  struct error *error = plan_add_library(&plan, library, scope);
-  if (!error && !(error = plan_compile(&plan, linker->homes.device, library->sm, &cubin))) {
-    pthread_mutex_lock(&linker->lock);
-    error = commit(linker, library, &plan, &cubin);
-    pthread_mutex_unlock(&linker->lock);
-  }
-  buffer_free(&cubin);
-  plan_free(&plan);
-  return error;
+static struct error *make(struct linker *linker, struct library *library, struct scope *scope,
+                          struct candidate *candidate) {
+  TRY(plan_add_library(&candidate->plan, library, scope));
+  if (!candidate->shared || !plan_uses_pointers(&candidate->plan))
+    return plan_compile(&candidate->plan, linker->homes.device, library->sm, &candidate->cubin);
+  plan_free(&candidate->plan);
+  return pointers_relink(candidate->shared, library, scope, linker->homes.device, &candidate->plan, &candidate->cubin);
 }
 
-bool linker_forget(struct linker *linker, const struct library *library) {
-  if (pthread_mutex_trylock(&linker->lock) != 0)
-    return false;
-  struct service *service = service_of(linker, library);
-  table_remove(&linker->services, key_of(&library));
-  service_free(linker, service);
-  homes_forget(&linker->homes, library);
+struct error *linker_serve(struct linker *linker, struct library *library, struct scope *scope) {
+  struct error *error = NULL;
+  pthread_mutex_lock(&linker->lock);
+  while (!error && !service_of(linker, library)) {
+    struct candidate candidate = {.shared = linker->shared};
+    if (candidate.shared)
+      candidate.shared->references++;
+    pthread_mutex_unlock(&linker->lock);
+    error = make(linker, library, scope, &candidate);
+    pthread_mutex_lock(&linker->lock);
+    if (!error)
+      error = commit(linker, library, &candidate);
+    if (candidate.shared)
+      image_release(&linker->homes, candidate.shared);
+    buffer_free(&candidate.cubin);
+    plan_free(&candidate.plan);
+  }
   pthread_mutex_unlock(&linker->lock);
-  return true;
+  return error;
 }
 
 static struct image *image_for(struct linker *linker, const struct symbol *symbol, const struct symbol **definition) {
@@ -95,25 +180,62 @@ static struct image *image_for(struct linker *linker, const struct symbol *symbo
 }
 
 struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, const char *description,
-                            struct kernel *kernel) {
+                            struct linked_kernel *kernel) {
   const struct symbol *definition;
   pthread_mutex_lock(&linker->lock);
   struct image *image = image_for(linker, symbol, &definition);
-  struct error *error =
-      module_kernel(linker->homes.device, image->module, plan_name(&image->plan, definition), description, kernel);
+  kernel->library = symbol->object->library;
+  kernel->is_watched = image->copies.count || image == linker->shared;
+  struct error *error = module_kernel(linker->homes.device, image->module, plan_name(&image->plan, definition),
+                                      description, &kernel->kernel);
   pthread_mutex_unlock(&linker->lock);
   return error;
 }
 
-struct error *linker_variable(struct linker *linker, const struct symbol *symbol, uint64_t *address) {
+struct error *linker_note_launch(struct linker *linker, const struct linked_kernel *kernel, void *stream) {
+  if (!kernel->is_watched)
+    return NULL;
+  bool is_captured = stream_is_capturing(stream);
+  pthread_mutex_lock(&linker->lock);
+  struct image *image = service_of(linker, kernel->library)->image;
+  image->kernel_is_kept |= is_captured;
+  struct error *error = constants_refresh(&linker->homes, image, stream);
+  pthread_mutex_unlock(&linker->lock);
+  return error;
+}
+
+struct error *linker_note_kept(struct linker *linker, const struct linked_kernel *kernel) {
+  pthread_mutex_lock(&linker->lock);
+  struct image *image = service_of(linker, kernel->library)->image;
+  struct error *error = constants_allow_keeping(&linker->homes, image);
+  image->kernel_is_kept |= !error;
+  pthread_mutex_unlock(&linker->lock);
+  return error;
+}
+
+static struct error *access_home(struct linker *linker, struct home *home, struct variable_access *access) {
+  access->size = home->variable->size;
+  access->address = access->copy ? 0 : home->address;
+  if (home->variable->space != SPACE_CONSTANT || access->use == USE_READ)
+    return NULL;
+  home->written = true;
+  home->written_async |= access->use == USE_WRITE_ASYNC;
+  if (access->use == USE_ADDRESS)
+    return constant_escape(&linker->homes, home);
+  /* A graph repeats the write to today's copies, and knows nothing of later ones. */
+  home->escaped |= access->use == USE_WRITE_ASYNC && stream_is_capturing(access->stream);
+  access->address = constant_copy_at(&linker->homes, home, access->copy);
+  return NULL;
+}
+
+struct error *linker_variable(struct linker *linker, const struct symbol *symbol, struct variable_access *access) {
   const struct symbol *definition;
   pthread_mutex_lock(&linker->lock);
   image_for(linker, symbol, &definition);
   struct home *home = homes_find(&linker->homes, definition);
-  *address = home ? home->address : 0;
+  struct error *error = home ? access_home(linker, home, access)
+                             : error_new(ERROR_LINK, "the device linker left out the variable `%.*s` of %s",
+                                         VIEW_ARGUMENTS(symbol->name), symbol->object->library->path);
   pthread_mutex_unlock(&linker->lock);
-  if (!*address)
-    return error_new(ERROR_LINK, "the device linker left out the variable `%.*s` of %s", VIEW_ARGUMENTS(symbol->name),
-                     symbol->object->library->path);
-  return NULL;
+  return error;
 }

@@ -15,13 +15,36 @@ void linker_destroy(struct linker *linker);
 
 /* Links and loads a library's code unless that has been done. The device has been entered. */
 MUST_CHECK struct error *linker_serve(struct linker *linker, struct library *library, struct scope *scope);
-/* Releases what only this library needed. The caller keeps a reference to it meanwhile. It waits for no other thread,
- * and returns false when it would have had to. */
-bool linker_forget(struct linker *linker, const struct library *library);
+/* Releases what only unloaded libraries needed. It waits for no other thread, and is false when it would have had to.
+ */
+bool linker_sweep(struct linker *linker);
+/* Grows whenever kernels move to another image, and must then be looked up again. */
+uint32_t linker_generation(const struct linker *linker);
 
-/* These two take a symbol of a library that is served. */
+/* The rest take a library that is served, or one of its symbols. */
+struct linked_kernel {
+  struct kernel kernel;
+  const struct library *library;
+  bool is_watched; /* the linker must hear of each launch */
+};
+
 MUST_CHECK struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, const char *description,
-                                       struct kernel *kernel);
-MUST_CHECK struct error *linker_variable(struct linker *linker, const struct symbol *symbol, uint64_t *address);
+                                       struct linked_kernel *kernel);
+/* `stream` is a CUstream. */
+MUST_CHECK struct error *linker_note_launch(struct linker *linker, const struct linked_kernel *kernel, void *stream);
+/* For a kernel that goes into a graph, or whose handle the user gets. */
+MUST_CHECK struct error *linker_note_kept(struct linker *linker, const struct linked_kernel *kernel);
+
+enum variable_use { USE_READ, USE_WRITE, USE_WRITE_ASYNC, USE_ADDRESS };
+
+struct variable_access {
+  enum variable_use use;
+  unsigned copy;          /* the home is number 0, and only a constant has more */
+  void *stream;           /* for USE_WRITE_ASYNC */
+  uint64_t address, size; /* the answer; the address is 0 past the last copy */
+};
+
+MUST_CHECK struct error *linker_variable(struct linker *linker, const struct symbol *symbol,
+                                         struct variable_access *access);
 
 #endif

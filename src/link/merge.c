@@ -15,11 +15,8 @@ struct merger {
   uint64_t file_base, next_file_base; /* each object numbers its source files from 1 */
 };
 
-static bool is_merged(const struct object *object) { return object->format == FORMAT_GCC_PTX; }
-
-static struct view image_name(const struct merger *merger, const struct member *member, const struct symbol *symbol) {
-  const struct symbol *target = member_target(member, symbol);
-  return target ? view_of_string(plan_name(merger->plan, target)) : symbol->name;
+static bool is_merged(const struct object *object) {
+  return object->format == FORMAT_GCC_PTX;
 }
 
 static bool is_wanted(const struct merger *merger, const struct member *member, const struct symbol *symbol) {
@@ -34,7 +31,7 @@ static void copy_tokens(struct merger *merger, const struct member *member, stru
     uint64_t file;
     const struct symbol *symbol = ptx_symbol_at(member->object, token);
     if (symbol) {
-      buffer_add_view(ptx_replace_token(&writer, token), image_name(merger, member, symbol));
+      buffer_add_view(ptx_replace_token(&writer, token), member_name(merger->plan, member, symbol));
     } else if ((ptx_is(module, token, ".loc") || ptx_is(module, token, ".file")) &&
                view_to_number(ptx_text(module, token + 1), &file)) {
       buffer_printf(ptx_replace_token(&writer, ++token), "%" PRIu64, merger->file_base + file);
@@ -51,7 +48,7 @@ static void copy_declaration(struct merger *merger, const struct member *member,
                              bool outside, bool whole) {
   const struct ptx_declaration *declaration = ptx_declaration_of(symbol);
   bool visible = symbol->kind == SYMBOL_KERNEL || symbol_has_home(symbol) ||
-                 table_get(&merger->exported, image_name(merger, member, symbol));
+                 table_get(&merger->exported, member_name(merger->plan, member, symbol));
   struct ptx_range range = {declaration->all.first + (declaration->linkage != PTX_LOCAL), declaration->all.end};
   bool cut = !whole && declaration->body.first;
   if (cut)
@@ -71,7 +68,7 @@ static struct error *write_header(struct merger *merger, bool *any) {
       continue;
     }
     VECTOR_EACH (struct symbol, symbol, &member->object->symbols)
-      TRY(table_put(&merger->exported, image_name(merger, member, symbol), symbol));
+      TRY(table_put(&merger->exported, member_name(merger->plan, member, symbol), symbol));
   }
   if ((*any = version != 0))
     buffer_printf(merger->text, ".version %u.%u\n.target sm_%u\n.address_size 64\n", version / 10, version % 10, sm);
@@ -81,7 +78,7 @@ static struct error *write_header(struct merger *merger, bool *any) {
 static struct error *write_declarations(struct merger *merger, const struct member *member) {
   VECTOR_EACH (struct symbol, symbol, &member->object->symbols) {
     const struct symbol *target = member_target(member, symbol);
-    struct view name = image_name(merger, member, symbol);
+    struct view name = member_name(merger->plan, member, symbol);
     bool outside = !target || !is_merged(target->object);
     if (table_get(&merger->declared, name) ||
         !(outside || (symbol->kind == SYMBOL_FUNCTION && member_supplies(member, symbol))))
@@ -96,7 +93,7 @@ static struct error *write_declarations(struct merger *merger, const struct memb
 static struct error *write_variable(struct merger *merger, struct symbol *variable) {
   struct member member = *plan_member(merger->plan, variable->object);
   member.only = variable;
-  struct view name = image_name(merger, &member, variable);
+  struct view name = member_name(merger->plan, &member, variable);
   if (table_get(&merger->declared, name))
     return NULL;
   TRY(table_put(&merger->declared, name, variable));
@@ -122,7 +119,8 @@ static struct error *write_bodies(struct merger *merger, const struct member *me
   VECTOR_EACH (struct ptx_declaration, declaration, &member->object->ptx.declarations) {
     const struct symbol *symbol = object_symbol(member->object, declaration->name);
     bool is_file = declaration->kind == PTX_DIRECTIVE && view_is(declaration->name, ".file");
-    if (!is_file && (!declaration->defines || declaration->kind == PTX_VARIABLE || !symbol || !is_wanted(merger, member, symbol)))
+    if (!is_file &&
+        (!declaration->defines || declaration->kind == PTX_VARIABLE || !symbol || !is_wanted(merger, member, symbol)))
       continue;
     if (is_file || declaration->kind == PTX_ALIAS) {
       copy_tokens(merger, member, declaration->all);

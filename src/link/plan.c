@@ -1,10 +1,12 @@
 /* Members are resolved in the order they join, and each definition is named when it is first meant. So a plan depends
- * only on its libraries and their scope, and extending one leaves the earlier names and order alone. */
+ * only on its libraries and their scope, and on the plan that it extends. */
 #include "link/plan.h"
 
 #include "link/resolve.h"
 
-static struct view key_of(const void *pointer_field) { return view_of(pointer_field, sizeof(void *)); }
+static struct view key_of(const void *pointer_field) {
+  return view_of(pointer_field, sizeof(void *));
+}
 
 struct member *plan_member(const struct plan *plan, const struct object *object) {
   return table_get(&plan->members_by_object, key_of(&object));
@@ -51,6 +53,24 @@ static struct error *join(struct plan *plan, struct object *object, struct membe
   return table_put(&plan->members_by_object, key_of(&member->object), member);
 }
 
+static bool is_taken(const struct plan *plan, struct view name) {
+  return table_get(&plan->names, name) || (plan->earlier && table_get(&plan->earlier->names, name)) ||
+         driver_supplies(name);
+}
+
+static const struct member *earlier_member(const struct plan *plan, const struct object *object) {
+  return plan->earlier ? plan_member(plan->earlier, object) : NULL;
+}
+
+static void choose_name(const struct plan *plan, const struct symbol *definition, struct buffer *text) {
+  const char *kept = earlier_member(plan, definition->object) ? plan_name(plan->earlier, definition) : NULL;
+  buffer_add_view(text, kept ? view_of_string(kept) : definition->name);
+  for (size_t serial = plan->names.count; !kept && !text->failed && is_taken(plan, buffer_view(text)); serial++) {
+    buffer_truncate(text, definition->name.size);
+    buffer_printf(text, "$%zu", serial);
+  }
+}
+
 static struct error *use_definition(struct plan *plan, struct symbol *definition) {
   struct member *member;
   TRY(join(plan, definition->object, &member));
@@ -58,23 +78,34 @@ static struct error *use_definition(struct plan *plan, struct symbol *definition
   if (*name)
     return NULL;
   struct buffer text = {0};
-  buffer_add_view(&text, definition->name);
-  for (size_t serial = plan->names.count;
-       !text.failed && (table_get(&plan->names, buffer_view(&text)) || driver_supplies(buffer_view(&text))); serial++) {
-    buffer_truncate(&text, definition->name.size);
-    buffer_printf(&text, "$%zu", serial);
-  }
+  choose_name(plan, definition, &text);
   *name = text.data;
   TRY(buffer_check(&text));
   return table_put(&plan->names, buffer_view(&text), definition);
 }
 
+/* Every library carries its own copy of NVIDIA's device runtime, which the driver knows by its names. */
+static struct symbol *in_one_device_runtime(const struct plan *plan, struct symbol *definition) {
+  if (!definition || !object_is_device_runtime(definition->object) || plan_member(plan, definition->object))
+    return definition;
+  VECTOR_EACH (struct member *, member, &plan->members) {
+    struct symbol *same =
+        object_is_device_runtime((*member)->object) ? object_symbol((*member)->object, definition->name) : NULL;
+    if (same && same->defined)
+      return same;
+  }
+  return definition;
+}
+
 static struct error *resolve_member(struct plan *plan, struct member *member, struct scope *scope) {
+  const struct member *before = earlier_member(plan, member->object);
   VECTOR_EACH (struct symbol, symbol, &member->object->symbols) {
-    struct symbol **target = &member->targets[symbol_number(symbol)];
-    TRY(symbol_resolve(symbol, scope, target));
-    if (*target)
-      TRY(use_definition(plan, *target));
+    struct symbol *target = before ? before->targets[symbol_number(symbol)] : NULL;
+    if (!before)
+      TRY(symbol_resolve(symbol, scope, &target));
+    member->targets[symbol_number(symbol)] = target = in_one_device_runtime(plan, target);
+    if (target)
+      TRY(use_definition(plan, target));
   }
   return NULL;
 }
@@ -98,10 +129,7 @@ static struct error *add_copies(struct plan *plan) {
   return NULL;
 }
 
-struct error *plan_add_library(struct plan *plan, struct library *library, struct scope *scope) {
-  if (plan_serves(plan, library))
-    return NULL;
-  size_t resolved = plan->members.count;
+static struct error *complete(struct plan *plan, size_t resolved, struct library *library, struct scope *scope) {
   struct member *member;
   VECTOR_EACH (struct object *, object, &library->objects)
     if (!((*object)->flags & OBJECT_SUPPORT))
@@ -110,6 +138,25 @@ struct error *plan_add_library(struct plan *plan, struct library *library, struc
     TRY(resolve_member(plan, plan->members.items[resolved], scope));
   TRY(add_copies(plan));
   return VECTOR_PUSH(&plan->served, library);
+}
+
+struct error *plan_add_library(struct plan *plan, struct library *library, struct scope *scope) {
+  return plan_serves(plan, library) ? NULL : complete(plan, plan->members.count, library, scope);
+}
+
+struct error *plan_extend(struct plan *plan, const struct plan *earlier, bool with_unloaded, struct library *library,
+                          struct scope *scope) {
+  struct member *joined;
+  VECTOR_EACH (struct member *, member, &earlier->members)
+    if (with_unloaded || !(*member)->object->library->unloaded)
+      TRY(join(plan, (*member)->object, &joined));
+  VECTOR_EACH (struct library *, served, &earlier->served)
+    if (!(*served)->unloaded)
+      TRY(VECTOR_PUSH(&plan->served, *served));
+  plan->earlier = earlier;
+  struct error *error = complete(plan, 0, library, scope);
+  plan->earlier = NULL;
+  return error;
 }
 
 void plan_free(struct plan *plan) {

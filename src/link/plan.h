@@ -27,10 +27,14 @@ struct plan {
   VECTOR(struct library *) libraries; /* retained */
   VECTOR(struct library *) served;    /* those whose kernels the image holds */
   struct table members_by_object, libraries_by_address, names;
+  const struct plan *earlier; /* while it is being extended */
 };
 
 /* Adds all of a library's objects, and what they need. After a failure the plan can only be freed. */
 MUST_CHECK struct error *plan_add_library(struct plan *plan, struct library *library, struct scope *scope);
+/* Fills an empty plan with an earlier one's members, in their order and under their names, and then adds a library. */
+MUST_CHECK struct error *plan_extend(struct plan *plan, const struct plan *earlier, bool with_unloaded,
+                                     struct library *library, struct scope *scope);
 void plan_free(struct plan *plan);
 
 struct member *plan_member(const struct plan *plan, const struct object *object);
@@ -41,6 +45,13 @@ const char *plan_name(const struct plan *plan, const struct symbol *definition);
 /* What a symbol of the member's object means in the image; null for what the driver supplies. */
 static inline struct symbol *member_target(const struct member *member, const struct symbol *symbol) {
   return symbol == member->only ? member->only : member->targets[symbol_number(symbol)];
+}
+
+/* The name under which the member's object must mention a symbol. */
+static inline struct view member_name(const struct plan *plan, const struct member *member,
+                                      const struct symbol *symbol) {
+  const struct symbol *target = member_target(member, symbol);
+  return target ? view_of_string(plan_name(plan, target)) : symbol->name;
 }
 
 static inline bool member_supplies(const struct member *member, const struct symbol *symbol) {

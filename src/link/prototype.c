@@ -31,3 +31,29 @@ void prototype_of_ptx(struct buffer *text, const struct ptx_module *module, stru
   add_ptx_list(text, module, parameters);
   buffer_add_string(text, ")");
 }
+
+static bool add_cubin_type(struct buffer *text, struct view *spelling) {
+  char letter = spelling->data[0];
+  size_t digits = 0;
+  view_skip(spelling, 1);
+  while (digits < spelling->size && spelling->data[digits] >= '0' && spelling->data[digits] <= '9')
+    digits++;
+  if (letter == 'b')
+    buffer_printf(text, "[%.*s]", (int)digits, spelling->data);
+  else
+    buffer_add_string(text, letter == 'v' ? "0" : letter == 'i' ? "4" : "8");
+  return view_skip(spelling, digits) && (letter == 'b' || (!digits && strchr("vil", letter)));
+}
+
+void prototype_of_cubin(struct buffer *text, struct view spelling) {
+  size_t start = text->size;
+  bool known = spelling.size && add_cubin_type(text, &spelling);
+  buffer_add_string(text, "(");
+  while (known && spelling.size) {
+    known = add_cubin_type(text, &spelling);
+    buffer_add_string(text, spelling.size ? ", " : "");
+  }
+  buffer_add_string(text, ")");
+  if (!known)
+    buffer_truncate(text, start);
+}

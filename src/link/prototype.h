@@ -7,5 +7,7 @@
 
 void prototype_of_ptx(struct buffer *text, const struct ptx_module *module, struct ptx_range results,
                       struct ptx_range parameters);
+/* From a cubin's spelling (format/cubin.h). Adds nothing when it has a letter that is not known. */
+void prototype_of_cubin(struct buffer *text, struct view spelling);
 
 #endif

@@ -2,17 +2,23 @@
 
 #include "link/prototype.h"
 
-static const enum symbol_linkage linkages[] = {[PTX_LOCAL] = LINKAGE_LOCAL, [PTX_VISIBLE] = LINKAGE_STRONG,
-                                               [PTX_WEAK] = LINKAGE_WEAK,   [PTX_COMMON] = LINKAGE_WEAK,
+static const enum symbol_linkage linkages[] = {[PTX_LOCAL] = LINKAGE_LOCAL,
+                                               [PTX_VISIBLE] = LINKAGE_STRONG,
+                                               [PTX_WEAK] = LINKAGE_WEAK,
+                                               [PTX_COMMON] = LINKAGE_WEAK,
                                                [PTX_EXTERN] = LINKAGE_STRONG};
 
-static const enum symbol_kind kinds[] = {[PTX_KERNEL] = SYMBOL_KERNEL, [PTX_FUNCTION] = SYMBOL_FUNCTION,
-                                         [PTX_VARIABLE] = SYMBOL_VARIABLE, [PTX_ALIAS] = SYMBOL_FUNCTION};
+static const enum symbol_kind kinds[] = {[PTX_KERNEL] = SYMBOL_KERNEL,
+                                         [PTX_FUNCTION] = SYMBOL_FUNCTION,
+                                         [PTX_VARIABLE] = SYMBOL_VARIABLE,
+                                         [PTX_ALIAS] = SYMBOL_FUNCTION};
 
 static enum symbol_space space_of(const struct ptx_declaration *declaration) {
   if (declaration->managed)
     return SPACE_MANAGED;
-  return declaration->space == PTX_CONST ? SPACE_CONSTANT : declaration->space == PTX_SHARED ? SPACE_SHARED : SPACE_GLOBAL;
+  return declaration->space == PTX_CONST    ? SPACE_CONSTANT
+         : declaration->space == PTX_SHARED ? SPACE_SHARED
+                                            : SPACE_GLOBAL;
 }
 
 /* A name may be declared several times; the symbol stands for its definition if it has one. */
@@ -27,9 +33,14 @@ static struct error *add_symbol(struct object *object, uint32_t index) {
     symbol = &object->symbols.items[object->symbols.count++];
     TRY(table_put(&object->symbols_by_name, declaration->name, symbol));
   }
-  *symbol = (struct symbol){.name = declaration->name, .object = object, .kind = kinds[declaration->kind],
-                            .linkage = linkages[declaration->linkage], .space = space_of(declaration),
-                            .defined = declaration->defines, .size = declaration->size, .index = index};
+  *symbol = (struct symbol){.name = declaration->name,
+                            .object = object,
+                            .kind = kinds[declaration->kind],
+                            .linkage = linkages[declaration->linkage],
+                            .space = space_of(declaration),
+                            .defined = declaration->defines,
+                            .size = declaration->size,
+                            .index = index};
   return NULL;
 }
 
@@ -47,6 +58,25 @@ static struct error *add_prototypes(struct object *object) {
   return NULL;
 }
 
+/* The bodies of OpenMP's `parallel` regions go by address only to the device's OpenMP library, in the same image. */
+static bool is_outlined(struct view name) {
+  return memmem(name.data, name.size, "$_omp_fn$", strlen("$_omp_fn$"));
+}
+
+static void find_function_pointers(struct object *object, struct ptx_range body) {
+  bool in_call = false;
+  for (uint32_t token = body.first; token < body.end; token++) {
+    struct view word = ptx_text(&object->ptx, token);
+    const struct symbol *symbol = in_call ? NULL : ptx_symbol_at(object, token);
+    if (symbol)
+      object->takes_addresses |= symbol->kind == SYMBOL_FUNCTION && !is_outlined(word);
+    else if (view_is(word, ".callprototype") || view_is(word, ".calltargets"))
+      object->calls_indirectly = true;
+    else if (view_is(word, "call") || view_starts_with(word, "call.") || view_is(word, ";"))
+      in_call = word.size > 1;
+  }
+}
+
 struct error *ptx_object_read(struct object *object, struct view text) {
   TRY(ptx_parse(text, &object->ptx));
   if (!VECTOR_RESERVE(&object->symbols, object->ptx.declarations.count))
@@ -54,5 +84,8 @@ struct error *ptx_object_read(struct object *object, struct view text) {
   for (uint32_t i = 0; i < object->ptx.declarations.count; i++)
     if (object->ptx.declarations.items[i].kind != PTX_DIRECTIVE)
       TRY(add_symbol(object, i));
+  VECTOR_EACH (struct ptx_declaration, declaration, &object->ptx.declarations)
+    if (declaration->kind != PTX_DIRECTIVE)
+      find_function_pointers(object, declaration->body);
   return add_prototypes(object);
 }

@@ -41,7 +41,7 @@ static void note_place(struct error *error, const char *label, const struct symb
   error_note(error, label, "%.*s in %s%s", VIEW_ARGUMENTS(object->source), object->library->path, detail);
 }
 
-static struct error *symbol_error(enum error_kind kind, const struct symbol *symbol, const char *problem) {
+struct error *symbol_error(enum error_kind kind, const struct symbol *symbol, const char *problem) {
   struct buffer name = {0};
   demangle(&name, symbol->name);
   struct error *error = error_new(kind, "device %s `%s` %s", kind_names[symbol->kind], buffer_text(&name), problem);
@@ -54,7 +54,8 @@ static void note_side(struct error *error, const char *label, const struct symbo
   if (symbol->kind == SYMBOL_VARIABLE)
     buffer_printf(&detail, ", as a %s variable of %" PRIu64 " bytes", space_names[symbol->space], symbol->size);
   else if (symbol->prototype.size)
-    buffer_printf(&detail, ", as a function whose result and parameters have %.*s bytes", VIEW_ARGUMENTS(symbol->prototype));
+    buffer_printf(&detail, ", as a function whose result and parameters have %.*s bytes",
+                  VIEW_ARGUMENTS(symbol->prototype));
   else
     buffer_printf(&detail, ", as a %s", kind_names[symbol->kind]);
   note_place(error, label, symbol, buffer_text(&detail));
@@ -69,6 +70,10 @@ static struct error *conflict(const struct symbol *symbol, const struct symbol *
   return error_note(error, "fix", "%s", fix);
 }
 
+static bool has_aggregate(const struct symbol *function) {
+  return memchr(function->prototype.data, '[', function->prototype.size) != NULL;
+}
+
 static struct error *check_agreement(const struct symbol *symbol, const struct symbol *definition) {
   const char *same = "declare it the same way on both sides";
   if (symbol->kind != definition->kind)
@@ -77,15 +82,22 @@ static struct error *check_agreement(const struct symbol *symbol, const struct s
     return conflict(symbol, definition, "is defined twice", "remove one, or make it static or inline");
   if (symbol->kind != SYMBOL_VARIABLE) {
     bool known = symbol->prototype.size && definition->prototype.size;
-    return known && !view_equal(symbol->prototype, definition->prototype)
-               ? conflict(symbol, definition, "has mismatched prototypes", same)
-               : NULL;
+    if (!known || view_equal(symbol->prototype, definition->prototype))
+      return NULL;
+    bool across_compilers =
+        (symbol->object->format == FORMAT_GCC_PTX) != (definition->object->format == FORMAT_GCC_PTX);
+    return conflict(
+        symbol, definition, "has mismatched prototypes",
+        across_compilers && (has_aggregate(symbol) || has_aggregate(definition))
+            ? "GCC and nvcc pass structs and complex numbers by value differently: pass a pointer or reference"
+            : same);
   }
   if (symbol->space != definition->space)
     return conflict(symbol, definition, "is in conflicting memory spaces", same);
   /* A COMMON block may be longer in one file than in another. */
   bool may_be_shorter = symbol->linkage == LINKAGE_WEAK;
-  if (symbol->size && definition->size && (may_be_shorter ? symbol->size > definition->size : symbol->size != definition->size))
+  if (symbol->size && definition->size &&
+      (may_be_shorter ? symbol->size > definition->size : symbol->size != definition->size))
     return conflict(symbol, definition, "has conflicting sizes", same);
   return NULL;
 }
@@ -119,11 +131,13 @@ static struct error *search(struct symbol *symbol, struct scope *scope, struct s
 
 struct error *symbol_resolve(struct symbol *symbol, struct scope *scope, struct symbol **definition) {
   *definition = symbol;
-  if (symbol->linkage == LINKAGE_LOCAL && symbol->defined)
+  if (symbol->defined && (symbol->linkage == LINKAGE_LOCAL || nvcc_made_name(symbol->name)))
     return NULL;
   TRY(search(symbol, scope, definition));
   if (*definition)
     return *definition == symbol ? NULL : check_agreement(symbol, *definition);
   bool sized_at_launch = symbol->kind == SYMBOL_VARIABLE && symbol->space == SPACE_SHARED && symbol->size == 0;
-  return sized_at_launch || driver_supplies(symbol->name) ? NULL : undefined(symbol, scope);
+  return sized_at_launch || object_is_device_runtime(symbol->object) || driver_supplies(symbol->name)
+             ? NULL
+             : undefined(symbol, scope);
 }

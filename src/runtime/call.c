@@ -32,7 +32,8 @@ struct error *call_leave(struct call *call, struct error *error) {
   }
   const struct site_record *site = call->site;
   if (error && site && site->file)
-    error_note(error, "at", "%s:%u in %s", site->file, site->line, site->function ? site->function : "the file's scope");
+    error_note(error, "at", "%s:%u in %s", site->file, site->line,
+               site->function ? site->function : "the file's scope");
   return error;
 }
 

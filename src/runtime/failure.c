@@ -1,13 +1,26 @@
 #include "runtime/failure.h"
 
+#include "base/vector.h"
+#include "runtime/frames.h"
+#include "runtime/target.h"
+#include "runtime/thread.h"
+
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <unistd.h>
+
+typedef void undo_function(void);
+
+struct catchers {
+  struct catcher *newest;
+  VECTOR(undo_function *) deferred;
+};
 
 static _Atomic(void (*)(char *)) error_routine;
 static atomic_bool exiting;
 
-static void note_exit(void) { exiting = true; }
+static void note_exit(void) {
+  exiting = true;
+}
 
 void runtime_watch_exit(void) {
   static atomic_flag watching = ATOMIC_FLAG_INIT;
@@ -15,11 +28,101 @@ void runtime_watch_exit(void) {
     atexit(note_exit);
 }
 
-bool runtime_is_exiting(void) { return exiting; }
+bool runtime_is_exiting(void) {
+  return exiting;
+}
 
-void runtime_set_error_routine(void (*routine)(char *message)) { error_routine = routine; }
+void runtime_set_error_routine(void (*routine)(char *message)) {
+  error_routine = routine;
+}
+
+static void release_catchers(void *storage) {
+  struct catchers *catchers = storage;
+  VECTOR_FREE(&catchers->deferred);
+}
+
+/* Null unless the thread is inside a catcher's call. */
+static struct catchers *active_catchers(void) {
+  struct catchers *catchers = thread_storage_if_any(THREAD_CATCHERS);
+  return catchers && catchers->newest ? catchers : NULL;
+}
+
+struct error *catcher_push(struct catcher *catcher, const void *landmark) {
+  void *storage;
+  TRY(thread_storage(THREAD_CATCHERS, sizeof(struct catchers), release_catchers, &storage));
+  struct catchers *catchers = storage;
+  catcher->landmark = landmark;
+  catcher->error = NULL;
+  catcher->outer = catchers->newest;
+  catcher->first_deferred = catchers->deferred.count;
+  catchers->newest = catcher;
+  return NULL;
+}
+
+void catcher_pop(struct catcher *catcher) {
+  struct catchers *catchers = active_catchers();
+  catchers->newest = catcher->outer;
+  catchers->deferred.count = catcher->first_deferred;
+}
+
+__attribute__((noinline)) struct error *failure_catch(void (*function)(void *), void *argument) {
+  struct catcher catcher;
+  if (!active_catchers()) {
+    function(argument);
+    return NULL;
+  }
+  TRY(catcher_push(&catcher, __builtin_return_address(0)));
+  if (!_setjmp(catcher.jump))
+    function(argument);
+  catcher_pop(&catcher);
+  return *(struct error *volatile *)&catcher.error;
+}
+
+struct error *failure_defer(void (*undo)(void)) {
+  struct catchers *catchers = active_catchers();
+  return catchers ? VECTOR_PUSH(&catchers->deferred, undo) : NULL;
+}
+
+void failure_cancel(void) {
+  struct catchers *catchers = active_catchers();
+  if (catchers && catchers->deferred.count > catchers->newest->first_deferred)
+    catchers->deferred.count--;
+}
+
+/* Queued work may use the data of the frames and regions that are about to go. */
+static void finish_queued_work(void) {
+  for (int number = 0; number < MOST_DEVICES; number++) {
+    struct target *target = target_acquire_if_open((struct device_choice){DEVICE_NVIDIA, number});
+    if (!target)
+      continue;
+    struct device_scope scope;
+    struct error *error = device_enter(target->device, &scope);
+    error_free(error ? error : device_wait_all(target->device));
+    device_leave(target->device, &scope);
+    target_release(target);
+  }
+}
+
+/* Returns only when there is no catcher, or no safe way to it. */
+static void throw(struct error * error) {
+  struct catchers *catchers = active_catchers();
+  if (!catchers || exiting)
+    return;
+  struct catcher *catcher = catchers->newest;
+  const char *obstacle = frames_find_obstacle(catcher->landmark);
+  if (obstacle) {
+    error_note(error, "not raised", "the guarded call cannot be aborted from inside %s", obstacle);
+    return;
+  }
+  finish_queued_work();
+  while (catchers->deferred.count > catcher->first_deferred)
+    catchers->deferred.items[--catchers->deferred.count]();
+  catcher->error = error;
+  _longjmp(catcher->jump, 1);
+}
 
 void runtime_fail(struct error *error) {
+  throw(error);
   error_print(error, stderr);
   void (*routine)(char *) = error_routine;
   if (routine)

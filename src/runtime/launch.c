@@ -10,7 +10,7 @@ struct prepared {
   struct keepsake keepsake;
   struct prepared *next;
   uint64_t epoch;
-  struct kernel kernel;
+  struct linked_kernel linked;
   struct schedule schedule;
 };
 
@@ -45,8 +45,8 @@ static struct error *look_up(const struct call *call, struct loaded *loaded, str
   char description[512];
   snprintf(description, sizeof description, "%s:%u in %s", site->file, site->line, loaded->path);
   TRY(find_kernel(site, library, &symbol, &entry));
-  TRY(linker_kernel(residents_linker(residents), symbol, description, &prepared->kernel));
-  return schedule_prepare(&prepared->schedule, call->device, &entry, &prepared->kernel);
+  TRY(linker_kernel(residents_linker(residents), symbol, description, &prepared->linked));
+  return schedule_prepare(&prepared->schedule, call->device, &entry, &prepared->linked.kernel);
 }
 
 static struct error *prepare(const struct call *call, struct prepared **found) {
@@ -86,10 +86,22 @@ static struct error *launch_by_address(struct call *call, const struct launch *l
 static struct error *launch_on_gpu(struct call *call, const struct launch *launch) {
   struct prepared *prepared;
   TRY(prepare(call, &prepared));
+  TRY(linker_note_launch(residents_linker(call->target->residents), &prepared->linked,
+                         device_native_stream(launch->queue)));
   struct grid grid = schedule_grid(&prepared->schedule, call->site, launch);
   if (prepared->schedule.flags & KERNEL_BY_VALUE)
-    return kernel_launch(call->device, launch->queue, &prepared->kernel, grid, (void *[]){launch->block});
-  return launch_by_address(call, launch, &prepared->kernel, grid);
+    return kernel_launch(call->device, launch->queue, &prepared->linked.kernel, grid, (void *[]){launch->block});
+  return launch_by_address(call, launch, &prepared->linked.kernel, grid);
+}
+
+struct host_run {
+  const struct launch *launch;
+  struct error *error;
+};
+
+static void run_here(void *context) {
+  struct host_run *run = context;
+  run->error = failure_catch(run->launch->host_function, run->launch->block);
 }
 
 struct error *launch_kernel(struct call *call, const struct launch *launch) {
@@ -97,11 +109,14 @@ struct error *launch_kernel(struct call *call, const struct launch *launch) {
   device_counter_add(kind, COUNT_LAUNCHES, 1);
   if (kind == DEVICE_NVIDIA)
     return launch_on_gpu(call, launch);
+  struct host_run run = {launch, NULL};
   if (kind == DEVICE_EMULATED)
-    emulated_run(launch->host_function, launch->block);
+    emulated_run(run_here, &run);
   else
-    launch->host_function(launch->block);
-  return NULL;
+    run_here(&run);
+  return run.error;
 }
 
-bool launch_is_emulating(void) { return emulated_is_running(); }
+bool launch_is_emulating(void) {
+  return emulated_is_running();
+}

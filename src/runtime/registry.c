@@ -1,6 +1,7 @@
 #include "runtime/registry.h"
 
 #include "device/emulated.h"
+#include "runtime/cuda_symbols.h"
 #include "runtime/failure.h"
 #include "runtime/selection.h"
 #include "runtime/target.h"
@@ -16,10 +17,16 @@ static struct {
   _Atomic uint64_t newest;
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void lock(void) { pthread_mutex_lock(&registry.lock); }
-static void unlock(void) { pthread_mutex_unlock(&registry.lock); }
+static void lock(void) {
+  pthread_mutex_lock(&registry.lock);
+}
+static void unlock(void) {
+  pthread_mutex_unlock(&registry.lock);
+}
 
-__attribute__((constructor)) static void stay_usable_after_fork(void) { pthread_atfork(lock, unlock, unlock); }
+__attribute__((constructor)) static void stay_usable_after_fork(void) {
+  pthread_atfork(lock, unlock, unlock);
+}
 
 static struct error *each_variable(const struct library_record *record, variable_visitor *visit, void *context) {
   for (const struct object_record *const *object = record->objects_begin; object != record->objects_end; object++)
@@ -65,12 +72,18 @@ static struct error *remove_shadow(void *context, const struct object_record *ob
   return NULL;
 }
 
-static int take_name_of_holder(struct dl_phdr_info *module, size_t size, void *context) {
+static int describe_holder(struct dl_phdr_info *module, size_t size, void *context) {
   (void)size;
   struct loaded *loaded = context;
   for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
-    if (segment->p_type != PT_LOAD || (uintptr_t)loaded->record - module->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+    if (segment->p_type != PT_LOAD ||
+        (uintptr_t)loaded->record - module->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
       continue;
+    const ElfW(Phdr) *last = segment;
+    for (const ElfW(Phdr) *other = segment; other < module->dlpi_phdr + module->dlpi_phnum; other++)
+      last = other->p_type == PT_LOAD ? other : last;
+    loaded->begin = module->dlpi_addr;
+    loaded->end = module->dlpi_addr + last->p_vaddr + last->p_memsz;
     loaded->is_program = !*module->dlpi_name;
     loaded->path = strdup(loaded->is_program ? program_invocation_name : module->dlpi_name);
     return 1;
@@ -100,7 +113,7 @@ static struct error *publish(struct loaded *loaded, bool *published) {
 }
 
 static struct error *add(struct loaded *loaded, bool *published) {
-  dl_iterate_phdr(take_name_of_holder, loaded);
+  dl_iterate_phdr(describe_holder, loaded);
   if (!loaded->path)
     return error_no_memory();
   TRY(check_format(loaded));
@@ -149,15 +162,20 @@ void gpuld_library_unload(struct library_record *record) {
       registry.libraries.items[kept++] = *other;
   registry.libraries.count = kept;
   loaded->gone = true;
+  VECTOR_EACH (struct library *, library, &loaded->readings)
+    (*library)->unloaded = true;
   record->state = NULL;
   unlock();
+  cuda_symbols_forget(loaded);
   targets_forget(loaded);
   if (loaded->emulated)
     error_free(each_variable(record, remove_shadow, NULL));
   loaded_release(loaded);
 }
 
-uint64_t registry_newest(void) { return registry.newest; }
+uint64_t registry_newest(void) {
+  return registry.newest;
+}
 
 struct error *registry_list(uint64_t after, struct loaded_list *list) {
   lock();
@@ -203,8 +221,9 @@ static struct error *read_locked(struct loaded *loaded, unsigned sm, struct libr
   if (!VECTOR_RESERVE(&loaded->readings, 1))
     return error_no_memory();
   const struct library_record *record = loaded->record;
-  TRY(library_read(loaded->path, view_of(record->manifest_begin, (size_t)(record->manifest_end - record->manifest_begin)),
-                   sm, library));
+  struct library_code code = {view_of(record->manifest_begin, (size_t)(record->manifest_end - record->manifest_begin)),
+                              view_of(record->fatbins_begin, (size_t)(record->fatbins_end - record->fatbins_begin))};
+  TRY(library_read(loaded->path, code, sm, library));
   (*library)->owner = loaded;
   return VECTOR_PUSH(&loaded->readings, *library);
 }

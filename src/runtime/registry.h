@@ -20,6 +20,8 @@ struct loaded {
   atomic_bool gone;
   uint64_t serial; /* in the order of loading, from 1 */
   char *path;
+  uintptr_t begin, end; /* in memory */
+  struct cuda_symbol *cuda_symbols;
   bool is_program;
   bool has_variables, has_allocatables;
   bool emulated; /* the emulated device has shadows of its variables */

@@ -1,5 +1,6 @@
 #include "runtime/residents.h"
 
+#include "link/resolve.h"
 #include "runtime/scope.h"
 
 #include <pthread.h>
@@ -10,7 +11,6 @@ struct span {
 
 struct resident {
   struct loaded *loaded; /* retained */
-  struct library *library; /* null until linking begins */
   bool served;
   struct span extent; /* of all its variables */
   VECTOR(struct span) variables;
@@ -20,16 +20,16 @@ struct residents {
   struct device *device;
   struct present_table *table;
   struct linker *linker;
-  _Atomic uint64_t epoch;
-  _Atomic uint64_t seen;                          /* the newest library that catching up has met */
+  uint64_t serial;
+  _Atomic uint64_t seen;                        /* the newest library that catching up has met */
   _Atomic uintptr_t waiting_begin, waiting_end; /* around all variables that are not yet present */
   atomic_bool has_departed;
 
   pthread_mutex_t lock;
-  VECTOR(struct resident *) all; /* with those that have gone, until the linker has forgotten them */
+  VECTOR(struct resident *) all;
 };
 
-static _Atomic uint64_t last_epoch;
+static _Atomic uint64_t last_serial;
 
 struct error *residents_create(struct device *device, struct present_table *table, struct residents **created) {
   struct residents *residents = *created = calloc(1, sizeof *residents);
@@ -37,7 +37,7 @@ struct error *residents_create(struct device *device, struct present_table *tabl
     return error_no_memory();
   residents->device = device;
   residents->table = table;
-  residents->epoch = ++last_epoch;
+  residents->serial = ++last_serial;
   pthread_mutex_init(&residents->lock, NULL);
   return device_kind_of(device) == DEVICE_NVIDIA ? linker_create(device, &residents->linker) : NULL;
 }
@@ -57,8 +57,12 @@ void residents_destroy(struct residents *residents) {
   free(residents);
 }
 
-struct linker *residents_linker(const struct residents *residents) { return residents->linker; }
-uint64_t residents_epoch(const struct residents *residents) { return residents->epoch; }
+struct linker *residents_linker(const struct residents *residents) {
+  return residents->linker;
+}
+uint64_t residents_epoch(const struct residents *residents) {
+  return residents->serial << 32 | (residents->linker ? linker_generation(residents->linker) : 0);
+}
 
 static void widen(struct span *extent, struct span span) {
   if (!span.end)
@@ -67,9 +71,13 @@ static void widen(struct span *extent, struct span span) {
   extent->end = span.end > extent->end ? span.end : extent->end;
 }
 
-static bool overlap(struct span a, struct span b) { return a.begin < b.end && b.begin < a.end; }
+static bool overlap(struct span a, struct span b) {
+  return a.begin < b.end && b.begin < a.end;
+}
 
-static bool is_waiting(const struct resident *resident) { return !resident->served && !resident->loaded->gone; }
+static bool is_waiting(const struct resident *resident) {
+  return !resident->served && !resident->loaded->gone;
+}
 
 static void measure_waiting(struct residents *residents) {
   struct span extent = {0};
@@ -80,7 +88,8 @@ static void measure_waiting(struct residents *residents) {
   residents->waiting_end = extent.end;
 }
 
-static struct error *add_span(void *context, const struct object_record *object, const struct variable_record *variable) {
+static struct error *add_span(void *context, const struct object_record *object,
+                              const struct variable_record *variable) {
   (void)object;
   struct resident *resident = context;
   struct span span = {(uintptr_t)variable->address, (uintptr_t)variable->address + variable->size};
@@ -133,7 +142,10 @@ static struct error *find_home(const struct placing *placing, const struct objec
   const struct symbol *symbol = holder ? object_symbol(holder, view_of_string(variable->name)) : NULL;
   if (!symbol)
     return error_new(ERROR_MALFORMED, "%s has no device copy of its variable `%s`", loaded->path, variable->name);
-  return linker_variable(placing->residents->linker, symbol, address);
+  struct variable_access access = {.use = USE_READ};
+  TRY(linker_variable(placing->residents->linker, symbol, &access));
+  *address = access.address;
+  return NULL;
 }
 
 static struct error *place_variables(struct placing *placing) {
@@ -141,8 +153,14 @@ static struct error *place_variables(struct placing *placing) {
   for (const struct object_record *const *object = record->objects_begin; object != record->objects_end; object++) {
     for (uint32_t i = 0; *object && i < (*object)->variable_count; i++) {
       const struct variable_record *variable = &(*object)->variables[i];
-      struct declared_variable declared = {variable->address, variable->size, variable->name, variable->flags,
-                                           variable->rank,    variable->element_size, 0, 0};
+      struct declared_variable declared = {variable->address,
+                                           variable->size,
+                                           variable->name,
+                                           variable->flags,
+                                           variable->rank,
+                                           variable->element_size,
+                                           0,
+                                           0};
       bool by_pointer = variable->flags & VARIABLE_LINK && placing->residents->linker;
       if (variable->size)
         TRY(find_home(placing, *object, variable, by_pointer ? &declared.link_pointer : &declared.device));
@@ -170,6 +188,22 @@ static struct error *declare(const struct placing *placing, struct resident *res
   return NULL;
 }
 
+static struct error *refuse_calls_to_cuda(const struct plan *plan) {
+  VECTOR_EACH (struct member *, member, &plan->members) {
+    VECTOR_EACH (struct symbol, symbol, &(*member)->object->symbols) {
+      const struct symbol *target = member_target(*member, symbol);
+      if (symbol->object->format != FORMAT_GCC_PTX || symbol->defined || !target ||
+          target->object->format == FORMAT_GCC_PTX)
+        continue;
+      struct error *error =
+          symbol_error(ERROR_UNSUPPORTED, symbol, "is CUDA code, which the emulated device cannot run");
+      return error_note(error, "needed by", "%.*s in %s", VIEW_ARGUMENTS(symbol->object->source),
+                        symbol->object->library->path);
+    }
+  }
+  return NULL;
+}
+
 /* The emulated device runs host code, but must miss what a GPU would miss. */
 static struct error *link_library(struct residents *residents, struct library *library) {
   struct scope scope = process_scope();
@@ -177,6 +211,8 @@ static struct error *link_library(struct residents *residents, struct library *l
     return linker_serve(residents->linker, library, &scope);
   struct plan plan = {0};
   struct error *error = plan_add_library(&plan, library, &scope);
+  if (!error)
+    error = refuse_calls_to_cuda(&plan);
   plan_free(&plan);
   return error;
 }
@@ -187,8 +223,6 @@ struct error *residents_serve(struct residents *residents, struct loaded *loaded
   pthread_mutex_lock(&residents->lock);
   struct error *error = admit(residents, loaded, &resident);
   bool served = !error && resident->served;
-  if (!error)
-    resident->library = *library;
   pthread_mutex_unlock(&residents->lock);
   if (error || served)
     return error;
@@ -238,19 +272,18 @@ struct error *residents_touch(struct residents *residents, const void *host, uin
 
 static void remove_departed(struct residents *residents) {
   size_t kept = 0;
-  bool left_some = false;
-  VECTOR_EACH (struct resident *, each, &residents->all) {
-    struct resident *resident = *each;
-    bool departed = resident->loaded->gone && !resident->served;
-    if (departed && (!residents->linker || !resident->library || linker_forget(residents->linker, resident->library))) {
-      resident_free(resident);
-      continue;
-    }
-    left_some |= departed;
-    residents->all.items[kept++] = resident;
-  }
+  VECTOR_EACH (struct resident *, resident, &residents->all)
+    if ((*resident)->loaded->gone && !(*resident)->served)
+      resident_free(*resident);
+    else
+      residents->all.items[kept++] = *resident;
   residents->all.count = kept;
-  residents->has_departed = left_some;
+}
+
+static void sweep(struct residents *residents) {
+  residents->has_departed = false;
+  if (residents->linker && !linker_sweep(residents->linker))
+    residents->has_departed = true;
 }
 
 void residents_forget(struct residents *residents, struct loaded *loaded) {
@@ -265,12 +298,12 @@ void residents_forget(struct residents *residents, struct loaded *loaded) {
   remove_departed(residents);
   measure_waiting(residents);
   pthread_mutex_unlock(&residents->lock);
+  sweep(residents);
   device_leave(residents->device, &scope);
 }
 
 static struct error *admit_newcomers(struct residents *residents, struct loaded_list *newcomers) {
   struct resident *resident;
-  remove_departed(residents);
   TRY(registry_list(residents->seen, newcomers));
   VECTOR_EACH (struct loaded *, loaded, &newcomers->libraries)
     if ((*loaded)->has_variables)
@@ -296,7 +329,9 @@ static struct error *meet_newcomers(struct residents *residents, uint64_t newest
 
 struct error *residents_catch_up(struct residents *residents) {
   uint64_t newest = registry_newest();
-  if (newest != residents->seen || residents->has_departed)
+  if (residents->has_departed)
+    sweep(residents);
+  if (newest != residents->seen)
     TRY(meet_newcomers(residents, newest));
   return present_table_follow_allocatables(residents->table);
 }

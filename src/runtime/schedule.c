@@ -14,8 +14,12 @@ enum {
   MOST_WAVES_WHEN_REDUCING = 2,
 };
 
-static uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
-static uint64_t at_least_one(uint64_t count) { return count ? count : 1; }
+static uint64_t smaller(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
+}
+static uint64_t at_least_one(uint64_t count) {
+  return count ? count : 1;
+}
 
 struct error *schedule_prepare(struct schedule *schedule, struct device *device, const struct kernel_entry *entry,
                                const struct kernel *kernel) {
@@ -25,18 +29,21 @@ struct error *schedule_prepare(struct schedule *schedule, struct device *device,
     schedule->dimensions[DIMENSION_VECTOR] = WARP_SIZE;
   unsigned vector = schedule->dimensions[DIMENSION_VECTOR], workers = entry->dimensions[DIMENSION_WORKER];
   if (vector > kernel->most_threads)
-    return error_note(error_new(ERROR_UNSUPPORTED, "vector_length(%u) is too long: this kernel's registers leave room for %u threads",
+    return error_note(error_new(ERROR_UNSUPPORTED,
+                                "vector_length(%u) is too long: this kernel's registers leave room for %u threads",
                                 vector, kernel->most_threads),
                       "fix", "choose a shorter vector");
   schedule->most_workers = smaller(kernel->most_threads / vector, vector > WARP_SIZE ? MOST_WIDE_WORKERS : UINT32_MAX);
-  schedule->usual_workers = smaller(workers ? workers : at_least_one(USUAL_WORKER_THREADS / vector), schedule->most_workers);
+  schedule->usual_workers =
+      smaller(workers ? workers : at_least_one(USUAL_WORKER_THREADS / vector), schedule->most_workers);
   schedule->usual_packing = entry->flags & KERNEL_PACKS_GANGS ? smaller(USUAL_PACKING, schedule->most_workers) : 1;
   unsigned blocks;
   TRY(kernel_resident_blocks(device, kernel, vector * schedule->usual_workers * schedule->usual_packing, &blocks));
   schedule->resident_gangs = (uint64_t)blocks * schedule->usual_packing;
   uint64_t limit = 0;
   TRY(setting_nvidia_number("GANGLIMIT", &limit));
-  schedule->most_gangs = schedule->resident_gangs * (entry->flags & KERNEL_REDUCES ? MOST_WAVES_WHEN_REDUCING : MOST_WAVES);
+  schedule->most_gangs =
+      schedule->resident_gangs * (entry->flags & KERNEL_REDUCES ? MOST_WAVES_WHEN_REDUCING : MOST_WAVES);
   if (limit)
     schedule->most_gangs = smaller(schedule->most_gangs, limit);
   return NULL;

@@ -22,7 +22,8 @@ static struct error *find(struct scope *scope, struct library *library, struct v
   (void)scope;
   const struct library_record *record = ((struct loaded *)library->owner)->record;
   struct import_record *import =
-      record->import_count ? bsearch(&name, record->imports, record->import_count, sizeof *import, compare_with_import) : NULL;
+      record->import_count ? bsearch(&name, record->imports, record->import_count, sizeof *import, compare_with_import)
+                           : NULL;
   struct library_record *const *marker = import ? bind_marker(record, import) : NULL;
   struct loaded *loaded;
   *provider = NULL;
@@ -93,7 +94,8 @@ static void note_host_twin(const struct loaded *loaded, struct view name, struct
   void *twin = terminated ? loaded->record->lookup(terminated) : NULL;
   Dl_info holder;
   if (twin && dladdr(twin, &holder))
-    error_note(error, "note", "%s defines it for the host only; there it needs `acc routine`, `acc declare` or the like",
+    error_note(error, "note",
+               "%s defines it for the host only; there it needs `acc routine`, `acc declare` or the like",
                holder.dli_fname);
   free(terminated);
 }
@@ -108,4 +110,6 @@ static void explain(struct scope *scope, struct library *library, struct view na
   loaded_list_free(&all);
 }
 
-struct scope process_scope(void) { return (struct scope){find, explain}; }
+struct scope process_scope(void) {
+  return (struct scope){find, explain};
+}

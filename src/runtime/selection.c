@@ -21,12 +21,15 @@ static bool is_forced_to(enum device_kind kind) {
   return setting_find("GPULD_DEVICE", &setting) && setting_is(&setting, device_kind_name(kind));
 }
 
-enum device_kind selection_accelerator(void) { return is_forced_to(DEVICE_EMULATED) ? DEVICE_EMULATED : DEVICE_NVIDIA; }
+enum device_kind selection_accelerator(void) {
+  return is_forced_to(DEVICE_EMULATED) ? DEVICE_EMULATED : DEVICE_NVIDIA;
+}
 
 static struct error *count_usable(enum device_kind kind, int *count) {
   if (kind == DEVICE_HOST || (kind == selection_accelerator() && !is_forced_to(DEVICE_HOST)))
     return device_count(kind, count);
-  return error_new(ERROR_NO_DEVICE, "the %s device was asked for, which GPULD_DEVICE rules out", device_kind_name(kind));
+  return error_new(ERROR_NO_DEVICE, "the %s device was asked for, which GPULD_DEVICE rules out",
+                   device_kind_name(kind));
 }
 
 int selection_count(enum device_kind kind) {
@@ -80,12 +83,31 @@ static struct error *check_choice(struct device_choice choice) {
                    device_kind_name(choice.kind), choice.number, (count < MOST_DEVICES ? count : MOST_DEVICES) - 1);
 }
 
+/* Slurm's comes last: an mpirun inside a Slurm job hands its own value to every rank. */
+static struct error *number_from_local_rank(enum device_kind kind, int *number) {
+  static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                      "PALS_LOCAL_RANKID", "SLURM_LOCALID"};
+  struct setting setting;
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    if (!setting_find(names[i], &setting))
+      continue;
+    uint64_t rank;
+    TRY(setting_number(&setting, &rank));
+    int count = selection_count(kind);
+    *number = count ? (int)(rank % (unsigned)count % MOST_DEVICES) : 0;
+    break;
+  }
+  return NULL;
+}
+
 static struct error *number_from_environment(enum device_kind kind, int *number) {
   struct setting setting;
   uint64_t value = 0;
   *number = 0;
-  if (kind == DEVICE_HOST || !find_standard_or_nvidia("ACC_DEVICE_NUM", &setting))
+  if (kind == DEVICE_HOST)
     return NULL;
+  if (!find_standard_or_nvidia("ACC_DEVICE_NUM", &setting))
+    return number_from_local_rank(kind, number);
   TRY(setting_number(&setting, &value));
   *number = value < INT_MAX ? (int)value : INT_MAX;
   return error_note(check_choice((struct device_choice){kind, *number}), "chosen by", "%s", setting.name);
@@ -102,7 +124,8 @@ static struct error *settle(void) {
   if (absence)
     choice.kind = DEVICE_HOST;
   struct error *error = number_from_environment(choice.kind, &choice.number);
-  if (!error && atomic_compare_exchange_strong(&settled, &none, 1 + (int)choice.kind + DEVICE_KIND_COUNT * choice.number) &&
+  if (!error &&
+      atomic_compare_exchange_strong(&settled, &none, 1 + (int)choice.kind + DEVICE_KIND_COUNT * choice.number) &&
       absence)
     warning_print("running on the host, because %.*s", (int)strcspn(absence->message, "\n"), absence->message);
   error_free(absence);

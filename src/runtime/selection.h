@@ -1,5 +1,5 @@
-/* Which device a thread uses. The process's default comes from GPULD_DEVICE, ACC_DEVICE_TYPE and ACC_DEVICE_NUM, and
- * each thread may then choose its own. */
+/* Which device a thread uses. The process's default comes from GPULD_DEVICE, ACC_DEVICE_TYPE and ACC_DEVICE_NUM or
+ * the MPI local rank, and each thread may then choose its own. */
 #ifndef GPULD_RUNTIME_SELECTION_H
 #define GPULD_RUNTIME_SELECTION_H
 

@@ -1,6 +1,7 @@
 #include "runtime/target.h"
 
 #include "device/emulated.h"
+#include "runtime/copies.h"
 #include "runtime/failure.h"
 
 #include <pthread.h>
@@ -14,7 +15,9 @@ static struct slot slots[DEVICE_KIND_COUNT][MOST_DEVICES];
 /* Makes "nobody is using the slot, so take its retired targets" one step. Nothing is called under it. */
 static pthread_mutex_t retirement = PTHREAD_MUTEX_INITIALIZER;
 
-static struct slot *slot_of(struct device_choice choice) { return &slots[choice.kind][choice.number]; }
+static struct slot *slot_of(struct device_choice choice) {
+  return &slots[choice.kind][choice.number];
+}
 
 static void close_target(struct target *target) {
   if (target->residents)
@@ -43,6 +46,7 @@ static struct error *open_target(struct device_choice choice) {
   if (error || !atomic_compare_exchange_strong(&slot_of(choice)->current, &none, target))
     close_target(target);
   runtime_watch_exit();
+  copies_check();
   return error;
 }
 
@@ -89,7 +93,9 @@ struct error *target_acquire(struct device_choice choice, struct target **target
   return NULL;
 }
 
-void target_release(struct target *target) { leave(slot_of(target->choice)); }
+void target_release(struct target *target) {
+  leave(slot_of(target->choice));
+}
 
 void target_shut_down(struct device_choice choice) {
   struct target *target = target_acquire_if_open(choice);

@@ -22,7 +22,9 @@ static void end_thread(void *value) {
   free(thread);
 }
 
-__attribute__((constructor)) static void make_key(void) { has_key = pthread_key_create(&key, end_thread) == 0; }
+__attribute__((constructor)) static void make_key(void) {
+  has_key = pthread_key_create(&key, end_thread) == 0;
+}
 
 void *thread_storage_if_any(enum thread_slot slot) {
   const struct thread *thread = has_key ? pthread_getspecific(key) : NULL;

@@ -5,7 +5,15 @@
 
 #include "base/error.h"
 
-enum thread_slot { THREAD_SELECTION, THREAD_OPENACC, THREAD_OPENMP, THREAD_CUDA, THREAD_SLOT_COUNT };
+enum thread_slot {
+  THREAD_SELECTION,
+  THREAD_OPENACC,
+  THREAD_OPENMP,
+  THREAD_CUDA,
+  THREAD_CATCHERS,
+  THREAD_GUARD,
+  THREAD_SLOT_COUNT
+};
 
 /* The storage starts zeroed. `release`, which may be null, runs when the thread ends, before the storage is freed. */
 MUST_CHECK struct error *thread_storage(enum thread_slot slot, size_t size, void (*release)(void *), void **storage);

@@ -146,8 +146,14 @@ CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
 CUresult cuFuncGetAttribute(int *value, int attribute, CUfunction function) {
   BEGIN(NEEDS_CONTEXT);
   resource_here(function, KERNEL);
-  require(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "attribute %d is not faked", attribute);
-  *value = THREADS_PER_BLOCK;
+  *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? THREADS_PER_BLOCK : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, int attribute, int value) {
+  BEGIN(NEEDS_CONTEXT);
+  resource_here(function, KERNEL);
+  require(!value, "attribute %d is always 0 here", attribute);
   return CUDA_SUCCESS;
 }
 

@@ -94,6 +94,10 @@ CUresult cuPointerGetAttributes(unsigned count, int *attributes, void **values, 
   const struct resource *holder = holder_of(address);
   unsigned type = !holder ? 0 : holder->kind == PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
   for (unsigned i = 0; i < count; i++) {
+    if (attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) {
+      *(int *)values[i] = holder && holder->gpu ? holder->gpu->number : -2;
+      continue;
+    }
     bool is_type = attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
     require(is_type || attributes[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED, "attribute %d is not faked", attributes[i]);
     *(unsigned *)values[i] = is_type ? type : 0;

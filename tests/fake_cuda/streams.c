@@ -86,3 +86,10 @@ CUresult cuEventSynchronize(CUevent event) {
   BEGIN(NEEDS_CONTEXT);
   return wait_for(resource_of(event, EVENT)->last_work);
 }
+
+CUresult cuStreamIsCapturing(CUstream stream, int *status) {
+  BEGIN(NEEDS_CONTEXT);
+  last_work_in(stream);
+  *status = 0;
+  return CUDA_SUCCESS;
+}

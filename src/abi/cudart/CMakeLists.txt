@@ -1,0 +1,1 @@
+add_library(gpuld_abi_cudart OBJECT caller.c kernels.c variables.c)

@@ -1,0 +1,121 @@
+#include "link/pointers.h"
+
+#include "link/compile.h"
+#include "link/resolve.h"
+
+static bool is_users(const struct object *object) {
+  return !(object->flags & OBJECT_SUPPORT);
+}
+
+bool plan_uses_pointers(const struct plan *plan) {
+  VECTOR_EACH (struct member *, member, &plan->members)
+    if (is_users((*member)->object) && ((*member)->object->takes_addresses || (*member)->object->calls_indirectly))
+      return true;
+  return false;
+}
+
+bool image_has_live_functions(const struct image *image) {
+  VECTOR_EACH (struct member *, member, &image->plan.members)
+    if (is_users((*member)->object) && (*member)->object->takes_addresses && !(*member)->object->library->unloaded)
+      return true;
+  return false;
+}
+
+struct comparison {
+  struct cubin before, after;
+  bool *reached; /* by symbol of `before` */
+};
+
+static void reach_from_pointers(const struct comparison *comparison, const struct plan *plan) {
+  const struct cubin *cubin = &comparison->before;
+  struct cubin_symbol read;
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (struct cubin_edge edge = {.rest = cubin->call_graph}; cubin_next_edge(&edge);) {
+      uint32_t index = 0;
+      if (edge.relation == CUBIN_CALLS && edge.symbol < cubin->symbols.count && comparison->reached[edge.symbol])
+        index = edge.other;
+      if (edge.relation == CUBIN_ADDRESS_TAKEN && cubin_symbol_at(cubin, edge.symbol, &read) &&
+          read.kind == CUBIN_FUNCTION) {
+        const struct symbol *symbol = table_get(&plan->names, read.name);
+        index = !symbol || (is_users(symbol->object) && !symbol->object->library->unloaded) ? edge.symbol : 0;
+      }
+      if (index && index < cubin->symbols.count && !comparison->reached[index])
+        grew = comparison->reached[index] = true;
+    }
+  }
+}
+
+/* nvcc's own helpers are local, and several objects may have one of the same name. */
+static bool has_same_function(const struct cubin *cubin, struct view name, struct view code) {
+  struct view other;
+  for (size_t i = 0; i < cubin->symbols.count; i++) {
+    struct view other_code = cubin_function_code(cubin, i, &other);
+    if (view_equal(other, name) && view_equal(other_code, code))
+      return true;
+  }
+  return false;
+}
+
+static struct error *refuse(struct view name, const struct plan *plan, const struct library *newcomer) {
+  const struct symbol *known = table_get(&plan->names, name), unknown = {.name = name, .kind = SYMBOL_FUNCTION};
+  struct error *error = symbol_error(ERROR_UNSUPPORTED, known ? known : &unknown,
+                                     "may be called through a pointer, and linking a later library changes its code");
+  if (known)
+    error_note(error, "defined in", "%s", known->object->library->path);
+  error_note(error, "later", "%s, which also uses function pointers or virtual functions", newcomer->path);
+  return error_note(error, "fix",
+                    "use the later library first, or compile both with -Xptxas --disable-optimizer-constants");
+}
+
+static struct error *compare(const struct image *shared, struct view cubin, const struct library *newcomer) {
+  struct comparison comparison;
+  TRY(cubin_open(buffer_view(&shared->cubin), &comparison.before));
+  TRY(cubin_open(cubin, &comparison.after));
+  if (!(comparison.reached = calloc(comparison.before.symbols.count + 1, sizeof *comparison.reached)))
+    return error_no_memory();
+  reach_from_pointers(&comparison, &shared->plan);
+  struct error *error = NULL;
+  for (size_t i = 0; !error && i < comparison.before.symbols.count; i++) {
+    struct view name, code = cubin_function_code(&comparison.before, i, &name);
+    if (comparison.reached[i] && code.size && !has_same_function(&comparison.after, name, code))
+      error = refuse(name, &shared->plan, newcomer);
+  }
+  free(comparison.reached);
+  return error;
+}
+
+static bool has_unloaded(const struct plan *plan) {
+  VECTOR_EACH (struct library *, library, &plan->libraries)
+    if ((*library)->unloaded)
+      return true;
+  return false;
+}
+
+/* Leaving out what has been unloaded keeps the image from growing for ever, but can move what came after it. */
+struct error *pointers_relink(const struct image *shared, struct library *newcomer, struct scope *scope,
+                              struct device *device, struct plan *plan, struct buffer *cubin) {
+  for (bool with_unloaded = false;; with_unloaded = true) {
+    TRY(plan_extend(plan, &shared->plan, with_unloaded, newcomer, scope));
+    TRY(plan_compile(plan, device, newcomer->sm, cubin));
+    struct error *error = compare(shared, buffer_view(cubin), newcomer);
+    if (!error || with_unloaded || !has_unloaded(&shared->plan))
+      return error;
+    error_free(error);
+    plan_free(plan);
+    buffer_free(cubin);
+  }
+}
+
+struct error *pointers_allow_successor(const struct image *shared, const struct library *newcomer) {
+  const struct library *live = NULL;
+  VECTOR_EACH (struct library *, library, &shared->plan.served)
+    live = (*library)->unloaded ? live : *library;
+  if (!shared->kernel_is_kept || !live)
+    return NULL;
+  struct error *error = error_new(ERROR_UNSUPPORTED,
+                                  "%s uses function pointers or virtual functions, and comes too late", newcomer->path);
+  error_note(error, "because", "a CUDA graph or kernel handle holds code that was linked without it, along with %s",
+             live->path);
+  return error_note(error, "fix", "run one of its kernels before making the graph or taking the handle");
+}

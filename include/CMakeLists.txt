@@ -1,4 +1,5 @@
 set(headers ${PROJECT_BINARY_DIR}/include)
+configure_file(gpuld.h ${headers}/gpuld.h COPYONLY)
 configure_file(openacc.h ${headers}/openacc.h COPYONLY)
 include(openacc_lib.cmake)
 
@@ -18,4 +19,4 @@ add_custom_command(
   DEPENDS openacc.f90 ${headers}/openacc_lib.h)
 add_custom_target(gpuld_fortran_module ALL DEPENDS ${headers}/openacc.mod)
 
-install(FILES openacc.h ${headers}/openacc_lib.h ${headers}/openacc.mod DESTINATION include)
+install(FILES gpuld.h openacc.h ${headers}/openacc_lib.h ${headers}/openacc.mod DESTINATION include)

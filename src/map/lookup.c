@@ -43,6 +43,39 @@ void *map_host_address(struct present_table *table, uint64_t device) {
   return host;
 }
 
+static struct error *lend(struct work *work, struct range host, struct map_loan *loan) {
+  const struct mapping *mapping = host.begin < host.end ? present_find_whole(work->table, host) : NULL;
+  if (!mapping)
+    return report_missing(work, host, NULL);
+  if (mapping->block->link)
+    return report_about(work, ERROR_UNSUPPORTED, NULL, "is a `link` variable, whose device copy cannot be shared");
+  work_depend(work, host);
+  *loan = (struct map_loan){host.begin + mapping->shift, work->table->serial, NULL};
+  if (mapping->block->allocation) {
+    loan->block = mapping->block;
+    loan->block->users++;
+  }
+  return NULL;
+}
+
+struct error *map_lend(struct present_table *table, const char *routine, const void *host, uint64_t size,
+                       struct map_loan *loan) {
+  struct mapper mapper = {0};
+  struct work work;
+  work_begin(&work, &mapper, table, &(struct map_request){.routine = routine});
+  return work_finish(&work, WAIT_NEVER, lend(&work, range_of(host, size ? size : 1), loan));
+}
+
+struct error *map_take_back(struct present_table *table, const struct map_loan *loan) {
+  if (!loan->block || table->serial != loan->table_serial)
+    return NULL;
+  struct mapper mapper = {0};
+  struct work work;
+  work_begin(&work, &mapper, table, NULL);
+  loan->block->users--;
+  return work_finish(&work, WAIT_NEVER, block_drop(&work, loan->block));
+}
+
 static struct error *bind(struct work *work, struct range host, uint64_t device) {
   if (!host.begin || !device || host.end <= host.begin)
     return error_new(ERROR_USAGE, "%s needs two addresses and a size, and was given %p, 0x%" PRIx64 " and %" PRIu64,

@@ -14,7 +14,10 @@ static struct error *let_go(struct mapper *mapper, struct present_table *table, 
 }
 
 void map_abandon(struct mapper *mapper, struct present_table *table, const struct map_region *region) {
-  error_free(let_go(mapper, table, region, END_FAILED));
+  if (table && table->serial == region->table_serial)
+    error_free(let_go(mapper, table, region, END_FAILED));
+  else
+    mapper->holds.count = region->first_hold;
 }
 
 struct error *map_begin(struct mapper *mapper, struct present_table *table, const struct map_request *request,

@@ -47,7 +47,7 @@ MUST_CHECK struct error *map_begin(struct mapper *mapper, struct present_table *
 /* If `table` is not the one that the region began in, the device has been shut down: nothing is left to unmap, and a
  * lost copy-out gets a warning. */
 MUST_CHECK struct error *map_end(struct mapper *mapper, struct present_table *table, const struct map_region *region);
-/* Ends a region whose work has failed, copying nothing out. */
+/* Ends a region whose work has failed, copying nothing out. With a null or newer table, only the mapper changes. */
 void map_abandon(struct mapper *mapper, struct present_table *table, const struct map_region *region);
 
 /* These change the dynamic counts. If not null, `device` gets the first item's device address. */
@@ -82,6 +82,26 @@ MUST_CHECK struct error *map_bind(struct present_table *table, const char *routi
                                   uint64_t size);
 MUST_CHECK struct error *map_unbind(struct present_table *table, const char *routine, const void *host);
 
+/* The device memory of present data, kept allocated whatever becomes of its mapping. */
+struct map_loan {
+  uint64_t device, table_serial;
+  struct block *block; /* null when the memory is not the table's */
+};
+
+MUST_CHECK struct error *map_lend(struct present_table *table, const char *routine, const void *host, uint64_t size,
+                                  struct map_loan *loan);
+MUST_CHECK struct error *map_take_back(struct present_table *table, const struct map_loan *loan);
+
+struct map_entry {
+  const void *host;
+  uint64_t device, size;
+  size_t structured, dynamic;
+  const char *name, *origin;
+  uint32_t line;
+};
+
+/* Visits the mappings in the order of host addresses, under the table's lock. */
+void map_each(struct present_table *table, void (*visit)(void *context, const struct map_entry *entry), void *context);
 /* Adds a line for each mapping, in the order of host addresses. */
 void map_describe(struct present_table *table, struct buffer *text);
 

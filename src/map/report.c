@@ -58,6 +58,16 @@ struct error *report_missing(const struct work *work, struct range host, const c
                            : "map it first, with a data construct or `enter data`");
 }
 
+void map_each(struct present_table *table, void (*visit)(void *context, const struct map_entry *entry), void *context) {
+  struct range all = {0, UINTPTR_MAX};
+  pthread_mutex_lock(&table->lock);
+  for (struct mapping *mapping = present_find(table, all); mapping; mapping = present_next(table, mapping, all))
+    visit(context,
+          &(struct map_entry){(void *)mapping->host.begin, mapping->by_device.key, range_size(mapping->host),
+                              mapping->structured, mapping->dynamic, mapping->name, mapping->origin, mapping->line});
+  pthread_mutex_unlock(&table->lock);
+}
+
 void map_describe(struct present_table *table, struct buffer *text) {
   struct range all = {0, UINTPTR_MAX};
   pthread_mutex_lock(&table->lock);

@@ -104,6 +104,16 @@ static void run_here(void *context) {
   run->error = failure_catch(run->launch->host_function, run->launch->block);
 }
 
+struct host_run {
+  const struct launch *launch;
+  struct error *error;
+};
+
+static void run_here(void *context) {
+  struct host_run *run = context;
+  run->error = failure_catch(run->launch->host_function, run->launch->block);
+}
+
 struct error *launch_kernel(struct call *call, const struct launch *launch) {
   enum device_kind kind = call->target->choice.kind;
   device_counter_add(kind, COUNT_LAUNCHES, 1);

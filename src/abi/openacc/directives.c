@@ -14,6 +14,17 @@ static struct error *open_region(struct caller *caller, const struct map_request
   return NULL;
 }
 
+static void abandon_newest_region(void) {
+  struct thread *thread = thread_get();
+  struct data_region region = thread->regions.items[--thread->regions.count];
+  if (!region.mapped)
+    return;
+  struct call call;
+  struct error *error = call_begin_on(&call, NULL, region.device);
+  map_abandon(&thread->mapper, error ? NULL : call.table, &region.map);
+  error_free(call_leave(&call, error));
+}
+
 /* `host_data` too, whose items come back translated in `addresses`. */
 void gpuld_acc_data_start(const struct site_record *site, int flags, size_t count, void **addresses,
                           const size_t *sizes, const unsigned short *kinds) {
@@ -29,17 +40,25 @@ void gpuld_acc_data_start(const struct site_record *site, int flags, size_t coun
     caller_end(&caller, error);
   }
   thread->regions.items[thread->regions.count++] = region;
+  struct error *error = failure_defer(abandon_newest_region);
+  if (error) {
+    abandon_newest_region();
+    runtime_fail(error);
+  }
 }
 
 void gpuld_acc_data_end(void) {
   struct thread *thread = thread_get();
   if (!thread->regions.count)
     runtime_fail(error_new(ERROR_USAGE, "a data construct ends on a thread that did not begin it"));
+  failure_cancel();
   struct data_region region = thread->regions.items[--thread->regions.count];
   if (!region.mapped)
     return;
   struct call call;
   struct error *error = call_begin_on(&call, region.map.site, region.device);
+  if (error)
+    map_abandon(&thread->mapper, NULL, &region.map);
   call_end(&call, error ? error : map_end(&thread->mapper, call.table, &region.map));
 }
 

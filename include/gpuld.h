@@ -1,0 +1,130 @@
+/* The runtime's own API, for programs that host GPU libraries. The Python package is a thin layer over it.
+ *
+ * No function here ends the process. One that can fail returns a gpuld_error, or null on success; the caller frees
+ * it. All are safe from any thread, and work on the thread's current device unless they say otherwise. */
+#ifndef GPULD_H
+#define GPULD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+const char *gpuld_version(void);
+
+/* Errors */
+
+typedef struct gpuld_error gpuld_error;
+
+/* "not-present", "device-memory", "host-memory", "undefined-symbol", "link", "no-code", "no-device", "device-fault",
+ * "malformed", "unsupported", "usage" or "other". */
+const char *gpuld_error_kind(const gpuld_error *error);
+const char *gpuld_error_message(const gpuld_error *error);
+void gpuld_error_free(gpuld_error *error);
+
+/* Guarded calls */
+
+typedef void (*gpuld_function)(void);
+
+/* Gives a function that takes and returns what `function` does, and lasts as long as the process. An error that would
+ * end the process inside it aborts the call instead, as longjmp would: the result is zero, the call's open data
+ * constructs are unmapped with nothing copied out, and the error waits for gpuld_guard_take_error.
+ *
+ * An error still ends the process on a thread that is in no guarded call, and inside a host OpenMP construct, a
+ * library's constructor or a Python callback. */
+gpuld_error *gpuld_guard(gpuld_function function, gpuld_function *guarded);
+/* The error that aborted the thread's last aborted call, or null if that has been taken. */
+gpuld_error *gpuld_guard_take_error(void);
+
+/* Devices. A kind is "nvidia", "emulated" or "host". */
+
+typedef struct gpuld_device {
+  const char *kind;
+  int number;
+  unsigned sm;     /* 90 for compute capability 9.0; 0 unless it is a GPU */
+  uint64_t memory; /* in bytes */
+  char name[128];
+} gpuld_device;
+
+/* How many of a kind the process may use: 0 with no driver, or when GPULD_DEVICE rules the kind out. */
+int gpuld_device_count(const char *kind);
+gpuld_error *gpuld_device_describe(const char *kind, int number, gpuld_device *device);
+gpuld_error *gpuld_device_current(const char **kind, int *number);
+/* For the calling thread. */
+gpuld_error *gpuld_device_select(const char *kind, int number);
+/* Waits for the work in every queue. */
+gpuld_error *gpuld_wait(void);
+
+typedef struct gpuld_counters {
+  uint64_t launches, bytes_to_device, bytes_to_host;
+} gpuld_counters;
+
+/* The work that gpuld has given to all devices of a kind since the process began. */
+gpuld_error *gpuld_counters_read(const char *kind, gpuld_counters *counters);
+
+/* Data, in the present table that OpenACC and OpenMP use. These return when their copies are done. On the host device
+ * all data is present, at its own address. */
+
+/* GPULD_CREATE maps or unmaps with no copy. */
+enum { GPULD_CREATE, GPULD_COPYIN, GPULD_COPYOUT, GPULD_COPY, GPULD_PRESENT };
+
+typedef struct gpuld_item {
+  void *host;
+  size_t size;
+  int clause;
+} gpuld_item;
+
+typedef struct gpuld_region gpuld_region;
+
+/* `origin` names the caller in messages and in the table. A call that fails maps nothing. */
+gpuld_error *gpuld_region_begin(const char *origin, const gpuld_item *items, size_t count, gpuld_region **region);
+/* From any thread, and in any order. Frees the region even on failure. */
+gpuld_error *gpuld_region_end(gpuld_region *region, int copy_out);
+
+/* Takes GPULD_CREATE and GPULD_COPYIN. */
+gpuld_error *gpuld_enter_data(const char *origin, const gpuld_item *items, size_t count);
+/* Takes GPULD_CREATE and GPULD_COPYOUT. With `finalize`, it undoes every entry and not just one. */
+gpuld_error *gpuld_exit_data(const char *origin, const gpuld_item *items, size_t count, int finalize);
+/* GPULD_COPYIN updates the device, and GPULD_COPYOUT the host. */
+gpuld_error *gpuld_update(const char *origin, const gpuld_item *items, size_t count);
+
+/* Gives null unless the whole range is present. */
+gpuld_error *gpuld_device_address(const void *host, size_t size, void **device);
+
+typedef struct gpuld_mapping {
+  const void *host;
+  void *device;
+  size_t size;
+  size_t structured, dynamic; /* OpenACC's reference counts */
+  const char *name;           /* of the variable, or "" */
+  const char *origin;         /* the source file or the routine that mapped it */
+  unsigned line;              /* in that file, or 0 */
+} gpuld_mapping;
+
+/* A copy of the table, in the order of host addresses. The caller frees it, strings and all, with one `free`. */
+gpuld_error *gpuld_present_table(gpuld_mapping **mappings, size_t *count);
+
+/* Sharing device memory with other CUDA users */
+
+typedef struct gpuld_loan gpuld_loan;
+
+/* Gives the device copy of present data, and keeps that memory allocated until the loan ends, even if the data is
+ * unmapped first. Only shutting the device down frees it sooner. */
+gpuld_error *gpuld_loan_begin(const char *origin, const void *host, size_t size, void **device, gpuld_loan **loan);
+/* From any thread. Frees the loan even on failure. */
+gpuld_error *gpuld_loan_end(gpuld_loan *loan);
+/* Later work in a CUstream waits for all that gpuld has queued on the loan's device. The host does not wait. */
+gpuld_error *gpuld_loan_order_stream(const gpuld_loan *loan, void *stream);
+
+/* gpuld's later work waits for what is now in a CUstream. The host does not wait. */
+gpuld_error *gpuld_follow_stream(void *stream);
+/* The number of the GPU that holds an address; -1 for host or managed memory. */
+gpuld_error *gpuld_gpu_of(const void *address, int *number);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

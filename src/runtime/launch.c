@@ -5,6 +5,7 @@
 #include "device/emulated.h"
 #include "runtime/schedule.h"
 #include "runtime/target.h"
+#include "trace/trace.h"
 
 struct prepared {
   struct keepsake keepsake;
@@ -83,25 +84,32 @@ static struct error *launch_by_address(struct call *call, const struct launch *l
   return error_first(error, device_release(call->device, launch->queue, copy));
 }
 
+static bool begin_trace(struct trace *trace, const struct call *call, const struct launch *launch, struct grid grid,
+                        unsigned gangs_in_block) {
+  if (!trace_is_on)
+    return false;
+  *trace = (struct trace){TRACE_LAUNCH, call->device, launch->queue,
+                          call->site,   .grid = grid, .gangs_in_block = gangs_in_block};
+  trace_begin(trace);
+  return true;
+}
+
 static struct error *launch_on_gpu(struct call *call, const struct launch *launch) {
   struct prepared *prepared;
   TRY(prepare(call, &prepared));
   TRY(linker_note_launch(residents_linker(call->target->residents), &prepared->linked,
                          device_native_stream(launch->queue)));
   struct grid grid = schedule_grid(&prepared->schedule, call->site, launch);
-  if (prepared->schedule.flags & KERNEL_BY_VALUE)
-    return kernel_launch(call->device, launch->queue, &prepared->linked.kernel, grid, (void *[]){launch->block});
-  return launch_by_address(call, launch, &prepared->linked.kernel, grid);
-}
-
-struct host_run {
-  const struct launch *launch;
-  struct error *error;
-};
-
-static void run_here(void *context) {
-  struct host_run *run = context;
-  run->error = failure_catch(run->launch->host_function, run->launch->block);
+  const struct kernel *kernel = &prepared->linked.kernel;
+  struct trace trace;
+  bool traced =
+      begin_trace(&trace, call, launch, grid, prepared->schedule.flags & KERNEL_PACKS_GANGS ? grid.threads_y : 1);
+  struct error *error = prepared->schedule.flags & KERNEL_BY_VALUE
+                            ? kernel_launch(call->device, launch->queue, kernel, grid, (void *[]){launch->block})
+                            : launch_by_address(call, launch, kernel, grid);
+  if (traced)
+    trace_end(&trace);
+  return error;
 }
 
 struct host_run {
@@ -120,10 +128,15 @@ struct error *launch_kernel(struct call *call, const struct launch *launch) {
   if (kind == DEVICE_NVIDIA)
     return launch_on_gpu(call, launch);
   struct host_run run = {launch, NULL};
-  if (kind == DEVICE_EMULATED)
-    emulated_run(run_here, &run);
-  else
+  if (kind == DEVICE_HOST) {
     run_here(&run);
+    return run.error;
+  }
+  struct trace trace;
+  bool traced = begin_trace(&trace, call, launch, (struct grid){1, 1, 1}, 1);
+  emulated_run(run_here, &run);
+  if (traced)
+    trace_end(&trace);
   return run.error;
 }
 

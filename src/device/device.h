@@ -98,4 +98,13 @@ void *device_native_stream(const struct queue *queue);
 /* Sends the queue's later work to a stream that the caller owns. */
 MUST_CHECK struct error *device_adopt_stream(struct device *device, struct queue *queue, void *stream);
 
+struct device_timer {
+  void *event;
+  double start;
+};
+
+void device_timer_start(struct device *device, struct queue *queue, struct device_timer *timer);
+/* Waits for the queue, and gives the microseconds that its work since the start took. */
+double device_timer_stop(struct device *device, struct queue *queue, const struct device_timer *timer);
+
 #endif

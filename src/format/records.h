@@ -53,6 +53,7 @@ enum item_flag {
   ITEM_IMPLICIT = 1 << 0,     /* the compiler added it; no clause names it */
   ITEM_FIRSTPRIVATE = 1 << 1, /* GCC calls it `to`, but it is a private copy, never looked up in the present table */
   ITEM_POINTER = 1 << 2,      /* the item is a C or C++ pointer variable itself, not the data that it points to */
+  ITEM_ARRAY = 1 << 3,        /* an array or a section; only for reports */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */

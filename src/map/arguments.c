@@ -42,10 +42,9 @@ static struct error *upload_spill(struct construct *construct, uint64_t size, ui
   return work_upload_private(&construct->work, address, buffer_view(staged));
 }
 
-struct error *construct_fill_block(struct construct *construct, void *block, uint64_t *spill) {
-  uint64_t spill_size = lay_out_spill(construct, 0);
-  if (spill_size)
-    TRY(upload_spill(construct, spill_size, spill));
+struct error *construct_fill_block(struct construct *construct, void *block, struct map_region *region) {
+  if ((region->spill_size = lay_out_spill(construct, 0)))
+    TRY(upload_spill(construct, region->spill_size, &region->spill));
   uint64_t *slot = block;
   for (const struct item *item = construct->items; item < construct->end; item++, slot++) {
     uint32_t offset = item->record->inline_offset;

@@ -61,8 +61,8 @@ MUST_CHECK struct error *item_refuse(const struct construct *construct, const st
 
 MUST_CHECK struct error *construct_map_data(struct construct *construct);
 MUST_CHECK struct error *construct_set_pointers(struct construct *construct);
-/* Needs no lock. Leaves in `spill` the device memory that it took, even on failure. */
-MUST_CHECK struct error *construct_fill_block(struct construct *construct, void *block, uint64_t *spill);
+/* Needs no lock. Leaves in the region the device memory that it took, even on failure. */
+MUST_CHECK struct error *construct_fill_block(struct construct *construct, void *block, struct map_region *region);
 
 MUST_CHECK static inline struct error *hold_add(struct work *work, struct hold hold) {
   TRY(VECTOR_PUSH(&work->mapper->holds, hold));

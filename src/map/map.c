@@ -3,6 +3,7 @@
  * Whatever a directive does to counts, it first takes holds. Dynamic counts change only as those holds are let go, so
  * one path undoes any failure. */
 #include "map/construct.h"
+#include "trace/trace.h"
 
 static struct error *let_go(struct mapper *mapper, struct present_table *table, const struct map_region *region,
                             enum ending ending) {
@@ -10,7 +11,7 @@ static struct error *let_go(struct mapper *mapper, struct present_table *table, 
   work_begin(&work, mapper, table, &(struct map_request){.site = region->site, .queue = region->queue});
   struct error *error = holds_release(&work, region->first_hold, ending);
   error = work_finish(&work, region->computes ? WAIT_ALWAYS : WAIT_IF_COPIED, error);
-  return region->spill ? error_first(error, work_release(&work, region->spill)) : error;
+  return region->spill ? error_first(error, work_release(&work, region->spill, region->spill_size)) : error;
 }
 
 void map_abandon(struct mapper *mapper, struct present_table *table, const struct map_region *region) {
@@ -20,9 +21,10 @@ void map_abandon(struct mapper *mapper, struct present_table *table, const struc
     mapper->holds.count = region->first_hold;
 }
 
-struct error *map_begin(struct mapper *mapper, struct present_table *table, const struct map_request *request,
-                        void *block, struct map_region *region) {
-  *region = (struct map_region){request->site, request->queue, table->serial, mapper->holds.count, 0, block != NULL};
+static struct error *take_holds(struct mapper *mapper, struct present_table *table, const struct map_request *request,
+                                void *block, struct map_region *region) {
+  *region =
+      (struct map_region){request->site, request->queue, table->serial, mapper->holds.count, .computes = block != NULL};
   struct construct construct;
   TRY(construct_begin(&construct, mapper, table, request));
   construct.computes = region->computes;
@@ -37,10 +39,17 @@ struct error *map_begin(struct mapper *mapper, struct present_table *table, cons
   }
   error = work_finish(&construct.work, block ? WAIT_NEVER : WAIT_IF_COPIED, NULL);
   if (!error && block)
-    error = construct_fill_block(&construct, block, &region->spill);
+    error = construct_fill_block(&construct, block, region);
   if (error)
     map_abandon(mapper, table, region);
   return error;
+}
+
+struct error *map_begin(struct mapper *mapper, struct present_table *table, const struct map_request *request,
+                        void *block, struct map_region *region) {
+  TRACE(block ? TRACE_ENTER_COMPUTE : TRACE_ENTER_DATA, table->device, .site = request->site,
+        .routine = request->routine);
+  return take_holds(mapper, table, request, block, region);
 }
 
 static void forget_holds(struct mapper *mapper, const struct map_region *region) {
@@ -54,16 +63,19 @@ static void forget_holds(struct mapper *mapper, const struct map_region *region)
 }
 
 struct error *map_end(struct mapper *mapper, struct present_table *table, const struct map_region *region) {
-  if (table && table->serial == region->table_serial)
-    return let_go(mapper, table, region, END_NORMALLY);
-  forget_holds(mapper, region);
-  return NULL;
+  if (!table || table->serial != region->table_serial) {
+    forget_holds(mapper, region);
+    return NULL;
+  }
+  struct error *error = let_go(mapper, table, region, END_NORMALLY);
+  TRACE(region->computes ? TRACE_LEAVE_COMPUTE : TRACE_LEAVE_DATA, table->device, .site = region->site);
+  return error;
 }
 
 struct error *map_enter(struct mapper *mapper, struct present_table *table, const struct map_request *request,
                         uint64_t *device) {
   struct map_region region;
-  TRY(map_begin(mapper, table, request, NULL, &region));
+  TRY(take_holds(mapper, table, request, NULL, &region));
   if (device)
     *device = mapper->items.items[0].placed ? mapper->items.items[0].device : 0;
   return let_go(mapper, table, &region, END_AS_DYNAMIC);

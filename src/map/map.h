@@ -36,7 +36,7 @@ struct map_region {
   struct queue *queue;
   uint64_t table_serial;
   size_t first_hold;
-  uint64_t spill; /* device memory for the private items that the argument block has no room for */
+  uint64_t spill, spill_size; /* device memory for the private items that the argument block has no room for */
   bool computes;
 };
 

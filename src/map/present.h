@@ -182,7 +182,7 @@ MUST_CHECK struct error *work_write(struct work *work, struct range host, uint64
 void work_cancel_uploads(struct work *work);
 /* Allocates device memory; a failure names the item. */
 MUST_CHECK struct error *work_allocate(const struct work *work, uint64_t size, const char *name, uint64_t *address);
-MUST_CHECK struct error *work_release(const struct work *work, uint64_t address);
+MUST_CHECK struct error *work_release(const struct work *work, uint64_t address, uint64_t size);
 /* Uploads at once, outside the lock, to memory that no other thread knows. */
 MUST_CHECK struct error *work_upload_private(const struct work *work, uint64_t device, struct view bytes);
 

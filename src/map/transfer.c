@@ -5,6 +5,7 @@
  * touches the same host bytes waits for it to land. So no kernel is launched ahead of the upload of its data, and no
  * upload overtakes the download of the same bytes. Works wait only for earlier works, which rules out deadlock. */
 #include "map/present.h"
+#include "trace/trace.h"
 
 #include <inttypes.h>
 
@@ -85,19 +86,34 @@ void work_cancel_uploads(struct work *work) {
 
 struct error *work_allocate(const struct work *work, uint64_t size, const char *name, uint64_t *address) {
   struct error *error = device_allocate(work->table->device, size, address);
+  if (!error)
+    TRACE(TRACE_CREATE, work->table->device, .site = work->site, .routine = work->routine, .size = size);
   return error && name ? error_note(error, "needed for", "`%s` (%" PRIu64 " bytes)", name, size) : error;
 }
 
-struct error *work_release(const struct work *work, uint64_t address) {
+struct error *work_release(const struct work *work, uint64_t address, uint64_t size) {
+  TRACE(TRACE_DELETE, work->table->device, .site = work->site, .routine = work->routine, .address = address,
+        .size = size);
   return device_release(work->table->device, work->queue, address);
 }
 
 static struct error *run_transfer(const struct work *work, const struct transfer *transfer, void *bytes) {
   struct device *device = work->table->device;
   uint64_t size = range_size(transfer->host);
-  struct error *error = transfer->kind == TRANSFER_UPLOAD || transfer->kind == TRANSFER_WRITE
-                            ? device_upload(device, work->queue, transfer->device, bytes, size)
-                            : device_download(device, work->queue, bytes, transfer->device, size);
+  bool is_upload = transfer->kind == TRANSFER_UPLOAD || transfer->kind == TRANSFER_WRITE, traced = trace_is_on;
+  struct trace trace = {is_upload ? TRACE_UPLOAD : TRACE_DOWNLOAD,
+                        device,
+                        work->queue,
+                        work->site,
+                        work->routine,
+                        transfer->name,
+                        .size = size};
+  if (traced)
+    trace_begin(&trace);
+  struct error *error = is_upload ? device_upload(device, work->queue, transfer->device, bytes, size)
+                                  : device_download(device, work->queue, bytes, transfer->device, size);
+  if (traced)
+    trace_end(&trace);
   return error && transfer->name ? error_note(error, "copying", "`%s` (%" PRIu64 " bytes)", transfer->name, size)
                                  : error;
 }
@@ -121,7 +137,7 @@ static struct error *release_blocks(struct work *work) {
   for (struct block *block; (block = work->released);) {
     work->released = block->next;
     if (block->allocation)
-      error = error_first(error, work_release(work, block->allocation));
+      error = error_first(error, work_release(work, block->allocation, range_size(block->span)));
     free(block);
   }
   return error;
@@ -169,8 +185,10 @@ struct error *work_finish(struct work *work, enum work_wait wait, struct error *
   struct error *failure = copies ? run_transfers(work) : NULL;
   if (work->released)
     failure = error_first(failure, release_blocks(work));
-  if (!work->queue && (wait == WAIT_ALWAYS || (wait == WAIT_IF_COPIED && copies)))
+  if (!work->queue && (wait == WAIT_ALWAYS || (wait == WAIT_IF_COPIED && copies))) {
+    TRACE(TRACE_WAIT, table->device, .site = work->site, .routine = work->routine);
     failure = error_first(failure, device_wait(table->device, NULL));
+  }
   if (copies) {
     if (!failure)
       store_changes(work->mapper);

@@ -65,13 +65,21 @@ static bool is_pointer_variable(tree clause) {
          !FUNC_OR_METHOD_TYPE_P(TREE_TYPE(type));
 }
 
+// A section's clause has the type of one element, and a size of its own.
+static bool is_array(tree clause) {
+  tree type = item_type(clause);
+  bool has_size = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_SIZE(clause) && TYPE_SIZE_UNIT(type);
+  return TREE_CODE(type) == ARRAY_TYPE ||
+         (has_size && !POINTER_TYPE_P(type) && !operand_equal_p(OMP_CLAUSE_SIZE(clause), TYPE_SIZE_UNIT(type)));
+}
+
 static Item describe(tree clause) {
   Origin origin = origin_of(clause);
   tree object = OMP_CLAUSE_DECL(clause), type = item_type(clause);
   Item item;
   item.name = origin.name;
   item.flags = (origin.implicit ? ITEM_IMPLICIT : 0) | (is_firstprivate(clause) ? ITEM_FIRSTPRIVATE : 0) |
-               (is_pointer_variable(clause) ? ITEM_POINTER : 0);
+               (is_pointer_variable(clause) ? ITEM_POINTER : 0) | (is_array(clause) ? ITEM_ARRAY : 0);
   if ((is_map(clause, GOMP_MAP_STRUCT) && AGGREGATE_TYPE_P(type)) ||
       (is_map(clause, GOMP_MAP_ATTACH) && is_descriptor(object)))
     item.extent = constant_size(type);

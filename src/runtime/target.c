@@ -3,6 +3,7 @@
 #include "device/emulated.h"
 #include "runtime/copies.h"
 #include "runtime/failure.h"
+#include "trace/trace.h"
 
 #include <pthread.h>
 
@@ -30,6 +31,7 @@ static void close_target(struct target *target) {
 }
 
 static struct error *open_parts(struct target *target) {
+  TRY(trace_start());
   TRY(device_open(target->choice.kind, target->choice.number, &target->device));
   if (target->choice.kind == DEVICE_HOST)
     return NULL;

@@ -93,3 +93,10 @@ CUresult cuStreamIsCapturing(CUstream stream, int *status) {
   *status = 0;
   return CUDA_SUCCESS;
 }
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+  BEGIN(NEEDS_CONTEXT);
+  resource_here(start, EVENT);
+  *milliseconds = 2;
+  return query(resource_here(end, EVENT)->last_work);
+}

@@ -1,6 +1,7 @@
 #include "abi/openacc/caller.h"
 
 #include "base/settings.h"
+#include "trace/trace.h"
 
 #include <stdatomic.h>
 
@@ -82,10 +83,12 @@ struct error *caller_wait(struct caller *caller, int awaited) {
   struct queue *earlier;
   TRY(caller_named_queue(caller, awaited, &earlier));
   struct device *device = caller->call.device;
+  TRACE(TRACE_WAIT, device, .site = caller->call.site);
   return caller->queue ? device_order(device, caller->queue, earlier) : device_wait(device, earlier);
 }
 
 struct error *caller_wait_all(struct caller *caller) {
+  TRACE(TRACE_WAIT, caller->call.device, .site = caller->call.site);
   return caller->queue ? device_order_all(caller->call.device, caller->queue) : device_wait_all(caller->call.device);
 }
 

@@ -34,6 +34,8 @@ foreach(folder base format device trace link map runtime abi shim driver plugin 
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(include)
+add_subdirectory(cmake)
+add_subdirectory(python)
 
 if(GPULD_TESTS)
   enable_testing()

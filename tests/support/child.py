@@ -118,3 +118,18 @@ def run_script(script, names):
         for number, line in enumerate(script.splitlines(), 1):
             print(f"{number:3} {line}", file=sys.stderr)
         sys.exit(FAILED)
+
+
+class raises:  # named as in pytest
+    """`with raises(ValueError, "part of the message") as caught:`, after which `caught.error` is the exception."""
+
+    def __init__(self, kind, text=""):
+        self.kind, self.text = kind, text
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, error, _):
+        assert isinstance(error, self.kind) and self.text in str(error), f"got {error!r}, wanted {self.text!r}"
+        self.error = error.with_traceback(None)
+        return True

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 import pytest
 
 from .child import SKIPPED
-from .projects import FAKE_CUDA, HERE
+from .projects import FAKE_CUDA, HERE, PACKAGES
 
-PRELUDE = f"import sys; sys.path.insert(0, {str(HERE)!r}); from child import *; run_script(sys.argv[1], globals())"
+PATHS = [str(HERE), str(PACKAGES)]
+PRELUDE = f"import sys; sys.path[:0] = {PATHS}; from child import *; run_script(sys.argv[1], globals())"
 
 
 @functools.cache

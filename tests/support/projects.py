@@ -19,6 +19,7 @@ import pytest
 HERE = Path(__file__).absolute().parent
 PREFIX = Path(os.environ.get("GPULD_TEST_PREFIX", HERE.parent.parent / "build")).absolute()
 FAKE_CUDA = PREFIX / "tests" / "fake_cuda"
+PACKAGES = PREFIX / "share" / "gpuld" / "python"
 PACKED = "GPULD_TEST_PACKED" in os.environ
 ARRAYS = {"arrays.h": (HERE / "arrays.h").read_text()}  # for the `before` of `checks`
 DRIVERS = {

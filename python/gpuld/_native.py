@@ -1,0 +1,103 @@
+"""The runtime's C API, as gpuld.h declares it."""
+
+import ctypes
+from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+# In a wheel the package is the prefix. Elsewhere it is PREFIX/share/gpuld/python/gpuld.
+_HERE = Path(__file__).absolute().parent
+PREFIX = _HERE if (_HERE / "lib").is_dir() else _HERE.parents[3]
+
+CREATE, COPYIN, COPYOUT, COPY, PRESENT = range(5)
+
+
+class Error(RuntimeError):
+    """A failure in the runtime. `kind` is a word such as "not-present", "device-memory" or "undefined-symbol"."""
+
+    __module__ = "gpuld"
+
+    def __init__(self, message: str, kind: str = "other") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class DeviceRecord(ctypes.Structure):
+    _fields_ = (("kind", c_char_p), ("number", c_int), ("sm", c_uint), ("memory", c_uint64), ("name", c_char * 128))
+
+
+class Item(ctypes.Structure):
+    _fields_ = (("host", c_void_p), ("size", c_size_t), ("clause", c_int))
+
+
+class MappingRecord(ctypes.Structure):
+    _fields_ = (
+        ("host", c_void_p),
+        ("device", c_void_p),
+        ("size", c_size_t),
+        ("structured", c_size_t),
+        ("dynamic", c_size_t),
+        ("name", c_char_p),
+        ("origin", c_char_p),
+        ("line", c_uint),
+    )
+
+
+# The first runtime to load joins the global scope, and libraries bind to that one. So does this package.
+_process = ctypes.CDLL(None)
+if not hasattr(_process, "gpuld_version"):
+    ctypes.CDLL(str(PREFIX / "lib" / "libgpuld.so.0"), ctypes.RTLD_GLOBAL)
+
+
+def _declare(name: str, result: Any, *parameters: Any) -> Any:
+    return ctypes.CFUNCTYPE(result, *parameters)((name, _process))
+
+
+_error_kind = _declare("gpuld_error_kind", c_char_p, c_void_p)
+_error_message = _declare("gpuld_error_message", c_char_p, c_void_p)
+_error_free = _declare("gpuld_error_free", None, c_void_p)
+
+
+def exception_of(error: int) -> Error:
+    """Frees the C error."""
+    exception = Error(_error_message(error).decode(errors="replace"), _error_kind(error).decode())
+    _error_free(error)
+    return exception
+
+
+def _raise_if_failed(error: int | None, *_: object) -> None:
+    if error:
+        raise exception_of(error)
+
+
+def _checked(name: str, *parameters: Any) -> Any:
+    function = _declare(name, c_void_p, *parameters)
+    function.errcheck = _raise_if_failed
+    return function
+
+
+_items = (c_char_p, POINTER(Item), c_size_t)
+
+version = _declare("gpuld_version", c_char_p)
+free = _declare("free", None, c_void_p)
+guard = _checked("gpuld_guard", c_void_p, POINTER(c_void_p))
+# Follows every guarded call and never blocks, so it keeps the GIL.
+guard_take_error = ctypes.PYFUNCTYPE(c_void_p)(("gpuld_guard_take_error", _process))
+device_count = _declare("gpuld_device_count", c_int, c_char_p)
+device_describe = _checked("gpuld_device_describe", c_char_p, c_int, POINTER(DeviceRecord))
+device_current = _checked("gpuld_device_current", POINTER(c_char_p), POINTER(c_int))
+device_select = _checked("gpuld_device_select", c_char_p, c_int)
+wait = _checked("gpuld_wait")
+counters_read = _checked("gpuld_counters_read", c_char_p, POINTER(c_uint64))
+region_begin = _checked("gpuld_region_begin", *_items, POINTER(c_void_p))
+region_end = _checked("gpuld_region_end", c_void_p, c_int)
+enter_data = _checked("gpuld_enter_data", *_items)
+exit_data = _checked("gpuld_exit_data", *_items, c_int)
+update = _checked("gpuld_update", *_items)
+device_address = _checked("gpuld_device_address", c_void_p, c_size_t, POINTER(c_void_p))
+present_table = _checked("gpuld_present_table", POINTER(POINTER(MappingRecord)), POINTER(c_size_t))
+loan_begin = _checked("gpuld_loan_begin", c_char_p, c_void_p, c_size_t, POINTER(c_void_p), POINTER(c_void_p))
+loan_end = _checked("gpuld_loan_end", c_void_p)
+loan_order_stream = _checked("gpuld_loan_order_stream", c_void_p, c_void_p)
+follow_stream = _checked("gpuld_follow_stream", c_void_p)
+gpu_of = _checked("gpuld_gpu_of", c_void_p, POINTER(c_int))

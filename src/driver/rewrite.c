@@ -18,6 +18,7 @@ static const struct {
     {"by-value", rewrite_by_value, USER_CODE},
     {"pack-gangs", rewrite_gangs, USER_CODE},
     {NULL, rewrite_helpers, USER_CODE},
+    {"native-math", rewrite_math, USER_CODE},
     {NULL, rewrite_matmul, USER_CODE},
     {NULL, rewrite_stack_guard, USER_CODE},
     {NULL, rewrite_arithmetic, USER_CODE},

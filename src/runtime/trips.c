@@ -62,7 +62,12 @@ static uint64_t gangs_for_loop(uint64_t trips, int64_t levels, unsigned workers,
   uint64_t threads = (uint64_t)(levels & LEVEL_WORKER ? workers : 1) * (levels & LEVEL_VECTOR ? vector_length : 1);
   if (!(levels & LEVEL_GANG))
     return 1;
-  return (int64_t)trips > 0 ? (trips + threads - 1) / threads : 0;
+  if ((int64_t)trips <= 0)
+    return 0;
+  /* GCC rounds the count up to a multiple of all the threads, in what may be a 32-bit type. */
+  uint64_t wanted = (trips + threads - 1) / threads, top = trips <= INT32_MAX ? INT32_MAX : UINT32_MAX;
+  uint64_t room = trips <= top ? (top - trips) / threads / 2 : wanted;
+  return wanted <= room ? wanted : room ? room : 1;
 }
 
 uint64_t trips_gangs_wanted(const struct site_record *site, const struct launch *launch, unsigned workers,

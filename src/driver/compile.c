@@ -1,8 +1,10 @@
 #include "driver/compile.h"
 
 #include "base/file.h"
+#include "driver/cuda_compile.h"
 #include "driver/cuda_toolkit.h"
 #include "driver/device_code.h"
+#include "driver/gcc_parts.h"
 #include "driver/host_object.h"
 #include "driver/path.h"
 #include "driver/process.h"
@@ -56,8 +58,12 @@ struct error *compile_without_device_code(const struct options *options) {
       WORDS_ADD(&operands, operand->text);
     if (operand->kind == OPERAND_SOURCE || operand->kind == OPERAND_HEADER)
       language = operand->language;
+    if (language == LANGUAGE_CUDA && !(options->modes & MODE_QUERY))
+      return cuda_compile_without_output(options);
   }
   TRY(toolchain_command(options->compiler, &command));
+  if (language == LANGUAGE_FORTRAN)
+    TRY(gcc_parts_add_modules(&command));
   if (language == LANGUAGE_ANY)
     words_add_all(&command, &options->flags[LANGUAGE_ANY]);
   else
@@ -98,7 +104,7 @@ static void name_side_files(const struct options *options, const struct operand 
 static struct error *add_plugin(const char *notes, struct words *command) {
   struct words disabled = {0};
   const char *plugin;
-  TRY(toolchain_file(PLUGIN_FILE, &plugin));
+  TRY(gcc_parts_plugin(&plugin));
   TRY(rewrite_disabled_in_plugin(&disabled));
   WORDS_ADD(command, text_format("-fplugin=%s", plugin), text_format("-fplugin-arg-gpuld-notes=%s", notes));
   if (disabled.count)
@@ -149,11 +155,15 @@ static struct error *embed_device_code(const struct options *options, const stru
 }
 
 struct error *compile_source(const struct options *options, const struct operand *source, const char **path) {
+  if (source->language == LANGUAGE_CUDA)
+    return cuda_compile_source(options, source, side_file_stem(options, source), path);
   bool assembly = options->modes & MODE_ASSEMBLY;
   const char *notes = scratch_path("notes");
   *path = scratch_path(text_format("%s.o", path_without_suffix(path_name(source->text))));
   struct words command = {0};
   TRY(toolchain_command(options->compiler, &command));
+  if (source->language == LANGUAGE_FORTRAN)
+    TRY(gcc_parts_add_modules(&command));
   add_flags(options, source->language, &command);
   name_side_files(options, source, &command);
   if (options_offload(options))

@@ -1,6 +1,7 @@
 #include "driver/link.h"
 
 #include "base/file.h"
+#include "driver/cuda_glue.h"
 #include "driver/cuda_toolkit.h"
 #include "driver/library_record.h"
 #include "driver/path.h"
@@ -22,6 +23,7 @@ struct link {
   const char *output;
   struct inputs inputs;
   struct providers providers;
+  struct cuda_link cuda;
   const char *record; /* the object with the library record; null while the link has no GPU code */
 
   /* Of the latest trial. */
@@ -39,7 +41,7 @@ static struct error *add_runtime(const struct link *link, struct words *command)
   if (link->options->modes & MODE_OPENMP)
     WORDS_ADD(command, "-lgomp"); /* ahead of the shim: see shim/atomic.c */
   WORDS_ADD(command, shim, "-Wl,-Bdynamic", runtime, "-ldl", "-Wl,--pop-state");
-  WORDS_ADD(command, "-Xlinker", "-rpath", "-Xlinker", toolchain_path("lib"));
+  toolchain_add_runpath(command);
   return NULL;
 }
 
@@ -52,10 +54,14 @@ static struct error *make_command(const struct link *link, const char *output, s
     WORDS_ADD(command, "-Wl,--enable-new-dtags", link->record);
   words_add_all(command, &link->providers.members);
   VECTOR_EACH (const struct operand, operand, &options->operands) {
+    if (link->record && cuda_link_names_cudart(operand))
+      TRY(cuda_link_add_wraps(&link->cuda, command));
     WORDS_ADD(command, operand->kind == OPERAND_LINKER ? "-Xlinker" : NULL);
     WORDS_ADD(command, operand->text);
   }
-  if (options->modes & MODE_CUDA && !link->flags.relocatable)
+  if (link->record)
+    TRY(cuda_link_add_flags(&link->cuda, command));
+  if (link->cuda.links_cudart && !link->flags.relocatable)
     TRY(cuda_toolkit_add_libraries(options, command));
   if (link->record)
     TRY(add_runtime(link, command));
@@ -63,6 +69,18 @@ static struct error *make_command(const struct link *link, const char *output, s
     WORDS_ADD(command, "-Wl,--push-state,--no-whole-archive,--as-needed", "-lm", "-Wl,--pop-state"); /* as nvc does */
   WORDS_ADD(command, "-o", output);
   return NULL;
+}
+
+/* A link that fails lists no inputs, and they may be what tells how to make it succeed. */
+static struct error *learn_from_failure(struct link *link, struct error *error, struct words *command) {
+  struct printed traced;
+  if (link->flags.relocatable || !process_error_is_explained(error))
+    return error;
+  WORDS_ADD(command, "-Wl,--trace");
+  error_free(process_capture(command, &traced));
+  struct error *trouble = inputs_add_traced(&link->inputs, traced.output);
+  trouble = trouble ? trouble : cuda_link_survey(&link->cuda, &link->inputs);
+  return error_first(trouble, error);
 }
 
 /* What a trial prints is held back, since the last link would print it again. */
@@ -74,7 +92,9 @@ static struct error *run_trial(struct link *link) {
   link->symbols = (struct device_symbols){0};
   TRY(make_command(link, link->trial_path, &command));
   WORDS_ADD(&command, "-Xlinker", text_format("--dependency-file=%s", listing));
-  TRY(process_capture(&command, &link->printed));
+  struct error *error = process_capture(&command, &link->printed);
+  if (error)
+    return learn_from_failure(link, error, &command);
   struct view bytes = {0};
   if (path_is_file(link->trial_path))
     TRY(file_map(link->trial_path, &bytes));
@@ -93,6 +113,8 @@ static struct error *run_trial(struct link *link) {
     return NULL;
   inputs_mark_loaded(&link->inputs, &link->trial);
   TRY(device_symbols_read(&link->trial, &link->symbols));
+  TRY(cuda_link_survey(&link->cuda, &link->inputs));
+  TRY(cuda_link_take(&link->cuda, &link->inputs, &link->trial, &link->symbols));
   return providers_find(&link->inputs, &link->symbols, !link->flags.shared, &link->providers);
 }
 
@@ -153,7 +175,8 @@ static struct error *link_last(const struct link *link, const struct markers *ma
   struct words more = {0}, command = {0};
   VECTOR_EACH (const struct marker, marker, &markers->defined)
     if (link->flags.shared ? marker->interposable && link->flags.dynamic_list : marker->exported)
-      WORDS_ADD(&more, text_format("-Wl,--export-dynamic-symbol=" MARKER_PREFIX "%s", marker->name));
+      WORDS_ADD(&more, text_format("-Wl,--export-dynamic-symbol=" MARKER_PREFIX "%s", marker->name),
+                marker->has_stub ? text_format("-Wl,--export-dynamic-symbol=" STUB_PREFIX "%s", marker->name) : NULL);
   VECTOR_EACH (const struct linker_value, script, &link->flags.version_scripts)
     TRY(version_script_add_markers(script, markers));
   if (link->flags.writes_output_name)
@@ -166,35 +189,44 @@ static struct error *link_last(const struct link *link, const struct markers *ma
   return scratch_publish(path, link->output);
 }
 
-static struct error *try_with(struct link *link, const struct record_contents *contents) {
-  TRY(library_record_assemble(link->options->compiler, contents, &link->record));
-  size_t members;
-  do {
-    members = link->providers.members.count;
-    TRY(explain_failure(link, run_trial(link)));
-  } while (link->providers.members.count > members);
-  return NULL;
+static struct error *try_until_complete(struct link *link) {
+  for (;;) {
+    size_t members = link->providers.members.count, findings = link->cuda.findings;
+    struct record_contents contents = {.glue = cuda_glue_for_trial(&link->cuda)};
+    TRY(library_record_assemble(link->options->compiler, &contents, &link->record));
+    struct error *error = run_trial(link);
+    bool learnt = link->cuda.findings > findings;
+    if (error && !(learnt && process_error_is_explained(error)))
+      return explain_failure(link, error);
+    if (!error && !learnt && link->providers.members.count == members)
+      return NULL;
+    error_free(error);
+  }
 }
 
 static struct error *link_with_runtime(struct link *link) {
   if (link->options->modes & MODE_STATIC)
     return error_note(error_new(ERROR_UNSUPPORTED, "GPU code cannot be linked with -static"), "fix",
                       "remove it; -static-libgcc, -static-libstdc++ and -Wl,-Bstatic work");
-  TRY(try_with(link, &(struct record_contents){0}));
+  TRY(try_until_complete(link));
+  TRY(cuda_link_check(&link->cuda, &link->inputs));
+  const struct table *scripted = NULL;
   if (link->flags.version_scripts.count) {
-    struct words stand_ins = markers_without_twin(&link->symbols, &link->inputs, &link->trial);
-    if (stand_ins.count)
-      TRY(try_with(link, &(struct record_contents){.stand_ins = stand_ins}));
+    struct words names = markers_without_twin(&link->symbols, &link->inputs, &link->trial);
+    if (names.count)
+      TRY(version_script_probe(link->options->compiler, &link->flags, &names, &scripted));
   }
   struct support support;
   TRY(support_gather(&link->providers.unprovided, &link->symbols, &support));
   TRY(providers_check(&link->providers, &link->inputs, &link->symbols, &support, &link->flags));
   struct record_contents contents = {
       .has_objects = link->symbols.object_count > 0,
-      .markers = markers_choose(&link->symbols, &link->inputs, &link->trial, &link->flags),
+      .has_fatbins = link->cuda.taken.all.count > 0,
+      .markers = markers_choose(&link->symbols, &link->inputs, &link->trial, scripted, &link->flags),
       .held = link->providers.held,
       .support = support.manifest,
   };
+  TRY(cuda_glue_write(&link->cuda, &contents.glue));
   TRY(reclaim_api(link));
   TRY(library_record_assemble(link->options->compiler, &contents, &link->record));
   return link_last(link, &contents.markers);
@@ -203,17 +235,23 @@ static struct error *link_with_runtime(struct link *link) {
 /* A link that lacks the library record fails, and so does a program that lacks the shim or the runtime. */
 static bool failed_for_want_of_runtime(const struct link *link, const struct error *error) {
   const char *printed = link->printed.errors.data;
-  return process_error_is_explained(error) && (strstr(printed, "gpuld_") || strstr(printed, "acc_"));
+  return process_error_is_explained(error) &&
+         (strstr(printed, "gpuld_") || strstr(printed, "acc_") || link->cuda.wraps);
 }
 
 static struct error *link_plainly(struct link *link) {
+  bool had_cudart = link->cuda.links_cudart;
   struct error *error = run_trial(link);
-  bool needs_runtime = error
-                           ? failed_for_want_of_runtime(link, error)
-                           : calls_runtime(&link->trial) || link->providers.members.count || link->providers.held.count;
+  bool needs_runtime = error ? failed_for_want_of_runtime(link, error)
+                             : calls_runtime(&link->trial) || link->providers.members.count ||
+                                   link->providers.held.count || cuda_link_needs_runtime(&link->cuda);
   if (needs_runtime && !link->flags.relocatable) {
     error_free(error);
     return link_with_runtime(link);
+  }
+  if (link->cuda.links_cudart && !had_cudart) {
+    error_free(error);
+    error = run_trial(link);
   }
   TRY(explain_failure(link, error));
   if (link->flags.writes_output_name)
@@ -225,12 +263,15 @@ static struct error *link_plainly(struct link *link) {
 struct error *link_operands(const struct options *options) {
   struct link link = {
       .options = options, .flags = linker_flags_read(options), .output = options->output ? options->output : "a.out"};
+  link.cuda = cuda_link_start(options);
   /* Objects on the command line are sure to be taken, which saves the first trial. */
   struct inputs named = {0};
   VECTOR_EACH (const struct operand, operand, &options->operands)
     if (operand->kind == OPERAND_FILE && !text_is(path_suffix(operand->text), ".a"))
       TRY(inputs_add(&named, operand->text));
   TRY(inputs_refuse_stock_code(&named, NULL));
+  if (!link.flags.relocatable)
+    TRY(cuda_link_foresee(&link.cuda, &named));
   VECTOR_EACH (struct input *, input, &named.all)
     if ((*input)->kind == INPUT_OBJECT && !link.flags.relocatable && calls_runtime(&(*input)->file))
       return link_with_runtime(&link);

@@ -1,11 +1,10 @@
 #include "driver/cuda_toolkit.h"
 
-#include "base/toolkit.h"
 #include "driver/path.h"
 
 #define ALL_LIBRARIES "cublas cublasLt cufft curand cusolver cusparse"
 
-static struct error *find(enum toolkit_part part, const char *pattern, const char **path) {
+struct error *cuda_toolkit_find(enum toolkit_part part, const char *pattern, const char **path) {
   struct buffer found = {0};
   struct error *error = toolkit_find(part, pattern, &found);
   *path = pool_keep(&found).data;
@@ -14,7 +13,7 @@ static struct error *find(enum toolkit_part part, const char *pattern, const cha
 
 void cuda_toolkit_add_headers(struct words *command) {
   const char *header;
-  struct error *error = find(TOOLKIT_HEADER, "cuda_runtime_api.h", &header);
+  struct error *error = cuda_toolkit_find(TOOLKIT_HEADER, "cuda_runtime_api.h", &header);
   if (!error && !text_is(path_folder(header), "/usr/include/")) /* moving that one forward breaks #include_next */
     WORDS_ADD(command, "-isystem", path_folder(header));
   error_free(error);
@@ -39,7 +38,7 @@ struct error *cuda_toolkit_add_libraries(const struct options *options, struct w
   WORDS_ADD(command, "-Wl,--push-state,--as-needed,-Bdynamic");
   for (size_t i = 0; i < names.count; i++) {
     const char *path;
-    struct error *error = find(TOOLKIT_LIBRARY, text_format("lib%s.so*", names.items[i]), &path);
+    struct error *error = cuda_toolkit_find(TOOLKIT_LIBRARY, text_format("lib%s.so*", names.items[i]), &path);
     if (!error)
       add_library(path, folders, command);
     else if (i < options->cuda_libraries.count)

@@ -2,8 +2,11 @@
 #ifndef GPULD_DRIVER_CUDA_TOOLKIT_H
 #define GPULD_DRIVER_CUDA_TOOLKIT_H
 
+#include "base/toolkit.h"
 #include "driver/options.h"
 
+/* The path of a file of the toolkit; see toolkit_find. */
+MUST_CHECK struct error *cuda_toolkit_find(enum toolkit_part part, const char *pattern, const char **path);
 /* Adds nothing when there is no toolkit: a source that needs one then names the header. */
 void cuda_toolkit_add_headers(struct words *command);
 /* Links the libraries if they are used. Only those that -cudalib names must exist. */

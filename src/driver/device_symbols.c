@@ -1,5 +1,7 @@
 #include "driver/device_symbols.h"
 
+#include "driver/cuda_objects.h"
+#include "format/cubin.h"
 #include "format/manifest.h"
 #include "format/ptx.h"
 #include "format/records.h"
@@ -19,38 +21,102 @@ static struct device_symbol *symbol_named(struct device_symbols *symbols, struct
   return symbol;
 }
 
-static void add_declarations(const char *source, const struct ptx_module *module, struct device_symbols *symbols) {
-  struct table *defined = pool_table();
-  VECTOR_EACH (const struct ptx_declaration, declaration, &module->declarations)
-    if (declaration->defines)
-      pool_put(defined, declaration->name, declaration);
-  VECTOR_EACH (const struct ptx_declaration, declaration, &module->declarations) {
-    if (declaration->linkage == PTX_LOCAL || declaration->kind == PTX_KERNEL)
-      continue;
-    struct device_symbol *symbol = symbol_named(symbols, declaration->name);
-    symbol->is_variable = declaration->kind == PTX_VARIABLE;
-    if (table_get(defined, declaration->name))
-      symbol->defined = true;
-    else if (!symbol->users.count || symbol->users.items[symbol->users.count - 1] != source)
-      POOL_PUSH(&symbol->users, source);
+/* The object that is being read. */
+struct origin {
+  const char *source;
+  bool is_cuda, is_device_runtime;
+};
+
+static void add_symbol(struct device_symbols *symbols, const struct origin *origin, struct view name,
+                       enum cubin_kind kind, bool defines) {
+  if (origin->is_device_runtime && !defines)
+    return;
+  struct device_symbol *symbol = symbol_named(symbols, name);
+  if (!symbol->defined || (defines && symbol->is_private)) {
+    symbol->is_variable = kind == CUBIN_VARIABLE;
+    symbol->is_kernel = kind == CUBIN_KERNEL;
+    symbol->from_cuda = origin->is_cuda;
+    symbol->is_private = origin->is_device_runtime;
   }
+  symbol->defined |= defines;
+  if (!defines && !(symbol->users.count && text_is(symbol->users.items[symbol->users.count - 1], origin->source)))
+    POOL_PUSH(&symbol->users, origin->source);
 }
 
-struct error *device_symbols_read_ptx(const char *source, struct view ptx, struct device_symbols *symbols) {
+static void note_architecture(struct device_symbols *symbols, unsigned sm) {
+  if (sm && (!symbols->sm || sm < symbols->sm))
+    symbols->sm = sm;
+}
+
+static void add_declarations(struct origin origin, const struct ptx_module *module, struct device_symbols *symbols) {
+  struct table defined = {0};
+  VECTOR_EACH (const struct ptx_declaration, declaration, &module->declarations)
+    if (declaration->defines || declaration->kind == PTX_ALIAS)
+      pool_put(&defined, declaration->name, declaration);
+  origin.is_device_runtime = table_get(&defined, view_of_string(DEVICE_RUNTIME_SYMBOL));
+  VECTOR_EACH (const struct ptx_declaration, declaration, &module->declarations) {
+    bool sized_at_launch = declaration->space == PTX_SHARED && !declaration->size;
+    if (declaration->linkage == PTX_LOCAL || sized_at_launch ||
+        (origin.is_cuda ? nvcc_made_name(declaration->name) : declaration->kind == PTX_KERNEL))
+      continue;
+    enum cubin_kind kind = declaration->kind == PTX_VARIABLE ? CUBIN_VARIABLE
+                           : declaration->kind == PTX_KERNEL ? CUBIN_KERNEL
+                                                             : CUBIN_FUNCTION;
+    add_symbol(symbols, &origin, declaration->name, kind, table_get(&defined, declaration->name));
+  }
+  table_free(&defined);
+}
+
+static struct error *read_ptx(struct origin origin, struct view ptx, struct device_symbols *symbols) {
   struct ptx_module module;
   struct error *error = ptx_parse(ptx, &module);
   if (!error)
-    add_declarations(source, &module, symbols);
-  if (module.sm && (!symbols->sm || module.sm < symbols->sm))
-    symbols->sm = module.sm;
-  symbols->object_count++;
+    add_declarations(origin, &module, symbols);
+  note_architecture(symbols, module.sm);
   ptx_free(&module);
-  return error_prefix(error, "%s", source);
+  return error;
+}
+
+struct error *device_symbols_read_ptx(const char *source, struct view ptx, struct device_symbols *symbols) {
+  symbols->object_count++;
+  return error_prefix(read_ptx((struct origin){.source = source}, ptx, symbols), "%s", source);
+}
+
+static struct error *read_cubin(struct origin origin, struct view bytes, struct device_symbols *symbols) {
+  struct cubin cubin;
+  struct cubin_symbol symbol;
+  TRY(cubin_open(bytes, &cubin));
+  for (size_t i = 0; i < cubin.symbols.count; i++)
+    origin.is_device_runtime |=
+        cubin_symbol_at(&cubin, i, &symbol) && symbol.defined && view_is(symbol.name, DEVICE_RUNTIME_SYMBOL);
+  for (size_t i = 0; i < cubin.symbols.count; i++)
+    if (cubin_symbol_at(&cubin, i, &symbol) && symbol.binding != STB_LOCAL &&
+        !(symbol.space == CUBIN_SHARED && !symbol.size))
+      add_symbol(symbols, &origin, symbol.name, symbol.kind, symbol.defined);
+  return NULL;
+}
+
+/* The GPU is not known yet, and `__CUDA_ARCH__` can give each form other symbols, so all of them count. */
+static struct error *read_fatbin(const struct cuda_object *object, struct device_symbols *symbols) {
+  struct origin origin = {.source = object->source, .is_cuda = true};
+  struct fatbin_entry entry;
+  for (struct view rest = object->fatbin.entries; fatbin_next_entry(&rest, &entry);) {
+    if (entry.kind != FATBIN_CUBIN && entry.kind != FATBIN_PTX)
+      continue;
+    struct buffer code = {0};
+    struct error *error = fatbin_unpack(&entry, &code);
+    if (!error)
+      error = (entry.kind == FATBIN_PTX ? read_ptx : read_cubin)(origin, buffer_view(&code), symbols);
+    buffer_free(&code);
+    TRY(error);
+    note_architecture(symbols, entry.sm);
+  }
+  return NULL;
 }
 
 bool device_symbols_present(const struct elf_file *file) {
   struct elf_section section;
-  return elf_find_section(file, MANIFEST_SECTION, &section);
+  return elf_find_section(file, MANIFEST_SECTION, &section) || cuda_objects_present(file);
 }
 
 static struct error *read_manifest(struct view manifest, struct device_symbols *symbols) {
@@ -68,14 +134,29 @@ struct error *device_symbols_read(const struct elf_file *file, struct device_sym
   for (size_t i = 0; elf_section_at(file, i, &section); i++)
     if (view_is(section.name, MANIFEST_SECTION))
       TRY(read_manifest(section.bytes, symbols));
+  struct cuda_objects objects;
+  TRY(cuda_objects_read(file, &objects));
+  VECTOR_EACH (const struct cuda_object, object, &objects.all)
+    TRY(error_prefix(read_fatbin(object, symbols), "%s", object->source));
   return NULL;
 }
 
+void device_symbols_need(struct device_symbols *symbols, const struct device_symbol *like, const char *source) {
+  if (!device_symbols_find(symbols, like->name))
+    add_symbol(symbols, &(struct origin){.source = source, .is_cuda = true}, view_of_string(like->name),
+               like->is_kernel ? CUBIN_KERNEL : CUBIN_VARIABLE, false);
+}
+
+const struct device_symbol *device_symbols_find(const struct device_symbols *symbols, const char *name) {
+  return symbols->by_name ? table_get(symbols->by_name, view_of_string(name)) : NULL;
+}
+
 bool device_symbols_define(const struct device_symbols *symbols, const char *name) {
-  const struct device_symbol *symbol = symbols->by_name ? table_get(symbols->by_name, view_of_string(name)) : NULL;
+  const struct device_symbol *symbol = device_symbols_find(symbols, name);
   return symbol && symbol->defined;
 }
 
 bool device_symbol_is_missing(const struct device_symbol *symbol) {
-  return !symbol->defined && !text_is_among(symbol->name, SUPPLIED_BY_DRIVER);
+  return !symbol->defined && !text_is_among(symbol->name, SUPPLIED_BY_DRIVER) &&
+         !text_after(symbol->name, "__cuda_syscall");
 }

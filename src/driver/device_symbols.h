@@ -9,16 +9,18 @@
 struct device_symbol {
   const char *name;
   bool defined; /* or else only needed */
-  bool is_variable;
+  bool is_variable, is_kernel;
+  bool from_cuda;     /* nvcc compiled its definition, or else a use */
+  bool is_private;    /* defined only by NVIDIA's device runtime, of which each library has its own */
   struct words users; /* the sources that need it */
 };
 
-/* Local names and kernels are left out: nothing links to them. */
+/* Local names and GCC's kernels are left out: nothing links to them. */
 struct device_symbols {
   VECTOR(struct device_symbol *) all;
   struct table *by_name;
-  size_t object_count;
-  unsigned sm; /* the oldest GPU that an object was compiled for, or 0 */
+  size_t object_count; /* of GCC's */
+  unsigned sm;         /* the oldest GPU that an object was compiled for, or 0 */
 };
 
 /* Whether a host object, library or program carries device code. */
@@ -27,6 +29,11 @@ bool device_symbols_present(const struct elf_file *file);
 MUST_CHECK struct error *device_symbols_read(const struct elf_file *file, struct device_symbols *symbols);
 MUST_CHECK struct error *device_symbols_read_ptx(const char *source, struct view ptx, struct device_symbols *symbols);
 
+/* Notes a need that only host code has. */
+void device_symbols_need(struct device_symbols *symbols, const struct device_symbol *like, const char *source);
+
+/* Null when the code neither defines nor needs it. */
+const struct device_symbol *device_symbols_find(const struct device_symbols *symbols, const char *name);
 bool device_symbols_define(const struct device_symbols *symbols, const char *name);
 /* Whether the symbol has to come from other code: it is not defined here, and the GPU's driver does not supply it. */
 bool device_symbol_is_missing(const struct device_symbol *symbol);

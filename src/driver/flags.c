@@ -16,7 +16,7 @@ static const struct flag acc_choices[] = {
 };
 
 static const struct flag gpu_choices[] = {
-    {"ccall ccall-major ccnative", .means = "-gpu=cc70"},
+    {"ccall ccall-major ccnative", .role = ROLE_ARCHITECTURE_SET},
     {"cc sm_", PREFIX, .role = ROLE_ARCHITECTURE},
     {"debug", .set = MODE_DEVICE_DEBUG},
     {"nodebug", .clear = MODE_DEVICE_DEBUG},

@@ -2,6 +2,7 @@
 
 #include "driver/process.h"
 #include "driver/scratch.h"
+#include "format/fatbin.h"
 #include "format/records.h"
 
 #define MARKER "\"" MARKER_PREFIX "%s\""
@@ -24,8 +25,8 @@ static void write_record(struct buffer *text, const struct record_contents *cont
                 ".long %3$d, %4$zu\n.quad .Limports\n",
                 LIBRARY_SYMBOL, sizeof(struct library_record), GPULD_FORMAT, imports->count);
   write_bounds(text, OBJECTS_SECTION, contents->has_objects);
-  write_bounds(text, MANIFEST_SECTION, contents->has_objects);
-  write_bounds(text, "__nv_relfatbin", false);
+  write_bounds(text, MANIFEST_SECTION, contents->has_objects || contents->support.size);
+  write_bounds(text, RELOCATABLE_FATBIN_SECTION, contents->has_fatbins);
   buffer_add_string(text, ".quad gpuld_library_lookup, 0\n.Limports:\n");
   for (size_t i = 0; i < imports->count; i++)
     buffer_printf(text, ".quad .Lname%zu, " MARKER "\n", i, imports->items[i]);
@@ -49,8 +50,10 @@ static void write_markers(struct buffer *text, const struct record_contents *con
   VECTOR_EACH (const char *, name, &contents->markers.imports)
     if (!table_get(strong, view_of_string(*name)))
       buffer_printf(text, ".weak " MARKER "\n", *name);
-  VECTOR_EACH (const char *, name, &contents->stand_ins)
-    buffer_printf(text, ".weak \"%s\"\n\"%s\": .quad 0\n", *name, *name);
+  VECTOR_EACH (const struct marker, marker, &contents->markers.defined)
+    if (marker->has_stub)
+      buffer_printf(text, ".text\n.globl %1$s\n.type %1$s, @function\n%1$s: jmp \"%2$s\"@PLT\n",
+                    text_format("\"" STUB_PREFIX "%s\"", marker->name), marker->name);
 }
 
 static struct error *write_support(struct buffer *text, struct view manifest) {
@@ -70,6 +73,7 @@ struct error *library_record_assemble(enum tool compiler, const struct record_co
   buffer_add_string(&text, ".file \"gpuld_library.s\"\n.section .note.GNU-stack, \"\", @progbits\n");
   write_record(&text, contents);
   write_markers(&text, contents);
+  buffer_add_view(&text, contents->glue);
   struct error *error = write_support(&text, contents->support);
   const char *source;
   TRY(error_first(error, scratch_write("gpuld_library.s", pool_keep(&text), &source)));

@@ -71,6 +71,19 @@ struct error *inputs_add_listed(struct inputs *inputs, const char *dependency_fi
   return NULL;
 }
 
+/* A line is PATH, ARCHIVE(MEMBER) or (ARCHIVE)MEMBER, after `trace: ` in mold's. */
+struct error *inputs_add_traced(struct inputs *inputs, struct view printed) {
+  for (struct view line; view_split(&printed, '\n', &line);) {
+    view_skip(&line, view_starts_with(line, "trace: ") ? strlen("trace: ") : 0);
+    const char *path = text_of_view(line), *open = strrchr(path, '('), *close = strrchr(path, ')');
+    if (!path_is_file(path) && open && close > open)
+      path = text_of_view(open == path ? view_of(open + 1, (size_t)(close - open - 1))
+                                       : view_of(path, (size_t)(open - path)));
+    TRY(inputs_add(inputs, path));
+  }
+  return NULL;
+}
+
 static bool answers_to(const struct input *library, const char *needed) {
   struct words sonames = host_object_dynamic_names(&library->file, DT_SONAME);
   return sonames.count ? text_is(sonames.items[0], needed) : text_is(path_name(library->name), path_name(needed));
@@ -121,14 +134,18 @@ const struct host_definition *input_defines(struct input *input, const char *nam
   return table_get(input->exports, view_of_string(name));
 }
 
+struct error *input_symbols(struct input *input, const struct device_symbols **symbols) {
+  bool is_read = input->symbols;
+  *symbols = input->symbols = is_read ? input->symbols : pool_allocate(sizeof *input->symbols);
+  return is_read ? NULL : error_prefix(device_symbols_read(&input->file, input->symbols), "%s", input->name);
+}
+
 struct error *input_offers(struct input *input, const char *name, bool *offers) {
+  const struct device_symbols *symbols;
   *offers = input->kind == INPUT_LIBRARY && input_defines(input, text_format(MARKER_PREFIX "%s", name));
   if (input->kind != INPUT_MEMBER)
     return NULL;
-  if (!input->symbols) {
-    input->symbols = pool_allocate(sizeof *input->symbols);
-    TRY(error_prefix(device_symbols_read(&input->file, input->symbols), "%s", input->name));
-  }
-  *offers = device_symbols_define(input->symbols, name);
+  TRY(input_symbols(input, &symbols));
+  *offers = device_symbols_define(symbols, name);
   return NULL;
 }

@@ -13,7 +13,7 @@ struct input {
   const char *name; /* the path, or ARCHIVE(MEMBER) */
   struct elf_file file;
   struct table *exports;          /* see input_defines */
-  struct device_symbols *symbols; /* see input_offers */
+  struct device_symbols *symbols; /* see input_symbols */
   bool loaded;                    /* a library that the output needs, directly or not */
 };
 
@@ -26,6 +26,8 @@ struct inputs {
 MUST_CHECK struct error *inputs_add(struct inputs *inputs, const char *path);
 /* Adds the paths in what the linker wrote for --dependency-file. */
 MUST_CHECK struct error *inputs_add_listed(struct inputs *inputs, const char *dependency_file);
+/* Adds the paths in what the linker printed for --trace, which it does even when the link fails. */
+MUST_CHECK struct error *inputs_add_traced(struct inputs *inputs, struct view printed);
 void inputs_mark_loaded(const struct inputs *inputs, const struct elf_file *output);
 /* Refuses OpenACC and offload code from stock GCC. With no output to show what was taken, archives are left out. */
 MUST_CHECK struct error *inputs_refuse_stock_code(const struct inputs *inputs, const struct elf_file *output);
@@ -33,6 +35,7 @@ struct error *inputs_explain_stock_code(struct error *error);
 
 /* The input's definition of a global host symbol, or null. */
 const struct host_definition *input_defines(struct input *input, const char *name);
+MUST_CHECK struct error *input_symbols(struct input *input, const struct device_symbols **symbols);
 /* Whether a library exports a device symbol, or an archive's member defines it. */
 MUST_CHECK struct error *input_offers(struct input *input, const char *name, bool *offers);
 

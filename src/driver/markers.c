@@ -1,6 +1,7 @@
 #include "driver/markers.h"
 
 #include "base/file.h"
+#include "driver/cuda_objects.h"
 #include "format/records.h"
 
 /* The device holds only a pointer for a variable under `declare link`. */
@@ -11,37 +12,69 @@ static const char *twin_name(const char *name) {
   return view_ends_with(text, LINK_SUFFIX) ? text_of_view(view_of(name, text.size - strlen(LINK_SUFFIX))) : name;
 }
 
+static bool has_local_symbol(const struct elf_file *file, const char *name) {
+  struct elf_table table = elf_find_table(file, SHT_SYMTAB);
+  struct elf_symbol symbol;
+  for (size_t i = 0; elf_symbol_at(file, &table, i, &symbol); i++)
+    if (view_is(symbol.name, name))
+      return true;
+  return false;
+}
+
 /* The global host symbols of all objects with device code. Of several with one name, the least visible counts. */
-static struct table *twins_in_objects(const struct inputs *inputs) {
-  struct table *twins = pool_table();
+struct twins {
+  struct table *as_written, *hidden_by_nvcc;
+};
+
+static struct twins twins_in_objects(const struct device_symbols *own, const struct inputs *inputs) {
+  struct twins twins = {pool_table(), pool_table()};
   VECTOR_EACH (struct input *, input, &inputs->all) {
-    if ((*input)->kind == INPUT_LIBRARY || !device_symbols_present(&(*input)->file))
+    const struct elf_file *file = &(*input)->file;
+    if ((*input)->kind == INPUT_LIBRARY || !device_symbols_present(file))
       continue;
-    for (struct global_symbols at = global_symbols_of(&(*input)->file); global_symbols_next(&at);) {
+    bool nvcc_hides = cuda_objects_present(file) && !has_local_symbol(file, VISIBILITY_SYMBOL);
+    for (struct global_symbols at = global_symbols_of(file); global_symbols_next(&at);) {
       const struct host_definition *twin = input_defines(*input, at.symbol.name.data);
-      if (twin && (twin->visibility != STV_DEFAULT || !table_get(twins, at.symbol.name)))
-        pool_put(twins, at.symbol.name, twin);
+      const struct device_symbol *symbol = device_symbols_find(own, at.symbol.name.data);
+      if (!twin)
+        continue;
+      if (nvcc_hides && twin->visibility == STV_HIDDEN && symbol && (symbol->is_variable || symbol->is_kernel))
+        pool_put(twins.hidden_by_nvcc, at.symbol.name, twin);
+      else if (twin->visibility != STV_DEFAULT || !table_get(twins.as_written, at.symbol.name))
+        pool_put(twins.as_written, at.symbol.name, twin);
     }
   }
   return twins;
 }
 
+static const struct host_definition *twin_in_object(const struct twins *twins, struct view name) {
+  const struct host_definition *twin = table_get(twins->as_written, name);
+  return twin && twin->visibility == STV_DEFAULT && table_get(twins->hidden_by_nvcc, name) ? NULL : twin;
+}
+
+static bool has_marker(const struct device_symbol *symbol) {
+  return symbol->defined && !symbol->is_private;
+}
+
 struct words markers_without_twin(const struct device_symbols *own, const struct inputs *inputs,
                                   const struct elf_file *trial) {
-  const struct table *in_objects = twins_in_objects(inputs), *exported = host_object_definitions(trial);
+  const struct twins twins = twins_in_objects(own, inputs);
+  const struct table *exported = host_object_definitions(trial);
   struct words names = {0};
   VECTOR_EACH (struct device_symbol *, symbol, &own->all) {
     struct view twin = view_of_string(twin_name((*symbol)->name));
-    if ((*symbol)->defined && !table_get(in_objects, twin) && !table_get(exported, twin))
+    if (has_marker(*symbol) && !twin_in_object(&twins, twin) && !table_get(exported, twin))
       POOL_PUSH(&names, twin.data);
   }
   return names;
 }
 
-static void add_definition(struct markers *markers, const struct device_symbol *symbol,
-                           const struct host_definition *in_object, const struct host_definition *exported,
-                           const struct linker_flags *flags) {
+static void add_definition(struct markers *markers, const struct device_symbol *symbol, const struct twins *twins,
+                           const struct host_definition *exported, const struct linker_flags *flags) {
+  struct view twin = view_of_string(twin_name(symbol->name));
+  const struct host_definition *in_object = twin_in_object(twins, twin);
   struct marker marker = {.name = symbol->name};
+  marker.has_stub = symbol->is_kernel && (in_object || table_get(twins->hidden_by_nvcc, twin));
   marker.interposable = flags->shared && !(symbol->is_variable ? flags->binds_variables : flags->binds_functions);
   if (exported) {
     marker.exported = true;
@@ -56,6 +89,7 @@ static void add_definition(struct markers *markers, const struct device_symbol *
   } else if (in_object && (in_object->visibility == STV_HIDDEN || in_object->visibility == STV_INTERNAL)) {
     return;
   }
+  marker.interposable &= !symbol->is_kernel; /* ld.so chooses a kernel by choosing its stub */
   POOL_PUSH(&markers->defined, marker);
   WORDS_ADD(&markers->imports, marker.interposable ? marker.name : NULL);
 }
@@ -65,13 +99,16 @@ static int compare_names(const void *a, const void *b) {
 }
 
 struct markers markers_choose(const struct device_symbols *own, const struct inputs *inputs,
-                              const struct elf_file *trial, const struct linker_flags *flags) {
-  const struct table *in_objects = twins_in_objects(inputs), *exported = host_object_definitions(trial);
+                              const struct elf_file *trial, const struct table *scripted,
+                              const struct linker_flags *flags) {
+  const struct twins twins = twins_in_objects(own, inputs);
+  const struct table *in_trial = host_object_definitions(trial);
   struct markers markers = {0};
   VECTOR_EACH (struct device_symbol *, symbol, &own->all) {
     struct view twin = view_of_string(twin_name((*symbol)->name));
-    if ((*symbol)->defined)
-      add_definition(&markers, *symbol, table_get(in_objects, twin), table_get(exported, twin), flags);
+    const struct host_definition *exported = table_get(in_trial, twin);
+    if (has_marker(*symbol))
+      add_definition(&markers, *symbol, &twins, exported || !scripted ? exported : table_get(scripted, twin), flags);
     else if (device_symbol_is_missing(*symbol))
       POOL_PUSH(&markers.imports, (*symbol)->name);
   }

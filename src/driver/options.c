@@ -13,8 +13,6 @@ struct use {
   const char *shown; /* for messages: a choice is shown with its flag */
 };
 
-#define NO_CUDA "CUDA sources are not supported yet"
-
 static const struct {
   const char *suffixes, *names; /* names are those of -x */
   enum operand_kind kind;
@@ -28,7 +26,7 @@ static const struct {
     {".s .S .sx", "assembler assembler-with-cpp", OPERAND_SOURCE, LANGUAGE_OTHER, NULL},
     {".h", "c-header", OPERAND_HEADER, LANGUAGE_C, NULL},
     {".hh .H .hp .hxx .hpp .HPP .h++ .tcc", "c++-header", OPERAND_HEADER, LANGUAGE_CXX, NULL},
-    {".cu", "cu cuda", OPERAND_SOURCE, LANGUAGE_OTHER, NO_CUDA},
+    {".cu", "cu cuda", OPERAND_SOURCE, LANGUAGE_CUDA, NULL},
     {".cuf .CUF", "cuf", OPERAND_SOURCE, LANGUAGE_OTHER, "CUDA Fortran is not supported"},
 };
 
@@ -46,6 +44,8 @@ static struct error *add_input(struct options *options, const char *path) {
   }
   if (operand.language == LANGUAGE_C && !forced && options->compiler == TOOL_CXX)
     operand.language = LANGUAGE_CXX;
+  if (operand.language == LANGUAGE_CUDA)
+    options->modes |= MODE_CUDA;
   POOL_PUSH(&options->operands, operand);
   return NULL;
 }
@@ -97,6 +97,7 @@ static struct error *choose_architecture(struct options *options, const struct u
     return reject_unknown(options, use->shown);
   if (!options->sm || sm < options->sm)
     options->sm = sm;
+  WORDS_ADD(&options->architectures, use->value);
   return NULL;
 }
 
@@ -137,6 +138,10 @@ static struct error *play_role(struct options *options, const struct use *use) {
     break;
   case ROLE_ARCHITECTURE:
     return choose_architecture(options, use);
+  case ROLE_ARCHITECTURE_SET:
+    options->sm = architecture_for(0)->sm;
+    WORDS_ADD(&options->architectures, text_after(use->word, "cc"));
+    break;
   case ROLE_CUDA_LIBRARY:
     WORDS_ADD(&options->cuda_libraries, use->word);
     break;

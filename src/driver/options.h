@@ -41,7 +41,15 @@ enum mode {
   MODE_TOLERANT = 1 << 27, /* -noswitcherror */
 };
 
-enum language { LANGUAGE_ANY, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN, LANGUAGE_OTHER, LANGUAGE_COUNT };
+enum language {
+  LANGUAGE_ANY,
+  LANGUAGE_C,
+  LANGUAGE_CXX,
+  LANGUAGE_FORTRAN,
+  LANGUAGE_CUDA,
+  LANGUAGE_OTHER,
+  LANGUAGE_COUNT
+};
 
 enum operand_kind {
   OPERAND_SOURCE,
@@ -68,6 +76,7 @@ struct options {
   struct words flags[LANGUAGE_COUNT]; /* for GCC; those for LANGUAGE_ANY also go to the link */
   struct words device_flags;
   struct words cuda_libraries;
+  struct words architectures; /* for nvcc: such as "80", "90a" or "all" */
   VECTOR(struct operand) operands;
 };
 

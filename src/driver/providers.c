@@ -72,7 +72,11 @@ struct error *providers_find(const struct inputs *inputs, const struct device_sy
 static const char *describe(const struct device_symbol *symbol) {
   struct buffer name = {0};
   demangle(&name, view_of_string(symbol->name));
-  return text_format("device %s `%s`", symbol->is_variable ? "variable" : "function", pool_keep(&name).data);
+  return text_format("device %s `%s`",
+                     symbol->is_variable ? "variable"
+                     : symbol->is_kernel ? "kernel"
+                                         : "function",
+                     pool_keep(&name).data);
 }
 
 static const char *places_searched(const struct inputs *inputs) {
@@ -99,6 +103,8 @@ static struct error *undefined(const struct inputs *inputs, const struct device_
   error_note(error, "searched", "%s", places_searched(inputs));
   if (host_only)
     error_note(error, "host only", "%s", host_only);
+  if (symbol->from_cuda)
+    return error_note(error, "fix", "link the object or library that defines it, compiled by gpuld-c++ or `nvcc -dc`");
   return error_note(error, "fix", "put its definition under `%s` and link it, or keep it out of device code",
                     symbol->is_variable ? "acc declare" : "acc routine");
 }

@@ -2,11 +2,34 @@
 
 #include "base/file.h"
 #include "driver/path.h"
+#include "driver/process.h"
 #include "driver/scratch.h"
 #include "format/records.h"
 
 #define BLANKS " \t\r\n\f\v"
 #define PUNCTUATION "{};:"
+
+struct error *version_script_probe(enum tool compiler, const struct linker_flags *flags, const struct words *names,
+                                   const struct table **exported) {
+  struct buffer text = {0};
+  buffer_add_string(&text, ".section .note.GNU-stack, \"\", @progbits\n.data\n");
+  VECTOR_EACH (const char *, name, names)
+    buffer_printf(&text, ".globl \"%s\"\n\"%s\": .quad 0\n", *name, *name);
+  const char *source, *library = scratch_path("probe.so");
+  struct words command = {0};
+  TRY(scratch_write("probe.s", pool_keep(&text), &source));
+  TRY(toolchain_command(compiler, &command));
+  WORDS_ADD(&command, "-shared", "-nostdlib", source, "-o", library);
+  VECTOR_EACH (const struct linker_value, script, &flags->version_scripts)
+    WORDS_ADD(&command, "-Xlinker", text_format("--version-script=%s", script->text));
+  TRY(process_run(&command));
+  struct view bytes;
+  struct elf_file file;
+  TRY(file_map(library, &bytes));
+  TRY(elf_open(bytes, &file));
+  *exported = host_object_definitions(&file);
+  return NULL;
+}
 
 static const char *after(const char *text, const char *closer) {
   const char *found = strstr(text, closer);
@@ -33,7 +56,8 @@ static const char *add_to_node(struct buffer *copy, const char *text, struct vie
   struct words names = {0};
   VECTOR_EACH (const struct marker, marker, &markers->defined)
     if (marker->exported && view_is(node, marker->version ? marker->version : ""))
-      POOL_PUSH(&names, text_format(" \"" MARKER_PREFIX "%s\";", marker->name));
+      WORDS_ADD(&names, text_format(" \"" MARKER_PREFIX "%s\";", marker->name),
+                marker->has_stub ? text_format(" \"" STUB_PREFIX "%s\";", marker->name) : NULL);
   if (!names.count)
     return text;
   const char *rest = text;

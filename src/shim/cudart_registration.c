@@ -18,6 +18,18 @@ void gpuld_cuda_register_object(void (*callback)(const void *handle), const stru
   callback(wrapper->fatbin + 1);
 }
 
+struct stand_in {
+  const void *host;
+  const char *name;
+};
+
+/* The link step makes the list, which ends with nulls. */
+void gpuld_cuda_register_stand_ins(const struct stand_in *list);
+void gpuld_cuda_register_stand_ins(const struct stand_in *list) {
+  for (; list->host; list++)
+    gpuld_cuda_register(&record, NULL, list->host, list->name, false);
+}
+
 static bool is_ours(const char *handle) {
   return (uintptr_t)handle & 1;
 }

@@ -77,7 +77,7 @@ static struct error *run_build(const struct gcc *gcc, const struct words *comman
   error_free(error);
   process_show(&printed);
   error = error_new(ERROR_UNSUPPORTED, "gpuld cannot be built for %s, which is GCC %d", gcc->path, gcc->release);
-  return error_note(error, "fix", "install gcc-%d and use that", toolchain_own_release());
+  return error_note(error, "fix", "use the build of GCC %d that gpuld was built with", toolchain_own_release());
 }
 
 /* Where GCC keeps one of its own files, or the package to install. */

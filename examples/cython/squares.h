@@ -1,0 +1,3 @@
+#pragma once
+
+double sum_of_squares(const double *values, long count);

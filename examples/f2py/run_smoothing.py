@@ -1,0 +1,13 @@
+"""Calls OpenACC Fortran through f2py.
+
+CC=gpuld-cc FC=gpuld-fortran python -m numpy.f2py -c smoothing.f90 -m smoothing --backend meson --f90flags=-acc
+python run_smoothing.py
+"""
+
+import gpuld
+import numpy as np
+import smoothing  # type: ignore[import-not-found]
+
+values = np.random.default_rng().random(1000)
+np.testing.assert_allclose(smoothing.smooth(values), np.convolve(values, np.ones(3) / 3, "valid"))
+print(f"The results agree. On {gpuld.current_device().name}: {gpuld.counters()}")

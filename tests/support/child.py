@@ -104,6 +104,7 @@ def run_checks(name, rules, ignore_values=False):
     met = ctypes.c_int.in_dll(library, "expectations_met")
     for rule in rules:
         met.value = 0
+        print(rule, flush=True)
         library[f"check_{rule}"]()
         assert met.value > 0, f"{rule} expected nothing"
 

@@ -14,6 +14,7 @@ from .child import SKIPPED
 from .projects import FAKE_CUDA, HERE, PACKAGES
 
 PATHS = [str(HERE), str(PACKAGES)]
+TIMED_OUT = 124
 PRELUDE = f"import sys; sys.path[:0] = {PATHS}; from child import *; run_script(sys.argv[1], globals())"
 
 
@@ -52,13 +53,12 @@ class Device:
             pytest.skip("prebuilt")
         environment = {**os.environ, **self._choice(), **variables}
         done = subprocess.run(
-            command,
+            ["timeout", "--kill-after=2", os.environ.get("GPULD_TEST_SECONDS", "90"), *command],
             cwd=folder,
             env={name: str(value) for name, value in environment.items() if value is not None},
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=90,
             check=False,
         )
         if done.returncode == SKIPPED:
@@ -89,6 +89,7 @@ class Device:
         together = attempt(names)
         if together.returncode == 0:
             return
+        assert together.returncode != TIMED_OUT, f"no end to the last of: {together.stdout[-300:]}"
         alone = {name: attempt([name]) for name in names} if len(names) > 1 else {}
         failures = [f"{name}: {_outcome(done)}" for name, done in alone.items() if done.returncode]
         pytest.fail(f"in {project.folder}:\n" + "\n".join(failures or [_outcome(together)]), pytrace=False)

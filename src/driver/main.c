@@ -57,8 +57,10 @@ static struct error *run(const char *const *arguments) {
   if (options.modes & MODE_VERSION)
     printf("%s (gpuld) %s\n", DRIVER_NAME, GPULD_VERSION);
   bool links = !(options.modes & (MODE_ASSEMBLY | MODE_OBJECT));
+  /* Linker flags alone, such as -Wl,--version, are a question, and gfortran refuses one that names an output. */
+  size_t link_inputs = options.operands.count - (options.output ? 0 : count_operands(&options, OPERAND_LINKER));
   if (options.modes & (MODE_QUERY | MODE_PREPROCESS) || count_operands(&options, OPERAND_HEADER) ||
-      !(links ? options.operands.count : count_operands(&options, OPERAND_SOURCE)))
+      !(links ? link_inputs : count_operands(&options, OPERAND_SOURCE)))
     return compile_without_device_code(&options);
   TRY(check_output(&options));
   return links ? compile_and_link(&options) : compile_only(&options);

@@ -1,6 +1,7 @@
 #include "driver/cuda_glue.h"
 
-#include "driver/markers.h"
+#include "driver/cuda_lto.h"
+#include "driver/library_record.h"
 
 static void define(struct buffer *text, const char *section, const char *type, const char *name) {
   buffer_printf(text, "%1$s\n.balign 8\n.globl \"%3$s\"\n.hidden \"%3$s\"\n.type \"%3$s\", @%2$s\n\"%3$s\":\n", section,
@@ -50,10 +51,25 @@ static void write_stand_ins(struct buffer *text, const struct cuda_link *cuda) {
                           ".section .init_array.00001, \"aw\", @init_array\n.balign 8\n.quad .Lregister_stand_ins\n");
 }
 
+/* Passes on another wrapper than the object's own, whose second word is the fat binary. */
+static void register_instead(struct buffer *text, const char *id, const char *fatbin) {
+  buffer_printf(text,
+                "lea 1f(%%rip), %%rsi\n.pushsection .data.rel.ro, \"aw\"\n.balign 8\n1: .quad 0, 2f\n"
+                ".section " ID_SECTION ", \"aR\"\n.asciz \"%s\"\n"
+                ".section " RELOCATABLE_FATBIN_SECTION ", \"a\"\n.balign 8\n2:\n",
+                id);
+  assembly_include(text, fatbin);
+  buffer_add_string(text, ".popsection\n");
+}
+
 struct error *cuda_glue_write(const struct cuda_link *cuda, struct view *glue) {
   struct buffer text = {0};
+  struct error *error = NULL;
   VECTOR_EACH (const struct cuda_object, object, &cuda->taken.all) {
+    const struct compiled_lto *compiled = NULL;
     define_registration(&text, cuda, object->id);
+    if (!error && cuda_lto_is_needed(object) && !(error = cuda_lto_compile(object, &compiled)))
+      register_instead(&text, object->id, compiled->path);
     buffer_add_string(&text, "jmp gpuld_cuda_register_object@PLT\n");
   }
   if (cuda->used_stand_ins.count)
@@ -62,5 +78,5 @@ struct error *cuda_glue_write(const struct cuda_link *cuda, struct view *glue) {
   VECTOR_EACH (const char *, name, &cuda->private_names)
     buffer_printf(&text, ".hidden \"%s\"\n", *name);
   *glue = pool_keep(&text);
-  return NULL;
+  return error;
 }

@@ -1,8 +1,5 @@
 #include "driver/cuda_objects.h"
 
-/* The ids, in the order of the fat binaries, with zeros between them. */
-#define ID_SECTION "__nv_module_id"
-
 bool cuda_objects_present(const struct elf_file *file) {
   struct elf_section section;
   return elf_find_section(file, RELOCATABLE_FATBIN_SECTION, &section);

@@ -8,6 +8,8 @@
 
 /* An object's constructor calls this, followed by its id. `nvcc -dlink` would define it. */
 #define REGISTRATION_PREFIX "__cudaRegisterLinkedBinary"
+/* The ids, in the order of the fat binaries, with zeros between them. */
+#define ID_SECTION "__nv_module_id"
 
 struct cuda_object {
   const char *id;

@@ -1,6 +1,6 @@
 #include "driver/device_symbols.h"
 
-#include "driver/cuda_objects.h"
+#include "driver/cuda_lto.h"
 #include "format/cubin.h"
 #include "format/manifest.h"
 #include "format/ptx.h"
@@ -100,7 +100,10 @@ static struct error *read_cubin(struct origin origin, struct view bytes, struct 
 static struct error *read_fatbin(const struct cuda_object *object, struct device_symbols *symbols) {
   struct origin origin = {.source = object->source, .is_cuda = true};
   struct fatbin_entry entry;
-  for (struct view rest = object->fatbin.entries; fatbin_next_entry(&rest, &entry);) {
+  const struct compiled_lto *compiled = NULL;
+  if (cuda_lto_is_needed(object))
+    TRY(cuda_lto_compile(object, &compiled));
+  for (struct view rest = (compiled ? compiled->fatbin : object->fatbin).entries; fatbin_next_entry(&rest, &entry);) {
     if (entry.kind != FATBIN_CUBIN && entry.kind != FATBIN_PTX)
       continue;
     struct buffer code = {0};
@@ -136,8 +139,12 @@ struct error *device_symbols_read(const struct elf_file *file, struct device_sym
       TRY(read_manifest(section.bytes, symbols));
   struct cuda_objects objects;
   TRY(cuda_objects_read(file, &objects));
-  VECTOR_EACH (const struct cuda_object, object, &objects.all)
-    TRY(error_prefix(read_fatbin(object, symbols), "%s", object->source));
+  struct table *ids = pool_table(); /* in a finished library, compiled LTO-IR comes before its original */
+  VECTOR_EACH (const struct cuda_object, object, &objects.all) {
+    if (!table_get(ids, view_of_string(object->id)))
+      TRY(error_prefix(read_fatbin(object, symbols), "%s", object->source));
+    pool_put(ids, view_of_string(object->id), object);
+  }
   return NULL;
 }
 

@@ -56,15 +56,20 @@ static void write_markers(struct buffer *text, const struct record_contents *con
                     text_format("\"" STUB_PREFIX "%s\"", marker->name), marker->name);
 }
 
+void assembly_include(struct buffer *text, const char *path) {
+  buffer_add_string(text, ".incbin \"");
+  for (const char *c = path; *c; c++)
+    buffer_printf(text, "\\%03o", (unsigned char)*c);
+  buffer_add_string(text, "\"\n");
+}
+
 static struct error *write_support(struct buffer *text, struct view manifest) {
   const char *path;
   if (!manifest.size)
     return NULL;
   TRY(scratch_write("support", manifest, &path));
-  buffer_add_string(text, ".section " MANIFEST_SECTION ", \"aR\", @progbits\n.balign 8\n.incbin \"");
-  for (const char *c = path; *c; c++)
-    buffer_printf(text, "\\%03o", (unsigned char)*c);
-  buffer_add_string(text, "\"\n");
+  buffer_add_string(text, ".section " MANIFEST_SECTION ", \"aR\", @progbits\n.balign 8\n");
+  assembly_include(text, path);
   return NULL;
 }
 

@@ -16,5 +16,7 @@ struct record_contents {
 
 MUST_CHECK struct error *library_record_assemble(enum tool compiler, const struct record_contents *contents,
                                                  const char **object);
+/* Adds the directive that includes a file's bytes. */
+void assembly_include(struct buffer *text, const char *path);
 
 #endif

@@ -82,20 +82,16 @@ static struct error *make_label(struct object *object) {
   return buffer_check(&object->label);
 }
 
-struct error *cuda_object_read(struct object *object, const struct fatbin *fatbin) {
-  struct fatbin_entry entry;
+struct error *cuda_object_read(struct object *object, const struct fatbin *fatbin, const struct fatbin_entry *entry) {
   object->format = FORMAT_CUBIN;
-  if (!fatbin_choose(fatbin, object->library->sm, &entry))
-    return error_note(error_new(ERROR_NO_CODE, "a CUDA object has neither machine code nor PTX"), "fix",
-                      "link it with a gpuld driver, which compiles LTO-IR");
-  if (!fatbin_entry_runs_on(&entry, object->library->sm))
+  if (!fatbin_entry_runs_on(entry, object->library->sm))
     fatbin_describe(fatbin, &object->forms);
   TRY(buffer_check(&object->forms));
-  TRY(fatbin_unpack(&entry, &object->code));
-  object->sm_suffix = entry.suffix;
-  if (entry.kind == FATBIN_PTX)
+  TRY(fatbin_unpack(entry, &object->code));
+  object->sm_suffix = entry->suffix;
+  if (entry->kind == FATBIN_PTX)
     object->format = FORMAT_NVCC_PTX;
-  TRY(entry.kind == FATBIN_PTX ? ptx_object_read(object, buffer_view(&object->code)) : read_cubin(object));
+  TRY(entry->kind == FATBIN_PTX ? ptx_object_read(object, buffer_view(&object->code)) : read_cubin(object));
   const struct symbol *mark = object_symbol(object, view_of_string(DEVICE_RUNTIME_SYMBOL));
   if (mark && mark->defined)
     object->flags |= OBJECT_SUPPORT;

@@ -5,6 +5,8 @@
 #include "format/fatbin.h"
 #include "link/library.h"
 
-MUST_CHECK struct error *cuda_object_read(struct object *object, const struct fatbin *fatbin);
+/* `entry` is fatbin_choose's. */
+MUST_CHECK struct error *cuda_object_read(struct object *object, const struct fatbin *fatbin,
+                                          const struct fatbin_entry *entry);
 
 #endif

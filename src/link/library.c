@@ -48,13 +48,16 @@ static struct error *read_manifest(struct library *library) {
 static struct error *read_fatbins(struct library *library, struct view fatbins) {
   for (struct view rest = fatbins;;) {
     struct fatbin fatbin;
+    struct fatbin_entry entry;
     struct object *object;
     TRY(fatbin_next(&rest, &fatbin));
     if (!fatbin.bytes.size)
       return NULL;
+    if (!fatbin_choose(&fatbin, library->sm, &entry)) /* LTO-IR, which the link step has compiled into another */
+      continue;
     TRY(add_object(library, &object));
     object->fatbin_offset = (size_t)(fatbin.bytes.data - fatbins.data);
-    TRY(cuda_object_read(object, &fatbin));
+    TRY(cuda_object_read(object, &fatbin, &entry));
     TRY(add_definitions(library, object));
   }
 }

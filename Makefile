@@ -60,6 +60,7 @@ lint: all
 # An implementation that fails to build shows as failed in the table, beside the others' figures.
 bench: all
 	-bench/build $(build) $(build)/bench
+	PYTHONPATH=$(build)/share/gpuld/python $(venv)/bin/python bench/python_calls.py
 	$(build)/bench/run $(BENCH_ARGS)
 
 gpu-bench: all

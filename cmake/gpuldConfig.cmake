@@ -68,6 +68,8 @@ function(gpuld_target target)
   # nvcc leaves device code relocatable, and gpuld links it at run time.
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
+  # Otherwise a function's code changes with the constants of what it is linked with, and its address cannot be shared.
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--disable-optimizer-constants>")
 
   get_target_property(type ${target} TYPE)
   if(NOT type MATCHES "^(SHARED_LIBRARY|MODULE_LIBRARY|EXECUTABLE)$")

@@ -108,6 +108,56 @@ def test_one_call_makes_a_cmake_target_a_gpuld_library(device, generator):
     assert b".target sm_80" in (project.folder / "installed/libmixed.so").read_bytes()
 
 
+CUDA = {
+    "CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.20)
+        set(CMAKE_CUDA_ARCHITECTURES 80)
+        project(split C CUDA)
+        find_package(gpuld REQUIRED)
+        add_library(base SHARED base.cu)
+        add_library(user SHARED kernel.cu region.c)
+        target_link_libraries(user PRIVATE base)
+        set_property(TARGET user PROPERTY BUILD_RPATH_USE_ORIGIN ON)
+        gpuld_target(base)
+        gpuld_target(user)
+        """,
+    "base.cu": 'extern "C" __device__ double triple(double x) { return 3 * x; }',
+    "kernel.cu": """
+        extern "C" __device__ double triple(double x);
+        __global__ void apply(double *x) { *x = triple(*x); }
+        extern "C" void launch(double *x) { apply<<<1, 1>>>(x); }
+        """,
+    "region.c": """
+        #pragma acc routine seq
+        double triple(double x);
+        void launch(double *x);
+
+        double in_region(double x) {
+          #pragma acc serial copy(x)
+          x = triple(x);
+          return x;
+        }
+
+        double in_kernel(double value) {
+          double x[1] = {value};
+          #pragma acc data copy(x)
+          #pragma acc host_data use_device(x)
+          launch(x);
+          return x[0];
+        }
+        """,
+}
+
+
+@pytest.mark.devices("fake", "nvidia")
+def test_cuda_sources_link_across_cmake_targets(device):
+    project = Project(cmake_project(CUDA), "cmake -G Ninja .; ninja; rm -rf CMakeFiles")
+    if device.name == "fake":
+        device.python(project, "load('libuser.so').in_region(2.0); expect(len(Driver().launches()), 1)")
+    else:
+        device.python(project, "user = load('libuser.so'); expect((user.in_region(2.0), user.in_kernel(3.0)), (6, 9))")
+
+
 def test_the_drivers_are_cmakes_compilers(device):
     project = Project({**SOURCES, "CMakeLists.txt": LISTS}, f"{DRIVERS}; cmake -B build -G Ninja; cmake --build build")
     assert device.run(project, "build/program").stdout == "1 1 1\n"

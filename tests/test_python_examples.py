@@ -28,6 +28,9 @@ def test_f2py(device):
 
 @only_emulated
 def test_cython_through_setuptools(device):
-    build = f"CC=gpuld-cc CFLAGS=-O0 {PIP} install --no-index --no-build-isolation --no-deps --target built .; mv built/*.so ."
+    build = f"""
+        CC=gpuld-cc CFLAGS=-O0 {PIP} install --no-index --no-build-isolation --no-deps --target built .
+        mv built/*.so .
+        """
     printed = device.run(example("cython", build), sys.executable, "run_norms.py", **WITH_GPULD).stdout
     assert "agree. On emulated device: Counters(launches=3, bytes_to_device=80" in printed

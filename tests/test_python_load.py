@@ -229,11 +229,12 @@ def test_a_call_releases_the_gil(device):
 @only_emulated
 def test_an_array_is_checked_against_its_parameter(device):
     script = """
-        a = np.array([4.0, 5.0, 6.0])
+        a, fixed, columns = np.array([4.0, 5.0, 6.0]), np.array([7.0]), np.full((2, 2), 8.0, order="F")
+        fixed.flags.writeable = False
         lib.first.restype = c_double
         for parameters in None, [c_void_p], [POINTER(c_double)], [np.ctypeslib.ndpointer(np.float64)]:
             lib.first.argtypes = parameters
-            expect(lib.first(a[1:]), 5)
+            expect([lib.first(each) for each in (a[1:], fixed, columns, a.view(np.memmap))], [5, 7, 8, 4])
         lib.first.argtypes = [POINTER(c_double)]
         for wrong in np.float32, np.int64, ">f8":
             with raises(TypeError, "takes a pointer to float64, and the array holds"):

@@ -87,8 +87,8 @@ def test_cuda_is_found_in_nvidias_wheels_first(built, tmp_path):
     shutil.copytree(built / "builder" / SITE / "gpuld", tmp_path / "gpuld")
     headers = tmp_path / "nvidia" / "cu13" / "include"
     headers.mkdir(parents=True)
-    (headers / "cuda_runtime.h").write_text("from_the_wheel")
-    (tmp_path / "a.c").write_text("#include <cuda_runtime.h>")
+    (headers / "cuda_runtime_api.h").write_text("from_the_wheel")
+    (tmp_path / "a.c").write_text("#include <cuda_runtime_api.h>")
     assert "from_the_wheel" in shell("gpuld/bin/gpuld-cc -cuda -E a.c", tmp_path).stdout
 
 

@@ -1,8 +1,6 @@
 /* One Jacobi step on a strip of a grid, whose first and last rows are halos; see halo.py. */
 void relax(const double *grid, double *next, int height, int width) {
-  // clang-format off
-  #pragma acc parallel loop collapse(2) present(grid[:height * width], next[:height * width])
-  // clang-format on
+#pragma acc parallel loop collapse(2) present(grid[:height * width], next[:height * width])
   for (int row = 1; row < height - 1; row++) {
     for (int column = 1; column < width - 1; column++) {
       int at = row * width + column;

@@ -24,9 +24,9 @@ class Memory(NamedTuple):
     owner: object
 
 
-def is_array(cls: type) -> bool:
-    protocols = ("__array_interface__", "__cuda_array_interface__", "__dlpack__")
-    return any(hasattr(cls, name) for name in protocols) and not issubclass(cls, np.generic)
+def is_array(value: object) -> bool:
+    protocols = ("__dlpack__", "__array_interface__", "__cuda_array_interface__")
+    return any(hasattr(value, name) for name in protocols) and not isinstance(value, np.generic)
 
 
 def _not_contiguous(shape: Sequence[int], strides: Sequence[int]) -> ValueError:

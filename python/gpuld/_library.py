@@ -2,9 +2,11 @@
 
 import ctypes
 import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _native
 from ._arrays import is_array, memory_of, pointer_to
@@ -12,39 +14,47 @@ from ._native import guard_take_error
 
 _CFunction: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
 
-# Types that have been seen not to be arrays. One test against this set is all that most calls pay for.
-_plain_types: set[type] = set()
-_all_plain = _plain_types.issuperset
-_MOST_PLAIN_TYPES = 1024
+Converter = Callable[[Any], object]
+
+_SETTINGS = {"argtypes", "restype", "errcheck"}
+_MOST_PLANS = 64
 
 
-def _convert(argument: object, parameter: Any) -> object:
-    """An array becomes a pointer, unless its parameter has a conversion of its own, as `ndpointer` does."""
-    cls = type(argument)
-    if cls in _plain_types:
-        return argument
-    if cls is not np.ndarray and not is_array(cls) and not hasattr(argument, "__cuda_array_interface__"):
-        if len(_plain_types) < _MOST_PLAIN_TYPES:
-            _plain_types.add(cls)
-        return argument
-    if parameter is ctypes.c_void_p:
-        return pointer_to(memory_of(argument))
-    if not (isinstance(parameter, type) and issubclass(parameter, ctypes._Pointer)):
-        return argument
-    memory, wanted = memory_of(argument), np.dtype(parameter._type_)
-    if memory.element != f"{wanted.kind}{wanted.itemsize}":
-        raise TypeError(f"the function takes a pointer to {wanted}, and the array holds {np.dtype(memory.element)}")
-    return ctypes.cast(pointer_to(memory), parameter)
+def _converter(parameter: Any, is_numpy: bool) -> Converter:
+    """Turns an array into an argument for `c_void_p` or a `POINTER` type."""
+    typed = parameter is not ctypes.c_void_p
+    element = parameter._type_ if typed else ctypes.c_char
+    wanted = np.dtype(element)
+
+    def convert(array: object) -> object:
+        memory = memory_of(array)
+        if not typed:
+            return pointer_to(memory)
+        if memory.element != f"{wanted.kind}{wanted.itemsize}":
+            raise TypeError(f"the function takes a pointer to {wanted}, and the array holds {np.dtype(memory.element)}")
+        return ctypes.cast(pointer_to(memory), parameter)
+
+    def convert_numpy(array: NDArray[Any]) -> object:
+        """The buffer protocol is the quickest way to an address, but serves only writable numbers in C order."""
+        if array.size and (array.dtype == wanted if typed else array.dtype.kind in "biufc"):
+            if array.flags.carray:
+                return ctypes.byref(element.from_buffer(array))
+            if array.flags.forc:
+                return ctypes.byref(element.from_address(array.ctypes.data))
+        return convert(array)
+
+    return convert_numpy if is_numpy else convert
 
 
-def _converted(arguments: tuple[object, ...], parameters: Any) -> list[object]:
-    declared = len(parameters or ())
-    return [
-        argument
-        if type(argument) in _plain_types
-        else _convert(argument, parameters[index] if index < declared else ctypes.c_void_p)
-        for index, argument in enumerate(arguments)
-    ]
+def _plan(arguments: Sequence[object], parameters: Sequence[Any]) -> list[tuple[int, Converter]]:
+    """Where the arrays are. A parameter with a conversion of its own, such as `ndpointer`, is left to it."""
+    plan = []
+    for index, argument in enumerate(arguments):
+        parameter = parameters[index] if index < len(parameters) else ctypes.c_void_p
+        is_pointer = isinstance(parameter, type) and issubclass(parameter, ctypes._Pointer)
+        if (is_pointer or parameter is ctypes.c_void_p) and is_array(argument):
+            plan.append((index, _converter(parameter, type(argument) is np.ndarray)))
+    return plan
 
 
 class _Function(_CFunction):  # type: ignore[misc]
@@ -52,23 +62,34 @@ class _Function(_CFunction):  # type: ignore[misc]
 
     _flags_ = ctypes._FUNCFLAG_CDECL  # type: ignore[attr-defined]
     _restype_ = ctypes.c_int
+    _plans: dict[tuple[type, ...], list[tuple[int, Converter]]]  # by the types of the arguments
 
     def __setattr__(self, name: str, value: object) -> None:
         super().__setattr__(name, value)
-        if name in {"argtypes", "restype", "errcheck"}:
+        if name in _SETTINGS:
             setattr(self._guarded, name, value)
+            self._plans = {}
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
-        if name in {"argtypes", "restype", "errcheck"}:
+        if name in _SETTINGS:
             delattr(self._guarded, name)
+            self._plans = {}
 
     def __call__(self, *arguments: object) -> Any:
-        guarded = self._guarded
+        types = (*map(type, arguments),)
+        plan = self._plans.get(types)
+        if plan is None:
+            plan = _plan(arguments, self.argtypes or ())
+            if len(self._plans) < _MOST_PLANS:
+                self._plans[types] = plan
+        passed: Sequence[object] = arguments
+        if plan:
+            passed = list(arguments)
+            for index, convert in plan:
+                passed[index] = convert(arguments[index])
         try:
-            if _all_plain(map(type, arguments)):
-                return guarded(*arguments)
-            return guarded(*_converted(arguments, guarded.argtypes))
+            return self._guarded(*passed)
         finally:
             if error := guard_take_error():
                 raise _native.exception_of(error) from None
@@ -83,6 +104,7 @@ class Library(ctypes.CDLL):
         _native.guard(address, guarded)
         function = _Function(address)
         function._guarded = type(plain)(guarded.value)
+        function._plans = {}
         function.__name__ = function._guarded.__name__ = name
         return function
 

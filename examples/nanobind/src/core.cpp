@@ -13,9 +13,7 @@ static void saxpy(float a, const Vector<const float> &x_array, const Vector<floa
   float *y = y_array.data();
   size_t count = y_array.size();
   nb::gil_scoped_release released;
-  // clang-format off
-  #pragma acc parallel loop copyin(x[:count]) copy(y[:count])
-  // clang-format on
+#pragma acc parallel loop copyin(x[:count]) copy(y[:count])
   for (size_t i = 0; i < count; i++)
     y[i] += a * x[i];
 }

@@ -7,3 +7,12 @@ endif()
 
 add_library(gpuld_format STATIC archive.c cubin.c cubin_edit.c elf.c fatbin.c manifest.c ptx.c ptx_tokens.c)
 target_link_libraries(gpuld_format PUBLIC gpuld_base PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
+
+# What only the command-line tool reads. zlib is static too, so that the prefix can be moved to any machine.
+find_library(ZLIB_ARCHIVE libz.a)
+if(NOT ZLIB_ARCHIVE)
+  message(FATAL_ERROR "libz.a is missing: install zlib1g-dev")
+endif()
+
+add_library(gpuld_host_format STATIC dynamic.c loader_cache.c zip.c)
+target_link_libraries(gpuld_host_format PUBLIC gpuld_format PRIVATE ${ZLIB_ARCHIVE})

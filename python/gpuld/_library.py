@@ -23,7 +23,7 @@ _MOST_PLANS = 64
 def _converter(parameter: Any, is_numpy: bool) -> Converter:
     """Turns an array into an argument for `c_void_p` or a `POINTER` type."""
     typed = parameter is not ctypes.c_void_p
-    element = parameter._type_ if typed else ctypes.c_char
+    element: Any = parameter._type_ if typed else ctypes.c_char
     wanted = np.dtype(element)
 
     def convert(array: object) -> object:

@@ -107,7 +107,7 @@ static struct error *build_plugin(const struct gcc *gcc, const char *folder) {
   const char *header;
   TRY(scratch_write("first.h", view_of_string("#include \"plugin/gcc.h\"\n"), &header));
   WORDS_ADD(&common, gcc->path, "-std=gnu++14", "-fPIC", "-fno-rtti", "-fno-exceptions", "-fvisibility=hidden", "-w",
-            "-DGPULD_VERSION=\"" GPULD_VERSION "\"", "-I", toolchain_path(SOURCES), "-isystem",
+            text_format("-DGPULD_VERSION=\"%s\"", GPULD_VERSION), "-I", toolchain_path(SOURCES), "-isystem",
             text_format("%s/include", headers));
   words_add_all(&precompile, &common);
   WORDS_ADD(&precompile, "-c", "-x", "c++-header", header, "-o", text_format("%s.gch", header));

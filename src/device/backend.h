@@ -35,6 +35,9 @@ struct device {
   _Atomic(const char *) last_kernel; /* its description, for the message after a fault */
   _Atomic(char *) fault;             /* that message, once CUDA cannot go on */
   _Atomic(struct staging *) staging;
+  _Atomic(char *) near_slab;
+  _Atomic uint64_t near_taken;
+  atomic_bool near_was_tried;
 };
 
 /* A back end with no streams finishes each operation before returning, and leaves the last group null. */
@@ -65,6 +68,8 @@ struct device_backend {
   bool (*event_is_done)(void *event, bool wait);
   void (*event_destroy)(void *event);
 };
+
+void near_destroy(struct device *device);
 
 extern const struct device_backend host_backend, emulated_backend, nvidia_backend;
 

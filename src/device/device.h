@@ -72,6 +72,15 @@ MUST_CHECK struct error *device_free_memory(struct device *device, uint64_t *siz
  * driver call, so ask only after the present table has said no. */
 bool device_owns(struct device *device, uint64_t address);
 
+/* Small blocks of host memory that a GPU can use at the same address. Its cache holds them for plain loads and stores,
+ * but every atomic crosses the bus. Null when there is none to be had. */
+#define NEAR_BLOCK_SIZE 16384
+char *device_take_near(struct device *device);
+/* Blocks are named by bits, so that a set of them is one word. 0 for any other address. */
+uint64_t device_near_bit(const struct device *device, uint64_t address);
+/* No queued work may still use them. */
+void device_give_near(struct device *device, uint64_t bits);
+
 /* `source` may be changed or freed on return, unless the user has page-locked it. */
 MUST_CHECK struct error *device_upload(struct device *device, struct queue *queue, uint64_t target, const void *source,
                                        uint64_t size);

@@ -77,6 +77,7 @@ static struct error *set_limits(struct device *device) {
 static void close_device(struct device *device) {
   CUdevice gpu;
   staging_destroy(device);
+  near_destroy(device);
   if (cuda_is_usable() && cuda->cuDeviceGet(&gpu, device->number) == CUDA_SUCCESS)
     cuda->cuDevicePrimaryCtxRelease(gpu);
 }

@@ -5,6 +5,7 @@ add_library(gpuld_driver STATIC
   rewrite_gangs.c rewrite_helpers.c rewrite_math.c rewrite_matmul.c rewrite_stack_guard.c rewrite_support.c rewrite_target.c scratch.c
   support.c gcc_parts.c toolchain.c version_script.c)
 target_sources(gpuld_driver PRIVATE cuda_compile.c cuda_glue.c cuda_link.c cuda_lto.c cuda_objects.c cuda_stand_ins.c)
+target_sources(gpuld_driver PRIVATE openmp_support.c rewrite_local_atomics.c rewrite_openmp.c)
 target_link_libraries(gpuld_driver PUBLIC gpuld_format)
 
 include(own_gcc.cmake)

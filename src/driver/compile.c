@@ -17,11 +17,13 @@ static void add_model_flags(const struct options *options, struct words *command
     WORDS_ADD(command, "-fopenmp");
   if (options->modes & MODE_NO_FMA)
     WORDS_ADD(command, "-ffp-contract=off");
-  if (!options_offload(options)) {
-    WORDS_ADD(command, "-foffload=disable", options->modes & MODE_ACC ? "-D_OPENACC=201711" : NULL);
+  if (options->modes & MODE_ACC)
+    WORDS_ADD(command, options_offload(options) ? "-fopenacc" : "-D_OPENACC=201711");
+  if (!options_have_device(options)) {
+    WORDS_ADD(command, "-foffload=disable");
     return;
   }
-  WORDS_ADD(command, "-fopenacc", "-foffload=nvptx-none", "-fno-lto");
+  WORDS_ADD(command, "-foffload=nvptx-none", "-fno-lto");
   /* A function keeps the host's optimisation level on the device, so the host's is the one to raise. */
   if (!options->optimization)
     WORDS_ADD(command, device_code_optimization(options));
@@ -32,9 +34,9 @@ static void add_flags(const struct options *options, enum language language, str
   WORDS_ADD(command, "-fPIC");
   if (language == LANGUAGE_FORTRAN)
     WORDS_ADD(command, "-ffree-line-length-none");
-  else if (options_offload(options))
-    WORDS_ADD(command, "-fno-builtin-acc_on_device");
-  if (options_offload(options))
+  else if (options_have_device(options))
+    WORDS_ADD(command, "-fno-builtin-acc_on_device", "-fno-builtin-omp_is_initial_device");
+  if (options_have_device(options))
     WORDS_ADD(command, "-gno-record-gcc-switches"); /* they name a temporary file, so no two builds would be equal */
   WORDS_ADD(command, "-isystem", include);
   words_add_all(command, &options->flags[LANGUAGE_ANY]);
@@ -121,17 +123,13 @@ static struct error *check_host_regions(const struct options *options, const cha
                       "fix", "build with -acc, and run with GPULD_DEVICE=host");
   if (options->modes & MODE_ACC_MULTICORE && !options_offload(options))
     warning_print("%s: -acc=multicore runs regions on one host thread", source);
-  if (!(options->modes & MODE_OPENMP) || !host_object_find_reference(object, "GOMP_target"))
-    return NULL;
-  if (options_offload(options))
-    return error_note(error_new(ERROR_UNSUPPORTED, "%s: OpenMP target regions are not supported with -acc", source),
-                      "fix", "write them with OpenACC, or compile this file without -acc to run them on the host");
-  warning_print("%s: OpenMP target regions run on the host", source);
+  if (options->modes & MODE_OPENMP && host_object_find_reference(object, "GOMP_target"))
+    warning_print("%s: OpenMP target regions run on the host; -mp=gpu offloads them", source);
   return NULL;
 }
 
 static struct error *embed_device_code(const struct options *options, const struct operand *source, const char *object,
-                                       const char *notes) {
+                                       const char *notes, const struct words *compile) {
   struct view bytes;
   struct elf_file file;
   TRY(file_map(object, &bytes));
@@ -143,7 +141,8 @@ static struct error *embed_device_code(const struct options *options, const stru
   struct words command = {0};
   TRY(toolchain_command(TOOL_OBJCOPY, &command));
   if (has_notes) {
-    struct device_code_job job = {source->text, has_regions ? object : NULL, notes, side_file_stem(options, source)};
+    struct device_code_job job = {source->text, has_regions ? object : NULL, notes, side_file_stem(options, source),
+                                  compile};
     struct view manifest;
     const char *path;
     TRY(device_code_compile(options, &job, &manifest));
@@ -166,7 +165,7 @@ struct error *compile_source(const struct options *options, const struct operand
     TRY(gcc_parts_add_modules(&command));
   add_flags(options, source->language, &command);
   name_side_files(options, source, &command);
-  if (options_offload(options))
+  if (options_have_device(options))
     TRY(add_plugin(notes, &command));
   if (source->forced_language)
     WORDS_ADD(&command, "-x", source->forced_language);
@@ -175,6 +174,7 @@ struct error *compile_source(const struct options *options, const struct operand
   if (assembly && path_is_file(notes))
     return error_note(error_new(ERROR_UNSUPPORTED, "%s: -S cannot hold this file's device code", source->text), "fix",
                       "use -c, with -save-temps for the host assembly and -gpu=keep for the PTX");
-  return assembly || !(options->modes & (MODE_ACC | MODE_OPENMP)) ? NULL
-                                                                  : embed_device_code(options, source, *path, notes);
+  return assembly || !(options->modes & (MODE_ACC | MODE_OPENMP))
+             ? NULL
+             : embed_device_code(options, source, *path, notes, &command);
 }

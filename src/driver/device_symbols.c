@@ -24,7 +24,7 @@ static struct device_symbol *symbol_named(struct device_symbols *symbols, struct
 /* The object that is being read. */
 struct origin {
   const char *source;
-  bool is_cuda, is_device_runtime;
+  bool is_cuda, is_device_runtime, is_openmp;
 };
 
 static void add_symbol(struct device_symbols *symbols, const struct origin *origin, struct view name,
@@ -39,6 +39,7 @@ static void add_symbol(struct device_symbols *symbols, const struct origin *orig
     symbol->is_private = origin->is_device_runtime;
   }
   symbol->defined |= defines;
+  *(origin->is_openmp ? &symbol->needed_by_openmp : &symbol->needed_by_plain) |= !defines;
   if (!defines && !(symbol->users.count && text_is(symbol->users.items[symbol->users.count - 1], origin->source)))
     POOL_PUSH(&symbol->users, origin->source);
 }
@@ -77,9 +78,10 @@ static struct error *read_ptx(struct origin origin, struct view ptx, struct devi
   return error;
 }
 
-struct error *device_symbols_read_ptx(const char *source, struct view ptx, struct device_symbols *symbols) {
+struct error *device_symbols_read_object(const struct device_object *object, struct device_symbols *symbols) {
+  struct origin origin = {.source = object->source.data, .is_openmp = object->flags & OBJECT_OPENMP};
   symbols->object_count++;
-  return error_prefix(read_ptx((struct origin){.source = source}, ptx, symbols), "%s", source);
+  return error_prefix(read_ptx(origin, object->ptx, symbols), "%s", origin.source);
 }
 
 static struct error *read_cubin(struct origin origin, struct view bytes, struct device_symbols *symbols) {
@@ -128,7 +130,7 @@ static struct error *read_manifest(struct view manifest, struct device_symbols *
     TRY(manifest_next(&manifest, &object));
     if (!object.bytes.size)
       return NULL;
-    TRY(device_symbols_read_ptx(object.source.data, object.ptx, symbols));
+    TRY(device_symbols_read_object(&object, symbols));
   }
 }
 

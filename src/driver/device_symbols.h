@@ -5,14 +5,16 @@
 
 #include "driver/pool.h"
 #include "format/elf.h"
+#include "format/manifest.h"
 
 struct device_symbol {
   const char *name;
   bool defined; /* or else only needed */
   bool is_variable, is_kernel;
-  bool from_cuda;     /* nvcc compiled its definition, or else a use */
-  bool is_private;    /* defined only by NVIDIA's device runtime, of which each library has its own */
-  struct words users; /* the sources that need it */
+  bool from_cuda;  /* nvcc compiled its definition, or else a use */
+  bool is_private; /* defined only by NVIDIA's device runtime, of which each library has its own */
+  bool needed_by_plain, needed_by_openmp; /* the flavours of its users (OBJECT_OPENMP) */
+  struct words users;                     /* the sources that need it */
 };
 
 /* Local names and GCC's kernels are left out: nothing links to them. */
@@ -27,7 +29,7 @@ struct device_symbols {
 bool device_symbols_present(const struct elf_file *file);
 /* Adds the symbols of all the device code that it carries. */
 MUST_CHECK struct error *device_symbols_read(const struct elf_file *file, struct device_symbols *symbols);
-MUST_CHECK struct error *device_symbols_read_ptx(const char *source, struct view ptx, struct device_symbols *symbols);
+MUST_CHECK struct error *device_symbols_read_object(const struct device_object *object, struct device_symbols *symbols);
 
 /* Notes a need that only host code has. */
 void device_symbols_need(struct device_symbols *symbols, const struct device_symbol *like, const char *source);

@@ -3,7 +3,6 @@
 
 #define FORTRAN(flags) .gcc = (flags), .only = LANGUAGE_FORTRAN
 #define SEPARATE_MEMORY "gpuld keeps host and device memory separate: remove it, and move data with data clauses"
-#define NO_TARGET "OpenMP target regions cannot run on the GPU yet: use OpenACC, or plain -mp to run them on the host"
 
 static const struct flag acc_choices[] = {
     {"gpu", .set = MODE_ACC_GPU},
@@ -45,7 +44,7 @@ static const struct flag target_choices[] = {
 };
 
 static const struct flag openmp_choices[] = {
-    {"gpu", .refusal = NO_TARGET},
+    {"gpu", .set = MODE_OPENMP_GPU},
     {"multicore align noalign numa nonuma allcores bind autopar noautopar ompt", .form = EXACT},
     {0},
 };
@@ -95,7 +94,7 @@ const struct flag flag_table[] = {
     {"-noacc -fno-openacc", .clear = MODE_ACC | MODE_ACC_GPU | MODE_ACC_HOST | MODE_ACC_MULTICORE},
     {"-gpu", LIST, .choices = gpu_choices},
     {"-mp", LIST, .set = MODE_OPENMP, .choices = openmp_choices},
-    {"-nomp -fno-openmp", .clear = MODE_OPENMP},
+    {"-nomp -fno-openmp", .clear = MODE_OPENMP | MODE_OPENMP_GPU},
     {"-cuda -Mcuda", LIST, .set = MODE_CUDA, .choices = gpu_choices},
     {"-cudalib -Mcudalib", .set = MODE_CUDA | MODE_ALL_CUDA_LIBRARIES},
     {"-cudalib -Mcudalib", LIST, .set = MODE_CUDA, .choices = library_choices},
@@ -149,8 +148,8 @@ const struct flag flag_table[] = {
     /* GCC: offloading */
     {"-fopenacc", .means = "-acc=gpu"},
     {"-fopenmp", .set = MODE_OPENMP},
-    {"-foffload=disable", .set = MODE_ACC_HOST, .clear = MODE_ACC_GPU},
-    {"-foffload=nvptx-none -foffload=default", .clear = MODE_ACC_HOST},
+    {"-foffload=disable", .set = MODE_ACC_HOST, .clear = MODE_ACC_GPU | MODE_OPENMP_GPU},
+    {"-foffload=nvptx-none -foffload=default", .set = MODE_OPENMP_GPU, .clear = MODE_ACC_HOST},
     {"-foffload=-l -foffload=nvptx-none=-l -foffload-options=-l -foffload-options=nvptx-none=-l", .form = PREFIX},
     {"-foffload= -foffload-options=", PREFIX, .refusal = "choose the GPU with -gpu=ccXY, and device code with -gpu="},
     {"-fopenacc-dim= -fopt-info -Wopenacc-parallelism", PREFIX, .role = ROLE_PASS_DEVICE},

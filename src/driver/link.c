@@ -17,6 +17,14 @@ static const char *const api_names[] = {
 #undef FORWARD
 };
 
+static const char openmp_names[] =
+#define WRAP(name) #name " "
+#define FORWARD(name, target) WRAP(name)
+#include "shim/openmp.def"
+#undef FORWARD
+#undef WRAP
+    ;
+
 struct link {
   const struct options *options;
   struct linker_flags flags;
@@ -143,13 +151,22 @@ static const char *api_reference(const struct elf_file *file) {
   return NULL;
 }
 
-static bool calls_runtime(const struct elf_file *file) {
-  return device_symbols_present(file) || api_reference(file) || host_object_find_reference(file, "gpuld_");
+/* Without -mp=gpu, OpenMP's device routines are left to the host's runtime, unless a directive brings in the shim's. */
+static const char *openmp_reference(const struct options *options, const struct elf_file *file) {
+  for (struct global_symbols at = global_symbols_of(file);
+       options->modes & MODE_OPENMP_GPU && global_symbols_next(&at);)
+    if (!elf_symbol_is_defined(&at.symbol) && text_is_among(at.symbol.name.data, openmp_names))
+      return at.symbol.name.data;
+  return NULL;
+}
+
+static bool calls_runtime(const struct options *options, const struct elf_file *file) {
+  return device_symbols_present(file) || api_reference(file) || openmp_reference(options, file) ||
+         host_object_find_reference(file, "gpuld_");
 }
 
 /* A library such as libgomp may have offered the API before the shim could. An object wins over any library. */
-static struct error *reclaim_api(struct link *link) {
-  const char *captured = api_reference(&link->trial);
+static struct error *reclaim_api(struct link *link, const char *captured) {
   struct inputs shim = {0};
   if (captured)
     TRY(inputs_add(&shim, toolchain_path(SHIM_FILE)));
@@ -227,7 +244,8 @@ static struct error *link_with_runtime(struct link *link) {
       .support = support.manifest,
   };
   TRY(cuda_glue_write(&link->cuda, &contents.glue));
-  TRY(reclaim_api(link));
+  TRY(reclaim_api(link, api_reference(&link->trial)));
+  TRY(reclaim_api(link, openmp_reference(link->options, &link->trial)));
   TRY(library_record_assemble(link->options->compiler, &contents, &link->record));
   return link_last(link, &contents.markers);
 }
@@ -243,7 +261,7 @@ static struct error *link_plainly(struct link *link) {
   bool had_cudart = link->cuda.links_cudart;
   struct error *error = run_trial(link);
   bool needs_runtime = error ? failed_for_want_of_runtime(link, error)
-                             : calls_runtime(&link->trial) || link->providers.members.count ||
+                             : calls_runtime(link->options, &link->trial) || link->providers.members.count ||
                                    link->providers.held.count || cuda_link_needs_runtime(&link->cuda);
   if (needs_runtime && !link->flags.relocatable) {
     error_free(error);
@@ -273,7 +291,7 @@ struct error *link_operands(const struct options *options) {
   if (!link.flags.relocatable)
     TRY(cuda_link_foresee(&link.cuda, &named));
   VECTOR_EACH (struct input *, input, &named.all)
-    if ((*input)->kind == INPUT_OBJECT && !link.flags.relocatable && calls_runtime(&(*input)->file))
+    if ((*input)->kind == INPUT_OBJECT && !link.flags.relocatable && calls_runtime(options, &(*input)->file))
       return link_with_runtime(&link);
   return link_plainly(&link);
 }

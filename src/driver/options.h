@@ -39,6 +39,8 @@ enum mode {
   MODE_VERBOSE = 1 << 25,
   MODE_VERSION = 1 << 26,
   MODE_TOLERANT = 1 << 27, /* -noswitcherror */
+
+  MODE_OPENMP_GPU = 1 << 28,
 };
 
 enum language {
@@ -85,6 +87,11 @@ MUST_CHECK struct error *options_parse(enum tool compiler, const char *const *ar
 /* Whether OpenACC regions are compiled for the GPU. */
 static inline bool options_offload(const struct options *options) {
   return options->modes & MODE_ACC && (options->modes & MODE_ACC_GPU || !(options->modes & MODE_ACC_HOST));
+}
+
+/* Whether any device code is compiled. Host OpenMP beside OpenACC offloads its target regions too. */
+static inline bool options_have_device(const struct options *options) {
+  return options_offload(options) || (options->modes & MODE_OPENMP && options->modes & MODE_OPENMP_GPU);
 }
 
 #endif

@@ -105,7 +105,8 @@ static struct error *undefined(const struct inputs *inputs, const struct device_
     error_note(error, "host only", "%s", host_only);
   if (symbol->from_cuda)
     return error_note(error, "fix", "link the object or library that defines it, compiled by gpuld-c++ or `nvcc -dc`");
-  return error_note(error, "fix", "put its definition under `%s` and link it, or keep it out of device code",
+  return error_note(error, "fix",
+                    "put its definition under `%s` or `omp declare target` and link it, or keep it out of device code",
                     symbol->is_variable ? "acc declare" : "acc routine");
 }
 

@@ -3,7 +3,7 @@
 #include "base/settings.h"
 
 #define PLUGIN_SWITCHES "by-value atomic-reductions trip-counts"
-#define RUNTIME_SWITCHES "staged-copies"
+#define RUNTIME_SWITCHES "flat-kernels near-memory staged-copies"
 
 enum audience { USER_CODE = 1 << 0, SUPPORT_CODE = 1 << 1 };
 
@@ -15,6 +15,10 @@ static const struct {
 } rewrites[] = {
     {NULL, rewrite_support, SUPPORT_CODE},
     {NULL, rewrite_target, USER_CODE | SUPPORT_CODE},
+    {"team-heap", rewrite_team_heap, SUPPORT_CODE},
+    {NULL, rewrite_openmp, USER_CODE},
+    {NULL, rewrite_twin_literals, USER_CODE},
+    {NULL, rewrite_local_atomics, USER_CODE},
     {"by-value", rewrite_by_value, USER_CODE},
     {"pack-gangs", rewrite_gangs, USER_CODE},
     {NULL, rewrite_helpers, USER_CODE},

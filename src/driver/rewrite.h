@@ -10,11 +10,14 @@
 struct planned_kernel {
   struct kernel_entry entry; /* the rewrites add to its flags */
   uint32_t notes;            /* enum kernel_note_flag */
+  bool is_flat;              /* a target region, in the plain flavour */
 };
 
 struct rewrite_plan {
   unsigned sm, ptx_version;
   bool approximate, never_fuse, flush_to_zero;
+  bool is_openmp;                       /* the flavour */
+  const struct table *shared_variables; /* only for a twin: those that it shares with its first object */
   VECTOR(struct planned_kernel *) kernels;
   struct table *kernels_by_name;
   /* Only for a member of GCC's device libraries: the names that the library being linked defines already. */
@@ -35,6 +38,10 @@ void rewrite_helpers(struct ptx_writer *writer, const struct rewrite_plan *plan)
 void rewrite_math(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_matmul(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_stack_guard(struct ptx_writer *writer, const struct rewrite_plan *plan);
+void rewrite_local_atomics(struct ptx_writer *writer, const struct rewrite_plan *plan);
+void rewrite_openmp(struct ptx_writer *writer, const struct rewrite_plan *plan);
+void rewrite_team_heap(struct ptx_writer *writer, const struct rewrite_plan *plan);
+void rewrite_twin_literals(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_support(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_target(struct ptx_writer *writer, const struct rewrite_plan *plan);
 

@@ -21,6 +21,8 @@ static bool only_loads_parameter(const struct ptx_module *module, const struct p
 
 void rewrite_by_value(struct ptx_writer *writer, const struct rewrite_plan *plan) {
   const struct ptx_module *module = writer->module;
+  if (plan->is_openmp) /* rewrite_openmp writes those entries whole */
+    return;
   VECTOR_EACH (const struct ptx_declaration, declaration, &module->declarations) {
     struct planned_kernel *kernel = table_get(plan->kernels_by_name, declaration->name);
     if (kernel && declaration->defines && kernel->entry.block_size &&

@@ -18,6 +18,16 @@ struct error *cubin_open(struct view bytes, struct cubin *cubin) {
   return NULL;
 }
 
+/* CUDA 13 moved it from the header's flags to a note, after the note's header, name and own version. */
+unsigned cubin_source_sm(const struct cubin *cubin) {
+  uint16_t sm = 0;
+  if (cubin->file.header.e_ident[EI_ABIVERSION] < 8)
+    return cubin->file.header.e_flags >> 16 & 0xff;
+  view_read(section_bytes(&cubin->file, ".note.nv.cuinfo"), sizeof(Elf64_Nhdr) + sizeof "NVIDIA Corp" + 2, &sm,
+            sizeof sm);
+  return sm;
+}
+
 bool nvcc_made_name(struct view name) {
   static const char *const prefixes[] = {"$",          ".nv.",  "__cuda_sm", "__cudart_",        "__internal_",
                                          "__unnamed_", "__UFT", "__UDT",     "__nv_reservedSMEM"};

@@ -29,6 +29,8 @@ struct cubin_symbol {
 MUST_CHECK struct error *cubin_open(struct view bytes, struct cubin *cubin);
 /* False for an entry of `symbols` that is no function or variable, or is one of the toolchain's own. */
 bool cubin_symbol_at(const struct cubin *cubin, size_t index, struct cubin_symbol *symbol);
+/* The architecture of the PTX that it was compiled from, as in 80; 0 when it does not say. */
+unsigned cubin_source_sm(const struct cubin *cubin);
 /* Literals, tables and helpers that nvcc adds to whichever object needs them, and that hold no state. */
 bool nvcc_made_name(struct view name);
 /* A function's machine code; empty when it is not defined. */

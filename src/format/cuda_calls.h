@@ -39,6 +39,9 @@ enum cuda_kernel_use {
 /* Gives the CUkernel for the current device. */
 const void *gpuld_cuda_kernel(const struct cuda_caller *caller, const void *stub, enum cuda_kernel_use use,
                               void *stream);
+/* The architecture that a kernel which has been looked up was compiled for, or 0. The driver knows only the oldest in
+ * its whole image, and CUB chooses its algorithms by this. */
+int gpuld_cuda_ptx_version(const struct cuda_caller *caller, const void *stub, const void *kernel);
 /* The other way, from a CUkernel or a CUfunction. */
 const void *gpuld_cuda_stub(const void *kernel);
 

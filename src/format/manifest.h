@@ -19,13 +19,21 @@
 enum device_object_flag {
   OBJECT_SUPPORT = 1 << 0, /* from GCC's device libraries; private to the library that carries it */
   OBJECT_OPENMP = 1 << 1,  /* compiled with -mgomp: its functions keep soft stacks and run on whole warps */
+  /* The same source as the OpenMP object before it, compiled as plain code. The two share their variables. */
+  OBJECT_TWIN = 1 << 2,
 };
 
 enum kernel_flag {
   KERNEL_BY_VALUE = 1 << 0,    /* its parameter is the argument block itself, and not the block's address */
   KERNEL_PACKS_GANGS = 1 << 1, /* a gang is one warp, and gang number is ctaid.x * ntid.y + tid.y */
   KERNEL_REDUCES = 1 << 2,     /* every gang ends by updating a shared total */
+  /* A block is a team, and a warp a thread. After the argument block come the address of the teams' memory, the size of
+   * a thread's stack, and the device number. Each team has OPENMP_TEAM_HEAP bytes there, and then its stacks. */
+  KERNEL_OPENMP = 1 << 3,
 };
+
+#define OPENMP_TEAM_HEAP 16384
+#define OPENMP_MOST_THREADS 32
 
 enum { DIMENSION_GANG, DIMENSION_WORKER, DIMENSION_VECTOR, DIMENSION_COUNT };
 

@@ -5,12 +5,19 @@
  *
  *     kernel    NAME  BLOCK_SIZE  FLAGS  LINE  FILE
  *     variable  NAME
+ *     layout    NAME  OFFSET...     where a kernel's inline items lie
+ *     flat      NAME                a target region that has a flat kernel in the plain flavour
+ *     flavour   openmp              the streamed code needs -mgomp
+ *     flavour   twin                and the source must be compiled again, with -fplugin-arg-gpuld-twin
  *
  * The plugin calls these functions from device code; the compile step defines them in the PTX, and the shim on the
  * host. Each is `void f(T *total, T part)` and does `*total = *total OP part` atomically.
  *
  *     gpuld_reduce_{add,mul,min,max}_{s32,u32,s64,u64,f32,f64}
  *     gpuld_reduce_{and,or,xor}_{u32,u64}
+ *
+ * Flat kernels also call gpuld_reduce_warp_*, which every lane of a warp must reach, and gpuld_thread_number and
+ * gpuld_thread_count, which count over the whole grid. The host has none of those.
  */
 #ifndef GPULD_FORMAT_NOTES_H
 #define GPULD_FORMAT_NOTES_H

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "device/jit.h"
 #include "link/cache.h"
+#include "link/flavours.h"
 #include "link/merge.h"
 #include "link/rename.h"
 
@@ -35,6 +36,7 @@ static struct error *gather_inputs(const struct plan *plan, struct jit_job *job)
   VECTOR_EACH (struct member *, member, &plan->members)
     if ((*member)->object->symbols.count)
       TRY(check_architecture((*member)->object, job->sm));
+  TRY(flavours_check_cuda(plan));
   TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = JIT_PTX, .name = "gcc.ptx"}));
   TRY(merge_ptx(plan, &job->inputs.items[0].bytes, &job->line_info));
   job->inputs.count -= job->inputs.items[0].bytes.size == 0;

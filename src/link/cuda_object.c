@@ -62,6 +62,7 @@ static struct error *read_cubin(struct object *object) {
   struct cubin cubin;
   TRY(cubin_open(buffer_view(&object->code), &cubin));
   TRY(add_symbols(object, &cubin));
+  object->source_sm = cubin_source_sm(&cubin);
   for (struct cubin_edge edge = {.rest = cubin.call_graph}; cubin_next_edge(&edge);) {
     object->takes_addresses |= edge.relation == CUBIN_ADDRESS_TAKEN && function_at(object, &cubin, edge.symbol);
     object->calls_indirectly |= edge.relation == CUBIN_CALLS_INDIRECTLY;
@@ -89,6 +90,7 @@ struct error *cuda_object_read(struct object *object, const struct fatbin *fatbi
   TRY(buffer_check(&object->forms));
   TRY(fatbin_unpack(entry, &object->code));
   object->sm_suffix = entry->suffix;
+  object->source_sm = entry->sm;
   if (entry->kind == FATBIN_PTX)
     object->format = FORMAT_NVCC_PTX;
   TRY(entry->kind == FATBIN_PTX ? ptx_object_read(object, buffer_view(&object->code)) : read_cubin(object));

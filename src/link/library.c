@@ -28,6 +28,20 @@ static struct error *add_object(struct library *library, struct object **added) 
   return VECTOR_PUSH(&library->objects, object);
 }
 
+/* A twin's copy of a variable only refers to the first object's. */
+static struct error *join_twins(struct library *library, struct object *twin) {
+  if (library->objects.count < 2)
+    return error_new(ERROR_MALFORMED, "%s has the second half of an object, without the first", twin->source.data);
+  twin->twin = library->objects.items[library->objects.count - 2];
+  twin->twin->twin = twin;
+  VECTOR_EACH (struct symbol, symbol, &twin->symbols) {
+    const struct symbol *first = object_symbol(twin->twin, symbol->name);
+    if (symbol->kind == SYMBOL_VARIABLE && first && first->defined)
+      symbol->defined = false;
+  }
+  return NULL;
+}
+
 static struct error *read_manifest(struct library *library) {
   TRY(buffer_check(&library->manifest));
   for (struct view rest = buffer_view(&library->manifest);;) {
@@ -41,6 +55,8 @@ static struct error *read_manifest(struct library *library) {
     object->source = stored.source;
     object->parts = stored.parts;
     TRY(error_prefix(ptx_object_read(object, stored.ptx), "%s", stored.source.data));
+    if (object->flags & OBJECT_TWIN)
+      TRY(join_twins(library, object));
     TRY(add_definitions(library, object));
   }
 }
@@ -124,7 +140,8 @@ struct object *library_object_of_fatbin(const struct library *library, size_t of
 }
 
 static unsigned merit(const struct symbol *symbol, const struct object *user) {
-  bool fits = symbol->kind == SYMBOL_VARIABLE || !((symbol->object->flags ^ user->flags) & OBJECT_OPENMP);
+  bool fits = (symbol->kind == SYMBOL_VARIABLE && !(symbol->object->flags & OBJECT_SUPPORT)) ||
+              !((symbol->object->flags ^ user->flags) & OBJECT_OPENMP);
   return 2U * fits + (symbol->linkage == LINKAGE_STRONG);
 }
 

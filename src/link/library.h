@@ -36,7 +36,8 @@ struct object {
   enum object_format format;
   uint32_t flags; /* enum device_object_flag */
   struct view source;
-  struct view parts; /* of a manifest's object, for its kernel entries */
+  struct view parts;   /* of a manifest's object, for its kernel entries */
+  struct object *twin; /* the other flavour of the same source (OBJECT_TWIN), or null */
   struct ptx_module ptx;
   bool takes_addresses, calls_indirectly; /* of functions */
 
@@ -45,6 +46,7 @@ struct object {
   struct buffer code, label;
   struct buffer forms; /* what its fat binary has, when none of that runs on the GPU */
   char sm_suffix;
+  unsigned source_sm; /* its __CUDA_ARCH__ / 10, or 0 */
 
   struct buffer prototypes;
   VECTOR(struct symbol) symbols;
@@ -89,6 +91,11 @@ static inline size_t symbol_number(const struct symbol *symbol) {
 /* Whether it is NVIDIA's libcudadevrt.a. */
 static inline bool object_is_device_runtime(const struct object *object) {
   return object->flags & OBJECT_SUPPORT && object->format != FORMAT_GCC_PTX;
+}
+
+/* Whether an image must hold one copy of it for all of its libraries, as it keeps state that they share. */
+static inline bool object_is_one_per_image(const struct object *object) {
+  return object_is_device_runtime(object) || (object->flags & OBJECT_SUPPORT && object->flags & OBJECT_OPENMP);
 }
 
 /* Whether all images on a device must share the variable. Literals need not be shared, and the compilers' device

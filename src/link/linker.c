@@ -185,9 +185,13 @@ struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, 
   pthread_mutex_lock(&linker->lock);
   struct image *image = image_for(linker, symbol, &definition);
   kernel->library = symbol->object->library;
+  kernel->source_sm = definition->object->source_sm;
   kernel->is_watched = image->copies.count || image == linker->shared;
-  struct error *error = module_kernel(linker->homes.device, image->module, plan_name(&image->plan, definition),
-                                      description, &kernel->kernel);
+  struct error *error = flavours_choose(&image->plan, &definition, &kernel->stack);
+  kernel->symbol = definition;
+  if (!error)
+    error = module_kernel(linker->homes.device, image->module, plan_name(&image->plan, definition), description,
+                          &kernel->kernel);
   pthread_mutex_unlock(&linker->lock);
   return error;
 }

@@ -6,7 +6,7 @@
 #define GPULD_LINK_LINKER_H
 
 #include "device/code.h"
-#include "link/plan.h"
+#include "link/flavours.h"
 
 struct linker;
 
@@ -25,6 +25,9 @@ uint32_t linker_generation(const struct linker *linker);
 struct linked_kernel {
   struct kernel kernel;
   const struct library *library;
+  unsigned source_sm;          /* of its own object */
+  const struct symbol *symbol; /* of a target region's two kernels, the one that runs */
+  struct stack_need stack;
   bool is_watched; /* the linker must hear of each launch */
 };
 

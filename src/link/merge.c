@@ -3,15 +3,17 @@
  * A function that nothing outside needs becomes local, which lets the compiler drop it once it is inlined. */
 #include "link/merge.h"
 
+#include "link/flavours.h"
 #include "link/ptx_object.h"
+#include "link/thunk.h"
 
 #include <inttypes.h>
 
 struct merger {
   const struct plan *plan;
-  struct buffer *text;
+  struct buffer *text, thunk_bodies;
   struct table declared; /* by image name */
-  struct table exported;
+  struct table exported, thunks;
   uint64_t file_base, next_file_base; /* each object numbers its source files from 1 */
 };
 
@@ -21,7 +23,8 @@ static bool is_merged(const struct object *object) {
 
 static bool is_wanted(const struct merger *merger, const struct member *member, const struct symbol *symbol) {
   return member_supplies(member, symbol) &&
-         (symbol->kind != SYMBOL_KERNEL || plan_serves(merger->plan, symbol->object->library));
+         (symbol->kind != SYMBOL_KERNEL ||
+          (plan_serves(merger->plan, symbol->object->library) && flavours_prefer(merger->plan, symbol)));
 }
 
 static void copy_tokens(struct merger *merger, const struct member *member, struct ptx_range range) {
@@ -32,6 +35,8 @@ static void copy_tokens(struct merger *merger, const struct member *member, stru
     const struct symbol *symbol = ptx_symbol_at(member->object, token);
     if (symbol) {
       buffer_add_view(ptx_replace_token(&writer, token), member_name(merger->plan, member, symbol));
+      if (token != ptx_declaration_of(symbol)->name_token && needs_thunk(member->object, member_target(member, symbol)))
+        buffer_add_string(merger->text, THUNK_SUFFIX);
     } else if ((ptx_is(module, token, ".loc") || ptx_is(module, token, ".file")) &&
                view_to_number(ptx_text(module, token + 1), &file)) {
       buffer_printf(ptx_replace_token(&writer, ++token), "%" PRIu64, merger->file_base + file);
@@ -89,6 +94,21 @@ static struct error *write_declarations(struct merger *merger, const struct memb
   return NULL;
 }
 
+static struct error *write_thunks(struct merger *merger, const struct member *member) {
+  const struct symbol *masks = table_get(&merger->plan->names, view_of_string(LANE_MASKS));
+  VECTOR_EACH (struct symbol, symbol, &member->object->symbols) {
+    struct view name = member_name(merger->plan, member, symbol);
+    if (!needs_thunk(member->object, member_target(member, symbol)) || table_get(&merger->thunks, name))
+      continue;
+    if (!masks)
+      return error_new(ERROR_MALFORMED, "%s lacks OpenMP's device library", member->object->library->path);
+    TRY(table_put(&merger->thunks, name, symbol));
+    thunk_write(merger->text, symbol, name, masks->name, false);
+    thunk_write(&merger->thunk_bodies, symbol, name, masks->name, true);
+  }
+  return NULL;
+}
+
 /* A variable is marked on entry, so a cycle ends; the GPU's compiler then names the variable that it cannot declare. */
 static struct error *write_variable(struct merger *merger, struct symbol *variable) {
   struct member member = *plan_member(merger->plan, variable->object);
@@ -133,14 +153,16 @@ static struct error *write_bodies(struct merger *merger, const struct member *me
 }
 
 static struct error *write_module(struct merger *merger) {
-  static struct error *(*const stages[])(struct merger *, const struct member *) = {write_declarations, write_variables,
-                                                                                    write_bodies};
+  static struct error *(*const stages[])(struct merger *, const struct member *) = {write_declarations, write_thunks,
+                                                                                    write_variables, write_bodies};
   bool any;
   TRY(write_header(merger, &any));
   for (size_t i = 0; any && i < COUNT_OF(stages); i++)
     VECTOR_EACH (struct member *, member, &merger->plan->members)
       if (is_merged((*member)->object))
         TRY(stages[i](merger, *member));
+  TRY(buffer_check(&merger->thunk_bodies));
+  buffer_add_view(merger->text, buffer_view(&merger->thunk_bodies));
   return buffer_check(merger->text);
 }
 
@@ -150,5 +172,7 @@ struct error *merge_ptx(const struct plan *plan, struct buffer *text, bool *has_
   *has_line_info = merger.next_file_base > 0;
   table_free(&merger.declared);
   table_free(&merger.exported);
+  table_free(&merger.thunks);
+  buffer_free(&merger.thunk_bodies);
   return error;
 }

@@ -84,14 +84,16 @@ static struct error *use_definition(struct plan *plan, struct symbol *definition
   return table_put(&plan->names, buffer_view(&text), definition);
 }
 
-/* Every library carries its own copy of NVIDIA's device runtime, which the driver knows by its names. */
-static struct symbol *in_one_device_runtime(const struct plan *plan, struct symbol *definition) {
-  if (!definition || !object_is_device_runtime(definition->object) || plan_member(plan, definition->object))
+/* Every library carries its own copy of NVIDIA's device runtime, which the driver knows by its names, and of GCC's
+ * OpenMP flavour, whose stacks and teams must be the same in a kernel and in all that it calls. */
+static struct symbol *in_one_copy(const struct plan *plan, struct symbol *definition) {
+  if (!definition || !object_is_one_per_image(definition->object) || plan_member(plan, definition->object))
     return definition;
   VECTOR_EACH (struct member *, member, &plan->members) {
-    struct symbol *same =
-        object_is_device_runtime((*member)->object) ? object_symbol((*member)->object, definition->name) : NULL;
-    if (same && same->defined)
+    const struct object *other = (*member)->object;
+    bool is_alike = object_is_one_per_image(other) && other->flags == definition->object->flags;
+    struct symbol *same = is_alike ? object_symbol(other, definition->name) : NULL;
+    if (same && same->defined && same->linkage != LINKAGE_LOCAL)
       return same;
   }
   return definition;
@@ -103,7 +105,7 @@ static struct error *resolve_member(struct plan *plan, struct member *member, st
     struct symbol *target = before ? before->targets[symbol_number(symbol)] : NULL;
     if (!before)
       TRY(symbol_resolve(symbol, scope, &target));
-    member->targets[symbol_number(symbol)] = target = in_one_device_runtime(plan, target);
+    member->targets[symbol_number(symbol)] = target = in_one_copy(plan, target);
     if (target)
       TRY(use_definition(plan, target));
   }

@@ -130,6 +130,10 @@ static struct error *search(struct symbol *symbol, struct scope *scope, struct s
 }
 
 struct error *symbol_resolve(struct symbol *symbol, struct scope *scope, struct symbol **definition) {
+  struct object *object = symbol->object;
+  struct symbol *first = object->flags & OBJECT_TWIN ? object_symbol(object->twin, symbol->name) : NULL;
+  if (first && first->defined && first->kind == SYMBOL_VARIABLE)
+    symbol = first;
   *definition = symbol;
   if (symbol->defined && (symbol->linkage == LINKAGE_LOCAL || nvcc_made_name(symbol->name)))
     return NULL;

@@ -33,6 +33,7 @@ static struct error *upload_spill(struct construct *construct, uint64_t size, ui
   if (!buffer_extend(staged, size))
     return error_no_memory();
   uint64_t address;
+  construct->work.brief = false; /* the block is released after the wait, and near memory would wait again */
   TRY(work_allocate(&construct->work, size, "private values", &address));
   *spill = address;
   lay_out_spill(construct, address);

@@ -36,6 +36,7 @@ enum hold_flag {
   HOLD_UNCOUNTED = 1 << 2, /* never changes a dynamic count */
   HOLD_DROPS = 1 << 3,     /* letting go also takes one from the dynamic count */
   HOLD_FINALIZES = 1 << 4, /* or takes all of it, or all of a pointer's attachment count */
+  HOLD_ALWAYS = 1 << 5,    /* it is copied out even if the mapping lives on */
 };
 
 /* One structured count on a mapping, or with no mapping one count on an attached pointer. */

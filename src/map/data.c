@@ -22,7 +22,7 @@ static struct error *take(struct construct *construct, struct item *item, struct
   struct work *work = &construct->work;
   struct hold hold = {mapping, range_common(item->host, mapping->host), item->record->name, 0};
   if (item->rule & RULE_FROM)
-    hold.flags |= HOLD_COPY_OUT;
+    hold.flags |= HOLD_COPY_OUT | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0);
   if (item->record->flags & ITEM_IMPLICIT && range_size(hold.host) <= COMPARED_SIZE_LIMIT)
     hold.flags |= HOLD_IMPLICIT;
   if (item->member && !construct->computes && !mapping->companion && item_is_companion(construct, item))
@@ -33,7 +33,7 @@ static struct error *take(struct construct *construct, struct item *item, struct
   work_depend(work, hold.host);
   item->device = item->host.begin + mapping->shift;
   item->placed = true;
-  if (item->rule & RULE_TO && mapping->creator == work->serial)
+  if (item->rule & RULE_TO && (mapping->creator == work->serial || item->rule & RULE_ALWAYS))
     return work_copy(work, TRANSFER_UPLOAD, mapping, hold.host, hold.name);
   return NULL;
 }

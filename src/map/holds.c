@@ -14,7 +14,7 @@ static void change_counts(const struct hold *hold, enum ending ending) {
 }
 
 static struct error *copy_out(struct work *work, const struct hold *hold) {
-  if (!(hold->flags & HOLD_COPY_OUT) || !hold->mapping->dying || hold->mapping->retired)
+  if (!(hold->flags & HOLD_COPY_OUT) || !(hold->mapping->dying || hold->flags & HOLD_ALWAYS) || hold->mapping->retired)
     return NULL;
   bool compare = hold->flags & HOLD_IMPLICIT && !work->queue;
   return work_copy(work, compare ? TRANSFER_DOWNLOAD_CHANGE : TRANSFER_DOWNLOAD, hold->mapping, hold->host, hold->name);
@@ -40,7 +40,7 @@ struct error *holds_release(struct work *work, size_t first, enum ending ending)
   for (size_t index = first; index < count && ending != END_AS_DYNAMIC; index++)
     if (!holds[index].mapping)
       error = error_first(error, pointer_detach(work, holds[index].host.begin, holds[index].flags & HOLD_FINALIZES));
-  for (size_t index = first; index < count && dying && ending == END_NORMALLY; index++)
+  for (size_t index = first; index < count && ending == END_NORMALLY; index++)
     error = error_first(error, copy_out(work, &holds[index]));
   for (struct mapping *mapping; (mapping = dying);) {
     dying = mapping->next_dying;

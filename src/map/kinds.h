@@ -23,12 +23,21 @@ enum map_kind {
   MAP_KIND_USE_DEVICE_PTR = 0x0e,
   MAP_KIND_ZERO_LENGTH = 0x0f,
   MAP_KIND_USE_DEVICE_PTR_IF_PRESENT = 0x10,
+  MAP_KIND_ALWAYS_TO = 0x11,
+  MAP_KIND_ALWAYS_FROM = 0x12,
+  MAP_KIND_ALWAYS_TOFROM = 0x13,
   MAP_KIND_RELEASE = 0x17,
   MAP_KIND_STRUCT = 0x1c,
   MAP_KIND_ALWAYS_POINTER = 0x1d,
+  MAP_KIND_POINTER_TO_ZERO_LENGTH = 0x1e,
   MAP_KIND_DELETE_ZERO_LENGTH = 0x1f,
   MAP_KIND_ATTACH = 0x50,
   MAP_KIND_DETACH = 0x51,
+  MAP_KIND_ATTACH_ZERO_LENGTH = 0x52,
+  MAP_KIND_IMPLICIT_ALLOC = 0x60,
+  MAP_KIND_IMPLICIT_TO = 0x61,
+  MAP_KIND_IMPLICIT_FROM = 0x62,
+  MAP_KIND_IMPLICIT_TOFROM = 0x63,
   MAP_KIND_FORCE_ALLOC = 0x80,
   MAP_KIND_FORCE_TO = 0x81,
   MAP_KIND_FORCE_FROM = 0x82,
@@ -55,8 +64,9 @@ enum rule_flag {
   RULE_OPTIONAL = 1 << 1, /* absent data keeps its host address */
   RULE_TO = 1 << 2,
   RULE_FROM = 1 << 3,
-  RULE_FORCE = 1 << 4, /* on exit, `finalize`; in an update, the data must be present */
-  RULE_EXITS = 1 << 5, /* allowed on an exit */
+  RULE_FORCE = 1 << 4,  /* on exit, `finalize`; in an update, the data must be present */
+  RULE_EXITS = 1 << 5,  /* allowed on an exit */
+  RULE_ALWAYS = 1 << 6, /* copies whatever the counts are */
 };
 
 struct map_rule {

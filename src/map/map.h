@@ -18,6 +18,7 @@ struct map_request {
   const size_t *sizes;
   const unsigned short *kinds;
   struct queue *queue;
+  bool brief; /* a synchronous kernel that will touch its data only a few times, so small data need not move */
 };
 
 /* One thread's open regions, and scratch space that it reuses so that a launch allocates nothing. Starts zeroed. */

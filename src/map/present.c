@@ -81,7 +81,7 @@ static struct error *set_link_pointer(struct work *work, const struct variable *
 }
 
 /* The copy lies as far past an alignment boundary as the original, since the compiler may rely on that. */
-static struct error *give_memory(const struct work *work, struct block *block, uint64_t alignment, const char *name) {
+static struct error *give_memory(struct work *work, struct block *block, uint64_t alignment, const char *name) {
   uint64_t lead = block->span.begin % alignment;
   uint64_t slack = alignment > DEVICE_ALIGNMENT ? alignment - DEVICE_ALIGNMENT : 0;
   TRY(work_allocate(work, slack + lead + range_size(block->span), name, &block->allocation));

@@ -99,6 +99,8 @@ struct work {
   uint64_t serial;
   uint64_t first_awaited, last_awaited; /* serials of the works whose copies must be queued before this one goes on */
   struct block *released;
+  bool brief;
+  uint64_t fresh_near, spent_near; /* near blocks that it has taken for data, and that it will give back */
   struct work *next;
 };
 
@@ -156,6 +158,7 @@ struct transfer {
   uint64_t device;
   size_t staged;
   const char *name;
+  char *arrives_at; /* near memory, for a download that is finished after the wait */
 };
 
 enum work_wait { WAIT_NEVER, WAIT_IF_COPIED, WAIT_ALWAYS };
@@ -181,7 +184,7 @@ MUST_CHECK struct error *work_write(struct work *work, struct range host, uint64
 /* Forgets the planned uploads of data. Writes stay, since shadows already record them. */
 void work_cancel_uploads(struct work *work);
 /* Allocates device memory; a failure names the item. */
-MUST_CHECK struct error *work_allocate(const struct work *work, uint64_t size, const char *name, uint64_t *address);
+MUST_CHECK struct error *work_allocate(struct work *work, uint64_t size, const char *name, uint64_t *address);
 MUST_CHECK struct error *work_release(const struct work *work, uint64_t address, uint64_t size);
 /* Uploads at once, outside the lock, to memory that no other thread knows. */
 MUST_CHECK struct error *work_upload_private(const struct work *work, uint64_t device, struct view bytes);

@@ -16,6 +16,7 @@ void work_begin(struct work *work, struct mapper *mapper, struct present_table *
     work->site = request->site;
     work->routine = request->routine;
     work->queue = request->queue;
+    work->brief = request->brief;
   }
   mapper->transfers.count = 0;
   if (mapper->staged.failed)
@@ -63,7 +64,7 @@ struct error *work_copy(struct work *work, enum transfer_kind kind, const struct
   while (host.begin < host.end) {
     struct range skipped = attachments_first(work->table, host);
     if (skipped.begin > host.begin)
-      TRY(plan(work, (struct transfer){kind, {host.begin, skipped.begin}, host.begin + mapping->shift, 0, name}));
+      TRY(plan(work, (struct transfer){kind, {host.begin, skipped.begin}, host.begin + mapping->shift, .name = name}));
     host.begin = skipped.end;
   }
   return NULL;
@@ -71,7 +72,7 @@ struct error *work_copy(struct work *work, enum transfer_kind kind, const struct
 
 struct error *work_write(struct work *work, struct range host, uint64_t device, const void *bytes, const char *name) {
   size_t staged = work->mapper->staged.size;
-  TRY(plan(work, (struct transfer){TRANSFER_WRITE, host, device, 0, name}));
+  TRY(plan(work, (struct transfer){TRANSFER_WRITE, host, device, .name = name}));
   memcpy(work->mapper->staged.data + staged, bytes, range_size(host));
   return NULL;
 }
@@ -84,25 +85,57 @@ void work_cancel_uploads(struct work *work) {
   work->mapper->transfers.count = kept;
 }
 
-struct error *work_allocate(const struct work *work, uint64_t size, const char *name, uint64_t *address) {
-  struct error *error = device_allocate(work->table->device, size, address);
+struct error *work_allocate(struct work *work, uint64_t size, const char *name, uint64_t *address) {
+  struct device *device = work->table->device;
+  *address = work->brief && size <= NEAR_BLOCK_SIZE ? (uintptr_t)device_take_near(device) : 0;
+  work->fresh_near |= device_near_bit(device, *address);
+  struct error *error = *address ? NULL : device_allocate(device, size, address);
   if (!error)
     TRACE(TRACE_CREATE, work->table->device, .site = work->site, .routine = work->routine, .size = size);
   return error && name ? error_note(error, "needed for", "`%s` (%" PRIu64 " bytes)", name, size) : error;
 }
 
-struct error *work_release(const struct work *work, uint64_t address, uint64_t size) {
+static void note_release(const struct work *work, uint64_t address, uint64_t size) {
   TRACE(TRACE_DELETE, work->table->device, .site = work->site, .routine = work->routine, .address = address,
         .size = size);
-  return device_release(work->table->device, work->queue, address);
+}
+
+struct error *work_release(const struct work *work, uint64_t address, uint64_t size) {
+  struct device *device = work->table->device;
+  note_release(work, address, size);
+  if (!device_near_bit(device, address))
+    return device_release(device, work->queue, address);
+  TRY(device_wait(device, work->queue));
+  device_give_near(device, device_near_bit(device, address));
+  return NULL;
+}
+
+static bool is_upload(const struct transfer *transfer) {
+  return transfer->kind == TRANSFER_UPLOAD || transfer->kind == TRANSFER_WRITE;
+}
+
+static struct error *move_bytes(const struct work *work, const struct transfer *transfer, void *bytes) {
+  struct device *device = work->table->device;
+  uint64_t size = range_size(transfer->host);
+  if (is_upload(transfer) && work->fresh_near & device_near_bit(device, transfer->device)) {
+    device_counter_add(device_kind_of(device), COUNT_BYTES_UP, size);
+    memcpy((void *)transfer->device, bytes, size);
+    return NULL;
+  }
+  if (is_upload(transfer))
+    return device_upload(device, work->queue, transfer->device, bytes, size);
+  if ((uintptr_t)transfer->arrives_at != transfer->device)
+    return device_download(device, work->queue, transfer->arrives_at ? transfer->arrives_at : bytes, transfer->device,
+                           size);
+  device_counter_add(device_kind_of(device), COUNT_BYTES_DOWN, size);
+  return NULL;
 }
 
 static struct error *run_transfer(const struct work *work, const struct transfer *transfer, void *bytes) {
-  struct device *device = work->table->device;
   uint64_t size = range_size(transfer->host);
-  bool is_upload = transfer->kind == TRANSFER_UPLOAD || transfer->kind == TRANSFER_WRITE, traced = trace_is_on;
-  struct trace trace = {is_upload ? TRACE_UPLOAD : TRACE_DOWNLOAD,
-                        device,
+  bool traced = trace_is_on;
+  struct trace trace = {is_upload(transfer) ? TRACE_UPLOAD : TRACE_DOWNLOAD,
+                        work->table->device,
                         work->queue,
                         work->site,
                         work->routine,
@@ -110,8 +143,7 @@ static struct error *run_transfer(const struct work *work, const struct transfer
                         .size = size};
   if (traced)
     trace_begin(&trace);
-  struct error *error = is_upload ? device_upload(device, work->queue, transfer->device, bytes, size)
-                                  : device_download(device, work->queue, bytes, transfer->device, size);
+  struct error *error = move_bytes(work, transfer, bytes);
   if (traced)
     trace_end(&trace);
   return error && transfer->name ? error_note(error, "copying", "`%s` (%" PRIu64 " bytes)", transfer->name, size)
@@ -119,24 +151,49 @@ static struct error *run_transfer(const struct work *work, const struct transfer
 }
 
 struct error *work_upload_private(const struct work *work, uint64_t device, struct view bytes) {
-  struct transfer transfer = {TRANSFER_UPLOAD, range_of(bytes.data, bytes.size), device, 0, "private values"};
+  struct transfer transfer = {TRANSFER_UPLOAD, range_of(bytes.data, bytes.size), device, .name = "private values"};
   return run_transfer(work, &transfer, (void *)bytes.data);
 }
 
-static struct error *run_transfers(const struct work *work) {
-  VECTOR_EACH (const struct transfer, transfer, &work->mapper->transfers) {
-    bool staged = transfer->kind == TRANSFER_WRITE || transfer->kind == TRANSFER_DOWNLOAD_CHANGE;
-    TRY(run_transfer(work, transfer,
-                     staged ? work->mapper->staged.data + transfer->staged : (void *)transfer->host.begin));
+static void *host_side(const struct mapper *mapper, const struct transfer *transfer) {
+  bool staged = transfer->kind == TRANSFER_WRITE || transfer->kind == TRANSFER_DOWNLOAD_CHANGE;
+  return staged ? mapper->staged.data + transfer->staged : (void *)transfer->host.begin;
+}
+
+/* The driver makes the host wait for each download to ordinary memory. So when the work ends with a wait of its own,
+ * the small downloads after its last upload all go to one near block. */
+static void defer_downloads(struct work *work) {
+  struct device *device = work->table->device;
+  char *block = NULL;
+  uint64_t used = 0;
+  for (size_t i = work->mapper->transfers.count; i-- > 0 && !is_upload(&work->mapper->transfers.items[i]);) {
+    struct transfer *transfer = &work->mapper->transfers.items[i];
+    uint64_t size = range_size(transfer->host);
+    if (device_near_bit(device, transfer->device)) {
+      transfer->arrives_at = (char *)transfer->device;
+    } else if (size <= NEAR_BLOCK_SIZE - used && (block || (block = device_take_near(device)))) {
+      transfer->arrives_at = block + used;
+      used = round_up(used + size, 16);
+    }
   }
+  work->spent_near |= device_near_bit(device, (uintptr_t)block);
+}
+
+static struct error *run_transfers(const struct work *work) {
+  VECTOR_EACH (const struct transfer, transfer, &work->mapper->transfers)
+    TRY(run_transfer(work, transfer, host_side(work->mapper, transfer)));
   return NULL;
 }
 
-static struct error *release_blocks(struct work *work) {
+static struct error *release_blocks(struct work *work, bool will_wait) {
   struct error *error = NULL;
   for (struct block *block; (block = work->released);) {
     work->released = block->next;
-    if (block->allocation)
+    uint64_t near = will_wait ? device_near_bit(work->table->device, block->allocation) : 0;
+    work->spent_near |= near;
+    if (near)
+      note_release(work, block->allocation, range_size(block->span));
+    else if (block->allocation)
       error = error_first(error, work_release(work, block->allocation, range_size(block->span)));
     free(block);
   }
@@ -145,6 +202,8 @@ static struct error *release_blocks(struct work *work) {
 
 static void store_changes(const struct mapper *mapper) {
   VECTOR_EACH (const struct transfer, transfer, &mapper->transfers) {
+    if (transfer->arrives_at)
+      memcpy(host_side(mapper, transfer), transfer->arrives_at, range_size(transfer->host));
     if (transfer->kind != TRANSFER_DOWNLOAD_CHANGE)
       continue;
     const char *bytes = mapper->staged.data + transfer->staged;
@@ -182,10 +241,13 @@ struct error *work_finish(struct work *work, enum work_wait wait, struct error *
     pthread_cond_wait(&table->landed, &table->lock);
   pthread_mutex_unlock(&table->lock);
 
+  bool waits = !work->queue && (wait == WAIT_ALWAYS || (wait == WAIT_IF_COPIED && copies));
+  if (waits && copies)
+    defer_downloads(work);
   struct error *failure = copies ? run_transfers(work) : NULL;
   if (work->released)
-    failure = error_first(failure, release_blocks(work));
-  if (!work->queue && (wait == WAIT_ALWAYS || (wait == WAIT_IF_COPIED && copies))) {
+    failure = error_first(failure, release_blocks(work, waits));
+  if (waits) {
     TRACE(TRACE_WAIT, table->device, .site = work->site, .routine = work->routine);
     failure = error_first(failure, device_wait(table->device, NULL));
   }
@@ -194,5 +256,6 @@ struct error *work_finish(struct work *work, enum work_wait wait, struct error *
       store_changes(work->mapper);
     land(work);
   }
+  device_give_near(table->device, work->spent_near);
   return error ? error_first(error, failure) : failure;
 }

@@ -40,7 +40,7 @@ static void offload(cgraph_node *node, std::vector<cgraph_node *> &pending) {
 }
 
 void offload_callees() {
-  if (!flag_openacc)
+  if (!flag_openacc && !flag_openmp)
     return;
   std::vector<cgraph_node *> pending;
   cgraph_node *node;

@@ -15,10 +15,19 @@ struct Redirection {
 };
 
 static const Redirection redirections[] = {
-    {BUILT_IN_GOACC_PARALLEL, 1, "gpuld_acc_parallel"},       {BUILT_IN_GOACC_DATA_START, 2, "gpuld_acc_data_start"},
-    {BUILT_IN_GOACC_DATA_END, NO_SITE, "gpuld_acc_data_end"}, {BUILT_IN_GOACC_ENTER_DATA, 2, "gpuld_acc_enter_data"},
-    {BUILT_IN_GOACC_EXIT_DATA, 2, "gpuld_acc_exit_data"},     {BUILT_IN_GOACC_UPDATE, 2, "gpuld_acc_update"},
-    {BUILT_IN_GOACC_DECLARE, 2, "gpuld_acc_declare"},         {BUILT_IN_GOACC_WAIT, KEY_NONE, "gpuld_acc_wait"},
+    {BUILT_IN_GOACC_PARALLEL, 1, "gpuld_acc_parallel"},
+    {BUILT_IN_GOACC_DATA_START, 2, "gpuld_acc_data_start"},
+    {BUILT_IN_GOACC_DATA_END, NO_SITE, "gpuld_acc_data_end"},
+    {BUILT_IN_GOACC_ENTER_DATA, 2, "gpuld_acc_enter_data"},
+    {BUILT_IN_GOACC_EXIT_DATA, 2, "gpuld_acc_exit_data"},
+    {BUILT_IN_GOACC_UPDATE, 2, "gpuld_acc_update"},
+    {BUILT_IN_GOACC_DECLARE, 2, "gpuld_acc_declare"},
+    {BUILT_IN_GOACC_WAIT, KEY_NONE, "gpuld_acc_wait"},
+    {BUILT_IN_GOMP_TARGET, 1, "gpuld_shim_target"},
+    {BUILT_IN_GOMP_TARGET_DATA, 2, "gpuld_shim_data_start"},
+    {BUILT_IN_GOMP_TARGET_END_DATA, NO_SITE, "gpuld_omp_data_end"},
+    {BUILT_IN_GOMP_TARGET_ENTER_EXIT_DATA, 2, "gpuld_shim_enter_or_exit"},
+    {BUILT_IN_GOMP_TARGET_UPDATE, 2, "gpuld_shim_update"},
 };
 
 static const Redirection *find_redirection(gimple *statement) {
@@ -74,7 +83,8 @@ void redirect_calls() {
     if (!redirection)
       continue;
     if (cgraph_node::get(current_function_decl)->offloadable) {
-      error_at(gimple_location(statement), "this OpenACC directive cannot be used in device code");
+      error_at(gimple_location(statement), "this %s directive cannot be used in device code",
+               startswith(redirection->name, "gpuld_acc") ? "OpenACC" : "OpenMP");
       continue;
     }
     redirect(statement, *redirection);

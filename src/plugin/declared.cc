@@ -145,7 +145,7 @@ static Variable describe(tree declaration) {
     variable.flags |= VARIABLE_ZERO;
   if (has_attribute(declaration, LINK))
     variable.flags |= VARIABLE_LINK;
-  if (lang_hooks.decls.omp_allocatable_p(declaration))
+  if (flag_openacc && lang_hooks.decls.omp_allocatable_p(declaration)) // OpenMP leaves its data to `map`
     describe_allocatable(variable);
   return variable;
 }

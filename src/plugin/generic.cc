@@ -5,6 +5,7 @@
 #include "plugin/allocatables.h"
 #include "plugin/declared.h"
 #include "plugin/locals.h"
+#include "plugin/openmp/openmp.h"
 #include "plugin/origins.h"
 #include "plugin/reductions.h"
 
@@ -78,6 +79,8 @@ static void (*language_parse_file)();
 static void parse_file() {
   allow_allocatables_in_host_data();
   language_parse_file();
+  if (!seen_error() && flag_openmp)
+    note_openmp_clauses();
   if (seen_error() || !flag_openacc)
     return;
   cgraph_node *node;

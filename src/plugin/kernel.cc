@@ -29,15 +29,13 @@ static void tune_kernel(Site &site, const Loop &loops, const Tuning &tuning) {
   if (has_gang_reduction(loops))
     site.note_flags |= NOTE_REDUCES;
   if (tuning.trip_counts)
-    site.trip = trip_program(loops);
+    site.trip = site.flat ? flat_trip_program() : trip_program(loops);
   keep_absent_arguments_absent(site);
   if (tuning.by_value)
     pass_arguments_by_value(site);
 }
 
 void finish_device_function(const Tuning &tuning) {
-  if (!flag_openacc)
-    return;
   auto site = unit.site_of.find(current_function_decl);
   if (site == unit.site_of.end() && !oacc_get_fn_attrib(current_function_decl))
     return;

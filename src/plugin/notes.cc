@@ -12,6 +12,21 @@ static std::string field_text(std::string text) {
   return text;
 }
 
+static void write_flavours(FILE *file) {
+  if (unit.is_openmp)
+    fputs(unit.needs_twin ? "flavour\topenmp\nflavour\ttwin\n" : "flavour\topenmp\n", file);
+  for (const Site &site : unit.sites) {
+    if (!(unit.is_openmp || unit.is_twin) || !unit.streamed_kernels.count(site.kernel))
+      continue;
+    if (site.flat)
+      fprintf(file, "flat\t%s\n", ptx_name(site.kernel).c_str());
+    fprintf(file, "layout\t%s", ptx_name(site.kernel).c_str());
+    for (const Item &item : site.items)
+      fprintf(file, "\t%u", item.inline_offset);
+    fputc('\n', file);
+  }
+}
+
 void write_notes(const char *path) {
   FILE *file = fopen(path, "w");
   if (!file)
@@ -22,6 +37,7 @@ void write_notes(const char *path) {
               site.line, field_text(site.file).c_str());
   for (const Variable &variable : unit.variables)
     fprintf(file, "variable\t%s\n", ptx_name(variable.declaration).c_str());
+  write_flavours(file);
   bool failed = ferror(file);
   if (fclose(file) != 0 || failed)
     fatal_error(UNKNOWN_LOCATION, "gpuld cannot write %qs: %m", path);

@@ -84,9 +84,12 @@ static std::string clause_name(tree clause) {
   return name.empty() && is_follower(OMP_CLAUSE_CHAIN(clause)) ? clause_name(OMP_CLAUSE_CHAIN(clause)) : name;
 }
 
-static bool names_data(tree clause) {
-  omp_clause_code code = OMP_CLAUSE_CODE(clause);
-  return code == OMP_CLAUSE_MAP || code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_USE_DEVICE_PTR;
+bool names_data(tree clause) {
+  static const omp_clause_code codes[] = {
+      OMP_CLAUSE_MAP,           OMP_CLAUSE_FIRSTPRIVATE,   OMP_CLAUSE_TO,
+      OMP_CLAUSE_FROM,          OMP_CLAUSE_USE_DEVICE_PTR, OMP_CLAUSE_USE_DEVICE_ADDR,
+      OMP_CLAUSE_IS_DEVICE_PTR, OMP_CLAUSE_HAS_DEVICE_ADDR};
+  return std::find(std::begin(codes), std::end(codes), OMP_CLAUSE_CODE(clause)) != std::end(codes);
 }
 
 void note_explicit_clauses(tree clauses) {
@@ -98,7 +101,7 @@ void note_explicit_clauses(tree clauses) {
 static void (*language_finish_clause)(tree, gimple_seq *, bool);
 
 static void finish_clause(tree clause, gimple_seq *before, bool openacc) {
-  if (!openacc || !names_data(clause)) {
+  if (!names_data(clause)) {
     language_finish_clause(clause, before, openacc);
     return;
   }

@@ -14,6 +14,9 @@ void watch_implicit_clauses();
 
 Origin origin_of(tree clause);
 
+// Whether a clause of a data or compute construct can become one of its items.
+bool names_data(tree clause);
+
 } // namespace gpuld
 
 #endif

@@ -7,9 +7,11 @@
 //     after ompexp       calls.cc      call gpuld, with the site
 //     after ssa          kernel.cc     tune each outlined region, before GCC streams it to the offload compiler
 //     after inlining     callees.cc    offload the functions that device code still calls
+//     throughout         openmp/       target regions, and their two flavours of device code
 //     end of the unit    records.cc, notes.cc
 //
-// Arguments: -fplugin-arg-gpuld-notes=FILE, and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
+// Arguments: -fplugin-arg-gpuld-notes=FILE, -fplugin-arg-gpuld-twin (openmp/openmp.h), and
+// -fplugin-arg-gpuld-disable=LIST of the optimisations below.
 #include "plugin/unit.h"
 
 #include "plugin/callees.h"
@@ -18,6 +20,7 @@
 #include "plugin/generic.h"
 #include "plugin/kernel.h"
 #include "plugin/members.h"
+#include "plugin/openmp/openmp.h"
 #include "plugin/sites.h"
 #include "plugin/writers.h"
 
@@ -54,6 +57,8 @@ static void read_argument(const plugin_argument &argument) {
   std::string key = argument.key, value = argument.value ? argument.value : "";
   if (key == "notes" && !value.empty()) {
     notes_path = argument.value;
+  } else if (key == "twin") {
+    unit.is_twin = true;
   } else if (key == "disable") {
     for (size_t start = 0, end; start <= value.size(); start = end + 1) {
       end = std::min(value.find(',', start), value.size());
@@ -74,16 +79,23 @@ struct Step {
 static const Step steps[] = {
     {"gpuld_declared", PASS_POS_INSERT_BEFORE, "omplower", protect_declared_clauses},
     {"gpuld_members", PASS_POS_INSERT_BEFORE, "omplower", translate_structure_pointers},
+    {"gpuld_flat", PASS_POS_INSERT_BEFORE, "omplower", choose_flat_regions},
+    {"*gpuld_unlock", PASS_POS_INSERT_AFTER, "omplower", unlock_flat_regions}, // runs after those below
     {"gpuld_sites", PASS_POS_INSERT_AFTER, "omplower", collect_sites},
     {"*gpuld_restore", PASS_POS_INSERT_AFTER, "omplower", restore_declared_variables},
     {"gpuld_calls", PASS_POS_INSERT_AFTER, "ompexp", redirect_calls},
     // An outlined function, which may hold a `wait`, skips the passes up to ompexp.
     {"gpuld_outlined", PASS_POS_INSERT_BEFORE, "ssa", redirect_calls},
+    {"gpuld_flat_teams", PASS_POS_INSERT_BEFORE, "ssa", serialise_flat_teams},
+    {"gpuld_host_teams", PASS_POS_INSERT_BEFORE, "ompdevlow", follow_teams_on_host},
     {"gpuld_kernel", PASS_POS_INSERT_AFTER, "ssa", [] { finish_device_function(tuning); }},
 };
 
 // This one runs once for the whole unit, beside the last pass before GCC chooses what to stream.
-static const Step unit_step = {"*gpuld_callees", PASS_POS_INSERT_BEFORE, "emutls", offload_callees};
+static const Step unit_step = {"*gpuld_callees", PASS_POS_INSERT_BEFORE, "emutls", [] {
+                                 offload_callees();
+                                 stream_one_flavour();
+                               }};
 
 namespace {
 

@@ -46,8 +46,7 @@ static const struct {
     {BIT_AND_EXPR, true, "and"}, {BIT_IOR_EXPR, true, "or"}, {BIT_XOR_EXPR, true, "xor"},
 };
 
-// The function of format/notes.h for this operator and type, or null.
-static tree combiner(tree_code code, tree type) {
+tree reduction_combiner(const char *prefix, tree_code code, tree type) {
   bool real = TYPE_MODE(type) == SFmode || TYPE_MODE(type) == DFmode;
   bool integer = TREE_CODE(type) == INTEGER_TYPE && (TYPE_PRECISION(type) == 32 || TYPE_PRECISION(type) == 64);
   for (const auto &entry : operators) {
@@ -59,7 +58,7 @@ static tree combiner(tree_code code, tree type) {
                    : bits == 32 ? float_type_node
                                 : double_type_node;
     std::string suffix = (real ? "f" : is_unsigned ? "u" : "s") + std::to_string(bits);
-    return runtime_function(std::string("gpuld_reduce_") + entry.name + "_" + suffix,
+    return runtime_function(std::string(prefix) + entry.name + "_" + suffix,
                             build_function_type_list(void_type_node, ptr_type_node, operand, NULL_TREE));
   }
   return NULL_TREE;
@@ -116,7 +115,8 @@ static basic_block take_total(const Loop &loop, gcall *call) {
 static void make_atomic(const Loop &loop, gcall *call, tree_code code) {
   tree total = gimple_call_arg(call, ARGUMENT_TOTAL), part = gimple_call_arg(call, ARGUMENT_PART);
   tree type = TREE_TYPE(part);
-  tree function = combiner(code, TREE_CODE(type) == COMPLEX_TYPE && code == PLUS_EXPR ? TREE_TYPE(type) : type);
+  tree function = reduction_combiner("gpuld_reduce_", code,
+                                     TREE_CODE(type) == COMPLEX_TYPE && code == PLUS_EXPR ? TREE_TYPE(type) : type);
   if (basic_block block = function ? take_total(loop, call) : nullptr)
     combine_number(block, function, total, part);
 }
@@ -152,6 +152,38 @@ static void lower_logical(const Loop &loop, gcall *call, tree_code code) {
     combine_truth(block, code, total, part);
 }
 
+static tree asm_operand(const char *constraint, tree value) {
+  return build_tree_list(build_tree_list(NULL_TREE, build_string(strlen(constraint) + 1, constraint)), value);
+}
+
+static tree emit_opaque(gimple_seq *code, tree value) {
+  tree type = TREE_TYPE(value);
+  if (TREE_CODE(type) == COMPLEX_TYPE) {
+    tree real = emit_opaque(code, emit(code, fold_build1(REALPART_EXPR, TREE_TYPE(type), value)));
+    tree imaginary = emit_opaque(code, emit(code, fold_build1(IMAGPART_EXPR, TREE_TYPE(type), value)));
+    return emit(code, build2(COMPLEX_EXPR, type, real, imaginary));
+  }
+  tree result = make_ssa_name(type);
+  vec<tree, va_gc> *inputs = nullptr, *outputs = nullptr;
+  vec_safe_push(inputs, asm_operand("0", value));
+  vec_safe_push(outputs, asm_operand("=r", result));
+  gasm *statement = gimple_build_asm_vec("", inputs, outputs, nullptr, nullptr);
+  gimple_asm_set_volatile(statement, true);
+  SSA_NAME_DEF_STMT(result) = statement;
+  gimple_seq_add_stmt(code, statement);
+  return result;
+}
+
+// GCC takes a warp shuffle for a pure function. When a lane's part is the same in every run of the loop, it moves the
+// shuffles out to where only one lane runs, which then waits for the others for ever.
+static void pin_shuffles(gcall *call) {
+  gimple_seq code = nullptr;
+  gimple_call_set_arg(call, ARGUMENT_PART, emit_opaque(&code, gimple_call_arg(call, ARGUMENT_PART)));
+  update_stmt(call);
+  gimple_stmt_iterator at = gsi_for_stmt(call);
+  gsi_insert_seq_before(&at, code, GSI_SAME_STMT);
+}
+
 void rewrite_reductions(const Loop &loop, bool atomic) {
   free_dominance_info(CDI_DOMINATORS);
   for (gcall *call : loop.reductions) {
@@ -160,6 +192,8 @@ void rewrite_reductions(const Loop &loop, bool atomic) {
       lower_logical(loop, call, code);
     else if (atomic && updates_total_by_gang(loop, call))
       make_atomic(loop, call, code);
+    if (tree_to_shwi(gimple_call_arg(call, ARGUMENT_STAGE)) == IFN_GOACC_REDUCTION_FINI)
+      pin_shuffles(call);
   }
   for (const auto &child : loop.children)
     rewrite_reductions(*child, atomic);

@@ -12,6 +12,9 @@ void mark_logical_reductions(tree clauses);
 // Whether every gang updates a shared total.
 bool has_gang_reduction(const Loop &loop);
 
+// The function of format/notes.h for this operator and type, or null.
+tree reduction_combiner(const char *prefix, tree_code code, tree type);
+
 // Leaves the virtual operands to be renamed.
 void rewrite_reductions(const Loop &loop, bool atomic);
 

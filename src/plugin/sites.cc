@@ -2,6 +2,7 @@
 // place. It does not say which clauses got a field, so this file works that out, and checks the count.
 #include "plugin/sites.h"
 
+#include "plugin/openmp/openmp.h"
 #include "plugin/origins.h"
 
 namespace gpuld {
@@ -11,11 +12,13 @@ static bool is_firstprivate(tree clause) {
 }
 
 // Whether `field`, the next one that is unclaimed, was made for this map clause.
-static bool map_has_field(tree clause, tree field, bool offloaded) {
+static bool map_has_field(tree clause, tree field, gomp_target *construct) {
+  bool offloaded = is_gimple_omp_offloaded(construct);
   if (is_map(clause, GOMP_MAP_FIRSTPRIVATE_POINTER) || is_map(clause, GOMP_MAP_FIRSTPRIVATE_REFERENCE))
     return false;
   tree object = OMP_CLAUSE_DECL(clause);
-  if (!DECL_P(object))
+  bool attaches = is_map(clause, GOMP_MAP_ATTACH) || is_map(clause, GOMP_MAP_DETACH);
+  if (!DECL_P(object) || (attaches && is_openmp_target(construct)))
     return true;
   if (is_map(clause, GOMP_MAP_POINTER) && !offloaded && !POINTER_TYPE_P(TREE_TYPE(object)) &&
       !OMP_CLAUSE_MAP_ZERO_BIAS_ARRAY_SECTION(clause))
@@ -31,9 +34,9 @@ static std::vector<tree> item_clauses(gomp_target *construct, tree field) {
       // A section that starts its array shares one item with the pointer clause after it.
       if (OMP_CLAUSE_MAP_ZERO_BIAS_ARRAY_SECTION(clause) && !DECL_P(OMP_CLAUSE_DECL(clause)))
         clause = OMP_CLAUSE_CHAIN(clause);
-      if (!map_has_field(clause, field, is_gimple_omp_offloaded(construct)))
+      if (!map_has_field(clause, field, construct))
         continue;
-    } else if (!is_firstprivate(clause) && OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_USE_DEVICE_PTR) {
+    } else if (!names_data(clause)) {
       continue;
     }
     clauses.push_back(first);
@@ -60,7 +63,7 @@ static uint64_t constant_size(tree type) {
 
 static bool is_pointer_variable(tree clause) {
   tree object = OMP_CLAUSE_DECL(clause), type = item_type(clause);
-  return !lang_GNU_Fortran() && OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_USE_DEVICE_PTR &&
+  return !lang_GNU_Fortran() && (is_firstprivate(clause) || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP) &&
          (DECL_P(object) || TREE_CODE(object) == COMPONENT_REF) && TREE_CODE(type) == POINTER_TYPE &&
          !FUNC_OR_METHOD_TYPE_P(TREE_TYPE(type));
 }
@@ -125,9 +128,21 @@ static void link_group(const std::vector<tree> &clauses, size_t index, std::vect
   }
 }
 
+// OpenMP passes an integer or a pointer in the slot itself, and anything else that is firstprivate by its address.
+static void describe_for_openmp(tree clause, Item &item) {
+  if (!is_firstprivate(clause))
+    return;
+  tree object = OMP_CLAUSE_DECL(clause), type = TREE_TYPE(object);
+  type = omp_privatize_by_reference(object) ? TREE_TYPE(type) : type;
+  bool in_slot = (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) <= 8 * SLOT_SIZE) || TREE_CODE(type) == POINTER_TYPE;
+  item.copy_size = in_slot || TYPE_ALIGN_UNIT(type) > SLOT_SIZE ? 0 : constant_size(type);
+  item.optional = false;
+}
+
 static void collect_site(gomp_target *construct) {
   size_t index = add_site(gimple_location(construct));
   Site &site = unit.sites[index];
+  site.openmp = is_openmp_target(construct);
   if (is_gimple_omp_offloaded(construct)) {
     site.kernel = keep(gimple_omp_target_child_fn(construct));
     unit.site_of[site.kernel] = index;
@@ -143,8 +158,11 @@ static void collect_site(gomp_target *construct) {
     sorry_at(gimple_location(construct), "gpuld cannot match the clauses of this directive to its data");
     return;
   }
-  for (tree clause : clauses)
+  for (tree clause : clauses) {
     site.items.push_back(describe(clause));
+    if (site.openmp)
+      describe_for_openmp(clause, site.items.back());
+  }
   for (size_t item = 0; item < clauses.size(); item++)
     link_group(clauses, item, site.items);
   if (site.kernel)
@@ -153,7 +171,7 @@ static void collect_site(gomp_target *construct) {
 
 void collect_sites() {
   each_nested_statement([](gimple *statement) {
-    if (is_openacc_construct(statement))
+    if (gimple_code(statement) == GIMPLE_OMP_TARGET)
       collect_site(as_a<gomp_target *>(statement));
   });
 }

@@ -60,6 +60,13 @@ public:
                        [&](const auto &loop) { return loop->levels ? count(*loop) : loops(*loop); });
   }
 
+  bool flat_loop(tree iterations) {
+    if (!value(iterations))
+      return false;
+    program.push_back({TRIP_LOOP, 0, LEVEL_GANG | LEVEL_VECTOR, nullptr});
+    return true;
+  }
+
 private:
   unsigned depth = 0, visits = 0;
 
@@ -173,6 +180,19 @@ private:
 std::vector<TripStep> trip_program(const Loop &root) {
   Translator translator;
   return translator.loops(root) ? translator.program : std::vector<TripStep>();
+}
+
+// `distribute` divides its iteration count by the number of teams.
+std::vector<TripStep> flat_trip_program() {
+  Translator translator;
+  for (gimple *statement : all_statements()) {
+    if (!is_gimple_assign(statement) || gimple_assign_rhs_code(statement) != TRUNC_DIV_EXPR)
+      continue;
+    tree divisor = original(gimple_assign_rhs2(statement));
+    if (TREE_CODE(divisor) == SSA_NAME && gimple_call_builtin_p(SSA_NAME_DEF_STMT(divisor), BUILT_IN_OMP_GET_NUM_TEAMS))
+      return translator.flat_loop(gimple_assign_rhs1(statement)) ? translator.program : std::vector<TripStep>();
+  }
+  return {};
 }
 
 } // namespace gpuld

@@ -40,6 +40,8 @@ struct Site {
   std::vector<Item> items;
   bool called = false;
 
+  bool openmp = false;
+  bool flat = false; // see openmp/flat.cc
   tree kernel = nullptr;
   uint32_t block_size = 0;
   uint32_t note_flags = 0;
@@ -59,6 +61,7 @@ struct Unit {
   std::map<tree, size_t> site_of; // by outlined function, else by the construct's array of addresses
   std::vector<Variable> variables;
   std::set<tree> streamed_kernels;
+  bool is_openmp = false, needs_twin = false, is_twin = false; // the flavours of openmp/openmp.h
 };
 
 extern Unit unit;

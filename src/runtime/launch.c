@@ -5,6 +5,7 @@
 #include "device/emulated.h"
 #include "runtime/schedule.h"
 #include "runtime/target.h"
+#include "runtime/teams.h"
 #include "trace/trace.h"
 
 struct prepared {
@@ -12,7 +13,9 @@ struct prepared {
   struct prepared *next;
   uint64_t epoch;
   struct linked_kernel linked;
+  uint32_t flags; /* enum kernel_flag */
   struct schedule schedule;
+  struct teams teams; /* in its place, for KERNEL_OPENMP */
 };
 
 static struct prepared *find_prepared(const struct call *call) {
@@ -23,13 +26,20 @@ static struct prepared *find_prepared(const struct call *call) {
   return prepared;
 }
 
+static const struct symbol *kernel_in(const struct object *object, const char *name, struct kernel_entry *entry) {
+  for (struct view parts = object ? object->parts : view_of("", 0); manifest_next_kernel(&parts, entry);)
+    if (view_is(entry->name, name))
+      return object_symbol(object, entry->name);
+  return NULL;
+}
+
 static struct error *find_kernel(const struct site_record *site, const struct library *library,
                                  const struct symbol **symbol, struct kernel_entry *entry) {
   size_t offset = (size_t)(site->object->device_object - site->object->library->manifest_begin);
   const struct object *object = library_object_at(library, offset);
-  for (struct view parts = object ? object->parts : view_of("", 0); manifest_next_kernel(&parts, entry);)
-    if (view_is(entry->name, site->kernel) && (*symbol = object_symbol(object, entry->name)))
-      return NULL;
+  if ((*symbol = kernel_in(object, site->kernel, entry)) ||
+      (object && (*symbol = kernel_in(object->twin, site->kernel, entry))))
+    return NULL;
   return error_new(ERROR_MALFORMED, "%s has no device code for its kernel `%s`", library->path, site->kernel);
 }
 
@@ -47,6 +57,11 @@ static struct error *look_up(const struct call *call, struct loaded *loaded, str
   snprintf(description, sizeof description, "%s:%u in %s", site->file, site->line, loaded->path);
   TRY(find_kernel(site, library, &symbol, &entry));
   TRY(linker_kernel(residents_linker(residents), symbol, description, &prepared->linked));
+  prepared->schedule.weight = weight_of_kernel(symbol);
+  kernel_in(prepared->linked.symbol->object, site->kernel, &entry);
+  prepared->flags = entry.flags;
+  if (entry.flags & KERNEL_OPENMP)
+    return teams_prepare(&prepared->teams, call->device, &prepared->linked);
   return schedule_prepare(&prepared->schedule, call->device, &entry, &prepared->linked.kernel);
 }
 
@@ -74,13 +89,26 @@ struct error *launch_prepare(struct call *call) {
   return call->table ? prepare(call, &prepared) : NULL;
 }
 
-static struct error *launch_by_address(struct call *call, const struct launch *launch, const struct kernel *kernel,
+bool launch_is_brief(const struct call *call, const struct launch *launch) {
+  const struct prepared *prepared = call->table && !launch->queue ? find_prepared(call) : NULL;
+  return prepared && schedule_is_brief(&prepared->schedule, call->site, launch);
+}
+
+static struct error *start(struct call *call, const struct launch *launch, const struct prepared *prepared,
+                           struct grid grid, void *argument) {
+  const struct kernel *kernel = &prepared->linked.kernel;
+  if (prepared->flags & KERNEL_OPENMP)
+    return teams_launch(&prepared->teams, call->device, launch->queue, kernel, grid, argument);
+  return kernel_launch(call->device, launch->queue, kernel, grid, &argument);
+}
+
+static struct error *launch_by_address(struct call *call, const struct launch *launch, const struct prepared *prepared,
                                        struct grid grid) {
   uint64_t copy;
   TRY(device_allocate(call->device, launch->block_size ? launch->block_size : 1, &copy));
   struct error *error = device_upload(call->device, launch->queue, copy, launch->block, launch->block_size);
   if (!error)
-    error = kernel_launch(call->device, launch->queue, kernel, grid, (void *[]){&copy});
+    error = start(call, launch, prepared, grid, &copy);
   return error_first(error, device_release(call->device, launch->queue, copy));
 }
 
@@ -99,14 +127,12 @@ static struct error *launch_on_gpu(struct call *call, const struct launch *launc
   TRY(prepare(call, &prepared));
   TRY(linker_note_launch(residents_linker(call->target->residents), &prepared->linked,
                          device_native_stream(launch->queue)));
-  struct grid grid = schedule_grid(&prepared->schedule, call->site, launch);
-  const struct kernel *kernel = &prepared->linked.kernel;
+  struct grid grid = prepared->flags & KERNEL_OPENMP ? teams_grid(&prepared->teams, launch)
+                                                     : schedule_grid(&prepared->schedule, call->site, launch);
   struct trace trace;
-  bool traced =
-      begin_trace(&trace, call, launch, grid, prepared->schedule.flags & KERNEL_PACKS_GANGS ? grid.threads_y : 1);
-  struct error *error = prepared->schedule.flags & KERNEL_BY_VALUE
-                            ? kernel_launch(call->device, launch->queue, kernel, grid, (void *[]){launch->block})
-                            : launch_by_address(call, launch, kernel, grid);
+  bool traced = begin_trace(&trace, call, launch, grid, prepared->flags & KERNEL_PACKS_GANGS ? grid.threads_y : 1);
+  struct error *error = prepared->flags & KERNEL_BY_VALUE ? start(call, launch, prepared, grid, launch->block)
+                                                          : launch_by_address(call, launch, prepared, grid);
   if (traced)
     trace_end(&trace);
   return error;

@@ -19,6 +19,8 @@ struct launch {
 
 /* Links the site's library on first use, which makes its declared variables present. Call it before mapping. */
 MUST_CHECK struct error *launch_prepare(struct call *call);
+/* For struct map_request, after launch_prepare. */
+bool launch_is_brief(const struct call *call, const struct launch *launch);
 /* Queues the kernel. On the host and emulated devices, it has run on return. */
 MUST_CHECK struct error *launch_kernel(struct call *call, const struct launch *launch);
 

@@ -10,8 +10,11 @@ enum {
   USUAL_WORKER_THREADS = 128,
   USUAL_PACKING = 8,
   MOST_WIDE_WORKERS = 15, /* a worker of several warps takes one of the block's 16 barriers */
-  MOST_WAVES = 32,
+  MOST_WAVES = 64,
   MOST_WAVES_WHEN_REDUCING = 2,
+  LIGHT_REDUCING_TRIPS = 8, /* for each thread: fewer cost less than another gang's atomic */
+  MOST_BRIEF_GANGS = 128,
+  MOST_BRIEF_ATOMICS = 3,
 };
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
@@ -63,6 +66,24 @@ static unsigned choose_workers(struct schedule *schedule, const struct site_reco
   return schedule->most_workers;
 }
 
+static uint64_t thinned(const struct schedule *schedule, uint64_t gangs) {
+  bool thins = schedule->weight.is_light && schedule->weight.reductions;
+  return thins ? round_up(gangs, LIGHT_REDUCING_TRIPS) / LIGHT_REDUCING_TRIPS : gangs;
+}
+
+bool schedule_is_brief(const struct schedule *schedule, const struct site_record *site, const struct launch *launch) {
+  if (!schedule->weight.is_light)
+    return false;
+  uint64_t wanted =
+      trips_gangs_wanted(site, launch, false, schedule->usual_workers, schedule->dimensions[DIMENSION_VECTOR]);
+  uint64_t gangs = named_count(schedule, launch, DIMENSION_GANG);
+  if (!wanted && (schedule->weight.loops || !gangs))
+    return false;
+  gangs = gangs ? gangs : thinned(schedule, wanted);
+  return wanted <= MOST_BRIEF_GANGS && gangs <= MOST_BRIEF_GANGS &&
+         gangs * schedule->weight.reductions <= MOST_BRIEF_ATOMICS;
+}
+
 struct grid schedule_grid(struct schedule *schedule, const struct site_record *site, const struct launch *launch) {
   unsigned vector = schedule->dimensions[DIMENSION_VECTOR], workers = choose_workers(schedule, site, launch);
   unsigned packing = schedule->usual_packing;
@@ -71,7 +92,7 @@ struct grid schedule_grid(struct schedule *schedule, const struct site_record *s
     while (gangs % packing)
       packing--;
   } else {
-    gangs = trips_gangs_wanted(site, launch, workers, vector);
+    gangs = thinned(schedule, trips_gangs_wanted(site, launch, true, workers, vector));
     gangs = smaller(gangs ? gangs : schedule->resident_gangs, schedule->most_gangs);
     packing = smaller(packing, gangs);
     gangs = smaller(round_up(gangs, packing), schedule->most_gangs);

@@ -4,10 +4,12 @@
 
 #include "map/kinds.h"
 
-static uint64_t readable_size(const struct site_record *site, const struct launch *launch, size_t index) {
+static uint64_t readable_size(const struct site_record *site, const struct launch *launch, bool is_mapped,
+                              size_t index) {
   bool is_inline = site->items[index].inline_offset != 0;
-  bool passes_through = !is_inline && ((void *const *)launch->block)[index] == launch->addresses[index];
-  if (passes_through || !launch->addresses[index])
+  bool may_pass_through =
+      !is_inline && (!is_mapped || ((void *const *)launch->block)[index] == launch->addresses[index]);
+  if (may_pass_through || !launch->addresses[index])
     return 0;
   switch (map_rule_of(launch->kinds[index]).role) {
   case ROLE_DATA:
@@ -23,12 +25,13 @@ static uint64_t readable_size(const struct site_record *site, const struct launc
   }
 }
 
-static bool is_readable(const struct site_record *site, const struct launch *launch, uint64_t address, uint32_t size) {
+static bool is_readable(const struct site_record *site, const struct launch *launch, bool is_mapped, uint64_t address,
+                        uint32_t size) {
   for (size_t i = 0; i < launch->item_count; i++) {
     uint64_t offset = address - (uintptr_t)launch->addresses[i];
     if (offset > launch->sizes[i] && offset > 0)
       continue;
-    uint64_t readable = readable_size(site, launch, i);
+    uint64_t readable = readable_size(site, launch, is_mapped, i);
     if (offset < readable && size <= readable - offset)
       return true;
   }
@@ -58,10 +61,11 @@ static uint64_t combine(uint32_t operation, uint64_t a, uint64_t b) {
   }
 }
 
-static uint64_t gangs_for_loop(uint64_t trips, int64_t levels, unsigned workers, unsigned vector_length) {
+static uint64_t gangs_for_loop(uint64_t trips, int64_t levels, bool is_mapped, unsigned workers,
+                               unsigned vector_length) {
   uint64_t threads = (uint64_t)(levels & LEVEL_WORKER ? workers : 1) * (levels & LEVEL_VECTOR ? vector_length : 1);
-  if (!(levels & LEVEL_GANG))
-    return 1;
+  if (!(levels & LEVEL_GANG)) /* its length is then no guide */
+    return is_mapped;
   if ((int64_t)trips <= 0)
     return 0;
   /* GCC rounds the count up to a multiple of all the threads, in what may be a 32-bit type. */
@@ -70,8 +74,8 @@ static uint64_t gangs_for_loop(uint64_t trips, int64_t levels, unsigned workers,
   return wanted <= room ? wanted : room ? room : 1;
 }
 
-uint64_t trips_gangs_wanted(const struct site_record *site, const struct launch *launch, unsigned workers,
-                            unsigned vector_length) {
+uint64_t trips_gangs_wanted(const struct site_record *site, const struct launch *launch, bool is_mapped,
+                            unsigned workers, unsigned vector_length) {
   uint64_t stack[TRIP_STACK_DEPTH + 1] = {0}, *top = stack, most = 0;
   for (uint32_t i = 0; i < site->trip_length; i++) {
     const struct trip_step *step = &site->trip[i];
@@ -82,11 +86,11 @@ uint64_t trips_gangs_wanted(const struct site_record *site, const struct launch 
     } else if (step->operation == TRIP_LOAD_GLOBAL) {
       *++top = read_signed((uint64_t)step->value, step->size);
     } else if (step->operation == TRIP_LOAD) {
-      if (!is_readable(site, launch, *top, step->size))
+      if (!is_readable(site, launch, is_mapped, *top, step->size))
         return 0;
       *top = read_signed(*top, step->size);
     } else if (step->operation == TRIP_LOOP) {
-      uint64_t gangs = gangs_for_loop(*top--, step->value, workers, vector_length);
+      uint64_t gangs = gangs_for_loop(*top--, step->value, is_mapped, workers, vector_length);
       most = gangs > most ? gangs : most;
     } else {
       top--;

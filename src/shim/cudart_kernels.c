@@ -30,6 +30,12 @@ struct any_node {
   };
 };
 
+/* The first fields of cudaFuncAttributes. */
+struct attributes {
+  size_t shared_size, constant_size, local_size;
+  int most_threads, registers, ptx_version;
+};
+
 static const void *inspected(const void *stub) {
   return gpuld_cuda_kernel(&gpuld_cuda_caller, stub, CUDA_KERNEL_INSPECT, NULL);
 }
@@ -79,8 +85,13 @@ WRAP(int, cudaLaunchKernelExC_ptsz, (const struct launch_config *config, const v
   return real_cudaLaunchKernelExC_ptsz(config, launched(stub, stream), arguments);
 }
 
-WRAP(int, cudaFuncGetAttributes, (void *attributes, const void *stub)) {
-  return real_cudaFuncGetAttributes(attributes, inspected(stub));
+WRAP(int, cudaFuncGetAttributes, (struct attributes * attributes, const void *stub)) {
+  const void *kernel = inspected(stub);
+  int result = real_cudaFuncGetAttributes(attributes, kernel);
+  int version = result ? 0 : gpuld_cuda_ptx_version(&gpuld_cuda_caller, stub, kernel);
+  if (version)
+    attributes->ptx_version = version;
+  return result;
 }
 
 WRAP(int, cudaFuncGetName, (const char **name, const void *stub)) {

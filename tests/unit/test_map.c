@@ -79,7 +79,7 @@ struct one_item {
 static const struct map_request *request_for(struct world *world, struct one_item *item, struct span span,
                                              enum map_kind kind) {
   *item = (struct one_item){world->cells + span.begin, (size_t)(span.end - span.begin) * sizeof(int32_t),
-                            kind | ALIGNED, (struct map_request){NULL, "test", 1, NULL, NULL, NULL, NULL}};
+                            kind | ALIGNED, (struct map_request){NULL, "test", 1, NULL, NULL, NULL, .queue = NULL}};
   item->request.addresses = &item->address;
   item->request.sizes = &item->size;
   item->request.kinds = &item->kind;
@@ -175,7 +175,7 @@ static void fail_halfway(struct world *world, struct span span) {
   void *addresses[] = {world->cells + span.begin, &absent};
   size_t sizes[] = {(size_t)(span.end - span.begin) * sizeof(int32_t), sizeof absent};
   unsigned short kinds[] = {MAP_KIND_TOFROM | ALIGNED, MAP_KIND_FORCE_PRESENT | ALIGNED};
-  struct map_request request = {NULL, "test", 2, addresses, sizes, kinds, NULL};
+  struct map_request request = {NULL, "test", 2, addresses, sizes, kinds, .queue = NULL};
   struct map_region region;
   expect_outcome(world, map_begin(&world->mapper, world->table, &request, NULL, &region), false);
 }

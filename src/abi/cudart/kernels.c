@@ -14,6 +14,14 @@ const void *gpuld_cuda_stub(const void *kernel) {
   return stub ? stub : kernel;
 }
 
+int gpuld_cuda_ptx_version(const struct cuda_caller *caller, const void *stub, const void *kernel) {
+  const struct cuda_symbol *symbol = cuda_symbols_find(stub, caller->library);
+  for (const struct cuda_binding *binding = symbol ? symbol->bindings : NULL; binding; binding = binding->next)
+    if (binding->linked.kernel.handle == kernel)
+      return (int)binding->linked.source_sm;
+  return 0;
+}
+
 static struct error *look_up(struct call *call, struct cuda_symbol *symbol, struct cuda_binding *binding) {
   const struct symbol *on_device;
   TRY(cuda_call_serve(call, symbol, &on_device));

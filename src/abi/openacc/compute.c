@@ -45,7 +45,7 @@ static struct error *read_tags(va_list *arguments, struct clauses *clauses, stru
   return NULL;
 }
 
-static struct error *run(struct caller *caller, const struct map_request *request, const struct launch *launch) {
+static struct error *run(struct caller *caller, struct map_request *request, const struct launch *launch) {
   struct call *call = &caller->call;
   TRY(launch_prepare(call));
   if (!call->table) {
@@ -55,6 +55,7 @@ static struct error *run(struct caller *caller, const struct map_request *reques
   struct mapper *mapper = &caller->thread->mapper;
   struct map_region region;
   TRY(caller_touch(caller, request));
+  request->brief = launch_is_brief(call, launch);
   TRY(map_begin(mapper, call->table, request, launch->block, &region));
   struct error *error = launch_kernel(call, launch);
   if (!error)
@@ -66,7 +67,7 @@ static struct error *run(struct caller *caller, const struct map_request *reques
 void gpuld_acc_parallel(const struct site_record *site, int flags, void (*function)(void *), size_t count,
                         void **addresses, const size_t *sizes, const unsigned short *kinds, ...) {
   _Alignas(16) char block[site->block_size + 1];
-  struct map_request request = {site, NULL, count, addresses, sizes, kinds, NULL};
+  struct map_request request = {site, NULL, count, addresses, sizes, kinds, .queue = NULL};
   struct launch launch = {.host_function = function,
                           .block = block,
                           .block_size = site->block_size,

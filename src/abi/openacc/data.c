@@ -23,7 +23,7 @@ static void *run(const char *routine, enum action action, enum map_kind kind, co
   if (!error && caller.call.table) {
     void *address = (void *)host;
     unsigned short full_kind = kind | ALIGNMENT_BITS << 8;
-    struct map_request request = {NULL, routine, 1, &address, &size, &full_kind, caller.queue};
+    struct map_request request = {NULL, routine, 1, &address, &size, &full_kind, .queue = caller.queue};
     struct mapper *mapper = &caller.thread->mapper;
     if (action == ENTER)
       error = map_enter(mapper, caller.call.table, &request, &device);

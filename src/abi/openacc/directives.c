@@ -36,7 +36,8 @@ void gpuld_acc_data_start(const struct site_record *site, int flags, size_t coun
     struct caller caller;
     struct error *error = caller_begin(&caller, site, acc_async_sync);
     if (!error)
-      error = open_region(&caller, &(struct map_request){site, NULL, count, addresses, sizes, kinds, NULL}, &region);
+      error = open_region(&caller, &(struct map_request){site, NULL, count, addresses, sizes, kinds, .queue = NULL},
+                          &region);
     caller_end(&caller, error);
   }
   thread->regions.items[thread->regions.count++] = region;
@@ -99,8 +100,8 @@ static struct error *enter(struct mapper *mapper, struct present_table *table, c
             const unsigned short *kinds, int async, int wait_count, ...) {                                             \
     va_list queues;                                                                                                    \
     va_start(queues, wait_count);                                                                                      \
-    run(action, flags, (struct map_request){site, NULL, count, addresses, sizes, kinds, NULL}, async, wait_count,      \
-        &queues);                                                                                                      \
+    run(action, flags, (struct map_request){site, NULL, count, addresses, sizes, kinds, .queue = NULL}, async,         \
+        wait_count, &queues);                                                                                          \
     va_end(queues);                                                                                                    \
   }
 
@@ -127,8 +128,8 @@ static struct error *declare(struct mapper *mapper, struct present_table *table,
 void gpuld_acc_declare(const struct site_record *site, int flags, size_t count, void **addresses, const size_t *sizes,
                        const unsigned short *kinds) {
   if (count)
-    run(declare, flags, (struct map_request){site, NULL, count, addresses, sizes, kinds, NULL}, acc_async_sync, 0,
-        NULL);
+    run(declare, flags, (struct map_request){site, NULL, count, addresses, sizes, kinds, .queue = NULL}, acc_async_sync,
+        0, NULL);
 }
 
 void gpuld_acc_wait(const struct site_record *site, int async, int wait_count, ...) {

@@ -1,0 +1,119 @@
+/* The directives that launch nothing.
+ *
+ * OpenMP has one reference count, so an `exit data` inside `target data` can end a mapping that the construct made.
+ * The construct therefore holds nothing: it is an enter and an exit, which use the table's dynamic counts. */
+#include "abi/openmp/thread.h"
+
+/* An open `target data`, with its own copy of the arrays for its exit. */
+struct data_construct {
+  struct data_construct *outer;
+  struct openmp_directive exit;
+  void *arrays[];
+};
+
+typedef struct error *action(struct mapper *mapper, struct present_table *table, const struct map_request *request);
+
+static struct error *enter(struct mapper *mapper, struct present_table *table, const struct map_request *request) {
+  return map_enter(mapper, table, request, NULL);
+}
+
+/* `device` gets the number under which another directive reaches the same device. */
+static struct error *run(action *act, const struct openmp_directive *directive, int *device) {
+  struct mapper *mapper = &openmp_thread()->mapper;
+  struct call call;
+  struct map_request request;
+  struct error *error = openmp_call_begin(&call, directive);
+  if (device)
+    *device = call.table ? device_number_of(call.device) : OPENMP_IF_FALSE;
+  if (!error && call.table && !(error = openmp_request(&call, directive, &request)))
+    error = act(mapper, call.table, &request);
+  return call_leave(&call, error);
+}
+
+static void run_or_fail(action *act, const struct openmp_directive *directive) {
+  struct error *error = run(act, directive, NULL);
+  if (error)
+    runtime_fail(error);
+}
+
+void gpuld_omp_enter_data(const struct openmp_directive *directive) {
+  run_or_fail(enter, directive);
+}
+
+void gpuld_omp_exit_data(const struct openmp_directive *directive) {
+  run_or_fail(map_exit, directive);
+}
+
+void gpuld_omp_update(const struct openmp_directive *directive) {
+  run_or_fail(map_update, directive);
+}
+
+static unsigned short exit_kind(unsigned short kind, bool copies) {
+  struct map_rule rule = map_rule_of(kind);
+  if (rule.role == ROLE_ATTACH)
+    return MAP_KIND_DETACH;
+  if (rule.role != ROLE_DATA)
+    return kind;
+  if (!copies || !(rule.flags & RULE_FROM))
+    return MAP_KIND_RELEASE;
+  return rule.flags & RULE_ALWAYS ? MAP_KIND_ALWAYS_FROM : MAP_KIND_FROM;
+}
+
+static struct data_construct *remember(const struct openmp_directive *directive) {
+  size_t count = directive->count;
+  struct data_construct *construct =
+      malloc(sizeof *construct + count * (sizeof(void *) + sizeof(size_t) + sizeof(unsigned short)));
+  if (!construct)
+    runtime_fail(error_no_memory());
+  size_t *sizes = (size_t *)(construct->arrays + count);
+  unsigned short *kinds = (unsigned short *)(sizes + count);
+  for (size_t index = 0; index < count; index++) {
+    construct->arrays[index] = directive->addresses[index];
+    sizes[index] = directive->sizes[index];
+    kinds[index] = exit_kind(directive->kinds[index], true);
+  }
+  construct->exit = (struct openmp_directive){
+      .site = directive->site, .count = count, .addresses = construct->arrays, .sizes = sizes, .kinds = kinds};
+  return construct;
+}
+
+static struct error *end_innermost(bool copies) {
+  struct openmp_thread *thread = openmp_thread();
+  struct data_construct *construct = thread->innermost;
+  thread->innermost = construct->outer;
+  unsigned short *kinds = (unsigned short *)construct->exit.kinds;
+  for (size_t index = 0; !copies && index < construct->exit.count; index++)
+    kinds[index] = exit_kind(kinds[index], false);
+  struct error *error = run(map_exit, &construct->exit, NULL);
+  free(construct);
+  return error;
+}
+
+static void abandon_innermost(void) {
+  error_free(end_innermost(false));
+}
+
+void gpuld_omp_data_start(const struct openmp_directive *directive) {
+  struct openmp_thread *thread = openmp_thread();
+  struct data_construct *construct = remember(directive);
+  struct error *error = run(enter, directive, &construct->exit.device);
+  if (error) {
+    free(construct);
+    runtime_fail(error);
+  }
+  construct->outer = thread->innermost;
+  thread->innermost = construct;
+  if ((error = failure_defer(abandon_innermost))) {
+    abandon_innermost();
+    runtime_fail(error);
+  }
+}
+
+void gpuld_omp_data_end(void) {
+  if (!openmp_thread()->innermost)
+    runtime_fail(error_new(ERROR_USAGE, "a data construct ends on a thread that did not begin it"));
+  failure_cancel();
+  struct error *error = end_innermost(true);
+  if (error)
+    runtime_fail(error);
+}

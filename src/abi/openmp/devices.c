@@ -1,0 +1,106 @@
+#include "abi/openmp/devices.h"
+
+#include "base/settings.h"
+
+#include <stdatomic.h>
+
+enum policy { POLICY_UNREAD, POLICY_DEFAULT, POLICY_MANDATORY, POLICY_DISABLED };
+
+/* Read from the environment at first use. `policy` is stored last. */
+static struct {
+  atomic_int policy, count, kind;
+  atomic_bool default_is_chosen;
+} devices;
+
+static struct error *read_policy(enum policy *policy) {
+  static const char *const words[] = {
+      [POLICY_DEFAULT] = "default", [POLICY_MANDATORY] = "mandatory", [POLICY_DISABLED] = "disabled"};
+  struct setting setting;
+  *policy = POLICY_DEFAULT;
+  if (!setting_find("OMP_TARGET_OFFLOAD", &setting))
+    return NULL;
+  setting.value = view_trim(setting.value);
+  for (; *policy <= POLICY_DISABLED; ++*policy)
+    if (setting_is(&setting, words[*policy]))
+      return NULL;
+  return error_note(error_new(ERROR_USAGE, "OMP_TARGET_OFFLOAD=%.*s names no policy", VIEW_ARGUMENTS(setting.value)),
+                    "fix", "set it to `mandatory`, `disabled` or `default`");
+}
+
+static struct error *settle(void) {
+  if (devices.policy != POLICY_UNREAD)
+    return NULL;
+  enum policy policy;
+  struct setting setting;
+  TRY(read_policy(&policy));
+  if (setting_find("OMP_DEFAULT_DEVICE", &setting))
+    devices.default_is_chosen = true;
+  devices.kind = selection_accelerator();
+  devices.count = policy == POLICY_DISABLED ? 0 : selection_count(selection_accelerator());
+  devices.policy = policy;
+  return NULL;
+}
+
+int gpuld_omp_get_num_devices(void) {
+  struct error *error = settle();
+  if (error)
+    runtime_fail(error);
+  return devices.count;
+}
+
+void gpuld_omp_default_was_set(void) {
+  devices.default_is_chosen = true;
+}
+
+static struct error *find_default(int host_default, int *number) {
+  TRY(settle());
+  *number = host_default;
+  if (host_default || devices.default_is_chosen || !devices.count)
+    return NULL;
+  struct device_choice current;
+  TRY(selection_current(&current));
+  *number = current.kind == DEVICE_HOST ? 0 : current.number;
+  return NULL;
+}
+
+int gpuld_omp_default_device(int host_default) {
+  int number;
+  struct error *error = find_default(host_default, &number);
+  if (error)
+    runtime_fail(error);
+  return number;
+}
+
+struct error *openmp_device(int number, struct device_choice *choice) {
+  TRY(settle());
+  if (number < 0 || number > devices.count)
+    return error_new(ERROR_NO_DEVICE, "there is no OpenMP device number %d: the host is %d, and devices come before it",
+                     number, (int)devices.count);
+  *choice =
+      number == devices.count ? (struct device_choice){DEVICE_HOST, 0} : (struct device_choice){devices.kind, number};
+  return NULL;
+}
+
+/* With no device every directive runs on the host, where that is allowed, and the selection says why. */
+static struct error *allow_host(void) {
+  struct device_choice choice;
+  if (devices.policy != POLICY_MANDATORY)
+    return devices.policy == POLICY_DISABLED ? NULL : selection_default(&choice);
+  int count;
+  struct error *absence = device_count(devices.kind, &count);
+  return error_prefix(absence ? absence : error_new(ERROR_NO_DEVICE, "GPULD_DEVICE rules out every device"),
+                      "OMP_TARGET_OFFLOAD is mandatory");
+}
+
+struct error *openmp_call_begin(struct call *call, const struct openmp_directive *directive) {
+  *call = (struct call){.site = directive->site};
+  int number = directive->device;
+  if (number == OPENMP_IF_FALSE)
+    return NULL;
+  TRY(number == OPENMP_DEFAULT_DEVICE ? find_default(directive->host_default, &number) : settle());
+  if (!devices.count)
+    return allow_host();
+  struct device_choice choice;
+  TRY(openmp_device(number, &choice));
+  return choice.kind == DEVICE_HOST ? NULL : call_begin_on(call, directive->site, choice);
+}

@@ -1,0 +1,18 @@
+/* gpuld's own additions to the OpenMP flavour of GCC's device libraries, as PTX. */
+#ifndef GPULD_DRIVER_OPENMP_SUPPORT_H
+#define GPULD_DRIVER_OPENMP_SUPPORT_H
+
+/* A block's shared words, which a kernel's entry sets, and the offset of each. */
+#define TEAM_STATE "gpuld_team"
+#define TEAM_HEAP "+0"     /* the address of OPENMP_TEAM_HEAP bytes */
+#define TEAM_HEAP_USE "+8" /* two 32-bit counts: the bytes handed out, and the blocks not yet freed */
+#define TEAM_DEVICE "+16"
+
+/* Stand-ins for the GPU's malloc and free, which take a millisecond when every team calls them at once. */
+#define TEAM_ALLOCATE "gpuld_team_allocate"
+#define TEAM_FREE "gpuld_team_free"
+
+/* The support object that defines a name; null when it is not one of these. */
+const char *openmp_support_define(const char *name);
+
+#endif

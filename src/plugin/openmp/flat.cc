@@ -1,0 +1,356 @@
+// A flat kernel runs `target teams distribute parallel for` as CUDA would: each GPU thread is a team of its own, with
+// one thread, and neighbouring teams take neighbouring iterations. OpenMP allows that whenever no clause names a count
+// or a distribution. Such a kernel needs no soft stack, barrier or OpenMP library, and fills every lane without `simd`.
+//
+// Both runs choose the same regions, and only the plain one changes them. The region's ordinary kernel stays, since
+// only the device link can tell whether a function that it calls needs OpenMP's library.
+#include "plugin/openmp/openmp.h"
+
+#include "format/notes.h"
+#include "plugin/reductions.h"
+
+#include "omp-low.h"
+
+namespace gpuld {
+
+static std::set<gimple *> flat_constructs;
+static std::set<tree> flat_functions; // each flat kernel, and the body of its `parallel`
+
+template <typename Visitor> static void each_statement_in(gimple *construct, Visitor visit) {
+  walk_stmt_info walk = {};
+  walk.info = &visit;
+  auto step = [](gimple_stmt_iterator *at, bool *, walk_stmt_info *state) {
+    (*static_cast<Visitor *>(state->info))(at);
+    return NULL_TREE;
+  };
+  walk_gimple_seq_mod(gimple_omp_body_ptr(construct), step, nullptr, &walk);
+}
+
+static tree find_clause(tree clauses, omp_clause_code code, tree variable) {
+  for (tree clause = clauses; (clause = omp_find_clause(clause, code)); clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_DECL(clause) == variable)
+      return clause;
+  return NULL_TREE;
+}
+
+namespace {
+
+// The constructs of a region, from the outside in.
+struct Nest {
+  gomp_target *target;
+  gimple *teams = nullptr;
+  gomp_parallel *parallel = nullptr;
+  gomp_for *distribute = nullptr, *loop = nullptr;
+  std::vector<gomp_for *> simds;
+  bool has_more = false;
+
+  explicit Nest(gomp_target *region) : target(region) {
+    each_statement_in(target, [this](gimple_stmt_iterator *at) { add(gsi_stmt(*at)); });
+  }
+
+private:
+  template <typename Construct> void take(Construct *&place, Construct *construct) {
+    has_more |= place != nullptr;
+    place = construct;
+  }
+
+  void add_loop(gomp_for *construct) {
+    if (gimple_omp_for_kind(construct) == GF_OMP_FOR_KIND_SIMD)
+      simds.push_back(construct);
+    else
+      take(gimple_omp_for_kind(construct) == GF_OMP_FOR_KIND_DISTRIBUTE ? distribute : loop, construct);
+  }
+
+  void add(gimple *statement) {
+    enum gimple_code code = gimple_code(statement);
+    if (code == GIMPLE_OMP_TEAMS)
+      take(teams, statement);
+    else if (code == GIMPLE_OMP_PARALLEL)
+      take(parallel, as_a<gomp_parallel *>(statement));
+    else if (code == GIMPLE_OMP_FOR)
+      add_loop(as_a<gomp_for *>(statement));
+    else if (code == GIMPLE_CALL)
+      has_more |= !distribute || is_openmp_routine(gimple_call_fndecl(statement));
+    else if (code != GIMPLE_OMP_ATOMIC_LOAD && code != GIMPLE_OMP_ATOMIC_STORE)
+      has_more |= is_gimple_omp(statement);
+  }
+};
+
+} // namespace
+
+static tree reduced_type(tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
+  return omp_privatize_by_reference(variable) ? TREE_TYPE(TREE_TYPE(variable)) : TREE_TYPE(variable);
+}
+
+// Null unless the total is a number that all teams share.
+static tree combiner_of(const Nest &nest, tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
+  if (!DECL_P(variable) || OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) ||
+      !find_clause(gimple_omp_target_clauses(nest.target), OMP_CLAUSE_MAP, variable) ||
+      lang_hooks.decls.omp_allocatable_p(variable))
+    return NULL_TREE;
+  tree_code code = OMP_CLAUSE_REDUCTION_CODE(clause);
+  return reduction_combiner("gpuld_reduce_warp_", code == MINUS_EXPR ? PLUS_EXPR : code, reduced_type(clause));
+}
+
+static bool allows_flat(const Nest &nest, tree clause) {
+  switch (OMP_CLAUSE_CODE(clause)) {
+  case OMP_CLAUSE_REDUCTION:
+    return !OMP_CLAUSE_REDUCTION_TASK(clause) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) && combiner_of(nest, clause) &&
+           find_clause(gimple_omp_teams_clauses(nest.teams), OMP_CLAUSE_REDUCTION, OMP_CLAUSE_DECL(clause));
+  case OMP_CLAUSE_SCHEDULE: {
+    int kind = OMP_CLAUSE_SCHEDULE_KIND(clause) & OMP_CLAUSE_SCHEDULE_MASK;
+    return kind == OMP_CLAUSE_SCHEDULE_STATIC || kind == OMP_CLAUSE_SCHEDULE_AUTO;
+  }
+  case OMP_CLAUSE_ALLOCATE:
+  case OMP_CLAUSE_DIST_SCHEDULE:
+  case OMP_CLAUSE_NUM_TEAMS:
+  case OMP_CLAUSE_NUM_THREADS:
+  case OMP_CLAUSE_ORDERED:
+  case OMP_CLAUSE_THREAD_LIMIT:
+    return false;
+  default:
+    return true;
+  }
+}
+
+// A collapsed nest is counted in 64 bits already.
+static bool has_narrow_index(gomp_for *loop) {
+  return gimple_omp_for_collapse(loop) == 1 && TYPE_PRECISION(TREE_TYPE(gimple_omp_for_index(loop, 0))) < 64;
+}
+
+static bool can_be_flat(const Nest &nest) {
+  if (nest.has_more || !nest.teams || !nest.distribute || !nest.parallel || !nest.loop ||
+      !gimple_omp_for_combined_p(nest.distribute) || gimple_omp_for_kind(nest.loop) != GF_OMP_FOR_KIND_FOR ||
+      (has_narrow_index(nest.distribute) && gimple_omp_for_cond(nest.distribute, 0) == NE_EXPR))
+    return false;
+  tree limit = omp_find_clause(gimple_omp_target_clauses(nest.target), OMP_CLAUSE_THREAD_LIMIT);
+  if (limit && !integer_zerop(OMP_CLAUSE_THREAD_LIMIT_EXPR(limit)))
+    return false;
+  for (tree clauses : {gimple_omp_teams_clauses(nest.teams), gimple_omp_for_clauses(nest.distribute),
+                       gimple_omp_parallel_clauses(nest.parallel), gimple_omp_for_clauses(nest.loop)})
+    for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+      if (!allows_flat(nest, clause))
+        return false;
+  return true;
+}
+
+static tree add_clause(gomp_for *loop, omp_clause_code code) {
+  tree clause = build_omp_clause(gimple_location(loop), code);
+  OMP_CLAUSE_CHAIN(clause) = gimple_omp_for_clauses(loop);
+  gimple_omp_for_set_clauses(loop, clause);
+  return clause;
+}
+
+static tree new_local(gbind *scope, tree type) {
+  tree variable = create_tmp_var_raw(type);
+  DECL_CONTEXT(variable) = current_function_decl;
+  DECL_SEEN_IN_BIND_EXPR_P(variable) = 1;
+  gimple_bind_append_vars(scope, variable);
+  return variable;
+}
+
+static tree emit(gbind *scope, tree type, tree value) {
+  tree variable = new_local(scope, type);
+  gimple_bind_add_stmt(scope, gimple_build_assign(variable, value));
+  return variable;
+}
+
+static tree emit_converted(gbind *scope, tree type, tree value) {
+  if (!CONSTANT_CLASS_P(value))
+    value = emit(scope, TREE_TYPE(value), unshare_expr(value));
+  return emit(scope, type, fold_convert(type, value));
+}
+
+// GCC counts teams in the index's type, which a few million of them may overflow. The index is its own temporary.
+static void widen_index(const Nest &nest) {
+  gomp_for *loop = nest.distribute;
+  tree narrow = gimple_omp_for_index(loop, 0), step = gimple_omp_for_incr(loop, 0), type = long_long_integer_type_node;
+  gbind *scope = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE);
+  tree wide = new_local(scope, type);
+  gimple_bind_add_seq(scope, gimple_omp_for_pre_body(loop));
+  gimple_omp_for_set_pre_body(loop, nullptr);
+  gimple_omp_for_set_index(loop, 0, wide);
+  gimple_omp_for_set_initial(loop, 0, emit_converted(scope, type, gimple_omp_for_initial(loop, 0)));
+  gimple_omp_for_set_final(loop, 0, emit_converted(scope, type, gimple_omp_for_final(loop, 0)));
+  // An unsigned index counts down by adding a large step.
+  tree_code condition = gimple_omp_for_cond(loop, 0);
+  bool wraps = (condition == GT_EXPR || condition == GE_EXPR) == (TREE_CODE(step) == PLUS_EXPR);
+  tree amount = TREE_OPERAND(step, 1), amount_type = wraps ? signed_type_for(TREE_TYPE(narrow)) : TREE_TYPE(narrow);
+  amount = CONSTANT_CLASS_P(amount) ? fold_convert(type, fold_convert(amount_type, amount))
+                                    : emit_converted(scope, type, emit_converted(scope, amount_type, amount));
+  gimple_omp_for_set_incr(loop, 0, build2(TREE_CODE(step), type, wide, amount));
+  OMP_CLAUSE_DECL(add_clause(loop, OMP_CLAUSE_PRIVATE)) = wide;
+  bool placed = false;
+  each_statement_in(nest.teams, [&](gimple_stmt_iterator *at) {
+    if (gsi_stmt(*at) != loop || placed)
+      return;
+    placed = true;
+    gsi_set_stmt(at, scope);
+    gimple_bind_add_stmt(scope, loop);
+  });
+}
+
+// Gives the clause a combiner, as `declare reduction` would.
+static void combine_atomically(const Nest &nest, tree clause) {
+  tree function = combiner_of(nest, clause), type = reduced_type(clause), part = OMP_CLAUSE_DECL(clause);
+  if (omp_privatize_by_reference(part))
+    part = build_simple_mem_ref(part);
+  tree total = create_tmp_var_raw(type, "total");
+  TREE_ADDRESSABLE(total) = 1;
+  gbind *start = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE),
+        *end = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE);
+  gimple_bind_add_stmt(start, gimple_build_assign(unshare_expr(part), omp_reduction_init(clause, type)));
+  tree operand = TREE_VALUE(TREE_CHAIN(TYPE_ARG_TYPES(TREE_TYPE(function))));
+  tree address = emit(end, build_pointer_type(type), build_fold_addr_expr(total));
+  gimple_bind_add_stmt(end, gimple_build_call(function, 2, address, emit_converted(end, operand, part)));
+  OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) = total;
+  gimple_seq_add_stmt(&OMP_CLAUSE_REDUCTION_GIMPLE_INIT(clause), start);
+  gimple_seq_add_stmt(&OMP_CLAUSE_REDUCTION_GIMPLE_MERGE(clause), end);
+}
+
+// A team's one thread can use the team's own total.
+static void drop_reductions(tree *link, bool share) {
+  while (tree clause = *link) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION) {
+      link = &OMP_CLAUSE_CHAIN(clause);
+    } else if (share) {
+      *link = build_omp_clause(OMP_CLAUSE_LOCATION(clause), OMP_CLAUSE_SHARED);
+      OMP_CLAUSE_DECL(*link) = OMP_CLAUSE_DECL(clause);
+      OMP_CLAUSE_CHAIN(*link) = OMP_CLAUSE_CHAIN(clause);
+    } else {
+      *link = OMP_CLAUSE_CHAIN(clause);
+    }
+  }
+}
+
+static void flatten(const Nest &nest) {
+  OMP_CLAUSE_DIST_SCHEDULE_CHUNK_EXPR(add_clause(nest.distribute, OMP_CLAUSE_DIST_SCHEDULE)) = integer_one_node;
+  if (has_narrow_index(nest.distribute))
+    widen_index(nest);
+  for (tree clause = gimple_omp_teams_clauses(nest.teams); clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION)
+      combine_atomically(nest, clause);
+  drop_reductions(gimple_omp_parallel_clauses_ptr(nest.parallel), true);
+  drop_reductions(gimple_omp_for_clauses_ptr(nest.loop), false);
+  for (gomp_for *simd : nest.simds)
+    OMP_CLAUSE_SAFELEN_EXPR(add_clause(simd, OMP_CLAUSE_SAFELEN)) = integer_one_node;
+}
+
+void choose_flat_regions() {
+  std::vector<gomp_target *> regions;
+  each_nested_statement([&](gimple *statement) {
+    if (is_openmp_target(statement) && is_gimple_omp_offloaded(statement))
+      regions.push_back(as_a<gomp_target *>(statement));
+  });
+  flat_constructs.clear();
+  for (gomp_target *region : regions) {
+    Nest nest(region);
+    if (!can_be_flat(nest))
+      continue;
+    flat_constructs.insert(region);
+    if (unit.is_twin)
+      flatten(nest);
+  }
+}
+
+// omplower has put its lock around the combiners. The locks of `atomic` come later.
+void unlock_flat_regions() {
+  for (gimple *region : flat_constructs) {
+    Site &site = unit.sites[unit.site_of.at(gimple_omp_target_child_fn(as_a<gomp_target *>(region)))];
+    site.flat = true;
+    if (!unit.is_twin)
+      continue;
+    flat_functions.insert(site.kernel);
+    each_statement_in(region, [&](gimple_stmt_iterator *at) {
+      gimple *statement = gsi_stmt(*at);
+      if (gimple_code(statement) == GIMPLE_OMP_PARALLEL)
+        flat_functions.insert(keep(gimple_omp_parallel_child_fn(as_a<gomp_parallel *>(statement))));
+      if (gimple_call_builtin_p(statement, BUILT_IN_GOMP_ATOMIC_START) ||
+          gimple_call_builtin_p(statement, BUILT_IN_GOMP_ATOMIC_END)) {
+        site.note_flags |= NOTE_REDUCES;
+        gsi_replace(at, gimple_build_nop(), false);
+      }
+    });
+  }
+  flat_constructs.clear();
+}
+
+static gimple *call_inline(gimple *fork) {
+  tree body = TREE_OPERAND(gimple_call_arg(fork, 0), 0);
+  DECL_UNINLINABLE(body) = 0;
+  DECL_DECLARED_INLINE_P(body) = DECL_DISREGARD_INLINE_LIMITS(body) = 1;
+  return gimple_build_call(body, 1, gimple_call_arg(fork, 1));
+}
+
+static gimple *ask_gpu(gimple *call, const char *name) {
+  tree function = runtime_function(name, build_function_type_list(integer_type_node, NULL_TREE));
+  TREE_READONLY(function) = 1;
+  gcall *replacement = gimple_build_call(function, 0);
+  gimple_call_set_lhs(replacement, gimple_call_lhs(call));
+  return replacement;
+}
+
+static gimple *without_library(gimple *call) {
+  tree callee = is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE;
+  if (!callee || !fndecl_built_in_p(callee, BUILT_IN_NORMAL))
+    return nullptr;
+  tree result = gimple_call_lhs(call);
+  switch (DECL_FUNCTION_CODE(callee)) {
+  case BUILT_IN_GOMP_PARALLEL:
+    return call_inline(call);
+  case BUILT_IN_GOMP_TEAMS4: // its last argument is true in the first round
+    return gimple_build_assign(result, NE_EXPR, gimple_call_arg(call, 3),
+                               build_zero_cst(TREE_TYPE(gimple_call_arg(call, 3))));
+  case BUILT_IN_OMP_GET_NUM_THREADS:
+    return gimple_build_assign(result, integer_one_node);
+  case BUILT_IN_OMP_GET_THREAD_NUM:
+    return gimple_build_assign(result, integer_zero_node);
+  case BUILT_IN_OMP_GET_NUM_TEAMS:
+    return ask_gpu(call, "gpuld_thread_count");
+  case BUILT_IN_OMP_GET_TEAM_NUM:
+    return ask_gpu(call, "gpuld_thread_number");
+  default:
+    return nullptr;
+  }
+}
+
+// A chunk runs from `start` to `min(start + 1, count)`, if `start < count`. Without the minimum GCC sees that the loops
+// inside have one iteration.
+static void end_chunks_after_one() {
+  std::set<tree> by_team;
+  for (gimple *statement : all_statements()) {
+    if (gimple_call_builtin_p(statement, BUILT_IN_OMP_GET_TEAM_NUM))
+      by_team.insert(gimple_call_lhs(statement));
+    if (!is_gimple_assign(statement))
+      continue;
+    tree end = gimple_assign_rhs1(statement), count = gimple_assign_rhs2(statement);
+    if (by_team.count(count))
+      std::swap(end, count);
+    if (!by_team.count(end))
+      continue;
+    by_team.insert(gimple_assign_lhs(statement));
+    if (gimple_assign_rhs_code(statement) == MIN_EXPR) {
+      gimple_stmt_iterator at = gsi_for_stmt(statement);
+      gimple_assign_set_rhs_from_tree(&at, end);
+      return;
+    }
+  }
+}
+
+void serialise_flat_teams() {
+  if (!flat_functions.count(current_function_decl))
+    return;
+  end_chunks_after_one();
+  for (gimple *statement : all_statements()) {
+    if (gimple *replacement = without_library(statement)) {
+      gimple_set_location(replacement, gimple_location(statement));
+      gimple_stmt_iterator at = gsi_for_stmt(statement);
+      gsi_replace(&at, replacement, true);
+    }
+  }
+  cgraph_edge::rebuild_edges();
+}
+
+} // namespace gpuld

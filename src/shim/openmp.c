@@ -1,0 +1,145 @@
+/* OpenMP's offloading, beside whichever runtime serves the host's threads and tasks (format/openmp_calls.h).
+ *
+ * This links only to entry points that libgomp has had since GCC 4.9, which old copies of it, LLVM's libomp and Intel's
+ * libiomp5 all have. */
+#include "format/openmp_calls.h"
+#include "shim/forward.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+
+#define WRAP(name)
+#include "shim/openmp.def"
+
+/* NOLINTBEGIN(readability-identifier-naming): the host runtime's names */
+void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags);
+void GOMP_task(void (*body)(void *), void *data, void (*copy)(void *, void *), long size, long alignment, bool deferred,
+               unsigned flags, void **depend, int priority, void *detach);
+bool GOMP_barrier_cancel(void);
+/* NOLINTEND(readability-identifier-naming) */
+int omp_get_level(void);
+int omp_get_max_threads(void);
+
+enum { TASK_HAS_DEPENDENCES = 1 << 3, DIRECTIVE_EXITS = 1 << 1 };
+
+/* Only the plugin and GCC call what follows, and neither reads a header. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
+/* The host runtime's own routine of a name that this file hides. */
+#define HOST_ROUTINE(name)                                                                                             \
+  __extension__({                                                                                                      \
+    static void *found;                                                                                                \
+    void *address = __atomic_load_n(&found, __ATOMIC_RELAXED);                                                         \
+    if (!address)                                                                                                      \
+      __atomic_store_n(&found, address = dlsym(RTLD_DEFAULT, #name), __ATOMIC_RELAXED);                                \
+    (__typeof__(&(name)))address;                                                                                      \
+  })
+
+int omp_get_default_device(void);
+
+static int host_default_device(void) {
+  return HOST_ROUTINE(omp_get_default_device)();
+}
+
+int omp_get_default_device(void) {
+  return gpuld_omp_default_device(host_default_device());
+}
+
+/* The host's runtime keeps the number, since it belongs to a task and is inherited by those that the task starts. */
+void omp_set_default_device(int device) {
+  gpuld_omp_default_was_set();
+  HOST_ROUTINE(omp_set_default_device)(device);
+}
+
+int omp_get_num_teams(void) {
+  const struct openmp_region *region = gpuld_omp_region();
+  return region ? (int)region->team_count : HOST_ROUTINE(omp_get_num_teams)();
+}
+
+int omp_get_team_num(void) {
+  const struct openmp_region *region = gpuld_omp_region();
+  return region ? (int)region->team : HOST_ROUTINE(omp_get_team_num)();
+}
+
+int omp_get_thread_limit(void) {
+  const struct openmp_region *region = gpuld_omp_region();
+  return region && region->thread_limit ? (int)region->thread_limit : HOST_ROUTINE(omp_get_thread_limit)();
+}
+
+int omp_get_default_device_(void) __attribute__((alias("omp_get_default_device")));
+int omp_get_num_teams_(void) __attribute__((alias("omp_get_num_teams")));
+int omp_get_team_num_(void) __attribute__((alias("omp_get_team_num")));
+int omp_get_thread_limit_(void) __attribute__((alias("omp_get_thread_limit")));
+
+void omp_set_default_device_(const int32_t *device) {
+  omp_set_default_device(*device);
+}
+
+void omp_set_default_device_8_(const int64_t *device) {
+  omp_set_default_device(*device > INT_MAX ? INT_MAX : *device < 0 ? -1 : (int)*device);
+}
+
+unsigned gpuld_shim_fork(struct openmp_fork *fork, void (*body)(void *), void *data, unsigned threads,
+                         bool has_reductions) {
+  *fork = (struct openmp_fork){has_reductions ? *(void **)data : NULL, body, data, gpuld_omp_region()};
+  unsigned limit = fork->region ? fork->region->thread_limit : 0;
+  return limit && (threads ? threads : (unsigned)omp_get_max_threads()) > limit ? limit : threads;
+}
+
+void gpuld_shim_thread(void *data) {
+  const struct openmp_fork *fork = data;
+  if (!fork->region) {
+    fork->body(fork->data);
+    return;
+  }
+  struct openmp_region *outer = gpuld_omp_join_region(fork->region);
+  fork->body(fork->data);
+  GOMP_barrier_cancel(); /* the tasks that are left belong to the region too */
+  gpuld_omp_join_region(outer);
+}
+
+static void isolate(void (*function)(void *), void *data) {
+  if (omp_get_level())
+    GOMP_parallel(function, data, 1, 0);
+  else
+    function(data);
+}
+
+static void do_nothing(void *data) {
+  (void)data;
+}
+
+/* A task that is not deferred waits for those that it depends on. The directive then ends before any later task starts.
+ */
+static void wait_for(void **depend) {
+  if (depend)
+    GOMP_task(do_nothing, NULL, NULL, 0, 1, false, TASK_HAS_DEPENDENCES, depend, 0, NULL);
+}
+
+#define ITEM_PARAMETERS size_t count, void **addresses, const size_t *sizes, const unsigned short *kinds
+#define DIRECTIVE                                                                                                      \
+  (&(struct openmp_directive){site, device, device == OPENMP_DEFAULT_DEVICE ? host_default_device() : 0, count,        \
+                              addresses, sizes, kinds})
+
+void gpuld_shim_target(const struct site_record *site, int device, void (*function)(void *), ITEM_PARAMETERS,
+                       unsigned flags, void **depend, void **arguments) {
+  (void)flags;
+  wait_for(depend);
+  gpuld_omp_target(DIRECTIVE, function, arguments, isolate);
+}
+
+void gpuld_shim_data_start(const struct site_record *site, int device, ITEM_PARAMETERS) {
+  gpuld_omp_data_start(DIRECTIVE);
+}
+
+void gpuld_shim_enter_or_exit(const struct site_record *site, int device, ITEM_PARAMETERS, unsigned flags,
+                              void **depend) {
+  wait_for(depend);
+  (flags & DIRECTIVE_EXITS ? gpuld_omp_exit_data : gpuld_omp_enter_data)(DIRECTIVE);
+}
+
+void gpuld_shim_update(const struct site_record *site, int device, ITEM_PARAMETERS, unsigned flags, void **depend) {
+  (void)flags;
+  wait_for(depend);
+  gpuld_omp_update(DIRECTIVE);
+}

@@ -114,19 +114,36 @@ static void check_gpu(const struct examination *exam, const struct module *modul
   }
 }
 
-static void check_cudart_version(const struct examination *exam, const struct module *module) {
-  unsigned driver = exam->gpus->driver;
-  VECTOR_EACH (const char *, name, &module->binary->needed) {
+/* The major version of the CUDA that a file was built with, told by its cudart's name or its PTX; 0 when unknown. */
+static unsigned toolkit_of(struct binary *binary, const char **evidence) {
+  VECTOR_EACH (const char *, name, &binary->needed) {
     const char *suffix = text_after(*name, "libcudart") ? strstr(*name, ".so.") : NULL;
-    unsigned long major = suffix ? strtoul(suffix + strlen(".so."), NULL, 10) : 0;
-    if (!driver || major <= driver / 100)
-      continue;
-    struct finding *finding = finding_add(exam->findings, "driver-too-old", SEVERITY_FAULT, module,
-                                          "is built with CUDA %lu, which is newer than the driver", major);
-    finding_note(finding, "it needs %s; the driver supports CUDA %s", *name, cuda_version_text(driver));
-    finding_conclude(finding, "every CUDA call fails: the driver version is insufficient for the runtime version",
-                     "upgrade the NVIDIA driver, or rebuild it with an older toolkit");
+    if (suffix) {
+      *evidence = text_format("it needs %s", *name);
+      return (unsigned)strtoul(suffix + strlen(".so."), NULL, 10);
+    }
   }
+  VECTOR_EACH (struct unit, unit, &device_code_of(binary)->units) {
+    VECTOR_EACH (struct fatbin_entry, form, &unit->forms) {
+      if (is_ptx(form) && (unit->kind == UNIT_LINKED || unit->kind == UNIT_RELOCATABLE)) {
+        *evidence = text_format("it has PTX %u.%u", form->version / 10, form->version % 10);
+        return form->version / 10 + CUDA_MAJOR_AHEAD_OF_PTX;
+      }
+    }
+  }
+  return 0;
+}
+
+static void check_toolkit(const struct examination *exam, const struct module *module) {
+  const char *evidence = NULL;
+  unsigned driver = exam->gpus->driver, major = driver ? toolkit_of(module->binary, &evidence) : 0;
+  if (major <= driver / 100)
+    return;
+  struct finding *finding = finding_add(exam->findings, "driver-too-old", SEVERITY_FAULT, module,
+                                        "is built with CUDA %u, which is newer than the driver", major);
+  finding_note(finding, "%s; the driver supports CUDA %s", evidence, cuda_version_text(driver));
+  finding_conclude(finding, "every CUDA call fails: the driver version is insufficient for the runtime version",
+                   "upgrade the NVIDIA driver, or rebuild it with an older toolkit");
 }
 
 void check_architecture(const struct examination *exam, struct module *module) {
@@ -136,5 +153,5 @@ void check_architecture(const struct examination *exam, struct module *module) {
                          "its kernels cannot be loaded", "install or build it again");
   VECTOR_EACH (unsigned, sm, &exam->gpus->architectures)
     check_gpu(exam, module, *sm);
-  check_cudart_version(exam, module);
+  check_toolkit(exam, module);
 }

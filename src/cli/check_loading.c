@@ -12,19 +12,28 @@ static bool is_part_of_driver(const char *name) {
   return text_is(name, "libcuda.so.1") || text_after(name, "libnvidia-");
 }
 
-static void report_missing(const struct examination *exam, const struct module *module,
-                           const struct dependency *dependency) {
-  const char *name = dependency->name;
-  enum severity severity = is_part_of_driver(name) && exam->gpus->elsewhere ? SEVERITY_WARNING : SEVERITY_FAULT;
-  struct finding *finding = finding_add(exam->findings, "missing-library", severity, module, "needs %s, which %s", name,
-                                        dependency->trouble ? "cannot be loaded" : "is not found");
-  if (dependency->trouble)
-    finding_note(finding, "%s", dependency->trouble);
-  finding_note(finding, "searched %s", dependency->searched.count ? words_join(&dependency->searched, ", ") : name);
+/* The driver's libraries are reported apart, as they may be missing only from this machine. */
+static void check_dependencies(const struct examination *exam, const struct module *module, bool of_driver) {
+  struct words names = {0}, troubles = {0};
+  const struct dependency *first = NULL;
+  VECTOR_EACH (struct dependency, dependency, &module->dependencies) {
+    if (dependency->module || is_part_of_driver(dependency->name) != of_driver)
+      continue;
+    first = first ? first : dependency;
+    POOL_PUSH(&names, dependency->name);
+    WORDS_ADD(&troubles, dependency->trouble);
+  }
+  if (!first)
+    return;
+  struct finding *finding = finding_add(exam->findings, "missing-library",
+                                        of_driver && exam->gpus->elsewhere ? SEVERITY_WARNING : SEVERITY_FAULT, module,
+                                        "cannot get %s", words_join(&names, ", "));
+  words_add_all(&finding->evidence, &troubles);
+  finding_note(finding, "searched %s", first->searched.count ? words_join(&first->searched, ", ") : first->name);
   finding_conclude(finding, WILL_NOT_LOAD,
-                   is_part_of_driver(name) ? "install the NVIDIA driver, or run where it is installed"
-                                           : "install it, add its folder to the RUNPATH or LD_LIBRARY_PATH, or name "
-                                             "the file or wheel that has it first");
+                   of_driver ? "install the NVIDIA driver, or run where it is installed"
+                             : "install what is missing, add its folder to the RUNPATH or LD_LIBRARY_PATH, or name "
+                               "the file or wheel that has it first");
 }
 
 static bool all_is_loaded(const struct module *module) {
@@ -201,12 +210,11 @@ static void report_text_relocations(const struct examination *exam, const struct
 }
 
 void check_loading(const struct examination *exam, struct module *module) {
-  VECTOR_EACH (struct dependency, dependency, &module->dependencies) {
+  check_dependencies(exam, module, false);
+  check_dependencies(exam, module, true);
+  VECTOR_EACH (struct dependency, dependency, &module->dependencies)
     if (dependency->module)
       check_versions(exam, module, dependency);
-    else
-      report_missing(exam, module, dependency);
-  }
   check_symbols(exam, module);
   if (module->binary->text_relocations)
     report_text_relocations(exam, module);

@@ -56,9 +56,10 @@ void check_regions(const struct examination *exam, struct module *module) {
     return;
   if (binary_imports(binary, GCC_REGION_CALLS) &&
       !binary_imports(binary, "GOMP_offload_register_ver GOMP_offload_register"))
-    report_no_image(exam, module, "GOMP_offload_register_ver",
-                    "compile and link with -foffload=nvptx-none and GNU ld, as lld and mold skip the offload compiler; "
-                    "or rebuild it with gpuld's drivers");
+    report_no_image(
+        exam, module, "GOMP_offload_register_ver",
+        "compile and link with -foffload=nvptx-none and GNU ld, as lld and mold can skip the offload compiler; "
+        "or rebuild it with gpuld's drivers");
   if (binary_imports(binary, "__tgt_target_kernel __tgt_target_mapper __tgt_target_teams_mapper") &&
       !binary_imports(binary, "__tgt_register_lib"))
     report_no_image(exam, module, "__tgt_register_lib", "pass -fopenmp and -fopenmp-targets to the link too");

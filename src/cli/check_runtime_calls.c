@@ -77,28 +77,40 @@ static void report_capture(const struct examination *exam, const struct module *
                    "and this library's link");
 }
 
+/* The first version that libgomp's plugin needs of it and that it lacks, or null. */
+static const char *version_lacking(const struct binary *runtime, const struct binary *plugin) {
+  VECTOR_EACH (struct version, version, &plugin->versions)
+    if (version->file && text_after(version->file, "libgomp") && !binary_has_version(runtime, version->name))
+      return version->name;
+  return NULL;
+}
+
 static void check_libgomp(const struct examination *exam, struct module *module) {
   const struct host_symbol *symbol = binary_symbol(module->binary, "GOMP_offload_register_ver");
   struct module *runtime = symbol && !symbol->defined ? process_bind_symbol(exam->process, module, symbol) : NULL;
   if (!runtime)
     return;
   const char *effect = "its regions run on the CPU, and nothing says so";
-  struct dependency plugin = {.name = LIBGOMP_PLUGIN};
-  struct opened found;
-  if (!libgomp_can_offload(runtime->binary)) {
+  struct dependency search = {.name = LIBGOMP_PLUGIN};
+  struct opened plugin;
+  bool has_plugin = search_library(exam->process, runtime, &search, &plugin);
+  const char *lacking = has_plugin ? version_lacking(runtime->binary, plugin.binary) : NULL;
+  if (lacking || !libgomp_can_offload(runtime->binary)) {
     struct finding *finding =
         finding_add(exam->findings, RIVAL, SEVERITY_FAULT, module, "gets a runtime that cannot offload");
     finding_note(finding, "`%s` binds to %s, which is %s", symbol->name, runtime->shown,
                  runtime_describe(runtime->binary));
-    if (runtime->root != module->root)
+    if (runtime->root != module->root && runtime->root != runtime)
       finding_note(finding, "that was loaded earlier, with %s", runtime->root->shown);
+    if (lacking)
+      finding_note(finding, "%s needs its version %s, which it lacks", plugin.path, lacking);
     finding_conclude(
         finding, effect,
         "load this library first, or preload the system's libgomp.so.1; or rebuild it with gpuld's drivers");
-  } else if (!search_library(exam->process, runtime, &plugin, &found) && !exam->gpus->elsewhere) {
+  } else if (!has_plugin && !exam->gpus->elsewhere) {
     struct finding *finding = finding_add(exam->findings, "missing-library", SEVERITY_FAULT, module,
-                                          "its libgomp needs " LIBGOMP_PLUGIN ", which is not found");
-    finding_note(finding, "searched %s", words_join(&plugin.searched, ", "));
+                                          "its libgomp cannot get " LIBGOMP_PLUGIN);
+    finding_note(finding, "searched %s", words_join(&search.searched, ", "));
     finding_conclude(finding, effect, "install libgomp-plugin-nvptx1, or rebuild it with gpuld's drivers");
   }
 }

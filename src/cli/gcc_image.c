@@ -53,10 +53,13 @@ static bool find_image(const struct binary *binary, struct words_at words, struc
   return false;
 }
 
+/* ld and gold put it in the first two, and a program at a fixed address has it in the last. */
 bool gcc_image_read(const struct binary *binary, struct gcc_image *image) {
-  return binary_imports(binary, "GOMP_offload_register_ver") &&
-         (find_image(binary, relocated_section(binary, ".data.rel.ro"), image) ||
-          find_image(binary, relocated_section(binary, ".rodata"), image));
+  static const char *const sections[] = {".data.rel.ro", ".data.rel.ro.local", ".rodata"};
+  for (size_t i = 0; i < COUNT_OF(sections) && binary_imports(binary, "GOMP_offload_register_ver"); i++)
+    if (find_image(binary, relocated_section(binary, sections[i]), image))
+      return true;
+  return false;
 }
 
 static const char *with_dollars(struct view name) {

@@ -29,10 +29,10 @@ struct gpus gpus_choose(const struct arguments *arguments) {
   return gpus;
 }
 
-/* CUDA 11.0 brought PTX 7.0, and the two have since risen together, except that CUDA 12.6 brought no new PTX. */
+/* Since CUDA 11.0 the minor versions have risen together, except that CUDA 12.6 brought no new PTX. */
 unsigned driver_newest_ptx(unsigned driver) {
   unsigned major = driver / 100, minor = driver % 100;
   if (major == 12 && minor >= 6)
     minor--;
-  return major < 11 ? 65 : 10 * (major - 4) + (minor < 9 ? minor : 9);
+  return major < 11 ? 65 : 10 * (major - CUDA_MAJOR_AHEAD_OF_PTX) + (minor < 9 ? minor : 9);
 }

@@ -4,6 +4,9 @@
 
 #include "cli/arguments.h"
 
+/* CUDA 11 brought PTX 7, CUDA 12 brought PTX 8, and so on. */
+#define CUDA_MAJOR_AHEAD_OF_PTX 4
+
 struct gpus {
   VECTOR(unsigned) architectures; /* each once; empty when there is no GPU */
   unsigned driver;                /* the newest CUDA that it supports, as 1204; 0 when unknown */

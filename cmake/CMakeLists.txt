@@ -11,3 +11,5 @@ install(PROGRAMS launch DESTINATION ${package})
 
 configure_file(gpuld.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/gpuld.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/gpuld.pc DESTINATION lib/pkgconfig)
+
+include(sources.cmake)

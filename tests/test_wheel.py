@@ -73,6 +73,7 @@ def test_the_installed_commands_build_what_the_package_runs(built, tmp_path):
     commands = f"""
         export PATH='{built}/builder/bin':/usr/bin:/bin
         for driver in gpuld-cc gpuld-c++; do $driver --version | grep "^$driver (gpuld)"; done
+        gpuld --version | grep ^gpuld
         gpuld-fortran -acc -shared heat.f90 -o libheat.so
         ldd libheat.so
         python -c 'import gpuld; gpuld.load("./libheat.so").diffuse(bytes(1), 0, 0, 1); print(gpuld.counters())'

@@ -112,7 +112,9 @@ static struct error *build_plugin(const struct gcc *gcc, const char *folder) {
   words_add_all(&precompile, &common);
   WORDS_ADD(&precompile, "-c", "-x", "c++-header", header, "-o", text_format("%s.gch", header));
   TRY(run_build(gcc, &precompile));
-  struct words sources = sources_matching("plugin/*.cc plugin/*/*.cc");
+  struct view listed;
+  TRY(file_map(toolchain_path(SOURCES "/plugin.list"), &listed));
+  struct words sources = sources_matching(text_of_view(listed));
   words_add_all(&compile, &common);
   words_add_all(&compile, &sources);
   WORDS_ADD(&compile, "-include", header, "-shared", "-lstdc++", "-o", text_format("%s/gpuld.so", folder));

@@ -7,6 +7,7 @@
 #include "work.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,7 @@
 #define ROW_SECONDS 0.15
 #define SLOW_CALL_SECONDS 2.0 /* a call this slow is timed only once */
 
-enum { LARGE = 0, FEWEST_SAMPLES = 5, MOST_SAMPLES = 5000, ASYNC_BATCH = 500 };
+enum { LARGE = 0, FEWEST_SAMPLES = 5, MOST_SAMPLES = 5000, ASYNC_BATCH = 500, CROWD = 100000 };
 
 struct arrays {
   double *a, *x, *y;
@@ -77,6 +78,17 @@ static void close_grids(struct trial *t) {
   grids_close(t->side, t->host.a);
 }
 
+static void open_crowd(struct trial *t) {
+  crowd_open(CROWD);
+  upload_poison(t);
+}
+
+static void close_crowd(struct trial *t) {
+  download_output(t);
+  crowd_close(CROWD);
+}
+
+static const struct output in_crowd = {open_crowd, close_crowd};
 static const struct output returned = {NULL, NULL}, on_host = {copy_input, NULL}, in_grids = {open_grids, close_grids},
                            written = {upload_poison, download_output}, updated = {upload_input, download_output};
 
@@ -95,6 +107,38 @@ DEFINE_CALL(maximum, t->result = maximum(t->n, t->resident.x))
 DEFINE_CALL(stencil, stencil(t->side, t->resident.a, t->resident.x))
 DEFINE_CALL(grids_stencil, grids_stencil())
 DEFINE_CALL(increment_copying, increment_copying(t->n, t->host.a))
+
+static void call_crowd_open(struct trial *t) {
+  call_triad(t);
+}
+
+struct launcher {
+  pthread_t thread;
+  int queue;
+  const struct trial *trial;
+};
+
+static void *launch_batch(void *argument) {
+  const struct launcher *launcher = argument;
+  const struct trial *t = launcher->trial;
+  int n = t->n / QUEUES, first = launcher->queue * n;
+  for (int i = 0; i < ASYNC_BATCH; i++)
+    accumulate_on(launcher->queue, n, t->resident.a + first, t->resident.x + first);
+  return NULL;
+}
+
+static void call_accumulate_on(struct trial *t) {
+  struct launcher launchers[QUEUES];
+  for (int i = 0; i < QUEUES; i++) {
+    launchers[i] = (struct launcher){.queue = i, .trial = t};
+    if (pthread_create(&launchers[i].thread, NULL, launch_batch, &launchers[i]))
+      exit(2);
+  }
+  for (int i = 0; i < QUEUES; i++)
+    pthread_join(launchers[i].thread, NULL);
+  finish();
+  t->calls += ASYNC_BATCH - 1;
+}
 
 static void expect(double got, double wanted, int index) {
   if (fabs(got - wanted) <= TOLERANCE * fabs(wanted) || (isnan(got) && isnan(wanted)))
@@ -156,6 +200,9 @@ static void check_stencil(const struct trial *t) {
 static const struct row rows[] = {
     ROW("launch", "launch and wait, 256 elements", 256, 1, triad, written, check_triad),
     ROW("async", "async launch", 256, ASYNC_BATCH, accumulate_async, updated, check_accumulated),
+    ROW("crowded", "launch and wait, among 100,000 mappings", 256, 1, crowd_open, in_crowd, check_triad),
+    ROW("threads", "500 async launches on each of 8 threads", 256 * QUEUES, 1, accumulate_on, updated,
+        check_accumulated),
     ROW("reduce", "reduction of 256, result on host", 256, 1, dot, returned, check_dot),
     ROW("small-copy", "region with 8 KB in and out", 1024, 1, increment_copying, on_host, check_incremented),
     ROW("triad", "triad", LARGE, 1, triad, written, check_triad),

@@ -14,7 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).absolute().parent
 IMPLEMENTATIONS = ("cuda", "gpuld", "gcc")
-SLOW = {("gcc", "kernels")}  # one GPU thread runs the whole loop
+SLOW = {("gcc", "kernels"), ("gcc", "threads"), ("gcc", "crowded")}  # each takes seconds
 FAILED = "FAILED"
 UNITS = ((1.0, 1, "s"), (1e-2, 1e3, "ms"), (0.0, 1e6, "us"))  # from how many seconds, how many in a second, name
 
@@ -101,7 +101,7 @@ def parse_arguments(titles: dict[str, str]) -> argparse.Namespace:
         metavar="NAME=VALUE",
         help="add a gpuld column run with this environment variable, or several with spaces between; may be repeated",
     )
-    parser.add_argument("--slow", action="store_true", help="also time `kernels` under stock GCC, which takes seconds")
+    parser.add_argument("--slow", action="store_true", help="also time the rows that take stock GCC seconds")
     parser.add_argument("--side", type=int, default=8192, help="default: %(default)s")
     parser.add_argument("--device", default="nvidia", help="gpuld's device (default: %(default)s)")
     parser.add_argument("--timeout", type=float, default=30, help="seconds for one process (default: %(default)s)")

@@ -1,7 +1,9 @@
-/* The work that each implementation does, in its own libwork.so. Every function but accumulate_async returns when its
+/* The work that each implementation does, in its own libwork.so. Every function but accumulate_* returns when its
  * work is finished. An implementation may leave out any function after `finish`; its rows then stay empty. */
 #ifndef BENCH_WORK_H
 #define BENCH_WORK_H
+
+#define QUEUES 8
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,11 +24,16 @@ void finish(void);
 WORK void triad(int n, double *a, const double *x, const double *y, double scale); /* a = x + scale * y */
 WORK void triad_kernels(int n, double *a, const double *x, const double *y, double scale);
 WORK void triad_calling(int n, double *a, const double *x, const double *y, double scale);
-WORK void accumulate_async(int n, double *a, const double *x); /* a += x */
+WORK void accumulate_async(int n, double *a, const double *x);         /* a += x */
+WORK void accumulate_on(int queue, int n, double *a, const double *x); /* the same, on one of QUEUES queues */
 WORK double dot(int n, const double *x, const double *y);
 WORK double minimum(int n, const double *x);
 WORK double maximum(int n, const double *x);
 WORK void stencil(int side, double *a, const double *x); /* inside the border, a = the mean of x and its 4 neighbours */
+
+/* Maps that many unrelated ranges, where there is a present table. */
+WORK void crowd_open(int count);
+WORK void crowd_close(int count);
 
 /* On a host array. */
 WORK void increment_copying(int n, double *a);

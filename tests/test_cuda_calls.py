@@ -297,7 +297,7 @@ def test_a_gpu_that_is_too_old_is_named(run):
 
 
 def test_a_fault_names_the_construct(run):
-    message = run("work.total(10)", status=1, FAKE_CUDA_FAIL=f"cuMemcpyDtoHAsync:1:{ILLEGAL_ADDRESS}").stderr
+    message = run("work.total(10)", status=1, FAKE_CUDA_FAIL=f"cuStreamSynchronize:1:{ILLEGAL_ADDRESS}").stderr
     assert "CUDA_ERROR_ILLEGAL_ADDRESS" in message
     assert WORK.line_of("work.c", "reduction(+:sum)") in message
 

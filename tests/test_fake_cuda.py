@@ -53,6 +53,10 @@ constexpr bool same(const char *a, const char *b) { return *a == *b && (!*a || s
 #define CUDA_CONSTANT(name, value) static_assert(name == value, #name);
 #include "device/cuda_constants.def"
 
+/* Drivers before 570 have only the first version, which later ones keep. */
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *, CUevent, CUevent);
+
 #define CUDA_FUNCTION(name, suffix, parameters) \\
   static_assert(same(SPELLING(name), #name #suffix), #name " has another symbol"); \\
   static_assert(std::is_same_v<decltype(shapes(name)), decltype(shapes((CUresult (*) parameters)0))>, #name);

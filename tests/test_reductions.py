@@ -177,6 +177,18 @@ SHAPES = checks(
       EXPECT(sum, 5 + 6930 * 6929 / 2);
     }
 
+    CHECK(a_part_that_never_changes) {
+      int got[3], nothing = zero;
+      #pragma acc parallel loop gang copyout(got)
+      for (int row = 0; row < 3; row++) {
+        int most = nothing;
+        #pragma acc loop vector reduction(max:most)
+        for (int i = 0; i < 1000; i++) most = i < 0 ? i : most;
+        got[row] = most + row;
+      }
+      EXPECT(got[0] + got[1] + got[2], 3);
+    }
+
     CHECK(any_trip_count) {
       static const int counts[] = {0, 1, 31, 32, 33, 127, 129, 1025, 100003, 5000011};
       for (int k = 0; k < 10; k++) {

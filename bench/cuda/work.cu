@@ -166,6 +166,17 @@ void accumulate_async(int n, double *a, const double *x) {
   check(cudaGetLastError());
 }
 
+void accumulate_on(int queue, int n, double *a, const double *x) {
+  static cudaStream_t streams[QUEUES];
+  if (!streams[queue])
+    check(cudaStreamCreateWithFlags(&streams[queue], cudaStreamNonBlocking));
+  accumulate_kernel<<<blocks_for(n), BLOCK, 0, streams[queue]>>>(n, a, x);
+  check(cudaGetLastError());
+}
+
+void crowd_open(int) {}
+void crowd_close(int) {}
+
 double dot(int n, const double *x, const double *y) {
   return reduce(n, Dot{x, y});
 }

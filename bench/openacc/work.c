@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <openacc.h>
+#include <stdlib.h>
 
 #pragma acc routine seq
 double add_scaled(double x, double y, double scale);
@@ -48,6 +49,28 @@ void accumulate_async(int n, double *a, const double *x) {
 #pragma acc parallel loop present(a [0:n], x [0:n]) async(1)
   for (int i = 0; i < n; i++)
     a[i] += x[i];
+}
+
+void accumulate_on(int queue, int n, double *a, const double *x) {
+#pragma acc parallel loop present(a [0:n], x [0:n]) async(queue)
+  for (int i = 0; i < n; i++)
+    a[i] += x[i];
+}
+
+static double *crowd, *crowd_on_device;
+
+void crowd_open(int count) {
+  crowd = calloc(count, sizeof *crowd);
+  crowd_on_device = acc_malloc(count * sizeof *crowd);
+  for (int i = 0; i < count; i++)
+    acc_map_data(crowd + i, crowd_on_device + i, sizeof *crowd);
+}
+
+void crowd_close(int count) {
+  for (int i = 0; i < count; i++)
+    acc_unmap_data(crowd + i);
+  acc_free(crowd_on_device);
+  free(crowd);
 }
 
 double dot(int n, const double *x, const double *y) {

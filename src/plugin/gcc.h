@@ -32,6 +32,13 @@
 #include "tree-cfg.h"
 #include "tree-dfa.h"
 #include "tree-into-ssa.h"
+#include "tree-iterator.h"
+#include "cfgloop.h"
+#include "tree-ssa-loop.h"
+#include "tree-ssa-loop-niter.h"
+#include "stringpool.h"
+#include "opts.h"
+#include <calls.h> // GCC's, not the one in this folder
 #include "attribs.h"
 #include "langhooks.h"
 #include "gomp-constants.h"

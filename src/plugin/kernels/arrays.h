@@ -1,0 +1,23 @@
+// The code that gfortran writes for array assignments, `where` and the reducing intrinsics.
+#ifndef GPULD_PLUGIN_KERNELS_ARRAYS_H
+#define GPULD_PLUGIN_KERNELS_ARRAYS_H
+
+#include "plugin/kernels/region.h"
+
+namespace gpuld {
+namespace kernels {
+
+// After tidy: leaves only loops, scalars and plain temporary arrays.
+void simplify_array_syntax(Region &region);
+
+// Once nests are perfect: computes the position in the mask of a `where`, which gfortran counts up.
+void index_masks(Region &region);
+
+// For `free(p)` of a temporary array, `p`.
+tree freed_pointer(tree statement);
+bool is_allocation(tree statement);
+
+} // namespace kernels
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,160 @@
+// By the standard, such a scalar is firstprivate and its sum is lost, but much code relies on the sum. The constructs
+// keep the shape of the source, so updates are looked for in a tidied copy of each loop.
+#include "plugin/kernels/implicit.h"
+
+#include "plugin/kernels/clauses.h"
+#include "plugin/kernels/report.h"
+#include "plugin/kernels/survey.h"
+#include "plugin/kernels/temporaries.h"
+#include "plugin/kernels/tidy.h"
+#include "plugin/kernels/updates.h"
+
+namespace gpuld {
+namespace kernels {
+
+static void drop_private(tree code, const Variables &outer) {
+  each_node(&code, [&](tree *node) {
+    if (TREE_CODE(*node) != OACC_LOOP)
+      return true;
+    for (tree *link = &OMP_FOR_CLAUSES(*node); *link;) {
+      tree item = OMP_CLAUSE_CODE(*link) == OMP_CLAUSE_PRIVATE ? OMP_CLAUSE_DECL(*link) : NULL_TREE;
+      if (item && DECL_P(item) && outer.count(item))
+        *link = OMP_CLAUSE_CHAIN(*link);
+      else
+        link = &OMP_CLAUSE_CHAIN(*link);
+    }
+    Variables indices = outer;
+    for (int level = 0; level < TREE_VEC_LENGTH(OMP_FOR_INIT(*node)); level++) {
+      tree index = assigned_scalar(TREE_VEC_ELT(OMP_FOR_INIT(*node), level));
+      // For an unusual step, gfortran counts with a variable of its own and computes the index first in the body.
+      if (index && is_generated(index, "count"))
+        any_node(OMP_FOR_BODY(*node), [&, count = index](tree statement) {
+          bool computes = assigned_scalar(statement) && mentions(statement, count);
+          index = computes ? assigned_scalar(statement) : index;
+          return computes;
+        });
+      if (index)
+        indices.insert(index);
+    }
+    drop_private(OMP_FOR_BODY(*node), indices);
+    return false;
+  });
+}
+
+void drop_private_indices(tree construct) {
+  drop_private(OMP_BODY(construct), {});
+}
+
+// Shares only variables and labels with the original, and declares nothing.
+static tree scratch_copy(tree code) {
+  each_node(&code, [](tree *node) {
+    if (TREE_CODE(*node) == STATEMENT_LIST) {
+      *node = sequence(statements_of(*node));
+    } else if (TREE_CODE(*node) == BIND_EXPR) {
+      *node = sequence(statements_of(BIND_EXPR_BODY(*node)));
+    } else if (TREE_CODE(*node) == DECL_EXPR) {
+      tree variable = DECL_EXPR_DECL(*node);
+      bool initialised = VAR_P(variable) && DECL_INITIAL(variable);
+      *node = initialised ? build2(MODIFY_EXPR, void_type_node, variable, DECL_INITIAL(variable))
+                          : build_empty_stmt(input_location);
+    } else if (EXPR_P(*node) || TREE_CODE(*node) == TREE_VEC || TREE_CODE(*node) == OMP_CLAUSE) {
+      *node = copy_node(*node);
+    }
+    return true;
+  });
+  return code;
+}
+
+namespace {
+
+class ReductionAdder {
+public:
+  explicit ReductionAdder(tree edited) : construct(edited), whole(OMP_BODY(edited)) {}
+
+  // `outer` are the reductions of the loop around; `inside` says that some loop around is parallel.
+  void visit(tree code, const Reductions &outer, bool inside) {
+    each_node(&code, [&](tree *node) {
+      if (TREE_CODE(*node) != OACC_LOOP)
+        return true;
+      visit_loop(*node, outer, inside);
+      return false;
+    });
+  }
+
+private:
+  tree construct;
+  Effects whole;
+
+  void visit_loop(tree loop, const Reductions &outer, bool inside) {
+    tree *clauses = &OMP_FOR_CLAUSES(loop);
+    bool parallel = !omp_find_clause(*clauses, OMP_CLAUSE_SEQ) && !omp_find_clause(*clauses, OMP_CLAUSE_AUTO);
+    Effects effects(loop);
+    Reductions reductions;
+    tree body = NULL_TREE;
+    for (const auto &write : effects.writes) {
+      tree scalar = write.first;
+      if (tree named = find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar))
+        reductions[scalar] = OMP_CLAUSE_REDUCTION_CODE(named);
+      if (reductions.count(scalar) || effects.declared.count(scalar) || effects.atomic.count(scalar) ||
+          !effects.reads.count(scalar))
+        continue;
+      body = body ? body : tidied_body(loop);
+      tree_code code = parallel || outer.count(scalar) ? reduction_operator(body, scalar, nullptr) : ERROR_MARK;
+      if (code == ERROR_MARK || (!inside && !share(loop, scalar)))
+        continue;
+      reductions[scalar] = code;
+      OMP_CLAUSE_REDUCTION_CODE(add_clause(clauses, OMP_CLAUSE_REDUCTION, scalar, EXPR_LOCATION(loop))) = code;
+      report_reduction(EXPR_LOCATION(construct), scalar, code, true);
+    }
+    visit(OMP_FOR_BODY(loop), reductions, inside || parallel);
+  }
+
+  // Makes the total reach the host, if the loop is spread over gangs. Returns whether to reduce.
+  bool share(tree loop, tree scalar) {
+    tree *clauses = &OMP_CLAUSES(construct), own = OMP_FOR_CLAUSES(loop);
+    bool spans_gangs = omp_find_clause(own, OMP_CLAUSE_GANG) ||
+                       (!omp_find_clause(own, OMP_CLAUSE_WORKER) && !omp_find_clause(own, OMP_CLAUSE_VECTOR));
+    if (find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar))
+      return true;
+    if (whole.declared.count(scalar) || find_item(*clauses, OMP_CLAUSE_PRIVATE, scalar) ||
+        find_item(*clauses, OMP_CLAUSE_FIRSTPRIVATE, scalar))
+      return !spans_gangs;
+    if (is_only_accumulated(scalar) && (spans_gangs || !omp_find_clause(*clauses, OMP_CLAUSE_NUM_GANGS))) {
+      map_scalar(clauses, scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
+      return true;
+    }
+    if (spans_gangs)
+      warning_at(EXPR_LOCATION(loop), 0,
+                 "each gang accumulates its own %qs, because the construct also uses it outside its loops",
+                 name_of(scalar).c_str());
+    return !spans_gangs;
+  }
+
+  bool is_only_accumulated(tree scalar) const {
+    bool only = true;
+    each_node(&OMP_BODY(construct), [&](tree *node) {
+      if (TREE_CODE(*node) != OACC_LOOP)
+        only &= *node != scalar;
+      else if (mentions(*node, scalar))
+        only &= reduction_operator(tidied_body(*node), scalar, nullptr) != ERROR_MARK ||
+                find_item(OMP_FOR_CLAUSES(*node), OMP_CLAUSE_REDUCTION, scalar);
+      return TREE_CODE(*node) != OACC_LOOP;
+    });
+    return only;
+  }
+
+  static tree tidied_body(tree loop) {
+    tree copy = tidy_code(scratch_copy(OMP_FOR_BODY(loop)));
+    remove_temporaries(&copy, Effects(loop).declared);
+    return copy;
+  }
+};
+
+} // namespace
+
+void add_implicit_reductions(tree construct) {
+  ReductionAdder(construct).visit(OMP_BODY(construct), {}, false);
+}
+
+} // namespace kernels
+} // namespace gpuld

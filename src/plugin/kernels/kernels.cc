@@ -1,0 +1,164 @@
+// GCC runs a `kernels` region on one thread. Here it becomes host code that launches `parallel` and `serial`
+// constructs:
+//
+//     tidy.cc         one shape for the three languages
+//     arrays.cc       gfortran's array syntax as plain loops
+//     counted.cc      one form for every loop whose iterations can be counted
+//     temporaries.cc  perfect nests, and subscripts that name their arrays
+//     placement.cc    which scalars the host may use
+//     schedule.cc     which loops are parallel (scalars.cc, dependence.cc), and on which levels
+//     split.cc        the launches, and the data construct around them
+//
+// The regions of a function take each step together, since liveness is worked out for the whole function.
+#include "plugin/kernels/kernels.h"
+
+#include "plugin/kernels/arrays.h"
+#include "plugin/kernels/counted.h"
+#include "plugin/kernels/implicit.h"
+#include "plugin/kernels/nests.h"
+#include "plugin/kernels/placement.h"
+#include "plugin/kernels/report.h"
+#include "plugin/kernels/schedule.h"
+#include "plugin/kernels/split.h"
+#include "plugin/kernels/survey.h"
+#include "plugin/kernels/temporaries.h"
+#include "plugin/kernels/tidy.h"
+
+namespace gpuld {
+namespace kernels {
+
+namespace {
+
+struct Found {
+  Region region;
+  std::vector<tree> around; // the clauses of the data constructs that it is in
+};
+
+} // namespace
+
+static bool is_compute_construct(tree node) {
+  return TREE_CODE(node) == OACC_KERNELS || TREE_CODE(node) == OACC_PARALLEL || TREE_CODE(node) == OACC_SERIAL;
+}
+
+static void find_constructs(tree code, const std::vector<tree> &around, std::vector<Found> &found) {
+  each_node(&code, [&](tree *node) {
+    if (TREE_CODE(*node) == OACC_DATA) {
+      std::vector<tree> inner = around;
+      inner.push_back(OMP_CLAUSES(*node));
+      find_constructs(OMP_BODY(*node), inner, found);
+      return false;
+    }
+    if (!is_compute_construct(*node))
+      return true;
+    found.emplace_back();
+    found.back().region.construct = *node;
+    found.back().around = around;
+    return false;
+  });
+}
+
+// gfortran leaves a `loop` construct with no location, unless it is part of a combined one.
+static void locate_loops(tree construct) {
+  any_node(construct, [](tree loop) {
+    if (TREE_CODE(loop) == OACC_LOOP && !EXPR_HAS_LOCATION(loop))
+      SET_EXPR_LOCATION(loop, EXPR_LOCATION(TREE_VEC_ELT(OMP_FOR_COND(loop), 0)));
+    return false;
+  });
+}
+
+static Liveness find_liveness(const std::vector<Found> &regions) {
+  Variables changed;
+  for (const Found &found : regions)
+    for (tree scalar : Effects(found.region.scope).changed())
+      changed.insert(scalar);
+  return {DECL_SAVED_TREE(current_function_decl), changed};
+}
+
+static void prepare(Found &found) {
+  Region &region = found.region;
+  input_location = region.location();
+  std::vector<tree> lists = found.around;
+  lists.push_back(OMP_CLAUSES(region.construct));
+  for (tree clauses : lists)
+    for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+      if (tree scalar = mapped_scalar(clause))
+        region.resident.insert(scalar);
+  tidy(region);
+  if (lang_GNU_Fortran())
+    simplify_array_syntax(region);
+  count_plain_loops(region);
+}
+
+static void simplify(Region &region, const Liveness &liveness) {
+  input_location = region.location();
+  edit_lists(&region.scope, [&](Statements &list) {
+    auto is_dead = [&](tree statement) {
+      return region.exit_values.count(statement) && !liveness.is_live_after(statement, assigned_scalar(statement));
+    };
+    list.erase(std::remove_if(list.begin(), list.end(), is_dead), list.end());
+  });
+  remove_temporaries(&region.scope, Effects(region.scope).declared);
+  if (lang_GNU_Fortran())
+    index_masks(region);
+  place_scalars(region);
+}
+
+static void split_regions(std::vector<Found> &regions) {
+  for (Found &found : regions)
+    prepare(found);
+  Liveness liveness = find_liveness(regions);
+  for (Found &found : regions)
+    simplify(found.region, liveness);
+  liveness = find_liveness(regions);
+  for (Found &found : regions)
+    schedule_loops(found.region, liveness);
+  liveness = find_liveness(regions);
+
+  std::map<tree, tree> replacements;
+  for (Found &found : regions)
+    replacements[found.region.construct] = split(found.region, liveness, found.around);
+  each_node(&DECL_SAVED_TREE(current_function_decl), [&](tree *node) {
+    bool replaced = replacements.count(*node);
+    if (replaced)
+      *node = replacements[*node];
+    return !replaced;
+  });
+}
+
+void rewrite_compute_constructs(const LoopTuning &tuning) {
+  tree function = current_function_decl;
+  location_t location = input_location;
+  bool surveyed = false;
+  cgraph_node *node;
+  FOR_EACH_FUNCTION (node) {
+    std::vector<Found> constructs, regions;
+    find_constructs(DECL_SAVED_TREE(node->decl), {}, constructs);
+    for (Found &found : constructs)
+      found.region.tuning = tuning;
+    current_function_decl = node->decl;
+    for (const Found &found : constructs) {
+      tree construct = found.region.construct;
+      locate_loops(construct);
+      drop_private_indices(construct);
+      if (TREE_CODE(construct) == OACC_KERNELS)
+        regions.push_back(found);
+      else
+        report_construct(construct);
+      if (TREE_CODE(construct) == OACC_PARALLEL) {
+        add_implicit_reductions(construct);
+        if (tuning.flat_nests)
+          flatten_nests(construct);
+      }
+    }
+    if (regions.empty())
+      continue;
+    if (!std::exchange(surveyed, true))
+      take_survey();
+    split_regions(regions);
+  }
+  current_function_decl = function;
+  input_location = location;
+}
+
+} // namespace kernels
+} // namespace gpuld

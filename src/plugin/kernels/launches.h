@@ -1,0 +1,40 @@
+// Builds the `parallel` and `serial` constructs that replace parts of a region.
+#ifndef GPULD_PLUGIN_KERNELS_LAUNCHES_H
+#define GPULD_PLUGIN_KERNELS_LAUNCHES_H
+
+#include "plugin/kernels/liveness.h"
+#include "plugin/kernels/region.h"
+
+namespace gpuld {
+namespace kernels {
+
+class Launcher {
+public:
+  unsigned launches = 0;
+
+  // Moves the region's `if`, `async` and `wait` clauses to statements at the start of `prologue`, a scope.
+  Launcher(Region &launched, const Liveness &live, tree prologue);
+
+  Statements parallel(tree loop);
+  // `result` is a host variable that the code assigns, or null.
+  Statements serial(const Statements &code, tree result = NULL_TREE);
+
+  // Whether the region runs on the device, or null if it always does.
+  tree on_device() const { return condition; }
+  // Empty unless the region is `async`.
+  Statements wait() const;
+
+private:
+  Region &region;
+  const Liveness &liveness;
+  tree condition = NULL_TREE, queue = NULL_TREE;
+  std::map<omp_clause_code, tree> sizes;
+
+  void finish_loops(tree *code);
+  Statements launch(tree_code kind, const Statements &code, tree clauses, tree result);
+};
+
+} // namespace kernels
+} // namespace gpuld
+
+#endif

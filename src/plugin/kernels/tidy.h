@@ -1,0 +1,19 @@
+// The first step: brings the three front ends to one shape.
+#ifndef GPULD_PLUGIN_KERNELS_TIDY_H
+#define GPULD_PLUGIN_KERNELS_TIDY_H
+
+#include "plugin/kernels/region.h"
+
+namespace gpuld {
+namespace kernels {
+
+// Afterwards each body is a flat list, each loop is a LOOP_EXPR or counted, and each loop's body is a scope.
+void tidy(Region &region);
+
+// The same for code that is only to be read, and is in no region. Its `loop` constructs stay as they are.
+tree tidy_code(tree code);
+
+} // namespace kernels
+} // namespace gpuld
+
+#endif

@@ -26,6 +26,13 @@ CUDA = Project(
             extern "C" void *stub(void) { return (void *)fill<int>; }
             """,
         "pointer.cu": "__global__ void apply(int (*function)(int), int *value) { *value = function(*value); }",
+        # The shape of Thrust's launcher and of CUB's cache. The real headers take many seconds to compile.
+        "helpers.cpp": """
+            namespace thrust { template <class T> void *triple_chevron() { return (void *)triple_chevron<T>; } }
+            namespace cub { inline int *GetPerDeviceAttributeCache() { static int cache; return &cache; } }
+            extern "C" void *launcher() { return thrust::triple_chevron<int>(); }
+            extern "C" void *cache() { return cub::GetPerDeviceAttributeCache(); }
+            """,
         "clang.c": r"""
             void __tgt_register_lib(const void *);
             extern const char image[] __attribute__((visibility("hidden")));
@@ -57,6 +64,10 @@ CUDA = Project(
     so partly.so newer.o template_80.o
     so chooses.so newer.o template_90a.o
     so pointer.so pointer.o
+    g++ -fPIC -c helpers.cpp
+    so thrust_80.so helpers.o pointer.o
+    so thrust_120.so helpers.o newer.o
+    cp thrust_80.so thrust_80_too.so
     "$root/bin/ptxas" -arch=sm_80 image.ptx -o image.cubin
     gcc -fPIC -shared clang.c -o clang.so
     gcc -fPIC -shared omptarget.c -o libomptarget.so
@@ -109,6 +120,21 @@ def test_template_kernels_in_two_libraries(second, mode, merged):
         text = the(found, "shared-kernels")
         assert "`void fill<int>(int*)`" in text
         assert "built for sm_90a, and the other for compute_80 sm_80" in text
+
+
+@pytest.mark.parametrize(
+    ("second", "mode", "shared", "name"),
+    [
+        ("thrust_80_too.so", "--global", "launcher", "triple_chevron"),
+        ("thrust_120.so", "--local", "cache", "GetPerDeviceAttributeCache"),
+    ],
+)
+def test_thrusts_host_code_in_two_libraries(second, mode, shared, name):
+    flag = os.RTLD_GLOBAL if mode == "--global" else os.RTLD_LOCAL
+    then = f"print(loaded[0].{shared}() == loaded[1].{shared}())"
+    assert really_load(CUDA, "thrust_80.so", second, mode=flag, then=then).stdout == "True\n"
+    assert name in the(findings(CUDA, "--arch", "sm_120", mode, "thrust_80.so", second), "shared-kernels")
+    assert faults(CUDA, "--local", "thrust_80.so", "thrust_80_too.so") == []
 
 
 def test_several_cudarts_are_a_warning():

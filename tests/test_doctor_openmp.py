@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import Project, library, shell
+from support import PREFIX, Project, library, shell
 from support.tool import faults, findings, really_load, the
 
 REGION = """
@@ -239,18 +239,17 @@ def test_tables_in_different_orders(tmp_path):
     assert "`second$_omp_fn$0` on the host, and `first$_omp_fn$0` on the device" in text
 
 
-def test_two_copies_of_gpulds_runtime(tmp_path):
-    """As auditwheel does, each library gets the runtime under a new name."""
-    original = (BY_GPULD.folder / BY_GPULD.target).read_bytes()
-    runtime = Path(shell("ldd libregion.so | awk '/libgpuld/ { print $3 }'", BY_GPULD.folder).stdout.strip())
-    for name in ("libgpuld.so.a", "libgpuld.so.b"):
-        (tmp_path / name).write_bytes(runtime.read_bytes().replace(b"libgpuld.so.0", name.encode()))
-        (tmp_path / f"{name[-1]}.so").write_bytes(original.replace(b"libgpuld.so.0", name.encode()))
-    settings = {"LD_LIBRARY_PATH": tmp_path, "GPULD_DEVICE": "emulated"}
-    done = really_load(
-        tmp_path, "a.so", "b.so", then="[each.first() for each in loaded]", mode=os.RTLD_LOCAL, **settings
-    )
-    assert "two copies of the runtime" in done.stderr
-    assert "libgpuld.so.b comes with b.so" in the(
-        findings(tmp_path, "--local", "a.so", "b.so", **settings), "two-runtimes"
-    )
+@pytest.mark.parametrize("first_is_older", [False, True])
+def test_two_copies_of_gpulds_runtime(tmp_path, first_is_older):
+    """As auditwheel does, each copy gets a new name. An older one lacks an entry point."""
+    runtime = (PREFIX / "lib/libgpuld.so.0").read_bytes()
+    first = runtime.replace(b"gpuld_acc_parallel\0", b"gpuld_acc_parallax\0") if first_is_older else runtime
+    user = (BY_GPULD.folder / BY_GPULD.target).read_bytes()
+    (tmp_path / "libgpuld.so.a").write_bytes(first.replace(b"libgpuld.so.0", b"libgpuld.so.a"))
+    (tmp_path / "libgpuld.so.b").write_bytes(runtime.replace(b"libgpuld.so.0", b"libgpuld.so.b"))
+    (tmp_path / "b.so").write_bytes(user.replace(b"libgpuld.so.0", b"libgpuld.so.b"))
+    files, settings = ("libgpuld.so.a", "b.so"), {"LD_LIBRARY_PATH": tmp_path, "GPULD_DEVICE": "emulated"}
+    done = really_load(tmp_path, *files, then="loaded[1].first()", mode=os.RTLD_LOCAL, **settings)
+    assert ("two copies of the runtime" in done.stderr) == first_is_older
+    found = findings(tmp_path, "--local", *files, **settings)
+    assert "libgpuld.so.b comes with b.so" in the(found, "two-runtimes", "fault" if first_is_older else "warning")

@@ -5,6 +5,9 @@
 #include "driver/pool.h"
 #include "format/dynamic.h"
 
+/* Every library that gpuld linked calls this, and the runtime defines it. */
+#define GPULD_ENTRY "gpuld_library_load"
+
 struct host_symbol {
   const char *name;
   const struct version *version; /* or null */

@@ -74,7 +74,7 @@ static struct tally tally_units(struct binary *binary, unsigned sm, unsigned dri
 static void note_example(struct finding *finding, const struct binary *binary, const struct unit *unit) {
   struct unit_contents contents;
   struct words forms = unit_architectures(unit);
-  error_free(unit_contents(binary, unit, &contents));
+  error_free(unit_contents(binary, unit, false, &contents));
   const char *name = unit->source             ? unit->source
                      : contents.kernels.count ? text_format("the object with %s", text_some_names(&contents.kernels))
                                               : "one object";

@@ -74,34 +74,36 @@ static struct words registered_names(const struct binary *binary, struct table *
   return names;
 }
 
-/* Thrust and CUB remember what they learn about a kernel in static variables, which GCC makes one for the process. */
-static bool is_cache_of_kernel_facts(const struct host_symbol *symbol) {
-  return symbol->unique && (text_after(symbol->name, "_ZZN3cub") || text_after(symbol->name, "_ZZN6thrust")) &&
-         strstr(symbol->name, "PerDeviceAttributeCache");
+/* Thrust's and CUB's host functions are handed kernels to launch, and their unique variables remember facts about
+ * kernels for the whole process. */
+static bool handles_kernels(const struct host_symbol *symbol, bool architectures_differ) {
+  if (!strstr(symbol->name, "N3cub") && !strstr(symbol->name, "6thrust"))
+    return false;
+  if (symbol->unique)
+    return architectures_differ && strstr(symbol->name, "PerDeviceAttributeCache");
+  return strstr(symbol->name, "triple_chevron") || strstr(symbol->name, "Dispatch");
 }
 
 static void check_kernels(const struct examination *exam, struct module *module, struct module *other) {
   struct table *stubs = pool_table();
-  struct words caches = {0};
+  struct words helpers = {0};
+  const char *ours = architectures_of(module), *theirs = architectures_of(other);
+  bool differ = !text_is(ours, theirs), own_cudarts = has_static_cudart(module) || has_static_cudart(other);
   VECTOR_EACH (struct host_symbol, symbol, &module->binary->symbols) {
     if (!symbol->defined || !symbol->relocated || !binary_symbol(other->binary, symbol->name) ||
         process_bind_symbol(exam->process, module, symbol) != other)
       continue;
-    if (is_cache_of_kernel_facts(symbol))
-      POOL_PUSH(&caches, symbol->name);
+    if ((differ || own_cudarts) && handles_kernels(symbol, differ))
+      POOL_PUSH(&helpers, symbol->name);
     pool_put(stubs, view_of_string(symbol->name), symbol->name);
   }
-  if (!stubs->count)
+  struct words kernels = stubs->count ? registered_names(module->binary, stubs) : (struct words){0};
+  if (!kernels.count && !helpers.count)
     return;
-  const char *ours = architectures_of(module), *theirs = architectures_of(other);
-  bool differ = !text_is(ours, theirs), own_cudarts = has_static_cudart(module) || has_static_cudart(other);
-  struct words kernels = registered_names(module->binary, stubs);
-  if (!kernels.count && !(caches.count && differ))
-    return;
-  struct finding *finding = finding_add(
-      exam->findings, "shared-kernels", differ || own_cudarts ? SEVERITY_FAULT : SEVERITY_WARNING, module,
-      kernels.count ? "its kernels are interposed by %s" : "shares Thrust's or CUB's state with %s", other->shown);
-  finding_note(finding, "%s binds to the other library", text_some_names(kernels.count ? &kernels : &caches));
+  struct finding *finding =
+      finding_add(exam->findings, "shared-kernels", differ || own_cudarts ? SEVERITY_FAULT : SEVERITY_WARNING, module,
+                  "its %s interposed by %s", kernels.count ? "kernels are" : "Thrust or CUB code is", other->shown);
+  finding_note(finding, "bound to the other library: %s", text_some_names(kernels.count ? &kernels : &helpers));
   if (differ)
     finding_note(finding, "this one is built for %s, and the other for %s", ours, theirs);
   if (own_cudarts)
@@ -111,8 +113,8 @@ static void check_kernels(const struct examination *exam, struct module *module,
                        ? "a launch may use the other's code, settings or cudart: expect an invalid "
                          "device function, or wrong results with no error"
                        : "both launch one library's copy, which is right only if the two are the same",
-                   "build both for the same architectures with -cudart shared, or with -Xcompiler -fvisibility=hidden "
-                   "and a version script; for Thrust, give each its own THRUST_CUB_WRAPPED_NAMESPACE");
+                   "build both for the same architectures with -cudart shared, or hide their templates with a version "
+                   "script; for Thrust, give each its own THRUST_CUB_WRAPPED_NAMESPACE");
 }
 
 static bool read_pointer_use(const struct module *module, struct unit_contents *use) {
@@ -123,7 +125,7 @@ static bool read_pointer_use(const struct module *module, struct unit_contents *
   *use = (struct unit_contents){0};
   for (size_t i = 0; i < code->units.count && size <= MOST_UNPACKED; i++) {
     struct unit_contents contents;
-    struct error *error = unit_contents(module->binary, &code->units.items[i], &contents);
+    struct error *error = unit_contents(module->binary, &code->units.items[i], true, &contents);
     use->takes_addresses |= error || contents.takes_addresses;
     use->calls_indirectly |= contents.calls_indirectly;
     error_free(error);

@@ -33,6 +33,19 @@ void check_device_symbols(const struct examination *exam) {
   resolver_close(&resolver);
 }
 
+/* The first copy takes every call that it can. Gives one that goes to another, as happens when that one is newer. */
+static const char *call_past_first(const struct process *process, const struct modules *copies) {
+  VECTOR_EACH (struct module *, user, &process->modules) {
+    VECTOR_EACH (struct host_symbol, symbol, &(*user)->binary->symbols) {
+      const struct module *copy =
+          !symbol->defined && text_after(symbol->name, "gpuld_") ? process_bind_symbol(process, *user, symbol) : NULL;
+      if (copy != copies->items[0] && modules_hold(copies, copy))
+        return text_format("`%s` in %s binds to %s", symbol->name, (*user)->shown, copy->shown);
+    }
+  }
+  return NULL;
+}
+
 void check_gpuld_copies(const struct examination *exam) {
   struct modules copies = {0};
   VECTOR_EACH (struct module *, module, &exam->process->modules)
@@ -40,11 +53,16 @@ void check_gpuld_copies(const struct examination *exam) {
       POOL_PUSH(&copies, *module);
   if (copies.count < 2)
     return;
-  struct finding *finding = finding_add(exam->findings, "two-runtimes", SEVERITY_FAULT, copies.items[1],
-                                        "the process has %zu copies of gpuld's runtime", copies.count);
+  const char *stray = call_past_first(exam->process, &copies);
+  struct finding *finding = finding_add(exam->findings, "two-runtimes", stray ? SEVERITY_FAULT : SEVERITY_WARNING,
+                                        copies.items[1], "the process has %zu copies of gpuld's runtime", copies.count);
   VECTOR_EACH (struct module *, copy, &copies)
     finding_note(finding, "%s comes with %s", (*copy)->shown, (*copy)->root->shown);
+  WORDS_ADD(&finding->evidence, stray);
   finding_conclude(
-      finding, "each keeps its own device data, so what one library maps is absent in another",
+      finding,
+      stray ? "each keeps its own device data, so what one library maps is absent in another"
+            : "the first serves all libraries; if it were older than they need, or with RTLD_DEEPBIND, each "
+              "would keep its own device data",
       "do not bundle the runtime: run auditwheel with --exclude libgpuld.so.0, and depend on gpuld's wheel");
 }

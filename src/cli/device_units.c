@@ -5,6 +5,7 @@
 
 #define PAGES_KEPT (8 << 20)
 #define LARGEST_EMPTY_UNIT 8192
+#define SM_OF_THE_FUTURE 9990 /* which only PTX suits */
 #define CUBIN_ABI_WITH_SHIFTED_SM 8
 
 bool binary_is_gpuld_linked(const struct binary *binary) {
@@ -162,7 +163,8 @@ static void read_object(const struct object *object, struct unit_contents *conte
   }
 }
 
-struct error *unit_contents(const struct binary *binary, const struct unit *unit, struct unit_contents *contents) {
+struct error *unit_contents(const struct binary *binary, const struct unit *unit, bool prefer_ptx,
+                            struct unit_contents *contents) {
   *contents = (struct unit_contents){0};
   struct gcc_image image;
   if (unit->kind == UNIT_LLVM_IMAGE)
@@ -172,10 +174,11 @@ struct error *unit_contents(const struct binary *binary, const struct unit *unit
         (struct unit_contents){.kernels = image.kernels, .definitions = image.kernels.count + image.variable_count};
     return NULL;
   }
+  unsigned sm = prefer_ptx ? SM_OF_THE_FUTURE : 0;
   struct library *library;
   struct library_code code = {0};
   *(unit->kind == UNIT_GPULD ? &code.manifest : &code.fatbins) = unit->bytes;
-  TRY(library_read("a device object", code, 0, &library));
+  TRY(library_read("a device object", code, sm, &library));
   VECTOR_EACH (struct object *, object, &library->objects)
     read_object(*object, contents);
   library_release(library);
@@ -189,7 +192,7 @@ bool unit_is_empty(const struct binary *binary, const struct unit *unit) {
     if (form->plain_size > LARGEST_EMPTY_UNIT)
       return false;
   struct unit_contents contents;
-  struct error *error = unit_contents(binary, unit, &contents);
+  struct error *error = unit_contents(binary, unit, false, &contents);
   bool empty = !error && !contents.definitions;
   error_free(error);
   return empty;

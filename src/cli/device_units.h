@@ -40,13 +40,11 @@ struct unit_contents {
   bool takes_addresses, calls_indirectly; /* of functions */
 };
 
-MUST_CHECK struct error *unit_contents(const struct binary *binary, const struct unit *unit,
+/* Machine code is quicker to read, but tells of pointers only if it is relocatable. */
+MUST_CHECK struct error *unit_contents(const struct binary *binary, const struct unit *unit, bool prefer_ptx,
                                        struct unit_contents *contents);
 /* nvcc adds a fat binary with no code to every link, for whatever architecture that command named. */
 bool unit_is_empty(const struct binary *binary, const struct unit *unit);
-
-/* Every library that gpuld linked calls this, and the runtime defines it. */
-#define GPULD_ENTRY "gpuld_library_load"
 
 /* Whether gpuld's runtime links the file's device code. */
 bool binary_is_gpuld_linked(const struct binary *binary);

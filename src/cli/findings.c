@@ -5,6 +5,7 @@
 #include <stdarg.h>
 
 #define NAMES_SHOWN 3
+#define LONGEST_NAME 120
 
 static const char *format_text(const char *format, va_list arguments) {
   va_list again;
@@ -56,13 +57,17 @@ void finding_from_message(struct findings *findings, const char *kind, enum seve
     else
       finding_note(finding, "%s", line);
   }
+  if (!finding->evidence.count)
+    finding_note(finding, "this came from reading its device code");
   finding_conclude(finding, effect, fix);
 }
 
 const char *text_some_names(const struct words *names) {
   struct words shown = {0};
-  for (size_t i = 0; i < names->count && i < NAMES_SHOWN; i++)
-    POOL_PUSH(&shown, text_format("`%s`", text_demangled(view_of_string(names->items[i]))));
+  for (size_t i = 0; i < names->count && i < NAMES_SHOWN; i++) {
+    const char *name = text_demangled(view_of_string(names->items[i]));
+    POOL_PUSH(&shown, text_format("`%.*s%s`", LONGEST_NAME, name, strlen(name) > LONGEST_NAME ? "..." : ""));
+  }
   const char *list = words_join(&shown, ", ");
   return names->count > NAMES_SHOWN ? text_format("%s and %zu more", list, names->count - NAMES_SHOWN) : list;
 }

@@ -116,23 +116,38 @@ static void load_members(struct loading *loading, const struct words *paths) {
   }
 }
 
-static struct error *load_named(struct loading *loading, const struct named_file *named) {
-  struct inputs *inputs = loading->inputs;
-  struct words members = {0};
+/* False for a single file. */
+static bool list_members(struct inputs *inputs, const char *path, struct words *members) {
   struct stat status;
-  if (stat(named->path, &status) == 0 && S_ISDIR(status.st_mode)) {
-    TRY(list_folder(inputs, named->path, 0, &members));
-  } else if (file_starts_with(named->path, ZIP_MAGIC)) {
-    TRY(files_add_wheel(&inputs->files, named->path, &members));
-  } else {
-    struct binary *binary;
-    TRY(files_open(&inputs->files, named->path, &binary));
-    if (binary->is_program && loading->current->program)
-      loading->current = new_process(loading);
-    return process_load(loading->current, named->path, named->mode);
+  if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    succeeded(inputs, list_folder(inputs, path, 0, members));
+  else if (file_starts_with(path, ZIP_MAGIC))
+    succeeded(inputs, files_add_wheel(&inputs->files, path, members));
+  else
+    return false;
+  return true;
+}
+
+static struct error *load_file(struct loading *loading, const struct named_file *named) {
+  struct binary *binary;
+  TRY(files_open(&loading->inputs->files, named->path, &binary));
+  if (binary->is_program && loading->current->program)
+    loading->current = new_process(loading);
+  return process_load(loading->current, named->path, named->mode);
+}
+
+/* Every wheel is in place before anything is loaded. */
+static void load_named(struct loading *loading, const struct named_file *named, size_t count) {
+  struct words *members = pool_allocate(count * sizeof *members);
+  bool *has_members = pool_allocate(count);
+  for (size_t i = 0; i < count; i++)
+    has_members[i] = list_members(loading->inputs, named[i].path, &members[i]);
+  for (size_t i = 0; i < count; i++) {
+    if (has_members[i])
+      load_members(loading, &members[i]);
+    else
+      succeeded(loading->inputs, load_file(loading, &named[i]));
   }
-  load_members(loading, &members);
-  return NULL;
 }
 
 static struct error *load_running(struct loading *loading, unsigned pid) {
@@ -156,7 +171,6 @@ struct inputs *inputs_load(const struct arguments *arguments) {
   loading.current = new_process(&loading);
   if (arguments->pid)
     succeeded(inputs, load_running(&loading, arguments->pid));
-  VECTOR_EACH (const struct named_file, named, &arguments->files)
-    succeeded(inputs, load_named(&loading, named));
+  load_named(&loading, arguments->files.items, arguments->files.count);
   return inputs;
 }

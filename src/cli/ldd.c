@@ -35,7 +35,7 @@ static void list_objects(struct binary *binary, bool all, struct listed_library 
     if (only_count)
       continue;
     struct unit_contents contents;
-    struct error *error = unit_contents(binary, unit, &contents);
+    struct error *error = unit_contents(binary, unit, false, &contents);
     if (error && error->kind == ERROR_NO_CODE) /* LTO-IR, which only NVIDIA's tools can read */
       error_free(error);
     else

@@ -87,6 +87,14 @@ static struct error *load_tree(struct process *process, struct module *root, str
   return NULL;
 }
 
+static void make_global(struct process *process, const struct modules *modules) {
+  VECTOR_EACH (struct module *, module, modules) {
+    if (!(*module)->is_global)
+      POOL_PUSH(&process->global, *module);
+    (*module)->is_global = true;
+  }
+}
+
 /* `tree` starts with the modules that are loaded together. */
 static struct error *load_together(struct process *process, struct modules tree, enum load_mode mode) {
   if (!tree.count)
@@ -103,11 +111,13 @@ static struct error *load_together(struct process *process, struct modules tree,
     root->global_count = process->global.count;
     root->tree = tree;
   }
-  VECTOR_EACH (struct module *, module, &tree) {
-    if (mode == LOAD_GLOBAL && !(*module)->is_global) {
-      (*module)->is_global = true;
-      POOL_PUSH(&process->global, *module);
-    }
+  if (mode == LOAD_GLOBAL)
+    make_global(process, &tree);
+  /* The first copy of gpuld's runtime makes itself global. */
+  struct module *runtime = modules_find(&tree, GPULD_ENTRY, NULL);
+  if (runtime && !modules_find(&process->global, GPULD_ENTRY, NULL)) {
+    struct modules runtime_tree = module_tree(runtime);
+    make_global(process, &runtime_tree);
   }
   return NULL;
 }

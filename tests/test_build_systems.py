@@ -108,6 +108,27 @@ def test_one_call_makes_a_cmake_target_a_gpuld_library(device, generator):
     assert b".target sm_80" in (project.folder / "installed/libmixed.so").read_bytes()
 
 
+def test_a_cmake_target_offloads_openmp(device):
+    lists = """
+        cmake_minimum_required(VERSION 3.20)
+        project(offloaded Fortran)
+        find_package(gpuld REQUIRED)
+        add_executable(program main.f90)
+        gpuld_target(program OPENMP)
+        """
+    main = """
+        integer :: copy(1) = 0, outcome(1) = 0
+        !$omp target map(to: copy) map(from: outcome)
+        copy(1) = 1
+        outcome(1) = 1
+        !$omp end target
+        print '(2i2)', copy, outcome
+        end
+        """
+    project = Project(cmake_project({"main.f90": main, "CMakeLists.txt": lists}), "cmake -G Ninja .; ninja")
+    assert device.run(project, "./program").stdout == " 0 1\n"
+
+
 CUDA = {
     "CMakeLists.txt": """
         cmake_minimum_required(VERSION 3.20)

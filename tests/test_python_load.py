@@ -129,6 +129,31 @@ IN_REGION = library(
     """,
 )
 
+MIXED = library(
+    "mixed.c",
+    """
+    void use(double *absent) {
+      #pragma acc parallel loop present(absent[:8])
+      for (int i = 0; i < 8; i++) absent[i] = i;
+    }
+    """,
+    flags="-acc -mp=gpu -O2",
+    before={
+        "target.c": """
+            void use(double *absent);
+
+            void fill(double *out, double *other) {
+              #pragma omp target data map(from: out[:8])
+              {
+                #pragma omp target teams distribute parallel for
+                for (int i = 0; i < 8; i++) out[i] = 5;
+                use(other);
+              }
+            }
+            """
+    },
+)
+
 NEEDY = Project(
     {
         "needy.c": """
@@ -292,6 +317,19 @@ def test_an_aborted_call_loses_its_regions_and_keeps_its_entries(device):
         expect([(each.name, each.structured, each.dynamic) for each in gpuld.present_table()], [("kept", 0, 1)])
         """
     run(device, FAULTS, script)
+
+
+def test_an_aborted_call_loses_its_openmp_regions(device):
+    script = """
+        out, other = np.zeros(8), np.zeros(8)
+        with raises(gpuld.Error, "`absent`"):
+            lib.fill(out, other)
+        expect((out.sum(), gpuld.present_table()), (0, []))
+        with gpuld.data(copy=other):
+            lib.fill(out, other)
+        expect((out.sum(), other.sum()), (40, 28))
+        """
+    run(device, MIXED, script)
 
 
 def test_only_the_innermost_call_is_aborted(device):

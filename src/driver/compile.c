@@ -103,12 +103,14 @@ static void name_side_files(const struct options *options, const struct operand 
     WORDS_ADD(command, "-MQ", target);
 }
 
-static struct error *add_plugin(const char *notes, struct words *command) {
+static struct error *add_plugin(const struct options *options, const char *notes, struct words *command) {
   struct words disabled = {0};
   const char *plugin;
   TRY(gcc_parts_plugin(&plugin));
   TRY(rewrite_disabled_in_plugin(&disabled));
   WORDS_ADD(command, text_format("-fplugin=%s", plugin), text_format("-fplugin-arg-gpuld-notes=%s", notes));
+  if (options->modes & MODE_REPORT)
+    WORDS_ADD(command, "-fplugin-arg-gpuld-report");
   if (disabled.count)
     WORDS_ADD(command, text_format("-fplugin-arg-gpuld-disable=%s", words_join(&disabled, ",")));
   return NULL;
@@ -166,7 +168,7 @@ struct error *compile_source(const struct options *options, const struct operand
   add_flags(options, source->language, &command);
   name_side_files(options, source, &command);
   if (options_have_device(options))
-    TRY(add_plugin(notes, &command));
+    TRY(add_plugin(options, notes, &command));
   if (source->forced_language)
     WORDS_ADD(&command, "-x", source->forced_language);
   WORDS_ADD(&command, source->text, assembly ? "-S" : "-c", "-o", *path);

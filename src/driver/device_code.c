@@ -46,8 +46,6 @@ static struct error *run_offload_compiler(const struct options *options, const c
             "-fno-diagnostics-show-caret");
   if (options->modes & (MODE_DEVICE_DEBUG | MODE_DEVICE_LINES))
     WORDS_ADD(&command, "-g");
-  if (options->modes & MODE_REPORT)
-    WORDS_ADD(&command, "-fopt-info-optimized-omp");
   words_add_all(&command, &options->device_flags);
   /* Its assembler puts declarations before their uses. It would also look for a ptxas to check the result with. */
   WORDS_ADD(&command, "-Wa,--no-verify", "-c", "-xlto", object, "-o", path);

@@ -13,7 +13,7 @@ namespace gpuld {
 
 // The gimplifier makes a scalar that no clause names firstprivate, unless it has this attribute. GCC sets it only for a
 // `declare` inside a function, so device writes to any other declared scalar would be silently lost.
-static void map_by_default(tree variable) {
+void map_by_default(tree variable) {
   static const char attribute[] = "oacc declare target";
   if (!has_attribute(variable, attribute))
     DECL_ATTRIBUTES(variable) = tree_cons(get_identifier(attribute), NULL_TREE, DECL_ATTRIBUTES(variable));
@@ -38,7 +38,6 @@ static tree visit(tree *node, int *, void *function) {
   switch (TREE_CODE(*node)) {
   case OACC_PARALLEL:
   case OACC_SERIAL:
-  case OACC_KERNELS:
     visit_clauses(OMP_CLAUSES(*node), GOMP_MAP_ATTACH);
     break;
   case OACC_DATA:
@@ -75,6 +74,7 @@ static tree visit(tree *node, int *, void *function) {
 }
 
 static void (*language_parse_file)();
+static const kernels::LoopTuning *loop_tuning;
 
 static void parse_file() {
   allow_allocatables_in_host_data();
@@ -84,12 +84,14 @@ static void parse_file() {
   if (seen_error() || !flag_openacc)
     return;
   cgraph_node *node;
+  kernels::rewrite_compute_constructs(*loop_tuning);
   FOR_EACH_FUNCTION (node)
     walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), visit, node->decl);
   prepare_link_variables();
 }
 
-void hook_generic() {
+void hook_generic(const kernels::LoopTuning &tuning) {
+  loop_tuning = &tuning;
   language_parse_file = lang_hooks.parse_file;
   lang_hooks.parse_file = parse_file;
   watch_implicit_clauses();

@@ -1,6 +1,7 @@
 // The GCC plugin: its arguments, and where each of its steps runs.
 //
-//     after parsing      generic.cc    name the clauses; mend defaults
+//     after parsing      kernels/      split `kernels` regions into parallel and serial constructs
+//                        generic.cc    name the clauses; mend defaults
 //     before omplower    declared.cc   keep the clauses that GCC would drop
 //                        members.cc    pass the pointer to a structure whose members are mapped
 //     after omplower     sites.cc      list each construct's items
@@ -10,8 +11,8 @@
 //     throughout         openmp/       target regions, and their two flavours of device code
 //     end of the unit    records.cc, notes.cc
 //
-// Arguments: -fplugin-arg-gpuld-notes=FILE, -fplugin-arg-gpuld-twin (openmp/openmp.h), and
-// -fplugin-arg-gpuld-disable=LIST of the optimisations below.
+// Arguments: -fplugin-arg-gpuld-notes=FILE, -fplugin-arg-gpuld-twin (openmp/openmp.h),
+// -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
 #include "plugin/unit.h"
 
 #include "plugin/callees.h"
@@ -19,6 +20,7 @@
 #include "plugin/declared.h"
 #include "plugin/generic.h"
 #include "plugin/kernel.h"
+#include "plugin/kernels/report.h"
 #include "plugin/members.h"
 #include "plugin/openmp/openmp.h"
 #include "plugin/sites.h"
@@ -34,6 +36,7 @@ namespace gpuld {
 
 static const char *notes_path;
 static Tuning tuning;
+static kernels::LoopTuning loop_tuning;
 
 static const struct {
   const char *name;
@@ -42,15 +45,20 @@ static const struct {
     {"by-value", &tuning.by_value},
     {"atomic-reductions", &tuning.atomic_reductions},
     {"trip-counts", &tuning.trip_counts},
+    {"flat-nests", &loop_tuning.flat_nests},
+    {"ascending-loops", &loop_tuning.ascending},
 };
 
 static void disable(const std::string &name) {
-  for (const auto &optimisation : optimisations)
+  std::string known;
+  for (const auto &optimisation : optimisations) {
     if (name == optimisation.name) {
       *optimisation.enabled = false;
       return;
     }
-  error("gpuld has no optimisation %qs; it has %<by-value%>, %<atomic-reductions%> and %<trip-counts%>", name.c_str());
+    known += std::string(known.empty() ? "" : ", ") + optimisation.name;
+  }
+  error("gpuld has no optimisation %qs; it has %s", name.c_str(), known.c_str());
 }
 
 static void read_argument(const plugin_argument &argument) {
@@ -59,13 +67,15 @@ static void read_argument(const plugin_argument &argument) {
     notes_path = argument.value;
   } else if (key == "twin") {
     unit.is_twin = true;
+  } else if (key == "report" && value.empty()) {
+    kernels::enable_report();
   } else if (key == "disable") {
     for (size_t start = 0, end; start <= value.size(); start = end + 1) {
       end = std::min(value.find(',', start), value.size());
       disable(value.substr(start, end - start));
     }
   } else {
-    error("bad gpuld plugin argument %qs; it takes %<notes=FILE%> and %<disable=LIST%>", argument.key);
+    error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<disable=LIST%> and %<report%>", argument.key);
   }
 }
 
@@ -77,6 +87,7 @@ struct Step {
 };
 
 static const Step steps[] = {
+    {"*gpuld_report_data", PASS_POS_INSERT_BEFORE, "omplower", kernels::report_data},
     {"gpuld_declared", PASS_POS_INSERT_BEFORE, "omplower", protect_declared_clauses},
     {"gpuld_members", PASS_POS_INSERT_BEFORE, "omplower", translate_structure_pointers},
     {"gpuld_flat", PASS_POS_INSERT_BEFORE, "omplower", choose_flat_regions},
@@ -88,6 +99,7 @@ static const Step steps[] = {
     {"gpuld_outlined", PASS_POS_INSERT_BEFORE, "ssa", redirect_calls},
     {"gpuld_flat_teams", PASS_POS_INSERT_BEFORE, "ssa", serialise_flat_teams},
     {"gpuld_host_teams", PASS_POS_INSERT_BEFORE, "ompdevlow", follow_teams_on_host},
+    {"*gpuld_report_levels", PASS_POS_INSERT_AFTER, "ssa", kernels::report_levels},
     {"gpuld_kernel", PASS_POS_INSERT_AFTER, "ssa", [] { finish_device_function(tuning); }},
 };
 
@@ -124,6 +136,8 @@ static void note_streamed_kernels(void *, void *) {
 }
 
 static void finish_unit(void *, void *) {
+  if (!seen_error())
+    kernels::print_report();
   if (seen_error() || (unit.sites.empty() && !g->have_offload))
     return;
   write_records();
@@ -138,7 +152,7 @@ template <class Base, opt_pass_type kind> static void add_step(const char *plugi
 
 static void install(const char *plugin) {
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(unit_roots));
-  hook_generic();
+  hook_generic(loop_tuning);
   for (const Step &step : steps)
     add_step<gimple_opt_pass, GIMPLE_PASS>(plugin, step);
   add_step<simple_ipa_opt_pass, SIMPLE_IPA_PASS>(plugin, unit_step);

@@ -174,7 +174,9 @@ private:
     tree callee = get_callee_fndecl(call);
     bool mathematical = is_mathematical(call), computes = mathematical || only_computes(callee);
     effects.calls |= !mathematical;
-    if (!computes)
+    if (lang_GNU_Fortran() && callee && fndecl_built_in_p(callee, BUILT_IN_MALLOC))
+      note_unknown("allocates an array, or needs a temporary one");
+    else if (!computes)
       note_unknown(callee ? "calls `" + name_of(callee) + "`" : "calls a function through a pointer");
     scan(CALL_EXPR_FN(call));
     for (int index = 0; index < call_expr_nargs(call); index++) {

@@ -112,8 +112,7 @@ Statements Launcher::launch(tree_code kind, const Statements &code, tree clauses
   map_scalar_targets(effects);
   finish_loops(&BIND_EXPR_BODY(body));
 
-  tree construct = build2_loc(location, kind, void_type_node, body, clauses);
-  TREE_SIDE_EFFECTS(construct) = 1;
+  tree construct = new_construct(kind, clauses, body, location);
   note_launch(construct, region.location());
   launches++;
   Statements out = copies_back ? wait() : Statements();

@@ -250,6 +250,8 @@ static void print_function(const std::string &name, std::vector<Line> &lines) {
 }
 
 void print_report() {
+  if (unit.is_twin)
+    return;
   for (auto &function : functions)
     print_function(function.first, function.second);
 }

@@ -18,9 +18,7 @@ static void append(Statements &list, const Statements &more) {
 }
 
 static tree data_construct(tree clauses, const Statements &body, location_t location) {
-  tree construct = build2_loc(location, OACC_DATA, void_type_node, new_scope(body), clauses);
-  TREE_SIDE_EFFECTS(construct) = 1;
-  return construct;
+  return new_construct(OACC_DATA, clauses, new_scope(body), location);
 }
 
 static tree call_runtime(const char *name, tree result, const Statements &arguments) {
@@ -108,13 +106,24 @@ private:
         sequence({data_construct(clauses, {BIND_EXPR_BODY(scope), sequence(launcher.wait())}, region.location())});
   }
 
+  // `maxval` has a NaN for its result before a loop with no iterations, and a reduction would lose that.
+  Statements launch_parallel(tree loop) {
+    tree count = unshare_expr(count_of(loop)), reduction = omp_find_clause(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_REDUCTION);
+    if (!reduction || !is_generated(OMP_CLAUSE_DECL(reduction), "limit"))
+      return launcher.parallel(loop);
+    Statements out;
+    tree runs = count_arithmetic(GT_EXPR, on_host(count, out), count_constant(0));
+    out.push_back(when(runs, launcher.parallel(loop)));
+    return out;
+  }
+
   void split_statement(tree statement, Statements &out) {
     input_location = EXPR_LOC_OR_LOC(statement, region.location());
     unsigned earlier = launcher.launches;
     switch (TREE_CODE(statement)) {
     case OACC_LOOP:
       if (region.loops[statement].levels)
-        return append(out, launcher.parallel(statement));
+        return append(out, launch_parallel(statement));
       count_of(statement) = on_host(count_of(statement), out);
       split_scope(body_of(statement));
       statement = plain_loop(statement, {body_of(statement)});

@@ -206,6 +206,10 @@ private:
     statement = unshare_expr(statement);
     if (TREE_CODE(statement) == INIT_EXPR && scalar_of(TREE_OPERAND(statement, 0)))
       TREE_SET_CODE(statement, MODIFY_EXPR);
+    // `x = y = value`
+    tree inner = TREE_CODE(statement) == MODIFY_EXPR ? assigned_scalar(TREE_OPERAND(statement, 1)) : NULL_TREE;
+    if (inner && !mentions(TREE_OPERAND(statement, 0), inner))
+      add_simple(std::exchange(TREE_OPERAND(statement, 1), value_of(inner)), out);
     tidy_expression(&statement);
     if (TREE_SIDE_EFFECTS(statement) || TREE_CODE_CLASS(TREE_CODE(statement)) == tcc_statement)
       out.push_back(statement);

@@ -13,11 +13,19 @@ Statements statements_of(tree list) {
   return statements;
 }
 
+// GCC would empty a list that it is asked to link.
+static void link_all(tree_stmt_iterator *at, const Statements &statements) {
+  for (tree statement : statements)
+    if (TREE_CODE(statement) == STATEMENT_LIST)
+      link_all(at, statements_of(statement));
+    else
+      tsi_link_after(at, statement, TSI_CONTINUE_LINKING);
+}
+
 tree sequence(const Statements &statements) {
   tree list = alloc_stmt_list();
   tree_stmt_iterator at = tsi_last(list);
-  for (tree statement : statements)
-    tsi_link_after(&at, statement, TSI_CONTINUE_LINKING);
+  link_all(&at, statements);
   TREE_SIDE_EFFECTS(list) = 1;
   return list;
 }
@@ -161,6 +169,12 @@ static tree statement(tree node) {
 
 tree new_scope(const Statements &body) {
   return statement(build3(BIND_EXPR, void_type_node, NULL_TREE, sequence(body), NULL_TREE));
+}
+
+// GCC moves the BLOCK of the body to the function that it outlines, and would otherwise take the one around it.
+tree new_construct(tree_code kind, tree clauses, tree scope, location_t location) {
+  BIND_EXPR_BLOCK(scope) = make_node(BLOCK);
+  return statement(build2_loc(location, kind, void_type_node, scope, clauses));
 }
 
 tree declare(tree scope, tree variable) {

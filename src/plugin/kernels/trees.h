@@ -76,6 +76,8 @@ std::string name_of(tree expression);
 
 tree new_variable(tree type, tree namesake = NULL_TREE);
 tree new_scope(const Statements &body);
+// A compute or data construct.
+tree new_construct(tree_code kind, tree clauses, tree scope, location_t location);
 tree declare(tree scope, tree variable); // returns the variable
 void prepend(tree scope, const Statements &statements);
 tree assign(tree target, tree value);

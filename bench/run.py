@@ -2,7 +2,8 @@
 """Times the same work under hand-written CUDA, gpuld, and stock GCC with libgomp, and checks the values.
 
 Figures are medians of the wall time per call, on doubles that are resident unless the row says otherwise. Ratios are
-to the first column. Large arrays have SIDE x SIDE elements: 2^26, or 512 MB, by default.
+to the first column. Large arrays have SIDE x SIDE elements: 2^26, or 512 MB, by default. The `omp`
+columns are OpenMP's `target teams distribute parallel for`, with or without `simd`; the others are OpenACC.
 """
 
 import argparse
@@ -13,7 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).absolute().parent
-IMPLEMENTATIONS = ("cuda", "gpuld", "gcc")
+OPENMP = ("omp_simd", "omp", "gcc_omp_simd")
+IMPLEMENTATIONS = ("cuda", "gpuld", "gcc", *OPENMP)
 SLOW = {("gcc", "kernels"), ("gcc", "threads"), ("gcc", "crowded")}  # each takes seconds
 FAILED = "FAILED"
 UNITS = ((1.0, 1, "s"), (1e-2, 1e3, "ms"), (0.0, 1e6, "us"))  # from how many seconds, how many in a second, name
@@ -99,8 +101,9 @@ def parse_arguments(titles: dict[str, str]) -> argparse.Namespace:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="add a gpuld column run with this environment variable, or several with spaces between; may be repeated",
+        help="add a column run with this environment variable, or several with spaces between; may be repeated",
     )
+    parser.add_argument("--vary", default="gpuld", choices=IMPLEMENTATIONS, help="what the variants run (%(default)s)")
     parser.add_argument("--slow", action="store_true", help="also time the rows that take stock GCC seconds")
     parser.add_argument("--side", type=int, default=8192, help="default: %(default)s")
     parser.add_argument("--device", default="nvidia", help="gpuld's device (default: %(default)s)")
@@ -121,10 +124,11 @@ def main() -> int:
     options = parse_arguments(titles)
     # Naming the device stops either runtime from falling back to the host.
     settings = {"gpuld": {"GPULD_DEVICE": options.device}, "gcc": {"ACC_DEVICE_TYPE": "nvidia"}}
+    settings |= {name: settings["gpuld"] | {"OMP_TARGET_OFFLOAD": "mandatory"} for name in OPENMP}
     columns = [Column(name, name, settings.get(name, {})) for name in options.implementations]
     for variant in options.variant:
         variables = dict(setting.split("=", 1) for setting in variant.split())
-        columns.append(Column(variant, "gpuld", settings["gpuld"] | variables))
+        columns.append(Column(variant, options.vary, settings.get(options.vary, {}) | variables))
 
     for column in columns:
         rows = [row for row in options.rows if options.slow or (column.implementation, row) not in SLOW]

@@ -4,6 +4,7 @@
 #include "link/merge.h"
 
 #include "link/flavours.h"
+#include "link/live.h"
 #include "link/ptx_object.h"
 #include "link/thunk.h"
 
@@ -13,7 +14,7 @@ struct merger {
   const struct plan *plan;
   struct buffer *text, thunk_bodies;
   struct table declared; /* by image name */
-  struct table exported, thunks;
+  struct table exported, live, thunks;
   uint64_t file_base, next_file_base; /* each object numbers its source files from 1 */
 };
 
@@ -21,10 +22,12 @@ static bool is_merged(const struct object *object) {
   return object->format == FORMAT_GCC_PTX;
 }
 
+static bool is_live(const struct merger *merger, const struct member *member, const struct symbol *symbol) {
+  return table_get(&merger->live, member_name(merger->plan, member, symbol));
+}
+
 static bool is_wanted(const struct merger *merger, const struct member *member, const struct symbol *symbol) {
-  return member_supplies(member, symbol) &&
-         (symbol->kind != SYMBOL_KERNEL ||
-          (plan_serves(merger->plan, symbol->object->library) && flavours_prefer(merger->plan, symbol)));
+  return member_supplies(member, symbol) && is_live(merger, member, symbol);
 }
 
 static void copy_tokens(struct merger *merger, const struct member *member, struct ptx_range range) {
@@ -86,7 +89,7 @@ static struct error *write_declarations(struct merger *merger, const struct memb
     struct view name = member_name(merger->plan, member, symbol);
     bool outside = !target || !is_merged(target->object);
     if (table_get(&merger->declared, name) ||
-        !(outside || (symbol->kind == SYMBOL_FUNCTION && member_supplies(member, symbol))))
+        !(outside || (symbol->kind == SYMBOL_FUNCTION && is_wanted(merger, member, symbol))))
       continue;
     TRY(table_put(&merger->declared, name, symbol));
     copy_declaration(merger, member, symbol, outside, false);
@@ -98,7 +101,8 @@ static struct error *write_thunks(struct merger *merger, const struct member *me
   const struct symbol *masks = table_get(&merger->plan->names, view_of_string(LANE_MASKS));
   VECTOR_EACH (struct symbol, symbol, &member->object->symbols) {
     struct view name = member_name(merger->plan, member, symbol);
-    if (!needs_thunk(member->object, member_target(member, symbol)) || table_get(&merger->thunks, name))
+    if (!needs_thunk(member->object, member_target(member, symbol)) || !is_live(merger, member, symbol) ||
+        table_get(&merger->thunks, name))
       continue;
     if (!masks)
       return error_new(ERROR_MALFORMED, "%s lacks OpenMP's device library", member->object->library->path);
@@ -157,6 +161,7 @@ static struct error *write_module(struct merger *merger) {
                                                                                     write_variables, write_bodies};
   bool any;
   TRY(write_header(merger, &any));
+  TRY(plan_find_live(merger->plan, &merger->exported, &merger->live));
   for (size_t i = 0; any && i < COUNT_OF(stages); i++)
     VECTOR_EACH (struct member *, member, &merger->plan->members)
       if (is_merged((*member)->object))
@@ -172,6 +177,7 @@ struct error *merge_ptx(const struct plan *plan, struct buffer *text, bool *has_
   *has_line_info = merger.next_file_base > 0;
   table_free(&merger.declared);
   table_free(&merger.exported);
+  table_free(&merger.live);
   table_free(&merger.thunks);
   buffer_free(&merger.thunk_bodies);
   return error;

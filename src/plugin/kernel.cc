@@ -5,6 +5,7 @@
 #include "format/notes.h"
 #include "plugin/arguments.h"
 #include "plugin/loops.h"
+#include "plugin/openmp/openmp.h"
 #include "plugin/reductions.h"
 #include "plugin/trips.h"
 
@@ -46,6 +47,7 @@ void finish_device_function(const Tuning &tuning) {
 
   mark_virtual_operands_for_renaming(cfun);
   update_ssa(TODO_update_ssa_only_virtuals);
+  lower_sequential_routine();
   cgraph_edge::rebuild_edges();
 }
 

@@ -57,7 +57,7 @@ static struct error *look_up(const struct call *call, struct loaded *loaded, str
   snprintf(description, sizeof description, "%s:%u in %s", site->file, site->line, loaded->path);
   TRY(find_kernel(site, library, &symbol, &entry));
   TRY(linker_kernel(residents_linker(residents), symbol, description, &prepared->linked));
-  prepared->schedule.weight = weight_of_kernel(symbol);
+  prepared->schedule.weight = weight_of_kernel(prepared->linked.symbol);
   kernel_in(prepared->linked.symbol->object, site->kernel, &entry);
   prepared->flags = entry.flags;
   if (entry.flags & KERNEL_OPENMP)

@@ -2,7 +2,7 @@
 
 #include "link/ptx_object.h"
 
-enum { MOST_LIGHT_TOKENS = 4000 };
+enum { MOST_LIGHT_TOKENS = 4000, NAME_AFTER_RESULT = 5 };
 
 static bool is_label_before(const struct ptx_module *module, uint32_t first, uint32_t use) {
   for (uint32_t token = first; token < use; token++)
@@ -26,8 +26,9 @@ struct weight weight_of_kernel(const struct symbol *kernel) {
   for (uint32_t token = body.first; weight.is_light && token < body.end; token++) {
     struct view word = ptx_text(module, token);
     if (view_is(word, "call") || view_starts_with(word, "call.")) {
-      weight.is_light = view_starts_with(ptx_text(module, token + 1), "gpuld_reduce_");
-      weight.reductions++;
+      bool reduces = view_starts_with(ptx_text(module, token + 1), "gpuld_reduce_");
+      weight.is_light = reduces || view_starts_with(ptx_text(module, token + NAME_AFTER_RESULT), "gpuld_thread_");
+      weight.reductions += reduces;
     } else if ((view_is(word, "bra") || view_is(word, "bra.uni")) && is_label_before(module, body.first, token + 1)) {
       weight.is_light = !weight.loops;
       weight.loops = true;

@@ -70,6 +70,7 @@ static struct error *run(struct call *call, struct mapper *mapper, const struct 
   TRY(openmp_request(call, directive, &request));
   if (!call->table)
     return run_on_host(&request, launch->block);
+  request.brief = launch_is_brief(call, launch);
   TRY(map_begin(mapper, call->table, &request, launch->block, &mapped));
   struct error *error = launch_kernel(call, launch);
   if (!error)

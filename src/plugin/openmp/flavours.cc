@@ -1,6 +1,8 @@
 // Chooses the functions that each run streams: those that its own kernels, or other files, can reach.
 #include "plugin/openmp/openmp.h"
 
+#include "plugin/loops.h"
+
 namespace gpuld {
 
 using Functions = std::set<cgraph_node *>;
@@ -13,6 +15,23 @@ bool is_openmp_routine(tree function) {
   bool has_prefix = name.compare(0, 4, "omp_") == 0 || name.compare(0, 5, "GOMP_") == 0;
   // The plain flavour has these two as well.
   return has_prefix && name.compare(0, 21, "omp_is_initial_device") != 0 && name.compare(0, 12, "GOMP_atomic_") != 0;
+}
+
+// The offload compiler lowers OpenACC's loops only in the plain flavour. The host's lowering suits any sequential loop.
+void lower_sequential_routine() {
+  tree function = current_function_decl;
+  std::vector<gimple *> statements = all_statements();
+  auto is_marker = [](gimple *statement) { return gimple_call_internal_p(statement, IFN_UNIQUE); };
+  if (!flag_openmp || unit.site_of.count(function) || routine_levels(function) ||
+      std::none_of(statements.begin(), statements.end(), is_marker))
+    return;
+  tree declared = lookup_attribute("omp declare target", DECL_ATTRIBUTES(function));
+  if (declared && omp_find_clause(TREE_VALUE(declared), OMP_CLAUSE_NOHOST))
+    return;
+  for (auto make : {make_pass_oacc_loop_designation, make_pass_oacc_device_lower}) {
+    std::unique_ptr<gimple_opt_pass>(make(g))->execute(cfun);
+    update_ssa(TODO_update_ssa);
+  }
 }
 
 static const Site *site_of_kernel(cgraph_node *node) {
@@ -76,6 +95,9 @@ static void drop_unreached(const std::vector<cgraph_node *> &functions) {
     if (variable->offloadable)
       reach_referred(variable, reached);
   for (cgraph_node *node : functions) {
+    if (reached.count(node) && unit.is_openmp && routine_levels(node->decl))
+      error_at(DECL_SOURCE_LOCATION(node->decl), "OpenMP device code calls %qD, a routine that is not %<seq%>",
+               node->decl);
     if (reached.count(node))
       continue;
     node->offloadable = 0;

@@ -25,6 +25,9 @@ void choose_flat_regions();
 void unlock_flat_regions();
 void serialise_flat_teams();
 
+// In SSA form: lets an `acc routine seq` that has loop directives be compiled in the OpenMP flavour.
+void lower_sequential_routine();
+
 // Just before GCC streams the device code: leaves out what is not of this run's flavour.
 void stream_one_flavour();
 

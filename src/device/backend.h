@@ -25,8 +25,8 @@ struct device {
   struct device_properties properties;
   struct pool pool;
 
-  /* Queues are only ever added, so they are read without the lock. */
-  pthread_mutex_t queue_lock;
+  /* For adding a queue, and for reading or freeing what `last_kernel` points to. Queues are read without it. */
+  pthread_mutex_t lock;
   _Atomic(struct queue *) queues, buckets[QUEUE_BUCKETS];
   atomic_bool has_foreign_stream; /* which the legacy default stream may not be ordered with */
 

@@ -72,9 +72,12 @@ void module_unload(struct device *device, struct module *module) {
     cuda->cuLibraryUnload(module->library);
     device_leave(device, &scope);
   }
-  VECTOR_EACH (struct known_kernel, kernel, &module->kernels)
-    if (device->last_kernel == kernel->description)
-      device->last_kernel = NULL;
+  pthread_mutex_lock(&device->lock);
+  VECTOR_EACH (struct known_kernel, kernel, &module->kernels) {
+    const char *description = kernel->description;
+    atomic_compare_exchange_strong(&device->last_kernel, &description, NULL);
+  }
+  pthread_mutex_unlock(&device->lock);
   module_free(module);
 }
 

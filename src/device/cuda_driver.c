@@ -1,16 +1,16 @@
 /* Opens the driver and words its errors. Threads may race to open it: a lock here would be held across dlopen. */
 #include "device/cuda_driver.h"
 
+#include "base/fork.h"
 #include "device/backend.h"
 
 #include <dlfcn.h>
 #include <stddef.h>
 #include <stdlib.h>
 
-#define SPAWN_ADVICE "start workers with multiprocessing's `spawn` method, or fork before the first use of the GPU"
-
 _Atomic(const struct cuda_driver *) cuda;
-static atomic_bool forked, exiting;
+static atomic_uint starts; /* those under way, and those that have succeeded */
+static atomic_bool is_child, forked, exiting;
 
 static const struct {
   const char *symbol;
@@ -22,7 +22,11 @@ static const struct {
 };
 
 static void note_fork(void) {
-  forked = true;
+  is_child = true;
+  forked = starts > 0;
+}
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(NULL, NULL, note_fork);
 }
 static void note_exit(void) {
   exiting = true;
@@ -34,6 +38,14 @@ static struct error *describe(const struct cuda_driver *driver, enum error_kind 
   if (driver->cuGetErrorName(result, &name) || driver->cuGetErrorString(result, &text))
     return error_new(kind, "%s failed with CUDA error %d", function, result);
   return error_new(kind, "%s failed: %s (%s)", function, text, name);
+}
+
+/* The driver answers so when someone else in the parent has used it. That must not pass for a machine with no GPU. */
+static struct error *refuse_child(const struct cuda_driver *driver) {
+  struct error *error =
+      describe(driver, is_child ? ERROR_USAGE : ERROR_NO_DEVICE, "cuInit", CUDA_ERROR_NOT_INITIALIZED);
+  error_prefix(error, "CUDA cannot start, as in a worker that was made by fork and not by `spawn`");
+  return error_note(error, "fix", SPAWN_ADVICE);
 }
 
 static struct error *open_driver(struct cuda_driver *driver) {
@@ -51,29 +63,34 @@ static struct error *open_driver(struct cuda_driver *driver) {
   CUresult result = driver->cuInit(0);
   if (result == CUDA_SUCCESS)
     return NULL;
-  return error_note(describe(driver, ERROR_NO_DEVICE, "cuInit", result), "fix", "%s",
-                    result == CUDA_ERROR_NOT_INITIALIZED
-                        ? SPAWN_ADVICE
-                        : "check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or set GPULD_DEVICE to `emulated` or `host`");
+  if (result == CUDA_ERROR_NOT_INITIALIZED)
+    return refuse_child(driver);
+  return error_note(describe(driver, ERROR_NO_DEVICE, "cuInit", result), "fix",
+                    "check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or set GPULD_DEVICE to `emulated` or `host`");
 }
 
 struct error *cuda_start(void) {
-  if (cuda)
+  if (cuda || forked)
     return cuda_check_fork();
+  starts++;
   struct cuda_driver *driver = malloc(sizeof *driver);
   struct error *error = driver ? open_driver(driver) : error_no_memory();
   const struct cuda_driver *none = NULL;
   if (error || !atomic_compare_exchange_strong(&cuda, &none, driver)) {
+    starts--;
     free(driver);
     return error;
   }
-  pthread_atfork(NULL, NULL, note_fork);
   atexit(note_exit);
   return NULL;
 }
 
 bool cuda_is_usable(void) {
   return !forked && !exiting;
+}
+
+bool cuda_was_forked(void) {
+  return forked;
 }
 
 struct error *cuda_check_fork(void) {
@@ -83,16 +100,24 @@ struct error *cuda_check_fork(void) {
                     "fix", SPAWN_ADVICE);
 }
 
+/* The results after which, says cuda.h, all further work fails. */
 static bool is_fault(CUresult result) {
-  return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT || result == CUDA_ERROR_ASSERT ||
-         (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+  static const CUresult faults[] = {
+      CUDA_ERROR_CONTAINED,          CUDA_ERROR_ILLEGAL_ADDRESS,       CUDA_ERROR_LAUNCH_TIMEOUT, CUDA_ERROR_ASSERT,
+      CUDA_ERROR_TENSOR_MEMORY_LEAK, CUDA_ERROR_MPS_CLIENT_TERMINATED, CUDA_ERROR_EXTERNAL_DEVICE};
+  for (size_t i = 0; i < COUNT_OF(faults); i++)
+    if (result == faults[i])
+      return true;
+  return result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED;
 }
 
 static struct error *remember_fault(struct device *device, struct error *error) {
-  const char *kernel = device->last_kernel;
   error_prefix(error, "a kernel faulted on GPU %d", device->number);
+  pthread_mutex_lock(&device->lock);
+  const char *kernel = device->last_kernel;
   if (kernel)
     error_note(error, "kernel", "%s, the last that gpuld launched", kernel);
+  pthread_mutex_unlock(&device->lock);
   if (device->queues)
     error_note(error, "note", "with async queues, an earlier one may be at fault; NV_ACC_SYNCHRONOUS=1 finds it");
   error_note(error, "effect", "CUDA cannot use this GPU again in this process");

@@ -26,6 +26,7 @@ extern _Atomic(const struct cuda_driver *) cuda;
 MUST_CHECK struct error *cuda_start(void);
 /* False in a child forked after the driver started, and once the process is exiting: there, nothing is given back. */
 bool cuda_is_usable(void);
+bool cuda_was_forked(void);
 MUST_CHECK struct error *cuda_check_fork(void);
 
 /* `device` may be null. A fault that CUDA cannot recover from is remembered in it. */

@@ -48,7 +48,7 @@ struct error *device_open(enum device_kind kind, int number, struct device **ope
   device->kind = kind;
   device->number = number;
   pthread_mutex_init(&device->pool.lock, NULL);
-  pthread_mutex_init(&device->queue_lock, NULL);
+  pthread_mutex_init(&device->lock, NULL);
   struct error *error = device_describe(kind, number, &device->properties);
   if (!error && device->backend->open)
     error = device->backend->open(device);
@@ -76,6 +76,16 @@ void device_close(struct device *device) {
   device_leave(device, &scope);
   free(device->fault);
   free(device);
+}
+
+void device_lock_for_fork(struct device *device) {
+  pthread_mutex_lock(&device->lock);
+  pthread_mutex_lock(&device->pool.lock);
+}
+
+void device_unlock_after_fork(struct device *device) {
+  pthread_mutex_unlock(&device->pool.lock);
+  pthread_mutex_unlock(&device->lock);
 }
 
 bool device_was_reset(struct device *device) {

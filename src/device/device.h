@@ -43,6 +43,10 @@ MUST_CHECK struct error *device_open(enum device_kind kind, int number, struct d
 /* Waits for its work, and frees all of its memory and queues. */
 void device_close(struct device *device);
 
+/* For the host device, which alone goes on working in a child. */
+void device_lock_for_fork(struct device *device);
+void device_unlock_after_fork(struct device *device);
+
 /* After cudaDeviceReset, the device's memory and code are gone, and all that is left to do is to close it. */
 bool device_was_reset(struct device *device);
 

@@ -2,6 +2,7 @@
  * clause or `update` goes wrong as it does on a GPU. One lock lets one region or copy run at a time. */
 #include "device/emulated.h"
 
+#include "base/fork.h"
 #include "base/settings.h"
 #include "base/vector.h"
 #include "device/host.h"
@@ -18,6 +19,7 @@ static struct {
   pthread_mutex_t lock;
   VECTOR(struct variable) variables;
   _Atomic(pthread_t) runner;
+  atomic_bool was_opened, forked;
 } emulator = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void lock(void) {
@@ -28,6 +30,22 @@ static void lock(void) {
 static void unlock(void) {
   if (!emulated_is_running())
     pthread_mutex_unlock(&emulator.lock);
+}
+
+static void unlock_in_child(void) {
+  emulator.forked = emulator.was_opened;
+  unlock();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(lock, unlock, unlock_in_child);
+}
+
+void emulated_pause(void) {
+  lock();
+}
+void emulated_resume(void) {
+  unlock();
 }
 
 /* Whether read as floats or as doubles, this is a NaN. */
@@ -139,6 +157,16 @@ static struct error *describe(int number, struct device_properties *properties) 
   return setting_find("GPULD_EMULATED_MEMORY", &memory) ? setting_number(&memory, &properties->memory) : NULL;
 }
 
+static struct error *open_device(struct device *device) {
+  (void)device;
+  emulator.was_opened = true;
+  if (!emulator.forked)
+    return NULL;
+  return error_note(
+      error_new(ERROR_USAGE, "this process was forked after its parent used the emulated device, as a GPU forbids"),
+      "fix", SPAWN_ADVICE);
+}
+
 static struct error *free_memory(struct device *device, uint64_t *size) {
   uint64_t used = pool_used(&device->pool);
   *size = used < device->properties.memory ? device->properties.memory - used : 0;
@@ -190,6 +218,7 @@ static struct error *zero(struct device *device, void *stream, uint64_t target, 
 const struct device_backend emulated_backend = {
     .count = host_count,
     .describe = describe,
+    .open = open_device,
     .allocate = allocate,
     .release = host_release,
     .free_memory = free_memory,

@@ -17,6 +17,10 @@ void emulated_remove_variable(void *address);
 /* Gives every variable its initial value again. */
 void emulated_reset_variables(void);
 
+/* Between these, no other thread runs a region, so declared variables hold the host's values. Make no copy there. */
+void emulated_pause(void);
+void emulated_resume(void);
+
 void emulated_run(void (*region)(void *), void *block);
 /* Whether this thread is inside emulated_run. */
 bool emulated_is_running(void);

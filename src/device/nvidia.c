@@ -99,10 +99,11 @@ static struct error *open_device(struct device *device) {
   return error;
 }
 
-/* A reset context keeps its handle, and gets a new id when it is next used. */
+/* A reset context keeps its handle, and gets a new id when it is next used. Programs often reset it just before
+ * their static destructors run, so this asks even at exit. */
 static bool was_reset(struct device *device) {
   unsigned long long id;
-  if (!cuda_is_usable())
+  if (cuda_was_forked())
     return false;
   CUresult result = cuda->cuCtxGetId(device->context, &id);
   return result == CUDA_SUCCESS ? id != device->context_id

@@ -25,7 +25,7 @@ struct error *device_queue(struct device *device, int number, struct queue **fou
   queue->number = number;
   queue->stream = queue->own_stream;
 
-  pthread_mutex_lock(&device->queue_lock);
+  pthread_mutex_lock(&device->lock);
   if (!(*found = find(*bucket, number))) {
     queue->next = device->queues;
     queue->next_in_bucket = *bucket;
@@ -33,7 +33,7 @@ struct error *device_queue(struct device *device, int number, struct queue **fou
     *bucket = queue;
     *found = queue;
   }
-  pthread_mutex_unlock(&device->queue_lock);
+  pthread_mutex_unlock(&device->lock);
   if (*found != queue) {
     if (queue->own_stream)
       device->backend->stream_destroy(queue->own_stream);

@@ -159,6 +159,12 @@ static bool is_ordinary_memory(const void *host) {
   return cuda->cuPointerGetAttributes(1, &attribute, (void *[]){&type}, (uintptr_t)host) == CUDA_SUCCESS && type == 0;
 }
 
+/* CUDA orders the legacy stream with the others only when something is put into one of them; a wait puts nothing. */
+static struct error *wait_for_turn(struct device *device, void *stream, CUevent event) {
+  TRY(CUDA(device, cuEventRecord, event, stream));
+  return CUDA(device, cuEventSynchronize, event);
+}
+
 /* Like the driver's copy of ordinary memory, this waits for the stream and is done with the host's bytes on return. */
 static bool stage(struct transfer *transfer, void *stream, struct error **error) {
   struct staging *staging =
@@ -166,7 +172,7 @@ static bool stage(struct transfer *transfer, void *stream, struct error **error)
   if (!staging)
     return false;
   bool staged = equip(&staging->lanes[0]);
-  if (staged && !(*error = CUDA(transfer->device, cuStreamSynchronize, stream)))
+  if (staged && !(*error = wait_for_turn(transfer->device, stream, staging->lanes[0].events[0])))
     *error = run_lanes(staging, transfer);
   atomic_flag_clear(&staging->busy);
   return staged;

@@ -11,7 +11,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,11 +22,15 @@
 #define KEY_DIGITS 32
 #define LOCK_POLL_MILLISECONDS 5
 #define LOCK_PATIENCE_SECONDS 120
+/* A thread of this process may need the loader's lock to finish its link, and a waiting constructor holds that lock. */
+#define LOCK_PATIENCE_SECONDS_WITHIN_PROCESS 1
 #define LEFTOVER_SECONDS 3600 /* a draft or lock this old was left by a process that died */
 
 struct entry_header {
   struct digest key, contents;
 };
+
+static atomic_uint locks_held;
 
 struct error *cache_open(struct cache *cache) {
   *cache = (struct cache){.size_limit = DEFAULT_SIZE_LIMIT};
@@ -66,6 +72,9 @@ struct error *cache_write(const struct cache *cache, struct digest key, struct v
   char path[PATH_MAX];
   if (!path_of(cache, key, ".image", path) || sizeof(struct entry_header) + cubin.size > cache->size_limit)
     return NULL;
+  struct rlimit limit; /* writing past it would end the process with SIGXFSZ */
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && sizeof(struct entry_header) + cubin.size > limit.rlim_cur)
+    return error_new(ERROR_OTHER, "cannot write %s: it is larger than `ulimit -f` allows", path);
   struct buffer file = {0};
   buffer_add(&file, &(struct entry_header){key, digest_bytes(cubin)}, sizeof(struct entry_header));
   buffer_add_view(&file, cubin);
@@ -78,11 +87,14 @@ struct error *cache_write(const struct cache *cache, struct digest key, struct v
 int cache_lock(const struct cache *cache, struct digest key) {
   char path[PATH_MAX];
   int lock = path_of(cache, key, ".lock", path) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
-  for (int waited = 0; lock >= 0 && waited < 1000 * LOCK_PATIENCE_SECONDS; waited += LOCK_POLL_MILLISECONDS) {
-    if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+  if (lock < 0)
+    return lock;
+  for (int waited = 0; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; waited += LOCK_POLL_MILLISECONDS) {
+    if (waited >= 1000 * (locks_held ? LOCK_PATIENCE_SECONDS_WITHIN_PROCESS : LOCK_PATIENCE_SECONDS))
       break;
     nanosleep(&(struct timespec){.tv_nsec = LOCK_POLL_MILLISECONDS * 1000000L}, NULL);
   }
+  locks_held++;
   return lock;
 }
 
@@ -94,6 +106,7 @@ void cache_unlock(const struct cache *cache, struct digest key, int lock) {
     unlink(path);
   flock(lock, LOCK_UN); /* a child forked meanwhile would keep it past the close */
   close(lock);
+  locks_held--;
 }
 
 struct listed {

@@ -30,6 +30,7 @@ struct constant_copy {
 
 struct image {
   unsigned references;
+  uint32_t generation; /* the linker's, while this was the shared image */
   struct plan plan;
   struct module *module; /* null when the plan has no code */
   VECTOR(struct image *) bound_to;

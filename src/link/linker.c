@@ -11,6 +11,12 @@ struct service {
   struct image *image;
 };
 
+/* A thread that may be about to launch from the shared image of some generation. */
+struct holder {
+  pthread_t thread;
+  uint32_t generation;
+};
+
 struct linker {
   pthread_mutex_t lock;
   struct homes homes;
@@ -18,6 +24,7 @@ struct linker {
   struct image *shared;           /* see link/pointers.h */
   VECTOR(struct image *) earlier; /* its predecessors */
   _Atomic uint32_t generation;
+  VECTOR(struct holder) holders;
 };
 
 /* An image on its way, which no other thread can see yet. */
@@ -50,6 +57,23 @@ static bool serves_anyone(const struct image *image) {
   return false;
 }
 
+static struct error *hold(struct linker *linker) {
+  VECTOR_EACH (struct holder, holder, &linker->holders) {
+    if (pthread_equal(holder->thread, pthread_self())) {
+      holder->generation = linker->generation;
+      return NULL;
+    }
+  }
+  return VECTOR_PUSH(&linker->holders, (struct holder){pthread_self(), linker->generation});
+}
+
+static bool is_held_by_another(const struct linker *linker, const struct image *image) {
+  VECTOR_EACH (const struct holder, holder, &linker->holders)
+    if (holder->generation == image->generation && !pthread_equal(holder->thread, pthread_self()))
+      return serves_anyone(image);
+  return false;
+}
+
 static void sweep(struct linker *linker, bool all) {
   struct table *services = &linker->services;
   for (size_t i = 0; i < services->capacity; i++) {
@@ -62,7 +86,7 @@ static void sweep(struct linker *linker, bool all) {
   }
   size_t kept = 0;
   VECTOR_EACH (struct image *, image, &linker->earlier)
-    if (!all && image_has_live_functions(*image))
+    if (!all && (image_has_live_functions(*image) || is_held_by_another(linker, *image)))
       linker->earlier.items[kept++] = *image;
     else
       image_release(&linker->homes, *image);
@@ -88,6 +112,7 @@ void linker_destroy(struct linker *linker) {
   table_free(&linker->homes.by_variable);
   VECTOR_FREE(&linker->homes.with_copies);
   VECTOR_FREE(&linker->earlier);
+  VECTOR_FREE(&linker->holders);
   free(linker);
 }
 
@@ -111,6 +136,7 @@ static void become_shared(struct linker *linker, struct image *image, struct buf
     linker->generation++;
   }
   linker->shared = image;
+  image->generation = linker->generation;
   image->references++;
 }
 
@@ -189,9 +215,23 @@ struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, 
   kernel->is_watched = image->copies.count || image == linker->shared;
   struct error *error = flavours_choose(&image->plan, &definition, &kernel->stack);
   kernel->symbol = definition;
+  kernel->generation = linker->generation;
+  if (!error && image == linker->shared)
+    error = hold(linker);
   if (!error)
     error = module_kernel(linker->homes.device, image->module, plan_name(&image->plan, definition), description,
                           &kernel->kernel);
+  pthread_mutex_unlock(&linker->lock);
+  return error;
+}
+
+struct error *linker_hold(struct linker *linker, const struct linked_kernel *kernel, bool *is_stale) {
+  *is_stale = false;
+  if (!kernel->is_watched)
+    return NULL;
+  pthread_mutex_lock(&linker->lock);
+  *is_stale = kernel->generation != linker->generation;
+  struct error *error = hold(linker);
   pthread_mutex_unlock(&linker->lock);
   return error;
 }

@@ -29,10 +29,14 @@ struct linked_kernel {
   const struct symbol *symbol; /* of a target region's two kernels, the one that runs */
   struct stack_need stack;
   bool is_watched; /* the linker must hear of each launch */
+  uint32_t generation;
 };
 
 MUST_CHECK struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, const char *description,
                                        struct linked_kernel *kernel);
+/* Call this before each use of a kernel: another thread may have moved it to a new image and released the old. Unless
+ * it is stale, the kernel stays loaded until this thread next holds one, looks one up or sweeps. */
+MUST_CHECK struct error *linker_hold(struct linker *linker, const struct linked_kernel *kernel, bool *is_stale);
 /* `stream` is a CUstream. */
 MUST_CHECK struct error *linker_note_launch(struct linker *linker, const struct linked_kernel *kernel, void *stream);
 /* For a kernel that goes into a graph, or whose handle the user gets. */

@@ -9,7 +9,7 @@ struct attachment {
   struct tree_node node;
   uint64_t size;
   size_t count; /* OpenACC's attachment counter; 0 for a pointer that is only kept up to date */
-  bool translated;
+  bool translated, doubted;
   char shadow[];
 };
 
@@ -53,6 +53,15 @@ void attachments_forget(struct present_table *table, struct range range, bool al
   }
 }
 
+void attachments_doubt(struct present_table *table, struct range range) {
+  for (struct variable *variable = table->allocatables; variable; variable = variable->next_allocatable)
+    variable->doubted |= range_overlaps(range, range_of(variable->declared.host, variable->declared.size));
+  for (struct attachment *attachment; (attachment = first_in(table, range));) {
+    range.begin = range_of_attachment(attachment).end;
+    attachment->doubted = true;
+  }
+}
+
 void pointer_translate(struct work *work, struct pointer *pointer, uint64_t bias) {
   memcpy(&pointer->value, (const void *)pointer->host.begin, sizeof pointer->value);
   const struct mapping *target = pointer->value ? present_find_target(work->table, pointer->value + bias) : NULL;
@@ -79,7 +88,7 @@ static struct error *set(struct work *work, const struct mapping *holder, const 
                          struct attachment **result) {
   struct attachment *old = *result = attachment_at(work->table, pointer->host.begin);
   work_depend(work, pointer->host);
-  if (old && is_current(old, pointer))
+  if (old && !old->doubted && is_current(old, pointer))
     return NULL;
   struct range host = pointer->host;
   if (old)

@@ -3,6 +3,7 @@
  * An ordinary one is a pinned mapping to its home. A `link` variable is only remembered, for the block that will hold
  * it (present.c). An allocatable's descriptor is an ordinary one, and its data is a second pinned mapping that follows
  * the host: GCC reports no allocation, so each descriptor is compared with how it last looked. */
+#include "device/emulated.h"
 #include "map/descriptor.h"
 #include "map/present.h"
 
@@ -110,8 +111,17 @@ struct error *present_table_undeclare(struct present_table *table, const void *h
   return error;
 }
 
+struct error *present_table_forget(struct present_table *table, const void *host, uint64_t size) {
+  struct mapper mapper = {0};
+  struct work work;
+  work_begin(&work, &mapper, table, NULL);
+  struct error *error = work_finish(&work, WAIT_NEVER, mapping_remove_all(&work, range_of(host, size)));
+  mapper_free(&mapper);
+  return error;
+}
+
 static bool has_changed(const struct variable *variable) {
-  return memcmp(variable->seen, variable->declared.host, variable->declared.size) != 0;
+  return variable->doubted || memcmp(variable->seen, variable->declared.host, variable->declared.size) != 0;
 }
 
 static struct range allocated_range(const struct variable *variable) {
@@ -152,6 +162,7 @@ static struct error *point_at_data(struct work *work, struct variable *variable)
     return report_missing(work, pointer.host, pointer.name);
   TRY(pointer_refresh(work, home, &pointer));
   memcpy(variable->seen, variable->declared.host, variable->declared.size);
+  variable->doubted = false;
   return NULL;
 }
 
@@ -193,7 +204,13 @@ struct error *present_table_follow_allocatables(struct present_table *table) {
   struct mapper mapper = {0};
   struct work work;
   work_begin(&work, &mapper, table, &declaring);
-  struct error *error = work_finish(&work, WAIT_NEVER, follow(&work));
+  bool is_emulated = device_kind_of(table->device) == DEVICE_EMULATED;
+  if (is_emulated)
+    emulated_pause();
+  struct error *error = follow(&work);
+  if (is_emulated)
+    emulated_resume();
+  error = work_finish(&work, WAIT_NEVER, error);
   mapper_free(&mapper);
   return error;
 }

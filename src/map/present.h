@@ -73,7 +73,8 @@ struct variable {
   struct block *linked;
   struct mapping *data, *claimed; /* of an allocatable; pinned */
   struct variable *next_allocatable;
-  char *seen; /* an allocatable's descriptor as the device last followed it */
+  char *seen;   /* an allocatable's descriptor as the device last followed it */
+  bool doubted; /* that may not have reached the device */
   char storage[];
 };
 
@@ -211,6 +212,8 @@ MUST_CHECK struct error *pointer_detach(struct work *work, uintptr_t address, bo
 struct range attachments_first(const struct present_table *table, struct range range);
 /* Forgets what is recorded of the pointers in a range: all of them, or only those that are not attached. */
 void attachments_forget(struct present_table *table, struct range range, bool all);
+/* After a write has failed, makes the next setting of the pointers in a range write again. */
+void attachments_doubt(struct present_table *table, struct range range);
 
 /* report.c */
 

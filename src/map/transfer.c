@@ -219,9 +219,12 @@ static bool must_wait(const struct work *work) {
   return false;
 }
 
-static void land(struct work *work) {
+static void land(struct work *work, bool failed) {
   struct present_table *table = work->table;
   pthread_mutex_lock(&table->lock);
+  for (size_t i = 0; failed && i < work->mapper->transfers.count; i++)
+    if (work->mapper->transfers.items[i].kind == TRANSFER_WRITE)
+      attachments_doubt(table, work->mapper->transfers.items[i].host);
   struct work **place = &table->in_flight;
   while (*place != work)
     place = &(*place)->next;
@@ -254,7 +257,7 @@ struct error *work_finish(struct work *work, enum work_wait wait, struct error *
   if (copies) {
     if (!failure)
       store_changes(work->mapper);
-    land(work);
+    land(work, failure != NULL);
   }
   device_give_near(table->device, work->spent_near);
   return error ? error_first(error, failure) : failure;

@@ -4,6 +4,9 @@
 
 static struct error *enter(struct call *call, struct device_choice choice) {
   struct target *target;
+  struct loaded *loaded;
+  if (call->site) /* its library's constructor cannot report a failure */
+    TRY(registry_find(call->site->object->library, &loaded));
   TRY(target_acquire(choice, &target));
   call->target = target;
   call->device = target->device;

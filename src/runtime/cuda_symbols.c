@@ -7,6 +7,21 @@ static struct {
   struct table by_address; /* to the first of a chain, whose `host` is the key */
 } symbols = {.lock = PTHREAD_RWLOCK_INITIALIZER};
 
+static void lock_for_fork(void) {
+  pthread_rwlock_wrlock(&symbols.lock);
+}
+static void unlock_in_parent(void) {
+  pthread_rwlock_unlock(&symbols.lock);
+}
+/* glibc knows the writer by its thread id, which the child does not share. */
+static void unlock_in_child(void) {
+  pthread_rwlock_init(&symbols.lock, NULL);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(lock_for_fork, unlock_in_parent, unlock_in_child);
+}
+
 static struct view key_of(const void *const *host) {
   return view_of(host, sizeof *host);
 }

@@ -19,6 +19,7 @@ static _Atomic(void (*)(char *)) error_routine;
 static atomic_bool exiting;
 
 static void note_exit(void) {
+  registry_pin_all();
   exiting = true;
 }
 

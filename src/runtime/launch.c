@@ -124,9 +124,12 @@ static bool begin_trace(struct trace *trace, const struct call *call, const stru
 
 static struct error *launch_on_gpu(struct call *call, const struct launch *launch) {
   struct prepared *prepared;
-  TRY(prepare(call, &prepared));
-  TRY(linker_note_launch(residents_linker(call->target->residents), &prepared->linked,
-                         device_native_stream(launch->queue)));
+  struct linker *linker = residents_linker(call->target->residents);
+  for (bool is_stale = true; is_stale;) {
+    TRY(prepare(call, &prepared));
+    TRY(linker_hold(linker, &prepared->linked, &is_stale));
+  }
+  TRY(linker_note_launch(linker, &prepared->linked, device_native_stream(launch->queue)));
   struct grid grid = prepared->flags & KERNEL_OPENMP ? teams_grid(&prepared->teams, launch)
                                                      : schedule_grid(&prepared->schedule, call->site, launch);
   struct trace trace;

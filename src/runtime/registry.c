@@ -1,5 +1,6 @@
 #include "runtime/registry.h"
 
+#include "base/fork.h"
 #include "device/emulated.h"
 #include "runtime/cuda_symbols.h"
 #include "runtime/failure.h"
@@ -24,9 +25,7 @@ static void unlock(void) {
   pthread_mutex_unlock(&registry.lock);
 }
 
-__attribute__((constructor)) static void stay_usable_after_fork(void) {
-  pthread_atfork(lock, unlock, unlock);
-}
+HOLD_ACROSS_FORK(registry.lock)
 
 static struct error *each_variable(const struct library_record *record, variable_visitor *visit, void *context) {
   for (const struct object_record *const *object = record->objects_begin; object != record->objects_end; object++)
@@ -57,18 +56,23 @@ static bool needs_shadow(const struct variable_record *variable) {
 
 static struct error *add_shadow(void *context, const struct object_record *object,
                                 const struct variable_record *variable) {
-  (void)context, (void)object;
+  (void)object;
   enum initial_value initial = variable->flags & VARIABLE_LINK   ? INITIAL_POISON
                                : variable->flags & VARIABLE_ZERO ? INITIAL_ZERO
                                                                  : INITIAL_AS_NOW;
-  return needs_shadow(variable) ? emulated_add_variable(variable->address, variable->size, initial) : NULL;
+  if (needs_shadow(variable))
+    TRY(emulated_add_variable(variable->address, variable->size, initial));
+  ++*(size_t *)context;
+  return NULL;
 }
 
 static struct error *remove_shadow(void *context, const struct object_record *object,
                                    const struct variable_record *variable) {
-  (void)context, (void)object;
-  if (needs_shadow(variable))
+  (void)object;
+  size_t *left = context;
+  if (*left && needs_shadow(variable))
     emulated_remove_variable(variable->address);
+  *left -= *left > 0;
   return NULL;
 }
 
@@ -79,13 +83,15 @@ static int describe_holder(struct dl_phdr_info *module, size_t size, void *conte
     if (segment->p_type != PT_LOAD ||
         (uintptr_t)loaded->record - module->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
       continue;
-    const ElfW(Phdr) *last = segment;
+    const ElfW(Phdr) *first = module->dlpi_phdr, *last = segment;
+    while (first->p_type != PT_LOAD)
+      first++;
     for (const ElfW(Phdr) *other = segment; other < module->dlpi_phdr + module->dlpi_phnum; other++)
       last = other->p_type == PT_LOAD ? other : last;
-    loaded->begin = module->dlpi_addr;
+    loaded->begin = module->dlpi_addr + first->p_vaddr;
     loaded->end = module->dlpi_addr + last->p_vaddr + last->p_memsz;
     loaded->is_program = !*module->dlpi_name;
-    loaded->path = strdup(loaded->is_program ? program_invocation_name : module->dlpi_name);
+    loaded->path = loaded->is_program ? program_invocation_name : (char *)module->dlpi_name;
     return 1;
   }
   return 0;
@@ -114,17 +120,19 @@ static struct error *publish(struct loaded *loaded, bool *published) {
 
 static struct error *add(struct loaded *loaded, bool *published) {
   dl_iterate_phdr(describe_holder, loaded);
-  if (!loaded->path)
+  /* Copied only now: fork does not free the loader's lock that the search holds. */
+  if (!loaded->path || !(loaded->path = strdup(loaded->path)))
     return error_no_memory();
   TRY(check_format(loaded));
   TRY(each_variable(loaded->record, note_variable, loaded));
   /* Only now do the variables surely have the values that the compiler gave them. */
   loaded->emulated = selection_accelerator() == DEVICE_EMULATED;
-  struct error *error = loaded->emulated ? each_variable(loaded->record, add_shadow, NULL) : NULL;
+  size_t shadowed = 0;
+  struct error *error = loaded->emulated ? each_variable(loaded->record, add_shadow, &shadowed) : NULL;
   if (!error)
     error = publish(loaded, published);
   if (loaded->emulated && !*published)
-    error_free(each_variable(loaded->record, remove_shadow, NULL));
+    error_free(each_variable(loaded->record, remove_shadow, &shadowed));
   return error;
 }
 
@@ -148,11 +156,23 @@ struct error *registry_find(struct library_record *record, struct loaded **found
 void gpuld_library_load(struct library_record *record) {
   struct loaded *loaded;
   error_free(registry_find(record, &loaded));
+  if (loaded && runtime_is_exiting())
+    loaded_pin(loaded);
 }
 
-/* At exit, other threads and later destructors may still be at work, and nothing needs to be given back. */
+void registry_pin_all(void) {
+  struct loaded_list all = {0};
+  error_free(registry_list(0, &all));
+  VECTOR_EACH (struct loaded *, loaded, &all.libraries)
+    if (!(*loaded)->is_program)
+      loaded_pin(*loaded);
+  loaded_list_free(&all);
+}
+
+/* At exit, other threads and later destructors may still be at work, and nothing needs to be given back. Every
+ * library is pinned by then, so its records stay readable. */
 void gpuld_library_unload(struct library_record *record) {
-  struct loaded *loaded = record->state;
+  struct loaded *loaded = __atomic_load_n(&record->state, __ATOMIC_ACQUIRE);
   if (!loaded || loaded->is_program || runtime_is_exiting())
     return;
   lock();
@@ -169,7 +189,7 @@ void gpuld_library_unload(struct library_record *record) {
   cuda_symbols_forget(loaded);
   targets_forget(loaded);
   if (loaded->emulated)
-    error_free(each_variable(record, remove_shadow, NULL));
+    error_free(each_variable(record, remove_shadow, &(size_t){SIZE_MAX}));
   loaded_release(loaded);
 }
 

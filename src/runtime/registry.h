@@ -39,6 +39,8 @@ void gpuld_library_unload(struct library_record *record);
 
 /* Registers the library if need be: in a cycle of dependencies, it can be used before its constructor has run. */
 MUST_CHECK struct error *registry_find(struct library_record *record, struct loaded **loaded);
+/* For exit, when a destructor's dlclose must not unmap what the runtime goes on reading. Hold no lock. */
+void registry_pin_all(void);
 /* The serial of the newest library. */
 uint64_t registry_newest(void);
 /* Retains the libraries that came after a serial and are still loaded. */

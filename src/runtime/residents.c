@@ -1,6 +1,7 @@
 #include "runtime/residents.h"
 
 #include "link/resolve.h"
+#include "runtime/failure.h"
 #include "runtime/scope.h"
 
 #include <pthread.h>
@@ -249,7 +250,7 @@ static struct loaded *owner_waiting(struct residents *residents, struct span spa
 /* A weak variable or COMMON block is in the records of every library that uses it, and any of those can go. */
 static struct error *serve_stranger(struct residents *residents, struct loaded *loaded) {
   struct library *library;
-  void *pin = loaded_pin(loaded);
+  void *pin = runtime_is_exiting() ? NULL : loaded_pin(loaded); /* at exit, dlopen can run constructors again */
   struct error *error = loaded->gone ? NULL : residents_serve(residents, loaded, &library);
   loaded_unpin(pin);
   return error;
@@ -295,6 +296,8 @@ void residents_forget(struct residents *residents, struct loaded *loaded) {
     undeclare(residents, resident, resident->variables.count);
     resident->served = false;
   }
+  /* The next library may come at the same addresses, and must not find its static arrays present. */
+  error_free(present_table_forget(residents->table, (void *)loaded->begin, loaded->end - loaded->begin));
   remove_departed(residents);
   measure_waiting(residents);
   pthread_mutex_unlock(&residents->lock);
@@ -313,6 +316,13 @@ static struct error *admit_newcomers(struct residents *residents, struct loaded_
 }
 
 /* A library that cannot be served here stays waiting, and its error goes to whoever really needs it. */
+static struct error *unless_its_own(struct error *error) {
+  if (error && error->kind == ERROR_HOST_MEMORY)
+    return error;
+  error_free(error);
+  return NULL;
+}
+
 static struct error *meet_newcomers(struct residents *residents, uint64_t newest) {
   struct loaded_list newcomers = {0};
   pthread_mutex_lock(&residents->lock);
@@ -320,7 +330,7 @@ static struct error *meet_newcomers(struct residents *residents, uint64_t newest
   pthread_mutex_unlock(&residents->lock);
   VECTOR_EACH (struct loaded *, loaded, &newcomers.libraries)
     if (!error && (*loaded)->has_allocatables)
-      error_free(serve_stranger(residents, *loaded));
+      error = unless_its_own(serve_stranger(residents, *loaded));
   loaded_list_free(&newcomers);
   for (uint64_t seen = residents->seen; !error && seen < newest;)
     atomic_compare_exchange_weak(&residents->seen, &seen, newest);

@@ -32,12 +32,19 @@ static struct error *count_usable(enum device_kind kind, int *count) {
                    device_kind_name(kind));
 }
 
+struct error *selection_try_count(enum device_kind kind, int *count) {
+  struct error *error = count_usable(kind, count);
+  if (error)
+    *count = 0;
+  if (error && error->kind != ERROR_NO_DEVICE)
+    return error;
+  error_free(error);
+  return NULL;
+}
+
 int selection_count(enum device_kind kind) {
   int count;
-  struct error *error = count_usable(kind, &count);
-  if (error)
-    count = 0;
-  error_free(error);
+  error_free(selection_try_count(kind, &count));
   return count;
 }
 
@@ -93,7 +100,8 @@ static struct error *number_from_local_rank(enum device_kind kind, int *number) 
       continue;
     uint64_t rank;
     TRY(setting_number(&setting, &rank));
-    int count = selection_count(kind);
+    int count;
+    TRY(selection_try_count(kind, &count));
     *number = count ? (int)(rank % (unsigned)count % MOST_DEVICES) : 0;
     break;
   }

@@ -14,6 +14,8 @@ struct device_choice {
 enum device_kind selection_accelerator(void);
 /* How many of a kind this process may use. Never fails: 0 with no driver, or when GPULD_DEVICE rules the kind out. */
 int selection_count(enum device_kind kind);
+/* The same, for a caller that would take 0 as leave to run on the host: it fails when the count cannot be known. */
+MUST_CHECK struct error *selection_try_count(enum device_kind kind, int *count);
 
 MUST_CHECK struct error *selection_default(struct device_choice *choice);
 MUST_CHECK struct error *selection_current(struct device_choice *choice);

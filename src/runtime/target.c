@@ -15,9 +15,36 @@ struct slot {
 static struct slot slots[DEVICE_KIND_COUNT][MOST_DEVICES];
 /* Makes "nobody is using the slot, so take its retired targets" one step. Nothing is called under it. */
 static pthread_mutex_t retirement = PTHREAD_MUTEX_INITIALIZER;
+static struct device *host_at_fork; /* under that lock */
 
 static struct slot *slot_of(struct device_choice choice) {
   return &slots[choice.kind][choice.number];
+}
+
+static void lock_for_fork(void) {
+  pthread_mutex_lock(&retirement);
+  struct target *host = slots[DEVICE_HOST][0].current;
+  if ((host_at_fork = host ? host->device : NULL))
+    device_lock_for_fork(host_at_fork);
+}
+
+static void unlock_after_fork(void) {
+  if (host_at_fork)
+    device_unlock_after_fork(host_at_fork);
+  pthread_mutex_unlock(&retirement);
+}
+
+/* Other threads may have been in the middle of anything, so the child never looks at its parent's accelerators. It
+ * tries to open them afresh, and they refuse. */
+static void disown_in_child(void) {
+  for (enum device_kind kind = DEVICE_EMULATED; kind < DEVICE_KIND_COUNT; kind++)
+    for (struct slot *slot = slots[kind]; slot < slots[kind] + MOST_DEVICES; slot++)
+      slot->current = slot->retired = NULL;
+  unlock_after_fork();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(lock_for_fork, unlock_after_fork, disown_in_child);
 }
 
 static void close_target(struct target *target) {

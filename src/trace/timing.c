@@ -1,6 +1,7 @@
 /* Rows copy their text, since a library may be unloaded before the process ends. */
 #include "trace/timing.h"
 
+#include "base/fork.h"
 #include "base/vector.h"
 
 #include <inttypes.h>
@@ -24,6 +25,8 @@ static struct {
   pid_t process;
   bool incomplete;
 } timing = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+HOLD_ACROSS_FORK(timing.lock)
 
 static int compare_functions(const struct row *a, const struct row *b) {
   int order = strcmp(a->file, b->file);

@@ -29,8 +29,9 @@ static const char *const kind_names[KIND_COUNT] = {"memory", "variable", "pinned
 static struct {
   pthread_mutex_t lock;
   const char *function;
-  pid_t initialised_in;
+  _Atomic pid_t initialised_in;
   bool exiting;
+  CUresult (*_Atomic hook)(const char *function);
   const struct function *failing;
   uint64_t failing_call, failure;
 } calls = {.lock = PTHREAD_MUTEX_INITIALIZER, .function = "settings"};
@@ -70,6 +71,7 @@ __attribute__((constructor)) static void read_settings(void) {
   read_number("FAKE_CUDA_SM", &fake.sm);
   read_number("FAKE_CUDA_MEMORY", &fake.memory);
   read_number("FAKE_CUDA_BUSY", &fake.busy);
+  read_number("FAKE_CUDA_ENDS", &fake.ends);
   require(fake.gpu_count <= MOST_GPUS, "at most %d devices can be faked", MOST_GPUS);
   for (int i = 0; i < MOST_GPUS; i++)
     fake.gpus[i].number = i;
@@ -83,10 +85,23 @@ __attribute__((constructor)) static void read_settings(void) {
   calls.failing = function_named(name);
 }
 
-CUresult call_begins(const char *function, enum need need) {
-  require(!calls.initialised_in || calls.initialised_in == getpid(), "%s is called after fork", function);
+void fake_cuda_set_hook(CUresult (*hook)(const char *function)) {
+  calls.hook = hook;
+}
+
+void call_resumes(const char *function) {
   pthread_mutex_lock(&calls.lock);
   calls.function = function;
+}
+
+CUresult call_begins(const char *function, enum need need) {
+  bool forked = calls.initialised_in && calls.initialised_in != getpid();
+  require(!forked || need == NEEDS_NOTHING, "%s is called after fork", function);
+  CUresult (*hook)(const char *) = calls.hook;
+  CUresult hooked = hook ? hook(function) : CUDA_SUCCESS;
+  call_resumes(function);
+  if (calls.exiting && fake.ends)
+    return need == NEEDS_NOTHING ? CUDA_SUCCESS : CUDA_ERROR_DEINITIALIZED;
   require(!calls.exiting, "the process is exiting");
   require(need < NEEDS_INIT || calls.initialised_in, "cuInit has not succeeded");
   require(need < NEEDS_CONTEXT || current_gpu(), "no context is current");
@@ -95,7 +110,7 @@ CUresult call_begins(const char *function, enum need need) {
   called->calls++;
   all->calls++;
   bool fails = (calls.failing == called || calls.failing == all) && calls.failing->calls == calls.failing_call;
-  return fails ? (CUresult)calls.failure : CUDA_SUCCESS;
+  return fails ? (CUresult)calls.failure : hooked;
 }
 
 void call_ends(const CUresult *unused) {
@@ -112,6 +127,8 @@ CUresult cuInit(unsigned flags) {
   require(flags == 0, "the flags must be 0");
   if (!fake.gpu_count)
     return CUDA_ERROR_NO_DEVICE;
+  if (calls.initialised_in && calls.initialised_in != getpid())
+    return CUDA_ERROR_NOT_INITIALIZED;
   if (!calls.initialised_in)
     atexit(note_exit); /* the real driver takes itself down in such a handler, before any library's destructor */
   calls.initialised_in = getpid();

@@ -29,7 +29,8 @@ static struct gpu *gpu_of_context(CUcontext context) {
 
 CUresult cuDriverGetVersion(int *version) {
   BEGIN(NEEDS_NOTHING);
-  *version = 13000;
+  const char *chosen = getenv("FAKE_CUDA_VERSION");
+  *version = chosen ? (int)strtol(chosen, NULL, 10) : 13000;
   return CUDA_SUCCESS;
 }
 

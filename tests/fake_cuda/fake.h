@@ -2,12 +2,14 @@
  *
  *     FAKE_CUDA_DEVICES=2          how many GPUs (1)
  *     FAKE_CUDA_SM=80              their compute capability (90)
+ *     FAKE_CUDA_VERSION=13010      the driver's version (13000)
  *     FAKE_CUDA_MEMORY=64M         the memory of each (1G)
  *     FAKE_CUDA_FAIL=NAME:N:ERROR  the Nth call of a function returns an error; `*` counts the calls of all of them
  *     FAKE_CUDA_BUSY=1             queued work finishes only when the host waits for it
+ *     FAKE_CUDA_ENDS=1             once `exit` has taken the driver down, calls fail as CUDA's do, and do not abort
  *
  * Handles and device addresses are never reused, so a stale one is always caught, and the host cannot read through a
- * device address. One lock is held for the whole of every call. */
+ * device address. One lock is held for the whole of every call, except while it compiles. */
 #ifndef GPULD_FAKE_CUDA_H
 #define GPULD_FAKE_CUDA_H
 
@@ -25,6 +27,8 @@ CUresult cuDevicePrimaryCtxReset(CUdevice device) __asm__("cuDevicePrimaryCtxRes
 uint64_t fake_cuda_calls(const char *function); /* or "*" */
 uint64_t fake_cuda_alive(const char *kind);
 const char *fake_cuda_launches(void); /* a line for each: kernel, device, stream, grid x y z, block x y z */
+/* The hook runs before each call, outside the lock. A result other than 0 is returned in place of making the call. */
+void fake_cuda_set_hook(CUresult (*hook)(const char *function));
 
 enum { ERROR_CODE_INVALID_DEVICE = 101, ERROR_CODE_INVALID_PTX = 218 };
 
@@ -57,7 +61,7 @@ struct resource {
 };
 
 extern struct fake {
-  uint64_t gpu_count, sm, memory, busy;
+  uint64_t gpu_count, sm, memory, busy, ends;
   struct gpu gpus[MOST_GPUS];
   VECTOR(struct resource *) resources;
   struct buffer launches;
@@ -73,6 +77,8 @@ enum need { NEEDS_NOTHING, NEEDS_INIT, NEEDS_CONTEXT };
 
 CUresult call_begins(const char *function, enum need need);
 void call_ends(const CUresult *unused);
+/* Takes the lock again after call_ends. */
+void call_resumes(const char *function);
 void require(bool condition, const char *format, ...) PRINTF_LIKE(2);
 void require_success(struct error *error);
 

@@ -52,7 +52,9 @@ CUresult cuLinkAddData(CUlinkState state, int kind, void *data, size_t size, con
 CUresult cuLinkComplete(CUlinkState state, void **cubin, size_t *size) {
   BEGIN(NEEDS_CONTEXT);
   struct link *link = resource_of(state, LINK)->data;
+  call_ends(NULL); /* this calls dlopen, whose lock a constructor may hold while it calls the driver */
   struct error *error = nvjitlink_link(&link->job, &link->cubin);
+  call_resumes(__func__);
   if (!error) {
     *cubin = link->cubin.data;
     *size = link->cubin.size;

@@ -26,8 +26,9 @@ struct resource *memory_at(uint64_t address) {
   return resource && resource->kind != PINNED ? resource : NULL;
 }
 
+/* Page-locked memory has the same address on the device. */
 static char *bytes_at(uint64_t address, uint64_t size, bool on_any_gpu) {
-  struct resource *memory = memory_at(address);
+  struct resource *memory = holder_of(address);
   require(memory, "%#" PRIx64 " is in no live allocation", address);
   require(on_any_gpu || memory->gpu == current_gpu(), "%#" PRIx64 " belongs to another context", address);
   uint64_t offset = address - memory->address;

@@ -6,6 +6,7 @@
  * A guarded function is a stub that puts its slot's address in r11 and jumps to that code. Stubs are made a page at a
  * time, followed by the page of their slots, so code is never written once it is executable. */
 #include "abi/api/errors.h"
+#include "base/fork.h"
 #include "runtime/failure.h"
 #include "runtime/thread.h"
 
@@ -135,7 +136,10 @@ static struct error *begin(struct guarded_call **call) {
   struct guard_thread *thread = storage;
   *call = thread->spare ? thread->spare : malloc(sizeof **call);
   thread->spare = NULL;
-  return *call ? catcher_push(&(*call)->catcher, guard_landmark) : error_no_memory();
+  struct error *error = *call ? catcher_push(&(*call)->catcher, guard_landmark) : error_no_memory();
+  if (error)
+    thread->spare = *call;
+  return error;
 }
 
 __attribute__((used)) struct guarded_call *guard_enter(const struct slot *slot) {
@@ -174,6 +178,9 @@ struct stub_page {
   size_t used;
 };
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+HOLD_ACROSS_FORK(lock)
+
 static struct error *add_page(struct stub_page **newest) {
   static const unsigned char stub[STUB_SIZE] = {
       0xf3, 0x0f, 0x1e, 0xfa,                   /* endbr64 */
@@ -210,7 +217,6 @@ static struct error *find_slot(struct stub_page **newest, gpuld_function functio
 }
 
 gpuld_error *gpuld_guard(gpuld_function function, gpuld_function *guarded) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static struct stub_page *newest;
   if (!function)
     return public_error(error_new(ERROR_USAGE, "gpuld_guard was given a null function"));

@@ -55,7 +55,10 @@ static struct error *bind(struct call *call, struct cuda_symbol *symbol, const s
 static struct error *use_kernel(struct call *call, struct cuda_symbol *symbol, enum cuda_kernel_use use, void *stream,
                                 const void **handle) {
   const struct linked_kernel *linked;
-  TRY(bind(call, symbol, &linked));
+  for (bool is_stale = true; is_stale;) {
+    TRY(bind(call, symbol, &linked));
+    TRY(linker_hold(cuda_call_linker(call), linked, &is_stale));
+  }
   *handle = use == CUDA_KERNEL_KEEP_FUNCTION ? linked->kernel.function : linked->kernel.handle;
   if (use == CUDA_KERNEL_INSPECT)
     return NULL;

@@ -54,7 +54,10 @@ static void choose(const char *routine, enum device_kind kind, int number) {
 
 int gpuld_acc_get_num_devices(acc_device_t type) {
   enum device_kind kind;
-  return find_kind(type, &kind) ? selection_count(kind) : 0;
+  int count = 0;
+  if (find_kind(type, &kind))
+    succeed_or_fail(selection_try_count(kind, &count));
+  return count;
 }
 
 void gpuld_acc_set_device_type(acc_device_t type) {

@@ -36,7 +36,10 @@ static struct error *settle(void) {
   if (setting_find("OMP_DEFAULT_DEVICE", &setting))
     devices.default_is_chosen = true;
   devices.kind = selection_accelerator();
-  devices.count = policy == POLICY_DISABLED ? 0 : selection_count(selection_accelerator());
+  int count = 0;
+  if (policy != POLICY_DISABLED)
+    TRY(selection_try_count(selection_accelerator(), &count));
+  devices.count = count;
   devices.policy = policy;
   return NULL;
 }
@@ -81,15 +84,28 @@ struct error *openmp_device(int number, struct device_choice *choice) {
   return NULL;
 }
 
-/* With no device every directive runs on the host, where that is allowed, and the selection says why. */
+/* With no device every directive runs on the host, where that is allowed. The selection has said why. */
 static struct error *allow_host(void) {
-  struct device_choice choice;
   if (devices.policy != POLICY_MANDATORY)
-    return devices.policy == POLICY_DISABLED ? NULL : selection_default(&choice);
+    return NULL;
   int count;
   struct error *absence = device_count(devices.kind, &count);
   return error_prefix(absence ? absence : error_new(ERROR_NO_DEVICE, "GPULD_DEVICE rules out every device"),
                       "OMP_TARGET_OFFLOAD is mandatory");
+}
+
+/* The driver may have failed to start when the devices were counted, and have started since. */
+static struct error *count_again(void) {
+  struct device_choice choice;
+  int count;
+  if (devices.count || devices.policy != POLICY_DEFAULT)
+    return NULL;
+  TRY(selection_default(&choice));
+  if (choice.kind == DEVICE_HOST)
+    return NULL;
+  TRY(device_count(choice.kind, &count));
+  devices.count = count;
+  return NULL;
 }
 
 struct error *openmp_call_begin(struct call *call, const struct openmp_directive *directive) {
@@ -97,7 +113,10 @@ struct error *openmp_call_begin(struct call *call, const struct openmp_directive
   int number = directive->device;
   if (number == OPENMP_IF_FALSE)
     return NULL;
-  TRY(number == OPENMP_DEFAULT_DEVICE ? find_default(directive->host_default, &number) : settle());
+  TRY(settle());
+  TRY(count_again());
+  if (number == OPENMP_DEFAULT_DEVICE)
+    TRY(find_default(directive->host_default, &number));
   if (!devices.count)
     return allow_host();
   struct device_choice choice;

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -52,6 +53,8 @@ class Device:
         if self.prebuild:
             pytest.skip("prebuilt")
         environment = {**os.environ, **self._choice(), **variables}
+        if self.name == "nvidia":
+            command = (*shlex.split(os.environ.get("GPULD_TEST_GPU_WRAPPER", "")), *command)
         done = subprocess.run(
             ["timeout", "--kill-after=2", os.environ.get("GPULD_TEST_SECONDS", "90"), *command],
             cwd=folder,

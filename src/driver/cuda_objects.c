@@ -19,6 +19,11 @@ static const char *source_in(const char *id) {
   return text_format("%.*s.%.*s", (int)(dot - name.data), name.data, (int)(name.data + size - dot - 1), dot + 1);
 }
 
+/* An object without -rdc has only a placeholder there, and one from `nvcc -dlink` has `def ID`. */
+static bool is_id(struct view text) {
+  return view_starts_with(text, "_") && !view_is(text, "__NV_MODULE_ID");
+}
+
 struct error *cuda_objects_read(const struct elf_file *file, struct cuda_objects *objects) {
   struct elf_section fatbins = {0}, ids = {0};
   *objects = (struct cuda_objects){0};
@@ -32,7 +37,7 @@ struct error *cuda_objects_read(const struct elf_file *file, struct cuda_objects
     TRY(fatbin_next(&fatbins.bytes, &object.fatbin));
     if (!object.fatbin.bytes.size)
       return NULL;
-    while (!id.size)
+    while (!is_id(id))
       if (!view_split(&ids.bytes, 0, &id))
         return error_new(ERROR_MALFORMED, "a CUDA fat binary has no id in " ID_SECTION);
     object.id = text_of_view(id);

@@ -54,7 +54,7 @@ class Device:
             pytest.skip("prebuilt")
         environment = {**os.environ, **self._choice(), **variables}
         if self.name == "nvidia":
-            command = (*shlex.split(os.environ.get("GPULD_TEST_GPU_WRAPPER", "")), *command)
+            command = (*shlex.split(environment.get("GPULD_TEST_GPU_WRAPPER") or ""), *command)
         done = subprocess.run(
             ["timeout", "--kill-after=2", os.environ.get("GPULD_TEST_SECONDS", "90"), *command],
             cwd=folder,

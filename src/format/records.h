@@ -54,6 +54,7 @@ enum item_flag {
   ITEM_FIRSTPRIVATE = 1 << 1, /* GCC calls it `to`, but it is a private copy, never looked up in the present table */
   ITEM_POINTER = 1 << 2,      /* the item is a C or C++ pointer variable itself, not the data that it points to */
   ITEM_ARRAY = 1 << 3,        /* an array or a section; only for reports */
+  ITEM_COUNTED = 1 << 4,      /* an OpenMP clause names it, so it is counted even if it is a pointer that is attached */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */

@@ -87,7 +87,7 @@ struct error *construct_begin(struct construct *construct, struct mapper *mapper
 }
 
 bool item_is_companion(const struct construct *construct, const struct item *item) {
-  if (item->rule & (RULE_TO | RULE_FROM))
+  if (item->rule & (RULE_TO | RULE_FROM) || item->record->flags & ITEM_COUNTED)
     return false;
   for (const struct item *other = construct->items; other < construct->end; other++) {
     if ((other->role != ROLE_ATTACH && other->role != ROLE_DETACH) || other->host.begin != item->host.begin)

@@ -2,7 +2,7 @@
 #include "map/kinds.h"
 
 const struct map_rule map_rules[256] = {
-    [MAP_KIND_ALLOC] = {ROLE_DATA, RULE_CREATES},
+    [MAP_KIND_ALLOC] = {ROLE_DATA, RULE_CREATES | RULE_EXITS}, /* gfortran releases a component's descriptor so */
     [MAP_KIND_TO] = {ROLE_DATA, RULE_CREATES | RULE_TO},
     [MAP_KIND_FROM] = {ROLE_DATA, RULE_CREATES | RULE_FROM | RULE_EXITS},
     [MAP_KIND_TOFROM] = {ROLE_DATA, RULE_CREATES | RULE_TO | RULE_FROM},

@@ -40,9 +40,11 @@ static const Redirection *find_redirection(gimple *statement) {
 
 // A directive with no items has no key, and nothing to record but its place.
 static size_t find_site(gimple *call, int key) {
-  if (key != KEY_NONE && TREE_CODE(gimple_call_arg(call, key)) == ADDR_EXPR)
-    return unit.site_of.at(TREE_OPERAND(gimple_call_arg(call, key), 0));
-  return add_site(gimple_location(call));
+  if (key == KEY_NONE || TREE_CODE(gimple_call_arg(call, key)) != ADDR_EXPR)
+    return add_site(gimple_location(call));
+  // Outlining a `parallel` or a `task` replaces its variables with others of the same names.
+  tree object = TREE_OPERAND(gimple_call_arg(call, key), 0);
+  return unit.site_of.at(VAR_P(object) ? DECL_NAME(object) : object);
 }
 
 static tree site_address(size_t index) {

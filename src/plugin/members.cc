@@ -52,7 +52,7 @@ static void translate_pointer(tree *clauses, tree structure, tree pointer) {
 
 void translate_structure_pointers() {
   each_nested_statement([](gimple *statement) {
-    if (!is_openacc_construct(statement) || !is_gimple_omp_offloaded(statement))
+    if (gimple_code(statement) != GIMPLE_OMP_TARGET || !is_gimple_omp_offloaded(statement))
       return;
     tree *clauses = gimple_omp_target_clauses_ptr(statement);
     for (tree clause = *clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))

@@ -130,6 +130,8 @@ static void link_group(const std::vector<tree> &clauses, size_t index, std::vect
 
 // OpenMP passes an integer or a pointer in the slot itself, and anything else that is firstprivate by its address.
 static void describe_for_openmp(tree clause, Item &item) {
+  if (unit.origins.count(clause) && !(item.flags & ITEM_IMPLICIT))
+    item.flags |= ITEM_COUNTED;
   if (!is_firstprivate(clause))
     return;
   tree object = OMP_CLAUSE_DECL(clause), type = TREE_TYPE(object);
@@ -151,7 +153,7 @@ static void collect_site(gomp_target *construct) {
   if (!arrays)
     return;
   tree addresses = TREE_VEC_ELT(arrays, 0), fields = TYPE_FIELDS(TREE_TYPE(addresses));
-  unit.site_of[keep(addresses)] = index;
+  unit.site_of[keep(DECL_NAME(addresses))] = index;
 
   std::vector<tree> clauses = item_clauses(construct, fields);
   if (clauses.size() != static_cast<size_t>(list_length(fields))) {

@@ -58,7 +58,7 @@ struct Variable {
 struct Unit {
   std::map<tree, Origin> origins; // by clause
   std::vector<Site> sites;
-  std::map<tree, size_t> site_of; // by outlined function, else by the construct's array of addresses
+  std::map<tree, size_t> site_of; // by outlined function, else by the name of the construct's array of addresses
   std::vector<Variable> variables;
   std::set<tree> streamed_kernels;
   bool is_openmp = false, needs_twin = false, is_twin = false; // the flavours of openmp/openmp.h

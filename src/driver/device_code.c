@@ -46,6 +46,7 @@ static struct error *run_offload_compiler(const struct options *options, const c
             "-fno-diagnostics-show-caret");
   if (options->modes & (MODE_DEVICE_DEBUG | MODE_DEVICE_LINES))
     WORDS_ADD(&command, "-g");
+  WORDS_ADD(&command, "-Wno-attributes"); /* PTX has no visibility; the link step applies it */
   words_add_all(&command, &options->device_flags);
   /* Its assembler puts declarations before their uses. It would also look for a ptxas to check the result with. */
   WORDS_ADD(&command, "-Wa,--no-verify", "-c", "-xlto", object, "-o", path);

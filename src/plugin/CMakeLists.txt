@@ -8,7 +8,7 @@ if(NOT EXISTS "${gcc_plugin_folder}/include/gcc-plugin.h")
 endif()
 
 add_library(gpuld_plugin MODULE
-  allocatables.cc arguments.cc callees.cc calls.cc declared.cc generic.cc kernel.cc locals.cc loops.cc members.cc notes.cc
+  allocatables.cc arguments.cc callees.cc calls.cc declared.cc generic.cc hidden.cc kernel.cc locals.cc loops.cc members.cc notes.cc
   origins.cc plugin.cc records.cc reductions.cc sites.cc trips.cc unit.cc)
 target_sources(gpuld_plugin PRIVATE openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc)
 add_subdirectory(kernels)

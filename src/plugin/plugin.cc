@@ -19,6 +19,7 @@
 #include "plugin/calls.h"
 #include "plugin/declared.h"
 #include "plugin/generic.h"
+#include "plugin/hidden.h"
 #include "plugin/kernel.h"
 #include "plugin/kernels/report.h"
 #include "plugin/members.h"
@@ -106,6 +107,7 @@ static const Step steps[] = {
 // This one runs once for the whole unit, beside the last pass before GCC chooses what to stream.
 static const Step unit_step = {"*gpuld_callees", PASS_POS_INSERT_BEFORE, "emutls", [] {
                                  offload_callees();
+                                 keep_hidden_definitions();
                                  stream_one_flavour();
                                }};
 

@@ -1,8 +1,8 @@
-"""Sixteen threads in the runtime at once. With a ThreadSanitizer build in PREFIX/threads, races fail these too."""
+"""Sixteen threads in the runtime at once. `make sanitized` puts a ThreadSanitizer build in PREFIX/threads."""
 
 import pytest
 
-from support import PREFIX, Project
+from support import PREFIX, Project, shell
 
 SANITIZED = PREFIX / "threads"
 FILES = {
@@ -148,10 +148,49 @@ ROUNDS = 100
 def expect_right_values(device, done):
     checked, wrong = map(int, done.stdout.split())
     assert checked > 16 * ROUNDS
-    assert (0 if device.name == "fake" else wrong, done.stderr) == (0, "")
+    assert wrong == 0 or device.name == "fake"
+    assert "gpuld:" not in done.stderr
 
 
 @pytest.mark.alone
 @pytest.mark.devices("emulated", "fake", "nvidia")
 def test_threads_launch_map_load_and_unload_at_once(device):
     expect_right_values(device, device.run(THREADS, "./host", str(ROUNDS)))
+
+
+LOADER_LOCK = """
+    // ThreadSanitizer cannot see the loader's lock, so this takes one that it can see at the same times. Its check of
+    // lock order then also catches a call to the loader under one of gpuld's locks.
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
+    #include <pthread.h>
+
+    static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    #define LOCKED(type, name, parameters, arguments) \\
+      type name parameters { \\
+        pthread_mutex_lock(&lock); \\
+        type result = ((type(*) parameters)dlsym(RTLD_NEXT, #name))arguments; \\
+        pthread_mutex_unlock(&lock); \\
+        return result; \\
+      }
+    LOCKED(void *, dlopen, (const char *path, int mode), (path, mode))
+    LOCKED(int, dlclose, (void *library), (library))
+    """
+WATCHED = Project(
+    {"host.c": FILES["host.c"], "loader.c": LOADER_LOCK},
+    "gcc -g -O1 -fsanitize=thread -rdynamic host.c loader.c -pthread -o host",
+)
+
+
+@pytest.mark.skipif(not SANITIZED.exists(), reason="`make sanitized` has not been run")
+@pytest.mark.devices("emulated", "fake")
+@pytest.mark.parametrize("timing", [None, 1], ids=["plain", "timed"])
+def test_thread_sanitizer_finds_nothing(device, timing):
+    path = f"{SANITIZED / 'lib'}:{SANITIZED / 'tests' / 'fake_cuda'}"
+    host = WATCHED.folder / "host"
+    assert f"{SANITIZED}/lib/libgpuld.so.0" in device.run(THREADS, "ldd", "./libcore.so", LD_LIBRARY_PATH=path).stdout
+    # GCC 12's sanitizer cannot start under the wider address randomisation of newer kernels.
+    fixed = ["setarch", "-R"] if shell("setarch -R true", PREFIX, check=False).returncode == 0 else []
+    done = device.run(THREADS, *fixed, host, str(ROUNDS), LD_LIBRARY_PATH=path, NV_ACC_TIME=timing, status=None)
+    assert done.returncode == 0, done.stderr[:4000]
+    expect_right_values(device, done)

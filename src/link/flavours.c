@@ -84,17 +84,22 @@ static const struct symbol *twin_of(const struct symbol *kernel) {
   return kernel->object->twin ? object_symbol(kernel->object->twin, kernel->name) : NULL;
 }
 
-static bool can_run_flat(const struct plan *plan, const struct symbol *kernel) {
+static struct error *can_run_flat(const struct plan *plan, const struct symbol *kernel, bool *can) {
+  *can = false;
   if (setting_disables("flat-kernels"))
-    return false;
+    return NULL;
   struct survey survey = survey_kernel(plan, kernel);
-  error_free(survey.error);
-  return !survey.error && !survey.callee && !survey.need.grows && survey.need.frames <= LARGEST_FLAT_STACK;
+  *can = !survey.callee && !survey.need.grows && survey.need.frames <= LARGEST_FLAT_STACK;
+  return survey.error;
 }
 
-bool flavours_prefer(const struct plan *plan, const struct symbol *kernel) {
+struct error *flavours_prefer(const struct plan *plan, const struct symbol *kernel, bool *preferred) {
   const struct symbol *twin = twin_of(kernel);
-  return !twin || (is_openmp(kernel) ? !can_run_flat(plan, twin) : can_run_flat(plan, kernel));
+  bool flat = false;
+  if (twin)
+    TRY(can_run_flat(plan, is_openmp(kernel) ? twin : kernel, &flat));
+  *preferred = !twin || flat != is_openmp(kernel);
+  return NULL;
 }
 
 static struct error *refuse(const struct symbol *caller, const struct symbol *callee) {
@@ -117,7 +122,9 @@ struct error *flavours_choose(const struct plan *plan, const struct symbol **ker
   *need = (struct stack_need){0};
   if (!has_openmp(plan))
     return NULL;
-  if (!flavours_prefer(plan, *kernel))
+  bool preferred;
+  TRY(flavours_prefer(plan, *kernel, &preferred));
+  if (!preferred)
     *kernel = twin_of(*kernel);
   struct survey survey = survey_kernel(plan, *kernel);
   *need = survey.need;

@@ -15,7 +15,7 @@ struct stack_need {
 };
 
 /* Whether the image runs this kernel, of the two that a target region can have: the flat one if that is able to run. */
-bool flavours_prefer(const struct plan *plan, const struct symbol *kernel);
+MUST_CHECK struct error *flavours_prefer(const struct plan *plan, const struct symbol *kernel, bool *preferred);
 
 /* Replaces a construct's kernel with the one that the image runs. Fails if that would call into the wrong flavour. */
 MUST_CHECK struct error *flavours_choose(const struct plan *plan, const struct symbol **kernel,

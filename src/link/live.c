@@ -36,9 +36,11 @@ static struct error *keep_roots(const struct plan *plan, const struct member *me
     const struct symbol *target = member_target(member, symbol);
     if (!target)
       continue;
-    bool is_root = symbol->kind == SYMBOL_KERNEL ? plan_serves(plan, object->library) && flavours_prefer(plan, symbol)
-                                                 : symbol->kind == SYMBOL_VARIABLE || keeps_all ||
-                                                       table_get(exported, member_name(plan, member, symbol));
+    bool is_root = false;
+    if (symbol->kind != SYMBOL_KERNEL)
+      is_root = symbol->kind == SYMBOL_VARIABLE || keeps_all || table_get(exported, member_name(plan, member, symbol));
+    else if (plan_serves(plan, object->library))
+      TRY(flavours_prefer(plan, symbol, &is_root));
     if (is_root)
       TRY(keep(plan, target, live));
   }

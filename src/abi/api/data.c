@@ -107,7 +107,7 @@ static struct error *unmap(gpuld_region *region, bool copy_out) {
   if (!error && copy_out)
     error = map_end(&region->mapper, call.table, &region->map);
   else
-    map_abandon(&region->mapper, error ? NULL : call.table, &region->map);
+    map_abandon(&region->mapper, call.table, &region->map);
   return call_leave(&call, error);
 }
 

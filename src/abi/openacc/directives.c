@@ -21,7 +21,7 @@ static void abandon_newest_region(void) {
     return;
   struct call call;
   struct error *error = call_begin_on(&call, NULL, region.device);
-  map_abandon(&thread->mapper, error ? NULL : call.table, &region.map);
+  map_abandon(&thread->mapper, call.table, &region.map);
   error_free(call_leave(&call, error));
 }
 
@@ -58,8 +58,8 @@ void gpuld_acc_data_end(void) {
     return;
   struct call call;
   struct error *error = call_begin_on(&call, region.map.site, region.device);
-  if (error)
-    map_abandon(&thread->mapper, NULL, &region.map);
+  if (error) /* data that stayed present would make a later construct skip its copies */
+    map_abandon(&thread->mapper, call.table, &region.map);
   call_end(&call, error ? error : map_end(&thread->mapper, call.table, &region.map));
 }
 

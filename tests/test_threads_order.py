@@ -1,0 +1,91 @@
+"""Races that chance would seldom find. A hook in the fake driver stops one thread at the worst moment for another."""
+
+from support import Project
+
+ORDER = Project(
+    {
+        "plain.c": """
+            void work(void) {
+              int seen;
+              #pragma acc serial copyout(seen)
+              seen = 1;
+            }
+            """,
+        "eager.c": """
+            void work(void);
+            __attribute__((constructor)) static void begin(void) { work(); }
+            """,
+        "caller.c": """
+            void call(int (*function)(int)) {
+              int seen;
+              #pragma acc serial copyout(seen) firstprivate(function)
+              seen = function(ID);
+            }
+            """,
+    },
+    """
+    gpuld-cc -acc -O2 -fPIC -shared plain.c -o plain.so
+    gcc -fPIC -shared eager.c ./plain.so -o eager.so
+    for id in 1 2; do gpuld-cc -acc -O2 -fPIC -shared -DID=$id caller.c -o caller$id.so; done
+    """,
+)
+PRELUDE = """
+import threading, time
+cuda, libc, hooks = Driver(), ctypes.CDLL(None), []
+
+def before(function, action):
+    "Call `action` once, in the next thread that is about to call a function of the driver."
+    waiting = [action]
+    @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p)
+    def hook(name):
+        if name.decode() == function and waiting:
+            waiting.pop()()
+        return 0
+    hooks.append(hook), cuda.fake_cuda_set_hook(hook)
+
+def on_another_thread(action):
+    thread = threading.Thread(target=action)
+    return thread.start() or thread
+"""
+
+
+def test_a_constructor_launches_while_another_thread_links_the_same_library(fake):
+    """The linking thread needs the loader's lock, which the constructor holds."""
+    script = """
+import glob
+plain, threads = load("plain.so"), []
+
+def constructor_waits_for_the_cache():
+    paths = [os.path.realpath(path) for path in glob.glob("/proc/self/fd/*")]
+    return sum(path.endswith(".lock") for path in paths) == 2
+
+def start_constructor():
+    cuda.fake_cuda_set_hook(None)
+    threads.append(on_another_thread(lambda: libc.dlopen(b"./eager.so", os.RTLD_NOW)))
+    while threads[0].is_alive() and not constructor_waits_for_the_cache():
+        time.sleep(0.01)
+
+before("cuLinkComplete", start_constructor)
+plain.work(), threads[0].join()
+expect((len(cuda.launches()), cuda.alive("library")), (2, 1))
+"""
+    fake.python(ORDER, PRELUDE + script)
+
+
+def test_a_kernel_stays_loaded_while_another_thread_relinks_its_image_and_sweeps(fake):
+    script = """
+first = load("caller1.so")
+first.call(None)
+
+def visit():
+    second = load("caller2.so")
+    second.call(None), unload(second)
+
+before("cuLaunchKernel", lambda: on_another_thread(visit).join())
+first.call(None)
+expect((len(cuda.launches()), cuda.alive("library")), (3, 2))
+for _ in range(3):
+    first.call(None), visit()
+assert cuda.alive("library") <= 2
+"""
+    fake.python(ORDER, PRELUDE + script)

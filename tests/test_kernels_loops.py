@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from support import Project, library
+from support import Project, library, shell
 
 EACH = "for (int i = 0; i < n; i++)"
 INNER = "for (int j = 0; j < m; j++)"
@@ -84,6 +84,7 @@ IN_FORTRAN = {
     "a stencil": (f"{DO_J} {DO} x(i, j) = grid(i - 1, j) + grid(i, j + 1); end do; end do", None),
     "constant shape": (f"{DO_J} {DO} fixed(i, j) = fixed(i, j) + 1; end do; end do", None),
     "a product": (f"{DO_J} {DO} t = 0; do k = 1, n; t = t + grid(i, k); end do; x(i, j) = t; end do; end do", None),
+    "sizes as limits": ("do j = 1, size(x, 2); do i = 1, size(x) / size(grid); x(i, j) = 0; end do; end do", None),
     "red and black": ("do i = 2, n, 2; a(i) = a(i - 1) + a(i + 1); end do", None),
     "do concurrent": ("do concurrent (i = 1:n); p(i) = q(i); end do", None),
     "forall": ("forall (i = 1:n, j = 1:m) x(i, j) = i", None),
@@ -177,3 +178,15 @@ def test_a_nest_costs_one_launch_with_a_thread_for_each_point(fake):
     assert [line.split()[0] for line in inside] == ["launch"] * 3, lines
     gangs = int(re.search(r"num_gangs=(\d+)", inside[0])[1])
     assert 98 * 98 <= 32 * gangs < 98 * 98 + 512
+
+
+@pytest.mark.parametrize(
+    ("disabled", "shuffles", "generic_loads"),
+    [("", False, False), ("uniform-start", True, False), ("constant-arguments", False, True)],
+)
+def test_each_lane_reads_the_arguments_as_constants(tmp_path, disabled, shuffles, generic_loads):
+    source = 'void f(int n, int first, float *x) { _Pragma("acc kernels") for (int i = first; i < n; i++) x[i] = i; }'
+    (tmp_path / "fill.c").write_text(source)
+    shell("gpuld-cc -acc -O2 -gpu=keep -c fill.c", tmp_path, GPULD_DISABLE=disabled)
+    ptx = (tmp_path / "fill.ptx").read_text()
+    assert ("shfl" in ptx, "ld.u" in ptx) == (shuffles, generic_loads)

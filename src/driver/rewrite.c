@@ -20,6 +20,8 @@ static const struct {
     {NULL, rewrite_twin_literals, USER_CODE},
     {NULL, rewrite_local_atomics, USER_CODE},
     {"by-value", rewrite_by_value, USER_CODE},
+    {"uniform-start", rewrite_broadcasts, USER_CODE},
+    {"constant-arguments", rewrite_arguments, USER_CODE},
     {"pack-gangs", rewrite_gangs, USER_CODE},
     {NULL, rewrite_helpers, USER_CODE},
     {"native-math", rewrite_math, USER_CODE},

@@ -29,7 +29,9 @@ MUST_CHECK struct error *rewrite_ptx(const struct rewrite_plan *plan, struct vie
 /* Adds the names in GPULD_DISABLE that the plugin must hear of. An unknown name is an error. */
 MUST_CHECK struct error *rewrite_disabled_in_plugin(struct words *names);
 
+void rewrite_arguments(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_arithmetic(struct ptx_writer *writer, const struct rewrite_plan *plan);
+void rewrite_broadcasts(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_by_value(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_constants(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_float_parameters(struct ptx_writer *writer, const struct rewrite_plan *plan);

@@ -224,9 +224,9 @@ FORTRAN = checks(
         real(8) :: total, most
         integer :: i, j
         !$acc parallel loop
-        do j = 1, size(grid, 2), 2
+        do j = 1, size(grid(1, :)), 2
           !$acc loop private(j)
-          do i = size(grid, 1), 1, -1
+          do i = size(grid) / 50, 1, -1
             total = total + grid(i, j)
             most = max(most, grid(i, j))
           end do

@@ -110,18 +110,55 @@ static bool dissolve_descriptor(tree descriptor, tree *body, tree scope) {
   return true;
 }
 
+static bool is_temporary_descriptor(tree variable) {
+  return is_generated(variable, "atmp") || is_generated(variable, "parm");
+}
+
 static void dissolve_descriptors(tree block) {
   std::vector<tree> variables;
   for (tree variable = BIND_EXPR_VARS(block); variable; variable = DECL_CHAIN(variable))
     variables.push_back(variable);
-  if (std::none_of(variables.begin(), variables.end(), [](tree variable) { return is_generated(variable, "atmp"); }))
+  if (std::none_of(variables.begin(), variables.end(), [](tree variable) { return is_temporary_descriptor(variable); }))
     return;
   if (BIND_EXPR_BLOCK(block))
     BLOCK_VARS(BIND_EXPR_BLOCK(block)) = NULL_TREE;
   BIND_EXPR_VARS(block) = NULL_TREE;
   for (tree variable : variables)
-    if (!is_generated(variable, "atmp") || !dissolve_descriptor(variable, &BIND_EXPR_BODY(block), block))
+    if (!is_temporary_descriptor(variable) || !dissolve_descriptor(variable, &BIND_EXPR_BODY(block), block))
       declare(block, variable);
+}
+
+// `size = 1; idx = 0; goto test; top: extent = ...; clamp; size *= extent; idx++; test: if (idx <= last) goto top;`
+static void unroll_sizes(Statements &list) {
+  enum { SIZE = 0, INDEX = 1, TOP = 3, EXTENT = 4, TEST = 9, LENGTH };
+  auto sets = [](tree statement, const char *stem) {
+    return assigned_scalar(statement) && is_generated(assigned_scalar(statement), stem);
+  };
+  for (auto at = list.begin(); list.end() - at >= LENGTH; ++at) {
+    if (!sets(at[SIZE], "size") || !sets(at[INDEX], "idx") || !sets(at[EXTENT], "extent") || !label_of(at[TOP]) ||
+        branch_target(at[TEST]) != label_of(at[TOP]))
+      continue;
+    tree index = assigned_scalar(at[INDEX]), test = COND_EXPR_COND(at[TEST]), size = count_constant(1);
+    if (TREE_CODE(test) != LE_EXPR || TREE_OPERAND(test, 0) != index || !tree_fits_shwi_p(TREE_OPERAND(test, 1)) ||
+        !integer_zerop(TREE_OPERAND(at[INDEX], 1)))
+      continue;
+    for (int dimension = 0; dimension <= tree_to_shwi(TREE_OPERAND(test, 1)); dimension++) {
+      tree extent = unshare_expr(TREE_OPERAND(at[EXTENT], 1));
+      replace_scalar(&extent, index, build_int_cst(TREE_TYPE(index), dimension));
+      size = count_arithmetic(MULT_EXPR, size, count_arithmetic(MAX_EXPR, extent, count_constant(0)));
+    }
+    *at = assign(assigned_scalar(*at), size);
+    at = list.erase(at + 1, at + LENGTH) - 1;
+  }
+}
+
+void simplify_inquiries(tree *code) {
+  edit_lists(code, unroll_sizes);
+  each_node(code, [](tree *node) {
+    if (TREE_CODE(*node) == BIND_EXPR)
+      dissolve_descriptors(*node);
+    return true;
+  });
 }
 
 // Follows `a = malloc(...); b = a; ...; free(b)`.
@@ -142,14 +179,8 @@ static void find_temporary_arrays(Region &region, const Statements &list) {
 }
 
 void simplify_array_syntax(Region &region) {
-  each_node(&region.scope, [](tree *node) {
-    if (TREE_CODE(*node) == BIND_EXPR)
-      dissolve_descriptors(*node);
-    return true;
-  });
   input_location = region.location();
   edit_lists(&region.scope, [&](Statements &list) {
-    list.erase(std::remove_if(list.begin(), list.end(), is_empty), list.end());
     refuse_reallocation(list);
     merge_extremum_branches(list);
     find_temporary_arrays(region, list);

@@ -7,6 +7,9 @@
 namespace gpuld {
 namespace kernels {
 
+// In any compute construct: computes `size` and the like with no loop, and with no descriptor made for the purpose.
+void simplify_inquiries(tree *code);
+
 // After tidy: leaves only loops, scalars and plain temporary arrays.
 void simplify_array_syntax(Region &region);
 

@@ -74,8 +74,19 @@ static Liveness find_liveness(const std::vector<Found> &regions) {
   return {DECL_SAVED_TREE(current_function_decl), changed};
 }
 
+static void refuse_unknown_clauses(const Region &region) {
+  static const omp_clause_code known[] = {OMP_CLAUSE_MAP,         OMP_CLAUSE_DEFAULT,      OMP_CLAUSE_IF,
+                                          OMP_CLAUSE_ASYNC,       OMP_CLAUSE_WAIT,         OMP_CLAUSE_NUM_GANGS,
+                                          OMP_CLAUSE_NUM_WORKERS, OMP_CLAUSE_VECTOR_LENGTH};
+  for (tree clause = OMP_CLAUSES(region.construct); clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (!std::count(std::begin(known), std::end(known), OMP_CLAUSE_CODE(clause)))
+      sorry_at(region.location(), "gpuld does not support %qs on %<kernels%>",
+               omp_clause_code_name[OMP_CLAUSE_CODE(clause)]);
+}
+
 static void prepare(Found &found) {
   Region &region = found.region;
+  refuse_unknown_clauses(region);
   input_location = region.location();
   std::vector<tree> lists = found.around;
   lists.push_back(OMP_CLAUSES(region.construct));
@@ -140,6 +151,8 @@ void rewrite_compute_constructs(const LoopTuning &tuning) {
       tree construct = found.region.construct;
       locate_loops(construct);
       drop_private_indices(construct);
+      if (lang_GNU_Fortran())
+        simplify_inquiries(&OMP_BODY(construct));
       if (TREE_CODE(construct) == OACC_KERNELS)
         regions.push_back(found);
       else

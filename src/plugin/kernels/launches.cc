@@ -79,6 +79,9 @@ void Launcher::finish_loops(tree *code) {
     for (const auto &dimension : dimensions)
       if (levels & dimension.level)
         add_clause(&OMP_FOR_CLAUSES(loop), dimension.on_loop, NULL_TREE, EXPR_LOCATION(loop));
+    // Gangs then stride through the iterations, which spares each thread a division to find its share.
+    if (levels & LEVEL_GANG)
+      OMP_CLAUSE_GANG_STATIC_EXPR(omp_find_clause(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_GANG)) = integer_one_node;
     *node = new_scope({loop});
     declare(*node, counter_of(loop));
     return false;

@@ -22,13 +22,13 @@ static bool leaves_levels_open(tree loop) {
 
 namespace {
 
-// The body of a loop that holds another loop, and otherwise only the front end's preparations for it.
+// The body of a loop that holds another loop, and otherwise only assignments that prepare for it.
 class Shell {
 public:
   tree *inner = nullptr;
 
-  explicit Shell(tree *body) {
-    if (!read(body))
+  Shell(tree *body, tree outer_clauses) : clauses(outer_clauses) {
+    if (!read(body) || !inner || !can_repeat(Effects(*inner)))
       inner = nullptr;
   }
 
@@ -41,7 +41,18 @@ public:
   }
 
 private:
+  tree clauses;
   Statements assignments;
+
+  // Whether each iteration of the inner loop can make the assignments again.
+  bool can_repeat(const Effects &loop) const {
+    return std::all_of(assignments.begin(), assignments.end(), [&](tree assignment) {
+      tree scalar = assigned_scalar(assignment), value = TREE_OPERAND(assignment, 1);
+      bool own = (DECL_ARTIFICIAL(scalar) && !find_item(clauses, OMP_CLAUSE_REDUCTION, scalar)) ||
+                 find_item(clauses, OMP_CLAUSE_PRIVATE, scalar);
+      return own && !loop.changes(scalar) && !mentions(value, scalar) && !loop.may_change(value);
+    });
+  }
 
   bool read(tree *code) {
     switch (TREE_CODE(*code)) {
@@ -58,8 +69,7 @@ private:
       return scalar_of(DECL_EXPR_DECL(*code)) && !DECL_INITIAL(DECL_EXPR_DECL(*code));
     case MODIFY_EXPR:
       assignments.push_back(*code);
-      return !inner && assigned_scalar(*code) && DECL_ARTIFICIAL(assigned_scalar(*code)) &&
-             !DECL_NAME(assigned_scalar(*code)) && Effects(TREE_OPERAND(*code, 1)).is_pure();
+      return !inner && assigned_scalar(*code);
     case DEBUG_BEGIN_STMT:
     case LABEL_EXPR:
       return true;
@@ -80,7 +90,7 @@ public:
     std::vector<Shell> shells;
     std::vector<location_t> merged;
     for (tree *body = &OMP_FOR_BODY(loop); leaves_levels_open(loop);) {
-      shells.emplace_back(body);
+      shells.emplace_back(body, OMP_FOR_CLAUSES(loop));
       tree *place = shells.back().inner, inner = place ? *place : NULL_TREE;
       if (!inner || !leaves_levels_open(inner) || !shares_reductions(inner) || !read_directive(inner, shells))
         break;

@@ -252,6 +252,13 @@ static void print_function(const std::string &name, std::vector<Line> &lines) {
 void print_report() {
   if (unit.is_twin)
     return;
+  auto first_line = [](const auto &function) {
+    return std::min_element(function.second.begin(), function.second.end(),
+                            [](const Line &a, const Line &b) { return a.anchor < b.anchor; })
+        ->anchor;
+  };
+  std::stable_sort(functions.begin(), functions.end(),
+                   [&](const auto &a, const auto &b) { return first_line(a) < first_line(b); });
   for (auto &function : functions)
     print_function(function.first, function.second);
 }

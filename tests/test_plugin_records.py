@@ -415,7 +415,7 @@ def test_c_trip_counts(tmp_path, loop, count):
     ],
 )
 def test_predicted_levels_are_those_that_gcc_assigns(tmp_path, region):
-    unit = kernel(tmp_path, region, "-fopt-info-omp-optimized")
+    unit = kernel(tmp_path, region, "-fopt-info-omp-optimized -fplugin-arg-gpuld-disable=flat-nests")
     assigned = [line for line in unit.compiled.stderr.splitlines() if "parallelism" in line and " seq " not in line]
     levels = sum(
         bit for word, bit in [(" gang ", GANG), (" worker ", WORKER), (" vector ", VECTOR)] if word in assigned[0]

@@ -68,7 +68,7 @@ OBJECTS = Project(
         "imports.c": """
             #include <dlfcn.h>
             #include <stdio.h>
-            struct record { int format, count; struct { char *name; void *marker; } *imports; void *bounds[4];
+            struct record { int format, count; struct { char *name; void *marker; } *imports; void *bounds[6];
                             void *(*lookup)(const char *); };
             int main(int count, char **words) {
               struct record *record = *(struct record **)dlsym(dlopen(words[1], RTLD_LAZY), words[2]);

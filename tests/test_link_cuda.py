@@ -195,6 +195,14 @@ def test_static_cudart_serves_the_wraps(sh, cxx):
     assert not [name for name in sh("nm -Du libstatic.so").stdout.split() if name.lstrip("_").startswith("cuda")]
 
 
+def test_launching_across_two_cudarts_draws_a_warning(sh):
+    link = f"gpuld-c++ -shared user.o lone.o {LIBRARIES} -lcore"
+    warning = "user.o cannot launch `core_kernel` of ./libcore.so with <<<>>>"
+    assert not sh(link).stderr
+    assert warning in sh(f"{link} -lcudart_static").stderr
+    assert warning in sh(f"gpuld-c++ -shared core.o -lcudart_static -o libcore.so; {link}").stderr
+
+
 def test_a_cudart_that_is_too_old_is_refused(sh):
     sh("echo 'void __cudaRegisterFunction(void) {}' | gcc -shared -x c - -o libold.so")
     assert "libold.so is older than CUDA 12.8" in failure(sh, "gpuld-c++ -shared core.o ./libold.so")

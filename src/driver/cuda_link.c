@@ -150,6 +150,10 @@ bool cuda_link_needs_runtime(const struct cuda_link *cuda) {
   return cuda->links_cudart && !cuda->is_static && (cuda->trial_calls_cudart || cuda->objects_call_cudart);
 }
 
+bool cuda_link_may_need_runtime(const struct cuda_link *cuda) {
+  return cuda->ids.count || (cuda->wraps && cuda->links_cudart && !cuda->is_static);
+}
+
 static struct input *first_cudart(const struct inputs *inputs) {
   VECTOR_EACH (struct input *, input, &inputs->all)
     if (input_defines(*input, "__cudaRegisterFunction"))
@@ -168,6 +172,7 @@ struct error *cuda_link_check(const struct cuda_link *cuda, const struct inputs 
   const char *path;
   if (!cudart)
     return cuda_toolkit_find(TOOLKIT_LIBRARY, "libcudart.so*", &path);
+  cuda_stand_ins_check_launches(inputs, cudart->kind != INPUT_LIBRARY);
   if (input_defines(cudart, NEW_IN_OLDEST_CUDART))
     return NULL;
   return error_note(error_new(ERROR_UNSUPPORTED, "%s is older than CUDA 12.8", cudart->name), "fix",

@@ -45,6 +45,8 @@ MUST_CHECK struct error *cuda_link_take(struct cuda_link *cuda, struct inputs *i
                                         struct device_symbols *symbols);
 /* Whether host code may pass another library's kernel or variable to cudart. */
 bool cuda_link_needs_runtime(const struct cuda_link *cuda);
+/* The same, or there may be CUDA objects, when no trial has succeeded. */
+bool cuda_link_may_need_runtime(const struct cuda_link *cuda);
 /* Refuses a cudart that is missing or too old, and objects that cannot be taken over. */
 MUST_CHECK struct error *cuda_link_check(const struct cuda_link *cuda, const struct inputs *inputs);
 

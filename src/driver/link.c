@@ -209,13 +209,15 @@ static struct error *link_last(const struct link *link, const struct markers *ma
 static struct error *try_until_complete(struct link *link) {
   for (;;) {
     size_t members = link->providers.members.count, findings = link->cuda.findings;
+    bool had_cudart = link->cuda.links_cudart;
     struct record_contents contents = {.glue = cuda_glue_for_trial(&link->cuda)};
     TRY(library_record_assemble(link->options->compiler, &contents, &link->record));
+    inputs_ignore(&link->inputs, link->record); /* its glue is no answer to what the inputs lack */
     struct error *error = run_trial(link);
     bool learnt = link->cuda.findings > findings;
     if (error && !(learnt && process_error_is_explained(error)))
       return explain_failure(link, error);
-    if (!error && !learnt && link->providers.members.count == members)
+    if (!error && link->cuda.links_cudart == had_cudart && link->providers.members.count == members)
       return NULL;
     error_free(error);
   }
@@ -254,7 +256,7 @@ static struct error *link_with_runtime(struct link *link) {
 static bool failed_for_want_of_runtime(const struct link *link, const struct error *error) {
   const char *printed = link->printed.errors.data;
   return process_error_is_explained(error) &&
-         (strstr(printed, "gpuld_") || strstr(printed, "acc_") || link->cuda.wraps);
+         (strstr(printed, "gpuld_") || strstr(printed, "acc_") || cuda_link_may_need_runtime(&link->cuda));
 }
 
 static struct error *link_plainly(struct link *link) {

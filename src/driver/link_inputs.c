@@ -32,12 +32,16 @@ static struct error *add_members(struct inputs *inputs, const char *path, struct
   }
 }
 
-struct error *inputs_add(struct inputs *inputs, const char *path) {
+void inputs_ignore(struct inputs *inputs, const char *path) {
   if (!inputs->paths)
     inputs->paths = pool_table();
-  if (table_get(inputs->paths, view_of_string(path)) || !path_is_file(path))
-    return NULL;
   pool_put(inputs->paths, view_of_string(path), path);
+}
+
+struct error *inputs_add(struct inputs *inputs, const char *path) {
+  if ((inputs->paths && table_get(inputs->paths, view_of_string(path))) || !path_is_file(path))
+    return NULL;
+  inputs_ignore(inputs, path);
   struct view bytes;
   struct archive archive;
   TRY(file_map(path, &bytes));

@@ -24,6 +24,8 @@ struct inputs {
 
 /* Passes over a path that it has seen, and over what is neither ELF nor an archive. */
 MUST_CHECK struct error *inputs_add(struct inputs *inputs, const char *path);
+/* Makes inputs_add pass over a path. */
+void inputs_ignore(struct inputs *inputs, const char *path);
 /* Adds the paths in what the linker wrote for --dependency-file. */
 MUST_CHECK struct error *inputs_add_listed(struct inputs *inputs, const char *dependency_file);
 /* Adds the paths in what the linker printed for --trace, which it does even when the link fails. */

@@ -34,6 +34,25 @@ LOOPS = checks(
       EXPECT(a[200], 0);
     }
 
+    CHECK(tuning_clauses_change_no_result) {
+      volatile int chosen = 5000;
+      int n = chosen;
+      for (int i = 0; i < n; i++) a[i] = i;
+    #pragma omp target teams distribute parallel for num_teams(n / 2500) thread_limit(128) dist_schedule(static, 64) \
+        schedule(dynamic, n)
+      for (int i = 0; i < n; i++) a[i] += 1;
+    #pragma omp target teams loop
+      for (int i = 0; i < n; i++) a[i] *= 2;
+      EXPECT_EACH(a, n, 2 * i + 2);
+    }
+
+    CHECK(one_team_of_one_thread_keeps_the_order) {
+      a[0] = 0;
+    #pragma omp target teams distribute parallel for num_teams(1) thread_limit(1)
+      for (int i = 1; i < 500; i++) a[i] = a[i - 1] + 1;
+      EXPECT(a[499], 499);
+    }
+
     CHECK(empty_loop) {
       volatile int none = 0;
       int n = none, sum = 7;
@@ -101,6 +120,15 @@ LOOPS = checks(
         add(&total, own);
       }
       EXPECT(total, 15000);
+    }
+
+    CHECK(atomic_in_a_simd_loop) {
+      int count = 0;
+    #pragma omp target teams distribute parallel for simd map(count)
+      for (int i = 0; i < 1000; i++)
+    #pragma omp atomic
+        count += 2;
+      EXPECT(count, 2000);
     }
 
     CHECK(firstprivate_is_a_copy) {
@@ -299,6 +327,16 @@ def test_combined_loop_is_flat_and_sized_by_its_trip_count(fake):
         run_checks("libloops.so", ["narrow_and_unsigned_indices", "every_iteration_runs_once"], ignore_values=True)
         threads = [launch.grid[0] * launch.block[0] * launch.block[1] for launch in Driver().launches()]
         assert 200 <= threads[0] <= 256 and 25000 < threads[4] < 101000, threads
+    """
+    fake.python(LOOPS, script)
+
+
+def test_clauses_that_could_show_keep_a_loop_from_being_flat(fake):
+    script = """
+        rules = ["tuning_clauses_change_no_result", "one_team_of_one_thread_keeps_the_order"]
+        run_checks("libloops.so", rules, ignore_values=True)
+        threads = [launch.grid[0] * launch.block[0] * launch.block[1] for launch in Driver().launches()]
+        assert min(threads[:2]) >= 1250 and threads[1] <= 5120 and threads[2] == 32, threads
     """
     fake.python(LOOPS, script)
 

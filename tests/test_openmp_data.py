@@ -59,6 +59,38 @@ DATA = checks(
       EXPECT(x, 1);
     }
 
+    CHECK(empty_sections_refer_to_what_they_point_into) {
+      int x[2] = {1, 2}, *p = x, is_null = 0;
+    #pragma omp target map(is_null)
+      is_null = !p;
+      EXPECT(is_null, 1);
+    #pragma omp target enter data map(to : x)
+    #pragma omp target enter data map(to : p[:0])
+    #pragma omp target exit data map(release : x)
+      EXPECT(on_device(p + 1), 2);
+    #pragma omp target exit data map(delete : p[:0])
+      EXPECT(omp_target_is_present(x, DEVICE), 0);
+    }
+
+    CHECK(directive_counts_a_mapping_once) {
+      int x[4] = {0}, *p = x, *q = x + 2;
+    #pragma omp target enter data map(to : x)
+    #pragma omp target enter data map(alloc : p[:1], q[:1])
+    #pragma omp target exit data map(release : x)
+      EXPECT(omp_target_is_present(x, DEVICE), 1);
+    #pragma omp target exit data map(release : x)
+      EXPECT(omp_target_is_present(x, DEVICE), 0);
+    }
+
+    CHECK(pointer_member_to_unmapped_data_is_null_only_on_the_device) {
+      int x, is_null = 0;
+      struct { int *p; } s = {&x};
+    #pragma omp target map(s, s.p[:0], is_null)
+      is_null = !s.p;
+      EXPECT(is_null, 1);
+      EXPECT(s.p == &x, 1);
+    }
+
     CHECK(update_moves_sections_and_ignores_absent_data) {
       int x[4] = {0, 1, 2, 3};
     #pragma omp target update to(x) from(x[:1])

@@ -55,6 +55,7 @@ enum item_flag {
   ITEM_POINTER = 1 << 2,      /* the item is a C or C++ pointer variable itself, not the data that it points to */
   ITEM_ARRAY = 1 << 3,        /* an array or a section; only for reports */
   ITEM_COUNTED = 1 << 4,      /* an OpenMP clause names it, so it is counted even if it is a pointer that is attached */
+  ITEM_OPENMP = 1 << 5,       /* as a section of length 0, it is null unless it points to mapped or device memory */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */

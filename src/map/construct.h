@@ -37,6 +37,7 @@ enum hold_flag {
   HOLD_DROPS = 1 << 3,     /* letting go also takes one from the dynamic count */
   HOLD_FINALIZES = 1 << 4, /* or takes all of it, or all of a pointer's attachment count */
   HOLD_ALWAYS = 1 << 5,    /* it is copied out even if the mapping lives on */
+  HOLD_ONCE = 1 << 6,      /* a directive changes the dynamic count once, however many items lie in the mapping */
 };
 
 /* One structured count on a mapping, or with no mapping one count on an attached pointer. */

@@ -25,6 +25,8 @@ static struct error *take(struct construct *construct, struct item *item, struct
     hold.flags |= HOLD_COPY_OUT | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0);
   if (item->record->flags & ITEM_IMPLICIT && range_size(hold.host) <= COMPARED_SIZE_LIMIT)
     hold.flags |= HOLD_IMPLICIT;
+  if (item->record->flags & ITEM_OPENMP)
+    hold.flags |= HOLD_ONCE;
   if (item->member && !construct->computes && !mapping->companion && item_is_companion(construct, item))
     hold.flags |= HOLD_UNCOUNTED;
   struct error *error = hold_add(work, hold);

@@ -2,14 +2,21 @@
  * clauses; then pointers are detached, dying mappings are copied out, and last they are removed. */
 #include "map/construct.h"
 
-static void change_counts(const struct hold *hold, enum ending ending) {
+static bool repeats_count(const struct hold *first, const struct hold *hold) {
+  for (; (hold->flags & (HOLD_ONCE | HOLD_FINALIZES)) == HOLD_ONCE && first < hold; first++)
+    if (first->mapping == hold->mapping && !(first->flags & HOLD_UNCOUNTED))
+      return true;
+  return false;
+}
+
+static void change_counts(const struct hold *first, const struct hold *hold, enum ending ending) {
   struct mapping *mapping = hold->mapping;
   mapping->structured--;
   if (hold->flags & HOLD_UNCOUNTED || mapping->retired)
     return;
   if (ending == END_AS_DYNAMIC)
-    mapping->dynamic++;
-  else if (ending == END_NORMALLY && hold->flags & HOLD_DROPS && mapping->dynamic)
+    mapping->dynamic += !repeats_count(first, hold);
+  else if (ending == END_NORMALLY && hold->flags & HOLD_DROPS && mapping->dynamic && !repeats_count(first, hold))
     mapping->dynamic = hold->flags & HOLD_FINALIZES ? 0 : mapping->dynamic - 1;
 }
 
@@ -29,7 +36,7 @@ struct error *holds_release(struct work *work, size_t first, enum ending ending)
     struct mapping *mapping = holds[index].mapping;
     if (!mapping)
       continue;
-    change_counts(&holds[index], ending);
+    change_counts(&holds[first], &holds[index], ending);
     if (!mapping_is_counted(mapping)) {
       mapping->dying = true;
       mapping->next_dying = dying;

@@ -61,7 +61,7 @@ enum map_role {
 
 enum rule_flag {
   RULE_CREATES = 1 << 0,  /* absent data gets a device copy */
-  RULE_OPTIONAL = 1 << 1, /* absent data keeps its host address */
+  RULE_OPTIONAL = 1 << 1, /* absent data keeps its host address; a pointer to absent data becomes null */
   RULE_TO = 1 << 2,
   RULE_FROM = 1 << 3,
   RULE_FORCE = 1 << 4,  /* on exit, `finalize`; in an update, the data must be present */

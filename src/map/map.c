@@ -90,7 +90,8 @@ static struct error *hold_for_exit(struct construct *construct, const struct ite
   if (piece && !range_covers(piece->block->span, item->host))
     return report_missing(work, item->host, item->record->name);
   unsigned flags = HOLD_DROPS | (item->rule & RULE_FROM ? HOLD_COPY_OUT : 0) |
-                   (item->rule & RULE_FORCE ? HOLD_FINALIZES : 0) | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0);
+                   (item->rule & RULE_FORCE ? HOLD_FINALIZES : 0) | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0) |
+                   (item->record->flags & ITEM_OPENMP ? HOLD_ONCE : 0);
   for (; piece; piece = present_next(work->table, piece, item->host))
     if (piece->companion || !item_is_companion(construct, item))
       TRY(hold_add(work, (struct hold){piece, range_common(piece->host, item->host), item->record->name, flags}));

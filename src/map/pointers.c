@@ -59,6 +59,11 @@ static struct pointer resolve(struct construct *construct, struct item *item) {
   } else {
     pointer_translate(&construct->work, &pointer, item->size);
   }
+  if (item->rule & RULE_OPTIONAL && !pointer.translated &&
+      !device_owns(construct->work.table->device, pointer.value + item->size)) {
+    pointer.value = 0;
+    pointer.translated = true;
+  }
   const struct item *descriptor = descriptor_of(construct, item);
   if (descriptor)
     pointer.host = descriptor->host;
@@ -110,6 +115,10 @@ static struct error *set_attach(struct construct *construct, struct item *item) 
   if (holder) {
     item->device += holder->shift;
     struct pointer pointer = resolve(construct, item);
+    if (item->referent && item->record->flags & ITEM_OPENMP)
+      return error_note(report_about(work, ERROR_UNSUPPORTED, item->record->name,
+                                     "is a member that refers to a pointer which is not present on the device"),
+                        "fix", "copy the pointer to a local variable, and use that in the region");
     return attach(work, holder, &pointer);
   }
   if (!construct->computes || device_owns(work->table->device, item->host.begin))
@@ -133,6 +142,11 @@ static struct error *set_data(struct construct *construct, struct item *item) {
   struct work *work = &construct->work;
   if (!range_size(item->host) && !item->placed)
     item->placed = translate(work, &item->device);
+  if (!item->placed && item->record->flags & ITEM_OPENMP && item->rule & RULE_OPTIONAL && construct->computes &&
+      !device_owns(work->table->device, item->device)) {
+    item->device = 0;
+    item->placed = true; /* so that a pointer attached to it keeps its value on the host */
+  }
   if (!is_implicit_pointer(item))
     return NULL;
   /* `kernels` maps the pointers that it uses, as it does other scalars. */

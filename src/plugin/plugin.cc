@@ -91,6 +91,7 @@ static const Step steps[] = {
     {"*gpuld_report_data", PASS_POS_INSERT_BEFORE, "omplower", kernels::report_data},
     {"gpuld_declared", PASS_POS_INSERT_BEFORE, "omplower", protect_declared_clauses},
     {"gpuld_members", PASS_POS_INSERT_BEFORE, "omplower", translate_structure_pointers},
+    {"gpuld_atomics", PASS_POS_INSERT_BEFORE, "omplower", unshare_simd_atomics},
     {"gpuld_flat", PASS_POS_INSERT_BEFORE, "omplower", choose_flat_regions},
     {"*gpuld_unlock", PASS_POS_INSERT_AFTER, "omplower", unlock_flat_regions}, // runs after those below
     {"gpuld_sites", PASS_POS_INSERT_AFTER, "omplower", collect_sites},

@@ -38,7 +38,7 @@ struct error *teams_prepare(struct teams *teams, struct device *device, const st
 }
 
 struct grid teams_grid(const struct teams *teams, const struct launch *launch) {
-  unsigned blocks = launch->dimensions[DIMENSION_GANG], threads = launch->dimensions[DIMENSION_WORKER];
+  unsigned blocks = launch->teams, threads = launch->thread_limit;
   threads = smaller(threads ? threads : blocks == 1 ? OPENMP_MOST_THREADS : USUAL_THREADS, teams->most_threads);
   return (struct grid){smaller(blocks ? blocks : UINT32_MAX, teams->resident[threads]), WARP_SIZE, threads};
 }

@@ -12,7 +12,6 @@ struct teams {
 };
 
 MUST_CHECK struct error *teams_prepare(struct teams *teams, struct device *device, const struct linked_kernel *linked);
-/* The launch's gangs and workers are the clauses' teams and threads. */
 struct grid teams_grid(const struct teams *teams, const struct launch *launch);
 /* `argument` is the kernel's first parameter. */
 MUST_CHECK struct error *teams_launch(const struct teams *teams, struct device *device, struct queue *queue,

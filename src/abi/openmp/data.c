@@ -36,12 +36,26 @@ static void run_or_fail(action *act, const struct openmp_directive *directive) {
     runtime_fail(error);
 }
 
+/* On these directives a section of length 0 counts as a reference to the mapping that it points into, if there is one.
+ */
+static void change_counts(action *act, const struct openmp_directive *directive) {
+  size_t sizes[directive->count + 1];
+  for (size_t index = 0; index < directive->count; index++) {
+    unsigned kind = directive->kinds[index] & 0xff;
+    bool is_empty = kind == MAP_KIND_ZERO_LENGTH || kind == MAP_KIND_DELETE_ZERO_LENGTH;
+    sizes[index] = is_empty ? 1 : directive->sizes[index];
+  }
+  struct openmp_directive counted = *directive;
+  counted.sizes = sizes;
+  run_or_fail(act, &counted);
+}
+
 void gpuld_omp_enter_data(const struct openmp_directive *directive) {
-  run_or_fail(enter, directive);
+  change_counts(enter, directive);
 }
 
 void gpuld_omp_exit_data(const struct openmp_directive *directive) {
-  run_or_fail(map_exit, directive);
+  change_counts(map_exit, directive);
 }
 
 void gpuld_omp_update(const struct openmp_directive *directive) {

@@ -135,9 +135,10 @@ int gpuld_omp_target_memcpy(void *target, const void *source, size_t size, size_
   return 0;
 }
 
+/* The outermost extent places nothing, and programs are careless with it. */
 static bool box_fits(struct box box, struct side side) {
   size_t size = box.element_size;
-  for (int index = 0; index < box.rank; index++)
+  for (int index = 1; index < box.rank; index++)
     if (side.offsets[index] > side.extents[index] || box.volume[index] > side.extents[index] - side.offsets[index] ||
         __builtin_mul_overflow(size, side.extents[index], &size))
       return false;

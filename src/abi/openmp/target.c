@@ -19,9 +19,9 @@ static void read_counts(void **arguments, struct launch *launch) {
     intptr_t value = word & ARGUMENT_VALUE_FOLLOWS ? (intptr_t)*arguments++ : word >> VALUE_SHIFT;
     uint32_t count = value < 0 ? 0 : value > INT32_MAX ? INT32_MAX : (uint32_t)value;
     if ((word & (ARGUMENT_SETS | ARGUMENT_DEVICE)) == SETS_TEAMS)
-      launch->dimensions[DIMENSION_GANG] = count;
+      launch->teams = count;
     else if ((word & (ARGUMENT_SETS | ARGUMENT_DEVICE)) == SETS_THREADS)
-      launch->dimensions[DIMENSION_WORKER] = count;
+      launch->thread_limit = count;
   }
 }
 
@@ -98,7 +98,7 @@ void gpuld_omp_target(const struct openmp_directive *directive, void (*function)
     struct openmp_region region = {.device = call.table ? device_number_of(call.device) : 0,
                                    .is_emulated = call.table != NULL,
                                    .team_count = 1,
-                                   .thread_limit = launch.dimensions[DIMENSION_WORKER]};
+                                   .thread_limit = launch.thread_limit};
     thread->region = &region;
     thread->function = function;
     thread->isolate = isolate;

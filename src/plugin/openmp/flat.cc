@@ -1,6 +1,7 @@
 // A flat kernel runs `target teams distribute parallel for` as CUDA would: each GPU thread is a team of its own, with
-// one thread, and neighbouring teams take neighbouring iterations. OpenMP allows that whenever no clause names a count
-// or a distribution. Such a kernel needs no soft stack, barrier or OpenMP library, and fills every lane without `simd`.
+// one thread, and neighbouring teams take neighbouring iterations. A loop that calls no OpenMP routine cannot tell
+// that from what its clauses ask for. Such a kernel needs no soft stack, barrier or OpenMP library, and fills every
+// lane without `simd`.
 //
 // Both runs choose the same regions, and only the plain one changes them. The region's ordinary kernel stays, since
 // only the device link can tell whether a function that it calls needs OpenMP's library.
@@ -15,16 +16,6 @@ namespace gpuld {
 
 static std::set<gimple *> flat_constructs;
 static std::set<tree> flat_functions; // each flat kernel, and the body of its `parallel`
-
-template <typename Visitor> static void each_statement_in(gimple *construct, Visitor visit) {
-  walk_stmt_info walk = {};
-  walk.info = &visit;
-  auto step = [](gimple_stmt_iterator *at, bool *, walk_stmt_info *state) {
-    (*static_cast<Visitor *>(state->info))(at);
-    return NULL_TREE;
-  };
-  walk_gimple_seq_mod(gimple_omp_body_ptr(construct), step, nullptr, &walk);
-}
 
 static tree find_clause(tree clauses, omp_clause_code code, tree variable) {
   for (tree clause = clauses; (clause = omp_find_clause(clause, code)); clause = OMP_CLAUSE_CHAIN(clause))
@@ -95,24 +86,41 @@ static tree combiner_of(const Nest &nest, tree clause) {
 }
 
 static bool allows_flat(const Nest &nest, tree clause) {
-  switch (OMP_CLAUSE_CODE(clause)) {
-  case OMP_CLAUSE_REDUCTION:
-    return !OMP_CLAUSE_REDUCTION_TASK(clause) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) && combiner_of(nest, clause) &&
-           find_clause(gimple_omp_teams_clauses(nest.teams), OMP_CLAUSE_REDUCTION, OMP_CLAUSE_DECL(clause));
-  case OMP_CLAUSE_SCHEDULE: {
-    int kind = OMP_CLAUSE_SCHEDULE_KIND(clause) & OMP_CLAUSE_SCHEDULE_MASK;
-    return kind == OMP_CLAUSE_SCHEDULE_STATIC || kind == OMP_CLAUSE_SCHEDULE_AUTO;
-  }
-  case OMP_CLAUSE_ALLOCATE:
-  case OMP_CLAUSE_DIST_SCHEDULE:
-  case OMP_CLAUSE_NUM_TEAMS:
-  case OMP_CLAUSE_NUM_THREADS:
-  case OMP_CLAUSE_ORDERED:
-  case OMP_CLAUSE_THREAD_LIMIT:
-    return false;
-  default:
-    return true;
-  }
+  if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION)
+    return OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ALLOCATE && OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ORDERED;
+  return !OMP_CLAUSE_REDUCTION_TASK(clause) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) && combiner_of(nest, clause) &&
+         find_clause(gimple_omp_teams_clauses(nest.teams), OMP_CLAUSE_REDUCTION, OMP_CLAUSE_DECL(clause));
+}
+
+static bool has_effect(gimple *statement) {
+  tree target = is_gimple_assign(statement) && !gimple_clobber_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
+  return is_gimple_call(statement) || (target && !(VAR_P(target) && DECL_ARTIFICIAL(target)));
+}
+
+// Whether teams do anything but their share of the loop.
+static bool has_team_code(const Nest &nest) {
+  int outside = 0;
+  each_statement_in(nest.teams, [&](gimple_stmt_iterator *at) { outside += has_effect(gsi_stmt(*at)); });
+  auto inside = [&](gimple_stmt_iterator *at) { outside -= has_effect(gsi_stmt(*at)); };
+  each_statement_in(nest.distribute, inside);
+  return outside != 0;
+}
+
+// Flat kernels exceed `num_teams`, which shows if a team has variables of its own, or if it has one thread and so runs
+// its iterations in order.
+static bool could_count_teams(const Nest &nest) {
+  tree teams = gimple_omp_teams_clauses(nest.teams), parallel = gimple_omp_parallel_clauses(nest.parallel);
+  for (tree clauses : {teams, gimple_omp_for_clauses(nest.distribute)})
+    for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+      if ((OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE) &&
+          find_clause(parallel, OMP_CLAUSE_SHARED, OMP_CLAUSE_DECL(clause)))
+        return true;
+  for (tree clause :
+       {omp_find_clause(teams, OMP_CLAUSE_THREAD_LIMIT), omp_find_clause(parallel, OMP_CLAUSE_NUM_THREADS)})
+    if (clause &&
+        (TREE_CODE(OMP_CLAUSE_OPERAND(clause, 0)) != INTEGER_CST || integer_onep(OMP_CLAUSE_OPERAND(clause, 0))))
+      return true;
+  return omp_find_clause(parallel, OMP_CLAUSE_IF) || has_team_code(nest);
 }
 
 // A collapsed nest is counted in 64 bits already.
@@ -125,8 +133,7 @@ static bool can_be_flat(const Nest &nest) {
       !gimple_omp_for_combined_p(nest.distribute) || gimple_omp_for_kind(nest.loop) != GF_OMP_FOR_KIND_FOR ||
       (has_narrow_index(nest.distribute) && gimple_omp_for_cond(nest.distribute, 0) == NE_EXPR))
     return false;
-  tree limit = omp_find_clause(gimple_omp_target_clauses(nest.target), OMP_CLAUSE_THREAD_LIMIT);
-  if (limit && !integer_zerop(OMP_CLAUSE_THREAD_LIMIT_EXPR(limit)))
+  if (omp_find_clause(gimple_omp_teams_clauses(nest.teams), OMP_CLAUSE_NUM_TEAMS) && could_count_teams(nest))
     return false;
   for (tree clauses : {gimple_omp_teams_clauses(nest.teams), gimple_omp_for_clauses(nest.distribute),
                        gimple_omp_parallel_clauses(nest.parallel), gimple_omp_for_clauses(nest.loop)})
@@ -143,24 +150,10 @@ static tree add_clause(gomp_for *loop, omp_clause_code code) {
   return clause;
 }
 
-static tree new_local(gbind *scope, tree type) {
-  tree variable = create_tmp_var_raw(type);
-  DECL_CONTEXT(variable) = current_function_decl;
-  DECL_SEEN_IN_BIND_EXPR_P(variable) = 1;
-  gimple_bind_append_vars(scope, variable);
-  return variable;
-}
-
-static tree emit(gbind *scope, tree type, tree value) {
-  tree variable = new_local(scope, type);
-  gimple_bind_add_stmt(scope, gimple_build_assign(variable, value));
-  return variable;
-}
-
 static tree emit_converted(gbind *scope, tree type, tree value) {
   if (!CONSTANT_CLASS_P(value))
-    value = emit(scope, TREE_TYPE(value), unshare_expr(value));
-  return emit(scope, type, fold_convert(type, value));
+    value = emit_local(scope, TREE_TYPE(value), unshare_expr(value));
+  return emit_local(scope, type, fold_convert(type, value));
 }
 
 // GCC counts teams in the index's type, which a few million of them may overflow. The index is its own temporary.
@@ -203,7 +196,7 @@ static void combine_atomically(const Nest &nest, tree clause) {
         *end = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE);
   gimple_bind_add_stmt(start, gimple_build_assign(unshare_expr(part), omp_reduction_init(clause, type)));
   tree operand = TREE_VALUE(TREE_CHAIN(TYPE_ARG_TYPES(TREE_TYPE(function))));
-  tree address = emit(end, build_pointer_type(type), build_fold_addr_expr(total));
+  tree address = emit_local(end, build_pointer_type(type), build_fold_addr_expr(total));
   gimple_bind_add_stmt(end, gimple_build_call(function, 2, address, emit_converted(end, operand, part)));
   OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) = total;
   gimple_seq_add_stmt(&OMP_CLAUSE_REDUCTION_GIMPLE_INIT(clause), start);
@@ -225,7 +218,16 @@ static void drop_reductions(tree *link, bool share) {
   }
 }
 
+static void drop_clause(tree *link, omp_clause_code code) {
+  while (*link && OMP_CLAUSE_CODE(*link) != code)
+    link = &OMP_CLAUSE_CHAIN(*link);
+  if (*link)
+    *link = OMP_CLAUSE_CHAIN(*link);
+}
+
 static void flatten(const Nest &nest) {
+  drop_clause(gimple_omp_for_clauses_ptr(nest.distribute), OMP_CLAUSE_DIST_SCHEDULE);
+  drop_clause(gimple_omp_for_clauses_ptr(nest.loop), OMP_CLAUSE_SCHEDULE);
   OMP_CLAUSE_DIST_SCHEDULE_CHUNK_EXPR(add_clause(nest.distribute, OMP_CLAUSE_DIST_SCHEDULE)) = integer_one_node;
   if (has_narrow_index(nest.distribute))
     widen_index(nest);
@@ -300,6 +302,8 @@ static gimple *without_library(gimple *call) {
   switch (DECL_FUNCTION_CODE(callee)) {
   case BUILT_IN_GOMP_PARALLEL:
     return call_inline(call);
+  case BUILT_IN_GOMP_BARRIER:
+    return gimple_build_nop();
   case BUILT_IN_GOMP_TEAMS4: // its last argument is true in the first round
     return gimple_build_assign(result, NE_EXPR, gimple_call_arg(call, 3),
                                build_zero_cst(TREE_TYPE(gimple_call_arg(call, 3))));

@@ -143,7 +143,7 @@ static struct error *add_host_flags(const struct options *options, struct words 
   VECTOR_EACH (const char *, word, &host)
     POOL_PUSH(&quoted, response_file_quote(*word));
   TRY(scratch_write("host-flags", view_of_string(words_join(&quoted, "\n")), &path));
-  WORDS_ADD(command, "-Xcompiler", text_format("@%s", path));
+  WORDS_ADD(command, "-Xcompiler", text_format("'@%s'", path));
   return NULL;
 }
 

@@ -29,7 +29,7 @@ all: tools
 
 packages:
 	@scripts/install-packages g++ gfortran cmake ninja-build python3-venv xz-utils \
-	  libcmocka-dev libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev libomp5 python3-dev git pkg-config openmpi-bin libopenmpi-dev
+	  libcmocka-dev libzstd-dev liblz4-dev libxxhash-dev librandom123-dev zlib1g-dev libomp5 python3-dev git pkg-config openmpi-bin libopenmpi-dev
 	@major=$$(gcc -dumpversion | cut -d. -f1); scripts/install-packages gcc-$$major-offload-nvptx gcc-$$major-plugin-dev
 
 tools: $(venv)/installed
@@ -62,6 +62,7 @@ bench: all
 	-bench/build $(build) $(build)/bench
 	PYTHONPATH=$(build)/share/gpuld/python $(venv)/bin/python bench/python_calls.py
 	$(build)/bench/run $(BENCH_ARGS)
+	$(build)/bench/linking/run
 
 gpu-bench: all
 	bench/build $(build) $(GPU_FOLDER)/bench

@@ -185,19 +185,26 @@ static void widen_index(const Nest &nest) {
   });
 }
 
+// omplower may move a reference to memory, and then it cannot be an operand.
+static tree own_part(gbind *scope, tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
+  if (!omp_privatize_by_reference(variable))
+    return variable;
+  return build_simple_mem_ref(emit_local(scope, TYPE_MAIN_VARIANT(TREE_TYPE(variable)), variable));
+}
+
 // Gives the clause a combiner, as `declare reduction` would.
 static void combine_atomically(const Nest &nest, tree clause) {
-  tree function = combiner_of(nest, clause), type = reduced_type(clause), part = OMP_CLAUSE_DECL(clause);
-  if (omp_privatize_by_reference(part))
-    part = build_simple_mem_ref(part);
+  tree function = combiner_of(nest, clause), type = reduced_type(clause);
   tree total = create_tmp_var_raw(type, "total");
   TREE_ADDRESSABLE(total) = 1;
   gbind *start = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE),
         *end = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE);
-  gimple_bind_add_stmt(start, gimple_build_assign(unshare_expr(part), omp_reduction_init(clause, type)));
+  gimple_bind_add_stmt(start, gimple_build_assign(own_part(start, clause), omp_reduction_init(clause, type)));
   tree operand = TREE_VALUE(TREE_CHAIN(TYPE_ARG_TYPES(TREE_TYPE(function))));
   tree address = emit_local(end, build_pointer_type(type), build_fold_addr_expr(total));
-  gimple_bind_add_stmt(end, gimple_build_call(function, 2, address, emit_converted(end, operand, part)));
+  gimple_bind_add_stmt(end,
+                       gimple_build_call(function, 2, address, emit_converted(end, operand, own_part(end, clause))));
   OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) = total;
   gimple_seq_add_stmt(&OMP_CLAUSE_REDUCTION_GIMPLE_INIT(clause), start);
   gimple_seq_add_stmt(&OMP_CLAUSE_REDUCTION_GIMPLE_MERGE(clause), end);
@@ -305,8 +312,7 @@ static gimple *without_library(gimple *call) {
   case BUILT_IN_GOMP_BARRIER:
     return gimple_build_nop();
   case BUILT_IN_GOMP_TEAMS4: // its last argument is true in the first round
-    return gimple_build_assign(result, NE_EXPR, gimple_call_arg(call, 3),
-                               build_zero_cst(TREE_TYPE(gimple_call_arg(call, 3))));
+    return gimple_build_assign(result, NOP_EXPR, gimple_call_arg(call, 3));
   case BUILT_IN_OMP_GET_NUM_THREADS:
     return gimple_build_assign(result, integer_one_node);
   case BUILT_IN_OMP_GET_THREAD_NUM:

@@ -7,6 +7,10 @@ add_library(gpuld_driver STATIC
   support.c gcc_parts.c toolchain.c version_script.c)
 target_sources(gpuld_driver PRIVATE cuda_compile.c cuda_glue.c cuda_link.c cuda_lto.c cuda_objects.c cuda_stand_ins.c)
 target_sources(gpuld_driver PRIVATE openmp_support.c rewrite_local_atomics.c rewrite_openmp.c)
+target_sources(gpuld_driver PRIVATE
+  module_names.c prepass/directive.c prepass/fortran_form.c prepass/lines.c prepass/prepass.c prepass/prepass_fortran.c
+  prepass/scan_c.c prepass/scan_fortran.c prepass/scan_indentation.c prepass/translate.c prepass/translate_calls.c
+  prepass/translate_data.c)
 target_link_libraries(gpuld_driver PUBLIC gpuld_format)
 
 include(own_gcc.cmake)

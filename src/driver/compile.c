@@ -6,7 +6,9 @@
 #include "driver/device_code.h"
 #include "driver/gcc_parts.h"
 #include "driver/host_object.h"
+#include "driver/module_names.h"
 #include "driver/path.h"
+#include "driver/prepass/prepass.h"
 #include "driver/process.h"
 #include "driver/rewrite.h"
 #include "driver/scratch.h"
@@ -33,7 +35,7 @@ static void add_flags(const struct options *options, enum language language, str
   const char *include = toolchain_path("include");
   WORDS_ADD(command, "-fPIC");
   if (language == LANGUAGE_FORTRAN)
-    WORDS_ADD(command, "-ffree-line-length-none");
+    WORDS_ADD(command, "-ffree-line-length-none", "-fallow-argument-mismatch");
   else if (options_have_device(options))
     WORDS_ADD(command, "-fno-builtin-acc_on_device", "-fno-builtin-omp_is_initial_device");
   if (options_have_device(options))
@@ -116,6 +118,19 @@ static struct error *add_plugin(const struct options *options, const char *notes
   return NULL;
 }
 
+struct error *compile_without_object(const struct options *options, const struct operand *source) {
+  struct words command = {0}, last = {0};
+  TRY(toolchain_command(options->compiler, &command));
+  if (source->language == LANGUAGE_FORTRAN)
+    TRY(gcc_parts_add_modules(&command));
+  add_flags(options, source->language, &command);
+  if (options_offload(options))
+    TRY(add_plugin(options, "/dev/null", &command));
+  if (options->output)
+    WORDS_ADD(&last, "-o", options->output);
+  return prepass_run(options, source, &command, &last);
+}
+
 /* Regions that stay on the host must not look as if they ran on the GPU, nor share data with code that does. */
 static struct error *check_host_regions(const struct options *options, const char *source,
                                         const struct elf_file *object) {
@@ -161,7 +176,7 @@ struct error *compile_source(const struct options *options, const struct operand
   bool assembly = options->modes & MODE_ASSEMBLY;
   const char *notes = scratch_path("notes");
   *path = scratch_path(text_format("%s.o", path_without_suffix(path_name(source->text))));
-  struct words command = {0};
+  struct words command = {0}, last = {0};
   TRY(toolchain_command(options->compiler, &command));
   if (source->language == LANGUAGE_FORTRAN)
     TRY(gcc_parts_add_modules(&command));
@@ -169,10 +184,10 @@ struct error *compile_source(const struct options *options, const struct operand
   name_side_files(options, source, &command);
   if (options_have_device(options))
     TRY(add_plugin(options, notes, &command));
-  if (source->forced_language)
-    WORDS_ADD(&command, "-x", source->forced_language);
-  WORDS_ADD(&command, source->text, assembly ? "-S" : "-c", "-o", *path);
-  TRY(process_run(&command));
+  WORDS_ADD(&last, assembly ? "-S" : "-c", "-o", *path);
+  TRY(prepass_run(options, source, &command, &last));
+  if (source->language == LANGUAGE_FORTRAN && !assembly)
+    TRY(module_names_add(*path));
   if (assembly && path_is_file(notes))
     return error_note(error_new(ERROR_UNSUPPORTED, "%s: -S cannot hold this file's device code", source->text), "fix",
                       "use -c, with -save-temps for the host assembly and -gpu=keep for the PTX");

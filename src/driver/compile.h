@@ -7,7 +7,9 @@
 
 /* Gives the path of a temporary object, or of assembly under -S. */
 MUST_CHECK struct error *compile_source(const struct options *options, const struct operand *source, const char **path);
-/* Hands the whole command to GCC: for queries, preprocessing and precompiled headers. */
+/* For -E, -M and -fsyntax-only, on a C, C++ or Fortran source. */
+MUST_CHECK struct error *compile_without_object(const struct options *options, const struct operand *source);
+/* Hands the whole command to GCC: for queries, precompiled headers, and preprocessing any other input. */
 MUST_CHECK struct error *compile_without_device_code(const struct options *options);
 
 #endif

@@ -27,6 +27,21 @@ static struct error *compile_only(const struct options *options) {
   return NULL;
 }
 
+static bool only_reads_sources(const struct options *options) {
+  size_t count = 0;
+  VECTOR_EACH (const struct operand, source, &options->operands)
+    count += source->kind == OPERAND_SOURCE && (source->language == LANGUAGE_C || source->language == LANGUAGE_CXX ||
+                                                source->language == LANGUAGE_FORTRAN);
+  return (options->modes & (MODE_QUERY | MODE_PREPROCESS)) == MODE_PREPROCESS && count &&
+         count == options->operands.count && (count == 1 || !options->output);
+}
+
+static struct error *read_sources(const struct options *options) {
+  VECTOR_EACH (const struct operand, source, &options->operands)
+    TRY(compile_without_object(options, source));
+  return NULL;
+}
+
 static struct error *compile_and_link(struct options *options) {
   VECTOR_EACH (struct operand, operand, &options->operands) {
     const char *object;
@@ -56,6 +71,8 @@ static struct error *run(const char *const *arguments) {
   process_prepare(options.modes & MODE_VERBOSE);
   if (options.modes & MODE_VERSION)
     printf("%s (gpuld) %s\n", DRIVER_NAME, GPULD_VERSION);
+  if (only_reads_sources(&options))
+    return read_sources(&options);
   bool links = !(options.modes & (MODE_ASSEMBLY | MODE_OBJECT));
   /* Linker flags alone, such as -Wl,--version, are a question, and gfortran refuses one that names an output. */
   size_t link_inputs = options.operands.count - (options.output ? 0 : count_operands(&options, OPERAND_LINKER));

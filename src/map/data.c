@@ -37,6 +37,8 @@ static struct error *take(struct construct *construct, struct item *item, struct
   item->placed = true;
   if (item->rule & RULE_TO && (mapping->creator == work->serial || item->rule & RULE_ALWAYS))
     return work_copy(work, TRANSFER_UPLOAD, mapping, hold.host, hold.name);
+  if (item->record->flags & ITEM_ZERO && mapping->creator == work->serial)
+    return work_write(work, hold.host, hold.host.begin + mapping->shift, NULL, hold.name);
   return NULL;
 }
 

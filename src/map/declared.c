@@ -23,8 +23,14 @@ static bool is_allocatable(const struct declared_variable *declared) {
   return (declared->flags & (VARIABLE_ALLOCATABLE | VARIABLE_LINK)) == VARIABLE_ALLOCATABLE && declared->size >= needed;
 }
 
+static bool is_local(const struct declared_variable *declared) {
+  return is_allocatable(declared) && !declared->device;
+}
+
 static struct error *map_home(struct work *work, const struct declared_variable *declared) {
   struct range host = range_of(declared->host, declared->size);
+  if (is_local(declared))
+    return NULL;
   if (declared->size && present_find(work->table, host))
     return report_surroundings(
         report_about(work, ERROR_USAGE, declared->name, "is under `declare`, but was mapped before that was known"),
@@ -88,7 +94,7 @@ static struct error *undeclare(struct work *work, struct variable *variable) {
   if (variable->linked)
     variable->linked->link = NULL;
   struct error *error = unpin_data(work, variable);
-  if (variable->declared.size)
+  if (variable->declared.size && !is_local(&variable->declared))
     error = error_first(error, mapping_remove_all(work, range_of_variable(variable)));
   if (variable->seen) {
     struct variable **place = &table->allocatables;
@@ -158,9 +164,10 @@ static struct error *point_at_data(struct work *work, struct variable *variable)
   if (variable->data)
     pointer.value += variable->data->shift;
   const struct mapping *home = present_find_whole(work->table, pointer.host);
-  if (!home)
+  if (!home && !is_local(&variable->declared))
     return report_missing(work, pointer.host, pointer.name);
-  TRY(pointer_refresh(work, home, &pointer));
+  if (home)
+    TRY(pointer_refresh(work, home, &pointer));
   memcpy(variable->seen, variable->declared.host, variable->declared.size);
   variable->doubted = false;
   return NULL;

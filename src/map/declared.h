@@ -15,7 +15,7 @@ struct declared_variable {
   uint32_t flags, rank; /* as in struct variable_record */
   uint64_t element_size;
   /* The device copy. A `link` variable has none (0) until it is mapped, except on the emulated device, where mapping
-   * must use this storage. */
+   * must use this storage. Nor has the descriptor of a local allocatable, which only its data follows. */
   uint64_t device;
   uint64_t link_pointer; /* of a `link` variable on a GPU: where kernels read the address of its device copy */
 };

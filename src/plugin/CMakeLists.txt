@@ -11,6 +11,8 @@ add_library(gpuld_plugin MODULE
   allocatables.cc arguments.cc callees.cc calls.cc declared.cc generic.cc hidden.cc kernel.cc locals.cc loops.cc members.cc notes.cc
   origins.cc plugin.cc records.cc reductions.cc sites.cc trips.cc unit.cc)
 target_sources(gpuld_plugin PRIVATE openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc)
+target_sources(gpuld_plugin PRIVATE
+  arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc commons.cc hints.cc pragmas.cc)
 add_subdirectory(kernels)
 set_target_properties(gpuld_plugin PROPERTIES
   OUTPUT_NAME gpuld PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpuld

@@ -2,7 +2,11 @@
 // correctly, with the code that it has for OpenMP. The check only reports an error and changes nothing, and no hook
 // comes before it. So this file withdraws that one error, in the callback that sees each diagnostic before GCC decides
 // whether it is enabled. gfortran resets the callback when it has parsed the file.
+//
+// The same goes for an array in a reduction, which arrays/reductions.cc compiles.
 #include "plugin/allocatables.h"
+
+#include "plugin/declared.h"
 
 namespace gpuld {
 
@@ -23,13 +27,46 @@ static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
   diagnostic->m_iinfo.m_ilocs.safe_push(location);
   diagnostic->m_iinfo.m_allsyslocs = in_system_header_at(location);
   // An option for C++ alone is never enabled in Fortran.
-  if (refuses_use_device(*diagnostic))
+  if (refuses_use_device(*diagnostic) ||
+      strcmp(message_format(*diagnostic), _("Array %qs is not permitted in reduction at %L")) == 0)
     diagnostic->option_index = OPT_Wabi_tag;
 }
 
-void allow_allocatables_in_host_data() {
+void withdraw_needless_errors() {
   if (lang_GNU_Fortran())
     set_locations_callback(screen);
+}
+
+static tree call_about(const char *name, tree variable, std::vector<tree> arguments) {
+  TREE_ADDRESSABLE(variable) = 1;
+  arguments.insert(arguments.begin(), fold_convert(ptr_type_node, build_fold_addr_expr(variable)));
+  std::vector<tree> types;
+  for (tree argument : arguments)
+    types.push_back(TREE_TYPE(argument));
+  tree type = build_function_type_array(void_type_node, types.size(), types.data());
+  return build_call_expr_loc_array(UNKNOWN_LOCATION, runtime_function(name, type), arguments.size(), arguments.data());
+}
+
+// gfortran gives the variables of such a directive this attribute.
+static bool is_local_declared_array(tree object) {
+  return VAR_P(object) && !is_global_var(object) && has_attribute(object, "omp declare target") &&
+         is_descriptor(object) && lang_hooks.decls.omp_allocatable_p(object);
+}
+
+void follow_local_allocatables(tree construct) {
+  static std::set<tree> followed; // the outermost construct that names one is the directive
+  for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree variable = is_map(clause, GOMP_MAP_TO_PSET) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (!variable || !is_local_declared_array(variable) || !followed.insert(keep(variable)).second)
+      continue;
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(variable));
+    tree begin = call_about("gpuld_acc_follow", variable,
+                            {build_int_cst(integer_type_node, descriptor_rank(TREE_TYPE(variable))),
+                             build_string_literal(strlen(name) + 1, name)});
+    tree body =
+        build2(TRY_FINALLY_EXPR, void_type_node, OMP_BODY(construct), call_about("gpuld_acc_unfollow", variable, {}));
+    OMP_BODY(construct) = build2(COMPOUND_EXPR, void_type_node, begin, body);
+  }
 }
 
 bool is_scalar_allocatable(tree variable) {

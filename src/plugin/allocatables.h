@@ -1,4 +1,4 @@
-// Two places where gfortran's treatment of allocatables falls short of OpenACC's.
+// The places where gfortran's treatment of allocatables falls short of OpenACC's.
 #ifndef GPULD_PLUGIN_ALLOCATABLES_H
 #define GPULD_PLUGIN_ALLOCATABLES_H
 
@@ -6,8 +6,12 @@
 
 namespace gpuld {
 
-// Before parsing: lets `use_device` name an allocatable array.
-void allow_allocatables_in_host_data();
+// Before parsing: lets `use_device` name an allocatable array, and `reduction` any array.
+void withdraw_needless_errors();
+
+// For the data construct that stands for a procedure's `declare`: while it lasts, the device follows the allocation of
+// the local allocatables that it names.
+void follow_local_allocatables(tree construct);
 
 // A scalar allocatable is an aggregate to OpenACC, so its default is `copy`. GCC makes its address firstprivate.
 bool is_scalar_allocatable(tree variable);

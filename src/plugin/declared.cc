@@ -119,7 +119,7 @@ void restore_declared_variables() {
 }
 
 // A descriptor ends with an array of one entry per dimension.
-static uint32_t descriptor_rank(tree type) {
+uint32_t descriptor_rank(tree type) {
   for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
     if (TREE_CODE(TREE_TYPE(field)) == ARRAY_TYPE)
       return int_size_in_bytes(TREE_TYPE(field)) / int_size_in_bytes(TREE_TYPE(TREE_TYPE(field)));

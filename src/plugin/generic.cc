@@ -3,7 +3,11 @@
 #include "plugin/generic.h"
 
 #include "plugin/allocatables.h"
+#include "plugin/arrays/privates.h"
+#include "plugin/arrays/reductions.h"
+#include "plugin/commons.h"
 #include "plugin/declared.h"
+#include "plugin/hints.h"
 #include "plugin/locals.h"
 #include "plugin/openmp/openmp.h"
 #include "plugin/origins.h"
@@ -20,7 +24,7 @@ void map_by_default(tree variable) {
 }
 
 static void visit_variable(tree variable, tree function) {
-  if (is_declared(variable) || is_scalar_allocatable(variable))
+  if (is_declared(variable) || is_scalar_allocatable(variable) || is_in_declared_common(variable))
     map_by_default(variable);
   if (oacc_get_fn_attrib(function))
     allow_link_in_routine(variable);
@@ -43,6 +47,7 @@ static tree visit(tree *node, int *, void *function) {
   case OACC_DATA:
     visit_clauses(OMP_CLAUSES(*node), GOMP_MAP_ATTACH);
     privatise_inner_scalars(*node);
+    follow_local_allocatables(*node);
     break;
   case OACC_ENTER_DATA:
     visit_clauses(OMP_STANDALONE_CLAUSES(*node), GOMP_MAP_ATTACH);
@@ -77,16 +82,29 @@ static void (*language_parse_file)();
 static const kernels::LoopTuning *loop_tuning;
 
 static void parse_file() {
-  allow_allocatables_in_host_data();
+  withdraw_needless_errors();
   language_parse_file();
   if (!seen_error() && flag_openmp)
     note_openmp_clauses();
   if (seen_error() || !flag_openacc)
     return;
+  declare_commons();
+  std::vector<tree> functions;
   cgraph_node *node;
-  kernels::rewrite_compute_constructs(*loop_tuning);
   FOR_EACH_FUNCTION (node)
-    walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), visit, node->decl);
+    if (DECL_SAVED_TREE(node->decl))
+      functions.push_back(node->decl);
+  for (tree function : functions) {
+    apply_hints(function);
+    rewrite_array_reductions(function);
+    place_private_arrays(function);
+  }
+  kernels::rewrite_compute_constructs(*loop_tuning);
+  for (tree function : functions) {
+    place_private_arrays(function);
+    walk_tree_without_duplicates(&DECL_SAVED_TREE(function), visit, function);
+  }
+  refuse_unplaced_sections();
   prepare_link_variables();
 }
 

@@ -36,6 +36,17 @@ static void tune_kernel(Site &site, const Loop &loops, const Tuning &tuning) {
     pass_arguments_by_value(site);
 }
 
+// The offload compiler crashes when it must pass a pair of integers in one register from a lane to the others. A GPU
+// has no vector instructions to lose.
+static void forbid_vectorising() {
+  cl_optimization saved;
+  cl_optimization_save(&saved, &global_options, &global_options_set);
+  flag_tree_slp_vectorize = flag_tree_loop_vectorize = 0;
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) =
+      build_optimization_node(&global_options, &global_options_set);
+  cl_optimization_restore(&global_options, &global_options_set, &saved);
+}
+
 void finish_device_function(const Tuning &tuning) {
   auto site = unit.site_of.find(current_function_decl);
   if (site == unit.site_of.end() && !oacc_get_fn_attrib(current_function_decl))
@@ -44,6 +55,8 @@ void finish_device_function(const Tuning &tuning) {
   if (site != unit.site_of.end())
     tune_kernel(unit.sites[site->second], *loops, tuning);
   rewrite_reductions(*loops, tuning.atomic_reductions);
+  if (!loops->children.empty())
+    forbid_vectorising();
 
   mark_virtual_operands_for_renaming(cfun);
   update_ssa(TODO_update_ssa_only_virtuals);

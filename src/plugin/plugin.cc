@@ -12,11 +12,13 @@
 //     end of the unit    records.cc, notes.cc
 //
 // Arguments: -fplugin-arg-gpuld-notes=FILE, -fplugin-arg-gpuld-twin (openmp/openmp.h),
+// -fplugin-arg-gpuld-common=LIST of the common blocks under `declare`,
 // -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
 #include "plugin/unit.h"
 
 #include "plugin/callees.h"
 #include "plugin/calls.h"
+#include "plugin/commons.h"
 #include "plugin/declared.h"
 #include "plugin/generic.h"
 #include "plugin/hidden.h"
@@ -24,6 +26,7 @@
 #include "plugin/kernels/report.h"
 #include "plugin/members.h"
 #include "plugin/openmp/openmp.h"
+#include "plugin/pragmas.h"
 #include "plugin/sites.h"
 #include "plugin/writers.h"
 
@@ -70,13 +73,14 @@ static void read_argument(const plugin_argument &argument) {
     unit.is_twin = true;
   } else if (key == "report" && value.empty()) {
     kernels::enable_report();
-  } else if (key == "disable") {
+  } else if (key == "disable" || key == "common") {
     for (size_t start = 0, end; start <= value.size(); start = end + 1) {
       end = std::min(value.find(',', start), value.size());
-      disable(value.substr(start, end - start));
+      (key == "common" ? name_declared_common : disable)(value.substr(start, end - start));
     }
   } else {
-    error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<disable=LIST%> and %<report%>", argument.key);
+    error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<common=LIST%>, %<disable=LIST%> and %<report%>",
+          argument.key);
   }
 }
 
@@ -155,6 +159,7 @@ template <class Base, opt_pass_type kind> static void add_step(const char *plugi
 
 static void install(const char *plugin) {
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(unit_roots));
+  register_callback(plugin, PLUGIN_PRAGMAS, register_pragmas, nullptr);
   hook_generic(loop_tuning);
   for (const Step &step : steps)
     add_step<gimple_opt_pass, GIMPLE_PASS>(plugin, step);

@@ -2,6 +2,7 @@
 // place. It does not say which clauses got a field, so this file works that out, and checks the count.
 #include "plugin/sites.h"
 
+#include "plugin/hints.h"
 #include "plugin/openmp/openmp.h"
 #include "plugin/origins.h"
 
@@ -83,6 +84,8 @@ static Item describe(tree clause) {
   item.name = origin.name;
   item.flags = (origin.implicit ? ITEM_IMPLICIT : 0) | (is_firstprivate(clause) ? ITEM_FIRSTPRIVATE : 0) |
                (is_pointer_variable(clause) ? ITEM_POINTER : 0) | (is_array(clause) ? ITEM_ARRAY : 0);
+  if (is_zeroed(clause))
+    item.flags |= ITEM_ZERO;
   if ((is_map(clause, GOMP_MAP_STRUCT) && AGGREGATE_TYPE_P(type)) ||
       (is_map(clause, GOMP_MAP_ATTACH) && is_descriptor(object)))
     item.extent = constant_size(type);

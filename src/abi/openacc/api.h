@@ -22,6 +22,14 @@ void gpuld_acc_declare(const struct site_record *site, int flags, size_t count, 
                        const unsigned short *kinds);
 void gpuld_acc_wait(const struct site_record *site, int async, int wait_count, ...);
 
+/* For the body of a data construct: the construct stays open past its end, until one more gpuld_acc_data_end. */
+void gpuld_acc_data_keep(void);
+/* Between these, the current device follows the allocation of a Fortran array. */
+void gpuld_acc_follow(void *descriptor, int rank, const char *name);
+void gpuld_acc_unfollow(void *descriptor);
+/* The host memory that stands for a construct's private arrays. The caller frees it. */
+void *gpuld_acc_allocate_host(size_t size);
+
 /* The shim jumps from one name to the other, so each definition must have the type that openacc.h gives. */
 #define C_NAMES_ONLY
 #define FORWARD(name, ours) __typeof__(name) ours; /* NOLINT(bugprone-macro-parentheses): a declared name */

@@ -1,0 +1,96 @@
+#include "driver/prepass/fortran_form.h"
+
+#include <strings.h>
+
+enum { LABEL_WIDTH = 6, FREE_WIDTH = 120 };
+
+/* The text up to a comment. */
+static struct view code_of(const char *text, char *quote) {
+  const char *at = text;
+  for (; *at && (*quote || *at != '!'); at++) {
+    if (*quote == *at)
+      *quote = 0;
+    else if (!*quote && (*at == '"' || *at == '\''))
+      *quote = *at;
+  }
+  return view_of(text, (size_t)(at - text));
+}
+
+/* `text` follows a comment character. */
+static enum line_kind kind_of_sentinel(const struct fortran_source *source, const char *text, size_t *length) {
+  *length = strlen("$acc");
+  if (strncasecmp(text, "$acc", *length) == 0)
+    return LINE_OPENACC;
+  if (source->openmp && strncasecmp(text, "$omp", *length) == 0)
+    return LINE_OPENMP;
+  *length = 1;
+  return source->openmp && text[0] == '$' && text[1] && strchr(" \t&", text[1]) ? LINE_CODE : LINE_COMMENT;
+}
+
+static struct fortran_line read_free(const struct fortran_source *source, const char *text, char *quote) {
+  struct fortran_line line = {LINE_CODE, "", false, false};
+  const char *start = text + strspn(text, " \t");
+  size_t length;
+  if (*start == '!') {
+    line.kind = kind_of_sentinel(source, start + 1, &length);
+    if (line.kind == LINE_COMMENT)
+      return line;
+    text = start + 1 + length;
+    start = text + strspn(text, " \t");
+  }
+  if (!*start || (*start == '!' && !*quote))
+    return (struct fortran_line){LINE_COMMENT, "", false, false};
+  struct view code = code_of(*start == '&' ? start + 1 : text, quote), trimmed = view_trim(code);
+  line.continued = view_ends_with(trimmed, "&");
+  if (line.continued)
+    code.size = (size_t)(trimmed.data - code.data) + trimmed.size - 1;
+  else
+    *quote = 0;
+  line.text = text_of_view(code);
+  return line;
+}
+
+static struct fortran_line read_fixed(const struct fortran_source *source, const char *text, char *quote) {
+  struct fortran_line line = {LINE_CODE, "", false, false};
+  size_t column = 0, indent = strspn(text, " \t");
+  if (*text && strchr("!*cC", *text)) {
+    line.kind = kind_of_sentinel(source, text + 1, &column);
+    column++;
+  } else if (!text[indent] || (text[indent] == '!' && (indent != LABEL_WIDTH - 1 || strspn(text, " ") != indent))) {
+    line.kind = strncasecmp(text + indent, "!$acc ", 6) == 0 ? LINE_MISPLACED_OPENACC : LINE_COMMENT;
+  }
+  if (line.kind == LINE_COMMENT || line.kind == LINE_MISPLACED_OPENACC)
+    return line;
+  while (column < LABEL_WIDTH - 1 && text[column] && text[column] != '\t')
+    column++;
+  /* A tab ends the label field, and a digit after it marks a continuation. */
+  if (text[column] == '\t' && text[column + 1] >= '1' && text[column + 1] <= '9')
+    column++;
+  line.continues = text[column] && !strchr(" \t0", text[column]);
+  text += column + (text[column] != 0);
+  size_t size = strlen(text), room = source->line_length > LABEL_WIDTH ? source->line_length - LABEL_WIDTH : SIZE_MAX;
+  if (!line.continues)
+    *quote = 0;
+  struct view code = code_of(text_of_view(view_of(text, size < room ? size : room)), quote);
+  line.text = text_format(code.size < room ? "%.*s " : "%.*s", VIEW_ARGUMENTS(code));
+  if (!line.continues && !view_trim(code).size)
+    line.kind = LINE_COMMENT;
+  return line;
+}
+
+struct fortran_line fortran_line_read(const struct fortran_source *source, struct view line, char *quote) {
+  return (source->fixed_form ? read_fixed : read_free)(source, text_of_view(line), quote);
+}
+
+void fortran_line_write(const struct fortran_source *source, enum line_kind kind, const char *text, const char *marker,
+                        struct buffer *output) {
+  size_t width = source->fixed_form ? SIZE_MAX : FREE_WIDTH;
+  if (source->fixed_form && source->line_length > LABEL_WIDTH)
+    width = source->line_length - LABEL_WIDTH;
+  for (size_t done = 0, size = strlen(text); done < size;) {
+    size_t part = size - done < width ? size - done : width;
+    buffer_printf(output, "%s%s%c%.*s%s\n", marker, kind == LINE_OPENACC ? "!$acc" : "     ", done ? '&' : ' ',
+                  (int)part, text + done, !source->fixed_form && done + part < size ? "&" : "");
+    done += part;
+  }
+}

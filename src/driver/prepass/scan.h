@@ -1,0 +1,50 @@
+/* The directive pre-pass proper: from a source's text to text that GCC accepts. Nothing here opens a file or prints.
+ *
+ * Lines that need no change are copied as they are. Line markers give all that stands in for a directive its line. */
+#ifndef GPULD_DRIVER_PREPASS_SCAN_H
+#define GPULD_DRIVER_PREPASS_SCAN_H
+
+#include "driver/prepass/translate.h"
+
+struct scan_result {
+  struct view text;
+  bool changed;
+  struct words warnings;
+  struct words files; /* those that line markers enter, except system headers */
+};
+
+/* C or C++, after the preprocessor. `name` holds until the first line marker. */
+MUST_CHECK struct error *scan_c(struct view text, const char *name, struct scan_result *result);
+
+struct declared_sections {
+  struct directive directive;
+  const char *marker; /* for the line of the `declare` */
+};
+
+/* A Fortran source and the files that it includes. The first five fields are the caller's to set. */
+struct fortran_source {
+  bool fixed_form;
+  unsigned line_length; /* in fixed form; 0 for no limit */
+  bool openmp;          /* lines that start with `!$` are code */
+  /* Called at each `include` line, to scan that file. It may change `*name` to the name of a copy. May be null. */
+  struct error *(*include)(struct fortran_source *source, const char **name);
+  void *context;
+
+  struct words common_blocks; /* under `declare` */
+
+  /* What a file leaves for the text after it. */
+  VECTOR(struct declared_sections) sections;
+  unsigned definitions;    /* open interface blocks and type definitions, since the first of `sections` */
+  VECTOR(bool) data_waits; /* `waits_at_end` of the open data constructs */
+};
+
+/* After the preprocessor, if the source needs one. */
+MUST_CHECK struct error *scan_fortran(struct fortran_source *source, struct view text, const char *name,
+                                      struct scan_result *result);
+
+/* Before the preprocessor: moves indented preprocessor lines to column 1, where gfortran needs them. `include` is
+ * called for each `#include "name"`, as above. */
+MUST_CHECK struct error *scan_fortran_indentation(struct fortran_source *source, struct view text,
+                                                  struct scan_result *result);
+
+#endif

@@ -1,0 +1,222 @@
+/* Fortran. A call stands in a `block`, which gives it an interface and its arguments the right kind, whatever the
+ * scope around it declares.
+ *
+ * `declare` comes among the declarations, where no code can stand. So its sections wait for the first statement that
+ * is not one, and become a data construct there. */
+#include "driver/prepass/fortran_form.h"
+#include "driver/prepass/lines.h"
+#include "format/hints.h"
+
+#include <strings.h>
+
+#define DECLARATIONS                                                                                                   \
+  "allocatable asynchronous bind byte character class codimension common complex contiguous data dimension double "    \
+  "endenum entry enum equivalence external format generic implicit import integer intent intrinsic logical namelist "  \
+  "optional parameter pointer private procedure protected public real save target type use value volatile"
+
+struct scanner {
+  struct fortran_source *source;
+  struct lines lines;
+  struct buffer output;
+  struct scan_result *result;
+  char quote;
+  bool continued; /* the last line of code was */
+};
+
+static void write_line(struct scanner *scanner, enum line_kind kind, const char *text, const char *marker) {
+  fortran_line_write(scanner->source, kind, text, marker, &scanner->output);
+  scanner->result->changed = true;
+}
+
+static void write_call(struct scanner *scanner, const struct api_call *call, const char *marker) {
+  struct words names = {0};
+  for (size_t index = 0; index < call->arguments.count; index++)
+    POOL_PUSH(&names, text_format("gpuld_%zu", index));
+  write_line(scanner, LINE_CODE, "block", marker);
+  write_line(scanner, LINE_CODE, text_format("use openacc, only: gpuld_routine => %s", call->routine), marker);
+  if (names.count)
+    write_line(scanner, LINE_CODE, text_format("integer(4) %s", words_join(&names, ", ")), marker);
+  for (size_t index = 0; index < names.count; index++)
+    write_line(scanner, LINE_CODE, text_format("%s = int(%s, 4)", names.items[index], call->arguments.items[index]),
+               marker);
+  write_line(scanner, LINE_CODE, text_format("call gpuld_routine(%s)", words_join(&names, ", ")), marker);
+  write_line(scanner, LINE_CODE, "end block", marker);
+}
+
+static void write_hint(struct scanner *scanner, const char *hint, const char *marker) {
+  write_line(scanner, LINE_CODE, "block", marker);
+  write_line(scanner, LINE_CODE, text_format("external %.*s", (int)strcspn(hint, "("), hint), marker);
+  write_line(scanner, LINE_CODE, text_format("call %s", hint), marker);
+  write_line(scanner, LINE_CODE, "end block", marker);
+}
+
+/* `runs` is false where the scope turns out to have no code. */
+static void write_declared_sections(struct scanner *scanner, bool runs) {
+  struct fortran_source *source = scanner->source;
+  VECTOR_EACH (const struct declared_sections, sections, &source->sections) {
+    if (!runs) {
+      write_line(scanner, LINE_OPENACC, translate_static_sections(&sections->directive), sections->marker);
+      continue;
+    }
+    write_hint(scanner, HINT_DECLARE "()", sections->marker);
+    write_line(scanner, LINE_OPENACC, directive_text(&sections->directive), sections->marker);
+    write_line(scanner, LINE_OPENACC, "end data", sections->marker);
+  }
+  if (source->sections.count)
+    buffer_add_string(&scanner->output, lines_marker(&scanner->lines, 0));
+  source->sections.count = 0;
+}
+
+static bool starts_with_any(const char *text, const char *prefixes) {
+  struct view list = view_of_string(prefixes), prefix;
+  while (view_split(&list, ' ', &prefix))
+    if (strncmp(text, prefix.data, prefix.size) == 0)
+      return true;
+  return false;
+}
+
+static void follow_declarations(struct scanner *scanner, const char *text) {
+  struct fortran_source *source = scanner->source;
+  text = text_squeeze(text + strspn(text, " \t0123456789"), true);
+  const char *first = text_find_outside(text, ":=;", true);
+  bool is_keyword = *first != '=' && (*first != ':' || first[1] == ':' || starts_with_any(text, "use"));
+  if (is_keyword && starts_with_any(text, "interface abstractinterface type") && !text_after(text, "type("))
+    source->definitions++;
+  else if (is_keyword && source->definitions && starts_with_any(text, "endinterface endtype"))
+    source->definitions--;
+  else if (!source->definitions && !(is_keyword && starts_with_any(text, DECLARATIONS)))
+    write_declared_sections(scanner, !is_keyword || !starts_with_any(text, "contains endmodule endsubmodule end") ||
+                                         text_after(text, "endfile"));
+}
+
+/* Adds the directive's continuation lines, and leaves `lines` at the last. */
+static const char *read_directive(const struct scanner *scanner, struct fortran_line line, struct lines *lines) {
+  const struct fortran_source *source = scanner->source;
+  struct words parts = {0};
+  char quote = scanner->quote;
+  POOL_PUSH(&parts, line.text);
+  for (struct lines ahead = *lines; (source->fixed_form || line.continued) && lines_next(&ahead);) {
+    struct fortran_line next =
+        ahead.is_marker ? (struct fortran_line){.kind = LINE_COMMENT} : fortran_line_read(source, ahead.line, &quote);
+    if (next.kind == LINE_COMMENT)
+      continue;
+    if (next.kind != LINE_OPENACC || (source->fixed_form && !next.continues) || ahead.in_system_header)
+      break;
+    line = next;
+    POOL_PUSH(&parts, line.text);
+    *lines = ahead;
+  }
+  return line.continued ? NULL : words_join(&parts, "");
+}
+
+static void follow_data_constructs(struct scanner *scanner, const struct translation *translation, const char *text) {
+  struct fortran_source *source = scanner->source;
+  if (starts_with_any(text, "data"))
+    POOL_PUSH(&source->data_waits, translation->waits_at_end);
+  if (!text_is(text, "enddata") || !source->data_waits.count || !source->data_waits.items[--source->data_waits.count])
+    return;
+  write_line(scanner, LINE_OPENACC, "wait", lines_marker(&scanner->lines, 0));
+  buffer_add_string(&scanner->output, lines_marker(&scanner->lines, 0));
+}
+
+static void write_translation(struct scanner *scanner, const struct translation *translation) {
+  const char *marker = lines_marker(&scanner->lines, 0);
+  if (translation->condition)
+    write_line(scanner, LINE_CODE, text_format("if (%s) then", translation->condition), marker);
+  VECTOR_EACH (const struct api_call, call, &translation->calls)
+    write_call(scanner, call, marker);
+  if (translation->condition)
+    write_line(scanner, LINE_CODE, "end if", marker);
+  VECTOR_EACH (const char *, hint, &translation->hints)
+    write_hint(scanner, *hint, marker);
+  write_line(scanner, LINE_OPENACC, directive_text(&translation->directive), marker);
+  if (translation->sections.clauses.count)
+    POOL_PUSH(&scanner->source->sections, (struct declared_sections){translation->sections, marker});
+  words_add_all(&scanner->source->common_blocks, &translation->common_blocks);
+}
+
+/* The markers among a directive's lines may enter and leave files, so they stay. */
+static void pass_lines(struct scanner *scanner, const struct lines *last, bool only_markers) {
+  do {
+    if (!only_markers || scanner->lines.is_marker)
+      buffer_printf(&scanner->output, "%.*s\n", VIEW_ARGUMENTS(scanner->lines.line));
+  } while (scanner->lines.rest.size > last->rest.size && lines_next(&scanner->lines));
+}
+
+static struct error *scan_directive(struct scanner *scanner, struct fortran_line line) {
+  struct lines last = scanner->lines;
+  struct translation translation = {0};
+  const char *text = read_directive(scanner, line, &last), *squeezed = text ? text_squeeze(text, true) : "";
+  if (text && !line.continues)
+    TRY(translate_directive(text, true, &translation));
+  if (!scanner->source->definitions && !starts_with_any(squeezed, "declare routine"))
+    write_declared_sections(scanner, true);
+  follow_data_constructs(scanner, &translation, squeezed);
+  if (translation.directive.changed)
+    write_translation(scanner, &translation);
+  pass_lines(scanner, &last, translation.directive.changed);
+  if (translation.directive.changed)
+    buffer_add_string(&scanner->output, lines_marker(&last, 1));
+  scanner->quote = 0;
+  return NULL;
+}
+
+/* The file that an `include` line names, or null. */
+static const char *included_by(const char *text) {
+  const char *open = text + strcspn(text, "'\""), *close = *open ? strchr(open + 1, *open) : NULL;
+  if (!close || *text_squeeze(close + 1, true) ||
+      !text_is(text_squeeze(text_of_view(view_of(text, (size_t)(open - text))), true), "include"))
+    return NULL;
+  return text_of_view(view_of(open + 1, (size_t)(close - open - 1)));
+}
+
+static struct error *scan_code(struct scanner *scanner, struct fortran_line line) {
+  struct fortran_source *source = scanner->source;
+  bool starts = !scanner->continued && !line.continues;
+  const char *name = included_by(line.text), *copy = name;
+  scanner->continued = line.continued;
+  if (name && source->include)
+    TRY(source->include(source, &copy));
+  if (!name && starts && source->sections.count)
+    follow_declarations(scanner, line.text);
+  if (copy == name)
+    pass_lines(scanner, &scanner->lines, false);
+  else
+    write_line(scanner, LINE_CODE, text_format("include '%s'", copy), "");
+  return NULL;
+}
+
+static struct error *scan_line(struct scanner *scanner) {
+  struct lines *lines = &scanner->lines;
+  struct fortran_line line = {.kind = LINE_COMMENT};
+  if (!view_starts_with(lines->line, "#"))
+    line = fortran_line_read(scanner->source, lines->line, &scanner->quote);
+  if (lines->enters_file && !lines->in_system_header)
+    POOL_PUSH(&scanner->result->files, lines->file);
+  if (line.kind == LINE_OPENACC)
+    return lines_blame(lines, scan_directive(scanner, line));
+  if (line.kind == LINE_CODE)
+    return scan_code(scanner, line);
+  if (line.kind == LINE_MISPLACED_OPENACC)
+    lines_warn(lines, "this is a comment: in fixed form, `!$acc` must start in column 1", &scanner->result->warnings);
+  if (line.kind == LINE_OPENMP && !scanner->source->definitions &&
+      !starts_with_any(text_squeeze(line.text, true), "declare threadprivate requires") && !line.continues &&
+      !scanner->continued)
+    write_declared_sections(scanner, true);
+  if (line.kind == LINE_OPENMP)
+    scanner->continued = line.continued;
+  pass_lines(scanner, lines, false);
+  return NULL;
+}
+
+struct error *scan_fortran(struct fortran_source *source, struct view text, const char *name,
+                           struct scan_result *result) {
+  *result = (struct scan_result){0};
+  struct scanner scanner = {source, lines_begin(text, name), .result = result};
+  struct error *error = NULL;
+  buffer_add_string(&scanner.output, lines_marker(&scanner.lines, 1));
+  while (!error && lines_next(&scanner.lines))
+    error = scan_line(&scanner);
+  result->text = pool_keep(&scanner.output);
+  return error;
+}

@@ -1,0 +1,104 @@
+/* The directives by name, and the clauses that choose where and how a construct runs. */
+#include "driver/prepass/translate.h"
+
+#define C_DIRECTIVES                                                                                                   \
+  "atomic cache data declare enter exit host_data kernels loop parallel routine serial update wait init set shutdown"
+#define LEVELS "gang worker vector seq"
+
+/* `device_type(list)` governs the clauses up to the next one. */
+static bool names_type(const struct directive *directive, const struct clause *clause, const char *types) {
+  struct words listed = text_split_outside(clause->arguments ? clause->arguments : "", ',', directive->fortran);
+  VECTOR_EACH (const char *, type, &listed)
+    if (text_is_among(text_squeeze(*type, true), types))
+      return true;
+  return false;
+}
+
+static bool overrides(const struct directive *directive, const struct clause *specific, const struct clause *general) {
+  if (clause_is(specific, "seq") || clause_is(general, "seq") || directive_is(directive, "routine"))
+    if (clause_is(specific, LEVELS " auto independent") && clause_is(general, LEVELS " auto independent"))
+      return true;
+  return clause_is(general, specific->name) ||
+         (clause_is(specific, "auto independent") && clause_is(general, "auto independent"));
+}
+
+static void choose_device_type(struct directive *directive) {
+  struct clause *first = directive_find(directive, "device_type dtype");
+  if (!first)
+    return;
+  struct clause *end = directive->clauses.items + directive->clauses.count;
+  const char *chosen = "*";
+  for (const struct clause *clause = first; clause < end; clause++)
+    if (clause_is(clause, "device_type dtype") && names_type(directive, clause, "nvidia acc_device_nvidia"))
+      chosen = "nvidia acc_device_nvidia";
+  bool applies = false;
+  for (struct clause *clause = first; clause < end; clause++) {
+    bool governs = clause_is(clause, "device_type dtype");
+    if (governs)
+      applies = names_type(directive, clause, chosen);
+    /* Data clauses are for every device, wherever they stand. */
+    if (governs || (!applies && clause_is(clause, LEVELS " auto independent collapse tile async wait bind num_gangs "
+                                                         "num_workers vector_length")))
+      directive_remove(directive, clause);
+    for (struct clause *general = directive->clauses.items + 1; applies && clause->name && general < first; general++)
+      if (clause_is(clause, LEVELS " auto independent collapse tile async wait num_gangs num_workers vector_length") &&
+          overrides(directive, clause, general))
+        directive_remove(directive, general);
+  }
+}
+
+/* A region under a false `if` runs on the calling thread, which is what `self` asks for. */
+static void replace_self(struct directive *directive) {
+  struct clause *self = directive_find(directive, "self"), *condition = directive_find(directive, "if");
+  if (!self || (condition && !condition->arguments))
+    return;
+  const char *wanted = self->arguments ? self->arguments : directive->fortran ? ".true." : "1";
+  const char *offloads = text_format(directive->fortran ? ".not. (%s)" : "!(%s)", wanted);
+  directive_remove(directive, self);
+  if (condition)
+    condition->arguments =
+        text_format(directive->fortran ? "(%s) .and. %s" : "(%s) && %s", condition->arguments, offloads);
+  else
+    directive_add(directive, "if", offloads);
+}
+
+/* The loops of `collapse(force:n)` may have code between them. Sharing out the outermost alone gives the same result.
+ */
+static void drop_forced_collapse(struct directive *directive) {
+  struct clause *collapse = directive_find(directive, "collapse");
+  if (collapse && collapse->arguments && text_after_modifier(collapse->arguments, "force", directive->fortran))
+    directive_remove(directive, collapse);
+}
+
+static struct error *refuse_missing_features(const struct directive *directive) {
+  const struct clause *gang = directive_find(directive, "gang"), *count = directive_find(directive, "num_gangs");
+  if ((gang && gang->arguments && text_after_modifier(gang->arguments, "dim", directive->fortran)) ||
+      (count && count->arguments && directive->fortran && *text_find_outside(count->arguments, ",", true)))
+    return error_note(error_new(ERROR_UNSUPPORTED, "gangs of several dimensions are not supported"), "fix",
+                      "use one gang loop with `collapse`");
+  if (directive_is(directive, "routine") && directive_find(directive, "bind"))
+    return error_note(error_new(ERROR_UNSUPPORTED, "`routine bind` is not supported"), "fix",
+                      "choose between the two functions with acc_on_device");
+  return NULL;
+}
+
+struct error *translate_directive(const char *text, bool fortran, struct translation *translation) {
+  *translation = (struct translation){0};
+  struct directive *directive = &translation->directive;
+  bool parsed = directive_parse(text, fortran, directive);
+  /* gfortran reports what it does not know. The C compilers pass over it. */
+  if (!fortran && !directive_is(directive, C_DIRECTIVES))
+    return error_new(ERROR_USAGE, "`#pragma acc %s` is not an OpenACC directive", text_trim(view_of_string(text)));
+  if (directive_is(directive, "init set shutdown"))
+    return parsed ? translate_device_directive(translation)
+                  : error_new(ERROR_USAGE, "cannot read the clauses of `%s`", directive->clauses.items[0].name);
+  if (!parsed || directive_is(directive, "atomic end"))
+    return NULL;
+  choose_device_type(directive);
+  TRY(refuse_missing_features(directive));
+  if (directive_is(directive, "parallel serial kernels"))
+    replace_self(directive);
+  drop_forced_collapse(directive);
+  TRY(translate_waits(translation));
+  return directive->clauses.count ? translate_data_clauses(translation) : NULL;
+}

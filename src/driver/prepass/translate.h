@@ -1,0 +1,53 @@
+/* Turns one directive into what GCC accepts. The scanners spell the result in their own language. */
+#ifndef GPULD_DRIVER_PREPASS_TRANSLATE_H
+#define GPULD_DRIVER_PREPASS_TRANSLATE_H
+
+#include "driver/prepass/directive.h"
+
+/* A call of the OpenACC API. Every argument is an integer. */
+struct api_call {
+  const char *routine;
+  struct words arguments;
+};
+
+/* The routines that a translation may call, each with its count of arguments. */
+#define API_ROUTINES(EACH)                                                                                             \
+  EACH(acc_init, 1)                                                                                                    \
+  EACH(acc_init_device, 2)                                                                                             \
+  EACH(acc_shutdown, 1)                                                                                                \
+  EACH(acc_shutdown_device, 2)                                                                                         \
+  EACH(acc_set_device_type, 1)                                                                                         \
+  EACH(acc_set_device_num, 2)                                                                                          \
+  EACH(acc_set_default_async, 1)                                                                                       \
+  EACH(acc_wait, 1)                                                                                                    \
+  EACH(acc_wait_device, 2)                                                                                             \
+  EACH(acc_wait_async, 2)                                                                                              \
+  EACH(acc_wait_device_async, 3)                                                                                       \
+  EACH(acc_wait_all, 0)                                                                                                \
+  EACH(acc_wait_all_device, 1)                                                                                         \
+  EACH(acc_wait_all_async, 1)                                                                                          \
+  EACH(acc_wait_all_device_async, 2)
+
+struct translation {
+  /* These come first, if `condition` is null or holds. */
+  VECTOR(struct api_call) calls;
+  const char *condition;
+  struct words hints; /* format/hints.h; each is a whole call */
+  /* Stands in for the original when `changed`. With no clauses, there is nothing to write. */
+  struct directive directive;
+  bool waits_at_end; /* a data construct, whose body must end by waiting for every queue */
+  /* For `declare`: the clauses with sections, as a `data` directive; and the names of Fortran's common blocks. */
+  struct directive sections;
+  struct words common_blocks;
+};
+
+MUST_CHECK struct error *translate_directive(const char *text, bool fortran, struct translation *translation);
+/* The `declare` directive for the whole variables of `sections`, for where no code runs. */
+const char *translate_static_sections(const struct directive *sections);
+
+/* The steps, which are all for directives that parsed. */
+MUST_CHECK struct error *translate_device_directive(struct translation *translation);
+MUST_CHECK struct error *translate_waits(struct translation *translation);
+MUST_CHECK struct error *translate_data_clauses(struct translation *translation);
+
+#endif

@@ -141,7 +141,8 @@ static Variable describe(tree declaration) {
   tree initial = DECL_INITIAL(declaration);
   if (TREE_READONLY(declaration))
     variable.flags |= VARIABLE_READ_ONLY;
-  if (!initial || initializer_zerop(initial))
+  // Another file may give a common block its values.
+  if (initial ? initializer_zerop(initial) : !DECL_COMMON(declaration))
     variable.flags |= VARIABLE_ZERO;
   if (has_attribute(declaration, LINK))
     variable.flags |= VARIABLE_LINK;

@@ -164,7 +164,7 @@ static struct error *scan_directive(struct scanner *scanner, struct fortran_line
 /* The file that an `include` line names, or null. */
 static const char *included_by(const char *text) {
   const char *open = text + strcspn(text, "'\""), *close = *open ? strchr(open + 1, *open) : NULL;
-  if (!close || *text_squeeze(close + 1, true) ||
+  if (!close || !strchr("!", *text_squeeze(close + 1, true)) ||
       !text_is(text_squeeze(text_of_view(view_of(text, (size_t)(open - text))), true), "include"))
     return NULL;
   return text_of_view(view_of(open + 1, (size_t)(close - open - 1)));
@@ -173,7 +173,13 @@ static const char *included_by(const char *text) {
 static struct error *scan_code(struct scanner *scanner, struct fortran_line line) {
   struct fortran_source *source = scanner->source;
   bool starts = !scanner->continued && !line.continues;
-  const char *name = included_by(line.text), *copy = name;
+  /* In fixed form it may start in any column. */
+  struct view whole = scanner->lines.line;
+  if (source->line_length && whole.size > source->line_length)
+    whole.size = source->line_length;
+  const char *name = included_by(line.text);
+  name = name || !source->fixed_form ? name : included_by(text_of_view(whole));
+  const char *copy = name;
   scanner->continued = line.continued;
   if (name && source->include)
     TRY(source->include(source, &copy));

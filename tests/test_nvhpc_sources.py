@@ -1,0 +1,172 @@
+"""The pre-pass as users meet it: their files, names and lines, and what it refuses."""
+
+import re
+
+import pytest
+
+from support import shell
+
+PROGRAMS = {
+    "c": """\
+#include <openacc.h>
+#include <stdio.h>
+#include "queue.h"
+int main(void) { /* größe */
+\t#pragma acc set \\
+\t  default_async(QUEUE)
+  printf("%d %d\\n", acc_get_default_async(), __LINE__);
+}
+""",
+    "F90": """\
+program main ! größe
+  use openacc
+  #include "queue.h"
+\t!$acc set &
+\t!$acc default_async(QUEUE)
+  include 'more.inc'
+  print '(i0,1x,i0)', acc_get_default_async(), __LINE__
+end program
+""",
+}
+DRIVERS = {"c": "gpuld-cc", "cpp": "gpuld-c++", "F90": "gpuld-fortran", "f90": "gpuld-fortran", "f": "gpuld-fortran"}
+FOLDER = "sü $(x) 'y"
+
+
+def build(folder, suffix, text, flags="-acc -c"):
+    (folder / f"a.{suffix}").write_text(text)
+    return shell(f"{DRIVERS[suffix]} {flags} a.{suffix}", folder, check=False)
+
+
+@pytest.fixture(scope="module", params=PROGRAMS)
+def saved(request, tmp_path_factory):
+    """A program saved with a byte-order mark and CRLF under an awkward name, and built."""
+    folder, suffix = tmp_path_factory.mktemp("saved"), request.param
+    files = {
+        f"a.{suffix}": PROGRAMS[suffix],
+        "queue.h": "  #ifndef QUEUE\n  #define QUEUE 42\n  #endif\n",
+        "more.inc": "!$acc init\n",
+    }
+    (folder / FOLDER).mkdir()
+    for name, text in files.items():
+        (folder / FOLDER / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
+    source = f"{FOLDER}/a.{suffix}"
+    shell(f'{DRIVERS[suffix]} -acc -g -MMD -MP -c "$SOURCE"; {DRIVERS[suffix]} a.o', folder, SOURCE=source)
+    return folder, source
+
+
+def test_a_source_builds_however_it_was_saved(saved):
+    assert shell("./a.out", saved[0], GPULD_DEVICE="emulated").stdout == "42 7\n"
+
+
+def test_dependencies_name_the_users_files(saved):
+    folder, source = saved
+    text = (folder / "a.d").read_text().replace("\\ ", " ").replace("$$", "$")
+    wanted = [source, f"{FOLDER}/queue.h", f"{FOLDER}/queue.h:"] + [f"{FOLDER}/more.inc"] * source.endswith("F90")
+    assert text.startswith("a.o:")
+    assert [name for name in wanted if name not in text] == []
+    assert not re.search(r"/gpuld-\w{6}/", text)
+
+
+def test_the_object_names_the_users_file(saved):
+    folder, source = saved
+    assert source.encode() in (folder / "a.o").read_bytes()
+    assert not re.search(rb"/gpuld-\w{6}/", (folder / "a.o").read_bytes())
+
+
+def test_preprocessed_fortran_names_the_users_files(tmp_path):
+    (tmp_path / "b.h").write_text("  #define B 5\n")
+    text = build(tmp_path, "F90", ' #include "b.h"\nprint *, B\nend\n', "-E").stdout
+    assert "print *, 5" in text
+    assert set(re.findall(r'^# \d+ "([^<].*)"', text, re.MULTILINE)) == {"a.F90", "b.h"}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("c", "void f(void) {\n#pragma acc init\n#pragma acc set device_num(oops)\n}"),
+        ("c", "void f(void) {\n#pragma acc init\noops++;\n}"),
+        ("f90", "implicit none\n!$acc init\n!$acc set device_num(oops)\nend"),
+        ("f", "!$acc init\n!$acc& if(.true.)\n      call oops(\n      end"),
+    ],
+)
+@pytest.mark.parametrize("stage", ["-c", "-fsyntax-only"])
+def test_gccs_errors_keep_their_line(tmp_path, suffix, text, stage):
+    done = build(tmp_path, suffix, text + "\n", f"-acc {stage}")
+    assert done.returncode == 1
+    assert set(re.findall(r"^(a\.\w+:\d+):", done.stderr, re.MULTILINE)) == {f"a.{suffix}:3"}
+
+
+LOOP = "\nfor (int i = 0; i < n; i++) "
+
+
+@pytest.mark.parametrize(
+    ("directive", "message"),
+    [
+        ("paralel loop", "`#pragma acc paralel loop` is not an OpenACC directive"),
+        ("set", "`set` needs default_async, device_num or device_type"),
+        ("set device_type(n)", "`n` is not a device type"),
+        ("init default_async(1)", "`default_async` is not a clause of `init`"),
+        ("init device_num(1) device_num(2)", "`device_num` appears twice"),
+        ("shutdown if(n", "cannot read the clauses of `shutdown`"),
+        ("parallel loop gang(dim:2)" + LOOP + ";", "gangs of several dimensions are not supported"),
+        ("parallel loop reduction(+:a[0:n])" + LOOP + "g(a);", "the loop must update its elements itself"),
+        ("parallel loop reduction(+:a[0:n])" + LOOP + "a[0] = a[i];", "every use of an element must be an update"),
+        ("parallel private(rows[0:n][0:n])\n;", "must be contiguous"),
+        ("parallel private(a[1:])\n;", "needs a length"),
+        ("parallel loop private(a[0:n])" + LOOP + "n = a[0];", "not known before the region starts"),
+    ],
+)
+def test_what_is_wrong_or_unsupported_is_an_error_at_its_line(tmp_path, directive, message):
+    text = f"void g(int *);\nvoid f(int *a, int **rows, int n) {{\n#pragma acc {directive}\n}}\n"
+    done = build(tmp_path, "c", text)
+    assert done.returncode == 1
+    assert re.search(rf"a\.c:3:.*{re.escape(message)}", done.stderr), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "message"),
+    [
+        ("c", "int i;\n#pragma ACC update self(i)\n", "a.c:2: this is not an OpenACC directive"),
+        ("f", "      i = 1\n      !$acc wait\n      end\n", "a.f:2: this is a comment"),
+        (
+            "c",
+            "void f(int *a, int n) {\n#pragma acc parallel loop gang" + LOOP + "{ int t[99];\n"
+            "#pragma acc loop vector reduction(+:t)" + LOOP + "t[i]++;\na[i] = t[0]; } }\n",
+            "this loop runs serially",
+        ),
+    ],
+)
+def test_a_directive_with_no_effect_gets_a_warning(tmp_path, suffix, text, message):
+    done = build(tmp_path, suffix, text)
+    assert done.returncode == 0
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(("language", "text"), [("c", "int main(void) {\n#pragma acc {}\n}"), ("f95", "!$acc {}\nend")])
+def test_standard_input_is_translated(tmp_path, language, text):
+    (tmp_path / "text").write_text(text.replace("{}", "init device_num(77)") + "\n")
+    driver = "gpuld-cc" if language == "c" else "gpuld-fortran -ffree-form"
+    done = shell(f"cat text | {driver} -acc -x {language} -; ./a.out", tmp_path, False, GPULD_DEVICE="emulated")
+    assert "there is no emulated device number 77" in done.stderr
+
+
+def test_fortran_may_have_mismatched_arguments_and_long_lines(tmp_path):
+    text = f"call show(1)\ncall show(transfer(2, 1.0))\ncall show({' + '.join(['1'] * 90)})\nend\n"
+    assert build(tmp_path, "f90", text + "subroutine show(i)\nprint '(i0)', i\nend\n", "").returncode == 0
+    assert shell("./a.out", tmp_path).stdout.split() == ["1", "2", "90"]
+
+
+def test_c_calls_module_procedures_by_nvfortrans_names(tmp_path):
+    (tmp_path / "m.f90").write_text(
+        "module Solver\ncontains\ninteger function Twice(i)\ntwice = 2 * i\nend function\n"
+        "integer function wrap()\ninteger, external :: solver_wrap\nwrap = solver_wrap() + 1\nend function\nend module\n"
+    )
+    (tmp_path / "main.c").write_text(
+        "#include <stdio.h>\nint solver_twice_(int *), __solver_MOD_wrap(void);\nint solver_wrap_(void) { return 6; }\n"
+        'int main(void) { printf("%d %d", solver_twice_(&(int){21}), __solver_MOD_wrap()); }\n'
+    )
+    commands = """
+        gpuld-fortran -c m.f90; ar rc libm.a m.o; gpuld-cc main.c libm.a; ./a.out; echo
+        gpuld-fortran -acc -shared m.f90 -o libs.so; gpuld-cc main.c ./libs.so; ./a.out
+        """
+    assert shell(commands, tmp_path).stdout == "42 7\n42 7"

@@ -234,6 +234,23 @@ IN_FORTRAN = checks(
         call expect(a, [5, 2, 3, 5])
       end subroutine
 
+      subroutine check_use_device_takes_scalars() bind(c)
+        real(8) :: local
+        call compare_addresses(local)
+      end subroutine
+
+      subroutine compare_addresses(dummy)
+        real(8) :: dummy, local
+        integer(8) :: found(2)
+        !$acc data create(dummy, local)
+        !$acc host_data use_device(dummy, local)
+        found = [loc(dummy), loc(local)]
+        !$acc end host_data
+        call expect(found == transfer([acc_deviceptr(dummy), acc_deviceptr(local)], found), .true.)
+        call expect(found == [loc(dummy), loc(local)], .false.)
+        !$acc end data
+      end subroutine
+
       subroutine double_the_middle(a, n)
         real(8) :: a(:)
         integer :: n

@@ -62,7 +62,7 @@ def test_dependencies_name_the_users_files(saved):
     folder, source = saved
     text = (folder / "a.d").read_text().replace("\\ ", " ").replace("$$", "$")
     wanted = [source, f"{FOLDER}/queue.h", f"{FOLDER}/queue.h:"] + [f"{FOLDER}/more.inc"] * source.endswith("F90")
-    assert text.startswith("a.o:")
+    assert set(text.partition(":")[0].split()) == {"a.o"}
     assert [name for name in wanted if name not in text] == []
     assert not re.search(r"/gpuld-\w{6}/", text)
 

@@ -3,7 +3,7 @@
 // comes before it. So this file withdraws that one error, in the callback that sees each diagnostic before GCC decides
 // whether it is enabled. gfortran resets the callback when it has parsed the file.
 //
-// The same goes for an array in a reduction, which arrays/reductions.cc compiles.
+// The same goes for a scalar there, and for an array in a reduction, which arrays/reductions.cc compiles.
 #include "plugin/allocatables.h"
 
 #include "plugin/declared.h"
@@ -28,6 +28,7 @@ static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
   diagnostic->m_iinfo.m_allsyslocs = in_system_header_at(location);
   // An option for C++ alone is never enabled in Fortran.
   if (refuses_use_device(*diagnostic) ||
+      strcmp(message_format(*diagnostic), _("%s clause variable %qs at %L is neither a POINTER nor an array")) == 0 ||
       strcmp(message_format(*diagnostic), _("Array %qs is not permitted in reduction at %L")) == 0)
     diagnostic->option_index = OPT_Wabi_tag;
 }
@@ -35,6 +36,20 @@ static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
 void withdraw_needless_errors() {
   if (lang_GNU_Fortran())
     set_locations_callback(screen);
+}
+
+void use_addresses_of_scalars(tree clauses) {
+  for (tree clause = clauses; lang_GNU_Fortran() && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_USE_DEVICE_PTR)
+      continue;
+    tree variable = OMP_CLAUSE_DECL(clause), type = TREE_TYPE(variable);
+    type = TREE_CODE(type) == REFERENCE_TYPE ? TREE_TYPE(type) : type;
+    bool is_pointer = POINTER_TYPE_P(type) && !VOID_TYPE_P(TREE_TYPE(type));
+    if (is_pointer || TREE_CODE(type) == ARRAY_TYPE || lang_hooks.decls.omp_array_data(variable, true))
+      continue;
+    OMP_CLAUSE_SET_CODE(clause, OMP_CLAUSE_USE_DEVICE_ADDR);
+    TREE_ADDRESSABLE(variable) |= !POINTER_TYPE_P(TREE_TYPE(variable)) || type == TREE_TYPE(variable);
+  }
 }
 
 static tree call_about(const char *name, tree variable, std::vector<tree> arguments) {

@@ -6,8 +6,10 @@
 
 namespace gpuld {
 
-// Before parsing: lets `use_device` name an allocatable array, and `reduction` any array.
+// Before parsing: lets `use_device` name an allocatable array or a scalar, and `reduction` any array.
 void withdraw_needless_errors();
+// For `host_data`: GCC would take the value of a Fortran scalar for an address.
+void use_addresses_of_scalars(tree clauses);
 
 // For the data construct that stands for a procedure's `declare`: while it lasts, the device follows the allocation of
 // the local allocatables that it names.

@@ -63,6 +63,7 @@ static tree visit(tree *node, int *, void *function) {
     note_explicit_clauses(OMP_STANDALONE_CLAUSES(*node));
     break;
   case OACC_HOST_DATA:
+    use_addresses_of_scalars(OMP_CLAUSES(*node));
     note_explicit_clauses(OMP_CLAUSES(*node));
     break;
   case OACC_LOOP:

@@ -180,7 +180,6 @@ static inline void work_depend(struct work *work, struct range host) {
 /* Plans a copy of part of a mapping, around its attached pointers. */
 MUST_CHECK struct error *work_copy(struct work *work, enum transfer_kind kind, const struct mapping *mapping,
                                    struct range host, const char *name);
-/* Null `bytes` are zeros. */
 MUST_CHECK struct error *work_write(struct work *work, struct range host, uint64_t device, const void *bytes,
                                     const char *name);
 /* Forgets the planned uploads of data. Writes stay, since shadows already record them. */

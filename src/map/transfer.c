@@ -73,7 +73,7 @@ struct error *work_copy(struct work *work, enum transfer_kind kind, const struct
 struct error *work_write(struct work *work, struct range host, uint64_t device, const void *bytes, const char *name) {
   size_t staged = work->mapper->staged.size;
   TRY(plan(work, (struct transfer){TRANSFER_WRITE, host, device, .name = name}));
-  if (bytes)
+  if (bytes) /* otherwise the staged bytes stay zeros */
     memcpy(work->mapper->staged.data + staged, bytes, range_size(host));
   return NULL;
 }

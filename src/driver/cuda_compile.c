@@ -50,6 +50,24 @@ static const struct {
     {MODE_NO_FMA, "--fmad=false"},
 };
 
+/* nvcc puts each name in double quotes and gives it to a shell. */
+static struct error *check_name(const char *name) {
+  if (!name || !strpbrk(name, "$`\"\\\n"))
+    return NULL;
+  return error_note(error_new(ERROR_UNSUPPORTED, "nvcc would pass the path %s through a shell", name), "fix",
+                    "use a path with no dollar sign, backquote, double quote, backslash or newline");
+}
+
+static struct error *run_nvcc(const struct words *command, const char *source) {
+  TRY(check_name(getenv("TMPDIR")));
+  TRY(check_name(source));
+  TRY(check_name(path_resolve(source)));
+  VECTOR_EACH (const char *, word, command)
+    if (text_is_among(*word, "-ccbin -include -o"))
+      TRY(check_name(word[1]));
+  return process_run(command);
+}
+
 static struct error *ask(const char *nvcc, const char *question, struct view *answer) {
   struct words command = {0};
   struct printed printed;
@@ -143,7 +161,7 @@ static struct error *add_host_flags(const struct options *options, struct words 
   VECTOR_EACH (const char *, word, &host)
     POOL_PUSH(&quoted, response_file_quote(*word));
   TRY(scratch_write("host-flags", view_of_string(words_join(&quoted, "\n")), &path));
-  WORDS_ADD(command, "-Xcompiler", text_format("'@%s'", path));
+  WORDS_ADD(command, "-Xcompiler", text_format("\"@%s\"", path));
   return NULL;
 }
 
@@ -209,7 +227,7 @@ struct error *cuda_compile_source(const struct options *options, const struct op
     WORDS_ADD(&command, "-MT", target);
   *path = scratch_path(text_format("%s.o", path_without_suffix(path_name(source->text))));
   WORDS_ADD(&command, "-c", source->text, "-o", *path);
-  TRY(process_run(&command));
+  TRY(run_nvcc(&command, source->text));
   struct view bytes;
   struct elf_file object;
   TRY(file_map(*path, &bytes));
@@ -240,7 +258,7 @@ struct error *cuda_compile_without_output(const struct options *options) {
     else if (options->output)
       WORDS_ADD(&command, "-o", options->output);
     WORDS_ADD(&command, source->text);
-    TRY(process_run(&command));
+    TRY(run_nvcc(&command, source->text));
   }
   return NULL;
 }

@@ -32,6 +32,20 @@ static void show_diagnostics(struct view printed) {
   }
 }
 
+/* GCC's assembler doubles each backslash of a file's name, so an escaped quote there ends the string. PTX has no way to
+ * write one, and gets an apostrophe. */
+static struct view mend_file_names(struct view ptx) {
+  struct buffer mended = {0};
+  for (struct view line; view_split(&ptx, '\n', &line); buffer_add_string(&mended, "\n")) {
+    const char *quote = view_starts_with(line, ".file ") ? memchr(line.data, '"', line.size) : NULL;
+    size_t start = quote ? (size_t)(quote - line.data) + 1 : line.size;
+    buffer_add(&mended, line.data, start);
+    for (size_t i = start; i < line.size; i++)
+      buffer_add(&mended, line.data[i] == '"' && i + 1 < line.size ? "'" : line.data + i, 1);
+  }
+  return pool_keep(&mended);
+}
+
 static struct error *run_offload_compiler(const struct options *options, const char *object, unsigned sm,
                                           bool is_openmp, struct view *ptx) {
   const char *path = scratch_path("device.ptx");
@@ -54,7 +68,9 @@ static struct error *run_offload_compiler(const struct options *options, const c
   struct printed printed;
   struct error *error = process_capture(&command, &printed);
   show_diagnostics(printed.errors);
-  return error ? error : file_map(path, ptx);
+  TRY(error ? error : file_map(path, ptx));
+  *ptx = mend_file_names(*ptx);
+  return NULL;
 }
 
 static bool take_number(struct view *fields, char separator, uint32_t *number) {

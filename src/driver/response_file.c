@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <unistd.h>
 
-enum { DEPTH_LIMIT = 64 };
+enum { DEPTH_LIMIT = 64, FILE_LIMIT = 2000 };
 
 /* Null at the end of the text. */
 static const char *next_word(const char **text) {
@@ -29,22 +29,24 @@ static const char *next_word(const char **text) {
   return pool_keep(&word).data;
 }
 
-static struct error *expand(const char *word, struct words *words, unsigned depth) {
+static struct error *expand(const char *word, struct words *words, unsigned depth, unsigned *files) {
   if (word[0] != '@' || access(word + 1, F_OK)) {
     POOL_PUSH(words, word);
     return NULL;
   }
   if (depth == DEPTH_LIMIT)
     return error_new(ERROR_USAGE, "the response file %s includes itself", word + 1);
+  if (++*files > FILE_LIMIT)
+    return error_new(ERROR_USAGE, "response files include more than %d others, such as %s", FILE_LIMIT, word + 1);
   struct buffer contents = {0};
   struct error *error = file_read(word + 1, &contents);
   for (const char *text = pool_keep(&contents).data, *next; !error && (next = next_word(&text));)
-    error = expand(next, words, depth + 1);
+    error = expand(next, words, depth + 1, files);
   return error;
 }
 
 struct error *response_file_expand(const char *word, struct words *words) {
-  return expand(word, words, 0);
+  return expand(word, words, 0, &(unsigned){0});
 }
 
 const char *response_file_quote(const char *word) {

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <lz4.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define MAGIC 0xBA55ED50U
 
@@ -106,12 +107,26 @@ void fatbin_describe(const struct fatbin *fatbin, struct buffer *text) {
 
 static bool unpack_into(const struct fatbin_entry *entry, char *plain) {
   struct view stored = entry->stored;
-  if (entry->packing == FATBIN_ZSTD)
-    return ZSTD_decompress(plain, entry->plain_size, stored.data, stored.size) == entry->plain_size;
   if (entry->packing == FATBIN_LZ4)
     return stored.size <= INT_MAX &&
            LZ4_decompress_safe(stored.data, plain, (int)stored.size, (int)entry->plain_size) == (int)entry->plain_size;
   return view_read(stored, 0, plain, stored.size);
+}
+
+static struct error *does_not_decompress(void) {
+  return error_new(ERROR_MALFORMED, "an entry of a CUDA fat binary does not decompress");
+}
+
+/* A few kilobytes may plausibly claim a gigabyte, so room grows only as the data fills it. */
+static struct error *unpack_zstd(const struct fatbin_entry *entry, struct buffer *code) {
+  for (uint64_t room = 64 * entry->stored.size + 1;; room *= 4) {
+    room = room < entry->plain_size ? room : entry->plain_size;
+    if (!buffer_extend(code, room - code->size))
+      return error_no_memory();
+    size_t result = ZSTD_decompress(code->data, room, entry->stored.data, entry->stored.size);
+    if (room == entry->plain_size || ZSTD_getErrorCode(result) != ZSTD_error_dstSize_tooSmall)
+      return result == entry->plain_size ? NULL : does_not_decompress();
+  }
 }
 
 /* Neither format packs tighter than this, so a larger claim is refused before any memory is taken. */
@@ -123,11 +138,12 @@ static bool is_plausible(const struct fatbin_entry *entry) {
 struct error *fatbin_unpack(const struct fatbin_entry *entry, struct buffer *code) {
   if (!is_plausible(entry))
     return error_new(ERROR_MALFORMED, "an entry of a CUDA fat binary claims more than it can hold, or more than 1 GiB");
-  char *plain = buffer_extend(code, entry->plain_size);
-  if (!plain)
+  if (entry->packing == FATBIN_ZSTD)
+    TRY(unpack_zstd(entry, code));
+  else if (!buffer_extend(code, entry->plain_size))
     return error_no_memory();
-  if (!unpack_into(entry, plain))
-    return error_new(ERROR_MALFORMED, "an entry of a CUDA fat binary does not decompress");
+  else if (!unpack_into(entry, code->data))
+    return does_not_decompress();
   if (entry->kind == FATBIN_PTX)
     buffer_truncate(code, strlen(code->data));
   return NULL;

@@ -7,10 +7,17 @@
 /* A GPU sets local memory aside for every thread that it can hold, so a flat kernel's frames must be small. */
 enum { LARGEST_FLAT_STACK = 8192, FRAME_PADDING = 64 };
 
+struct step {
+  const struct symbol *symbol;
+  const struct symbol *plain; /* the plain function that the walk is in, or reached this variable from */
+  struct ptx_range rest;      /* of its body */
+};
+
 /* A walk from a kernel through every name that its code, and the initialisers of its variables, mention. */
 struct survey {
   const struct plan *plan;
   struct table seen; /* by image name; the value is the survey itself while the walk is inside */
+  VECTOR(struct step) path;
   struct stack_need need;
   const struct symbol *caller, *callee; /* the first call from plain code to OpenMP's */
   struct error *error;
@@ -41,10 +48,9 @@ static void note_stack_use(struct survey *survey, const struct object *object, u
     survey->need.grows |= is_users;
 }
 
-/* `plain` is the plain function that the walk is in, or reached this variable from. */
-static void visit(struct survey *survey, const struct symbol *symbol, const struct symbol *plain) {
+static void enter(struct survey *survey, const struct symbol *symbol, const struct symbol *plain) {
   const struct object *object = symbol->object;
-  if (survey->error || survey->callee || object->format != FORMAT_GCC_PTX)
+  if (object->format != FORMAT_GCC_PTX)
     return;
   if (symbol->kind != SYMBOL_VARIABLE) {
     if (plain && is_openmp(symbol)) {
@@ -61,23 +67,38 @@ static void visit(struct survey *survey, const struct symbol *symbol, const stru
     return;
   survey->need.forks |= view_is(symbol->name, "gomp_team_start");
   survey->need.grows |= view_starts_with(symbol->name, "GOMP_task");
-  const struct member *member = plan_member(survey->plan, object);
-  struct ptx_range body = ptx_declaration_of(symbol)->body;
-  for (uint32_t token = body.first; token < body.end; token++) {
+  survey->error = VECTOR_PUSH(&survey->path, (struct step){symbol, plain, ptx_declaration_of(symbol)->body});
+}
+
+static void advance(struct survey *survey) {
+  struct step *last = &survey->path.items[survey->path.count - 1];
+  const struct member *member = plan_member(survey->plan, last->symbol->object);
+  while (last->rest.first < last->rest.end) {
+    uint32_t token = last->rest.first++;
     const struct symbol *named = ptx_symbol_at(member->object, token);
-    if (!named)
-      note_stack_use(survey, object, token);
-    else if (member_target(member, named))
-      visit(survey, member_target(member, named), plain);
+    if (!named) {
+      note_stack_use(survey, member->object, token);
+    } else if (member_target(member, named)) {
+      enter(survey, member_target(member, named), last->plain);
+      return;
+    }
   }
-  survey->error = error_first(survey->error, table_put(&survey->seen, name, (void *)symbol));
+  survey->error = table_put(&survey->seen, view_of_string(plan_name(survey->plan, last->symbol)), last->symbol);
+  survey->path.count--;
+}
+
+static struct survey survey_from(const struct plan *plan, const struct symbol *start, const struct symbol *plain) {
+  struct survey survey = {.plan = plan};
+  enter(&survey, start, plain);
+  while (survey.path.count && !survey.error && !survey.callee)
+    advance(&survey);
+  table_free(&survey.seen);
+  VECTOR_FREE(&survey.path);
+  return survey;
 }
 
 static struct survey survey_kernel(const struct plan *plan, const struct symbol *kernel) {
-  struct survey survey = {.plan = plan};
-  visit(&survey, member_target(plan_member(plan, kernel->object), kernel), NULL);
-  table_free(&survey.seen);
-  return survey;
+  return survey_from(plan, member_target(plan_member(plan, kernel->object), kernel), NULL);
 }
 
 static const struct symbol *twin_of(const struct symbol *kernel) {
@@ -139,10 +160,9 @@ struct error *flavours_check_cuda(const struct plan *plan) {
     if (member->object->format == FORMAT_GCC_PTX)
       continue;
     VECTOR_EACH (struct symbol, symbol, &member->object->symbols) {
-      struct survey survey = {.plan = plan};
-      if (symbol->kind == SYMBOL_FUNCTION && member_target(member, symbol))
-        visit(&survey, member_target(member, symbol), symbol);
-      table_free(&survey.seen);
+      if (symbol->kind != SYMBOL_FUNCTION || !member_target(member, symbol))
+        continue;
+      struct survey survey = survey_from(plan, member_target(member, symbol), symbol);
       if (survey.error || survey.callee)
         return survey.error ? survey.error : refuse(survey.caller, survey.callee);
     }

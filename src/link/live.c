@@ -3,19 +3,27 @@
 #include "link/flavours.h"
 #include "link/ptx_object.h"
 
-static struct error *keep(const struct plan *plan, const struct symbol *definition, struct table *live) {
-  struct view name = view_of_string(plan_name(plan, definition));
-  if (table_get(live, name))
+struct search {
+  const struct plan *plan;
+  struct table *live;
+  VECTOR(const struct symbol *) unread; /* live, with bodies still to be followed */
+};
+
+static struct error *keep(struct search *search, const struct symbol *definition) {
+  struct view name = view_of_string(plan_name(search->plan, definition));
+  if (table_get(search->live, name))
     return NULL;
-  TRY(table_put(live, name, (void *)definition));
-  if (definition->object->format != FORMAT_GCC_PTX)
-    return NULL;
-  const struct member *member = plan_member(plan, definition->object);
+  TRY(table_put(search->live, name, (void *)definition));
+  return definition->object->format == FORMAT_GCC_PTX ? VECTOR_PUSH(&search->unread, definition) : NULL;
+}
+
+static struct error *keep_named_by(struct search *search, const struct symbol *definition) {
+  const struct member *member = plan_member(search->plan, definition->object);
   struct ptx_range body = ptx_declaration_of(definition)->body;
   for (uint32_t token = body.first; token < body.end; token++) {
     const struct symbol *named = ptx_symbol_at(member->object, token);
     if (named && member_target(member, named))
-      TRY(keep(plan, member_target(member, named), live));
+      TRY(keep(search, member_target(member, named)));
   }
   return NULL;
 }
@@ -27,8 +35,8 @@ static bool has_aliases(const struct object *object) {
   return false;
 }
 
-static struct error *keep_roots(const struct plan *plan, const struct member *member, const struct table *exported,
-                                struct table *live) {
+static struct error *keep_roots(struct search *search, const struct member *member, const struct table *exported) {
+  const struct plan *plan = search->plan;
   const struct object *object = member->object;
   /* A pointer to a function may outlast the kernel that took it. */
   bool keeps_all = (object->takes_addresses && !(object->flags & OBJECT_SUPPORT)) || has_aliases(object);
@@ -42,14 +50,19 @@ static struct error *keep_roots(const struct plan *plan, const struct member *me
     else if (plan_serves(plan, object->library))
       TRY(flavours_prefer(plan, symbol, &is_root));
     if (is_root)
-      TRY(keep(plan, target, live));
+      TRY(keep(search, target));
   }
   return NULL;
 }
 
 struct error *plan_find_live(const struct plan *plan, const struct table *exported, struct table *live) {
+  struct search search = {.plan = plan, .live = live};
+  struct error *error = NULL;
   VECTOR_EACH (struct member *, member, &plan->members)
-    if ((*member)->object->format == FORMAT_GCC_PTX)
-      TRY(keep_roots(plan, *member, exported, live));
-  return NULL;
+    if (!error && (*member)->object->format == FORMAT_GCC_PTX)
+      error = keep_roots(&search, *member, exported);
+  while (!error && search.unread.count)
+    error = keep_named_by(&search, search.unread.items[--search.unread.count]);
+  VECTOR_FREE(&search.unread);
+  return error;
 }

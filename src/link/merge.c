@@ -10,11 +10,18 @@
 
 #include <inttypes.h>
 
+/* A variable that waits for those that the rest of its initialiser names. */
+struct waiting {
+  struct symbol *variable;
+  struct ptx_range rest;
+};
+
 struct merger {
   const struct plan *plan;
   struct buffer *text, thunk_bodies;
   struct table declared; /* by image name */
   struct table exported, live, thunks;
+  VECTOR(struct waiting) waiting;
   uint64_t file_base, next_file_base; /* each object numbers its source files from 1 */
 };
 
@@ -114,20 +121,29 @@ static struct error *write_thunks(struct merger *merger, const struct member *me
 }
 
 /* A variable is marked on entry, so a cycle ends; the GPU's compiler then names the variable that it cannot declare. */
-static struct error *write_variable(struct merger *merger, struct symbol *variable) {
-  struct member member = *plan_member(merger->plan, variable->object);
-  member.only = variable;
-  struct view name = member_name(merger->plan, &member, variable);
-  if (table_get(&merger->declared, name))
+static struct error *begin_variable(struct merger *merger, struct symbol *variable) {
+  struct view name = view_of_string(plan_name(merger->plan, variable));
+  if (!is_merged(variable->object) || table_get(&merger->declared, name))
     return NULL;
   TRY(table_put(&merger->declared, name, variable));
-  struct ptx_range initialiser = ptx_declaration_of(variable)->body;
-  for (uint32_t token = initialiser.first; token < initialiser.end; token++) {
-    struct symbol *named = ptx_symbol_at(variable->object, token);
+  return VECTOR_PUSH(&merger->waiting, (struct waiting){variable, ptx_declaration_of(variable)->body});
+}
+
+static struct error *write_variable(struct merger *merger, struct symbol *variable) {
+  TRY(begin_variable(merger, variable));
+  while (merger->waiting.count) {
+    struct waiting *last = &merger->waiting.items[merger->waiting.count - 1];
+    struct member member = *plan_member(merger->plan, last->variable->object);
+    member.only = last->variable;
+    if (last->rest.first >= last->rest.end) {
+      copy_declaration(merger, &member, last->variable, false, true);
+      merger->waiting.count--;
+      continue;
+    }
+    struct symbol *named = ptx_symbol_at(member.object, last->rest.first++);
     if (named && named->kind == SYMBOL_VARIABLE && member_target(&member, named))
-      TRY(write_variable(merger, member_target(&member, named)));
+      TRY(begin_variable(merger, member_target(&member, named)));
   }
-  copy_declaration(merger, &member, variable, false, true);
   return NULL;
 }
 
@@ -179,6 +195,7 @@ struct error *merge_ptx(const struct plan *plan, struct buffer *text, bool *has_
   table_free(&merger.exported);
   table_free(&merger.live);
   table_free(&merger.thunks);
+  VECTOR_FREE(&merger.waiting);
   buffer_free(&merger.thunk_bodies);
   return error;
 }

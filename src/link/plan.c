@@ -54,8 +54,7 @@ static struct error *join(struct plan *plan, struct object *object, struct membe
 }
 
 static bool is_taken(const struct plan *plan, struct view name) {
-  return table_get(&plan->names, name) || (plan->earlier && table_get(&plan->earlier->names, name)) ||
-         driver_supplies(name);
+  return table_get(&plan->names, name) || (plan->earlier && table_get(&plan->earlier->names, name));
 }
 
 static const struct member *earlier_member(const struct plan *plan, const struct object *object) {
@@ -65,9 +64,12 @@ static const struct member *earlier_member(const struct plan *plan, const struct
 static void choose_name(const struct plan *plan, const struct symbol *definition, struct buffer *text) {
   const char *kept = earlier_member(plan, definition->object) ? plan_name(plan->earlier, definition) : NULL;
   buffer_add_view(text, kept ? view_of_string(kept) : definition->name);
-  for (size_t serial = plan->names.count; !kept && !text->failed && is_taken(plan, buffer_view(text)); serial++) {
+  /* The driver claims whole prefixes, which no suffix gets away from. */
+  bool is_free = kept || !(driver_supplies(definition->name) || is_taken(plan, definition->name));
+  for (size_t serial = plan->names.count; !is_free && !text->failed; serial++) {
     buffer_truncate(text, definition->name.size);
     buffer_printf(text, "$%zu", serial);
+    is_free = !is_taken(plan, buffer_view(text));
   }
 }
 

@@ -4,6 +4,8 @@
 #   make demo        run a Fortran heat solver from Python
 #   make test        unit tests, plain and sanitized, then the behavioural tests     PYTEST_ARGS='-k declare'
 #   make lint        clang-format, clang-tidy, ruff and mypy
+#   make fuzz        search for inputs that break the readers, all at once           FUZZ_SECONDS=600
+#   make abi         add new symbols, fields and constants to tests/abi.txt
 #   make bench       time gpuld against CUDA and stock GCC on this machine's GPU     BENCH_ARGS='--rows triad,dot'
 #   make gpu-tests   pack the GPU tests and the benchmark into GPU_FOLDER, for a machine with only a driver and Python
 #   make gpu-bench   pack the benchmark alone
@@ -11,6 +13,7 @@
 BUILD ?= build
 GPU_FOLDER ?= $(BUILD)/gpu
 WERROR ?= ON
+FUZZ_SECONDS ?= 600
 
 build := $(abspath $(BUILD))
 venv := $(build)/venv
@@ -20,7 +23,7 @@ export CMAKE_GENERATOR ?= Ninja
 # Last, so that an installed toolkit wins.
 export PATH := $(PATH):$(build)/cuda/bin
 
-.PHONY: all packages tools sanitized demo test lint bench gpu-bench gpu-tests clean
+.PHONY: all packages tools sanitized demo test lint fuzz abi bench gpu-bench gpu-tests clean
 .NOTPARALLEL:
 
 all: tools
@@ -42,7 +45,9 @@ $(venv)/installed: requirements-dev.txt requirements-pytest.txt | packages
 
 sanitized: tools
 	$(configure) -B $(build)/sanitized -DCMAKE_BUILD_TYPE=Debug -DGPULD_SANITIZE=address,undefined
-	cmake --build $(build)/sanitized --target unit_tests
+	cmake --build $(build)/sanitized --target unit_tests sweep
+	$(configure) -B $(build)/threads -DCMAKE_BUILD_TYPE=Debug -DGPULD_SANITIZE=thread
+	cmake --build $(build)/threads --target gpuld_runtime_library fake_cuda
 
 demo: all
 	mkdir -p $(build)/heat
@@ -50,12 +55,20 @@ demo: all
 	$(venv)/bin/python examples/heat/heat.py $(build)/heat/libheat.so
 
 test: all sanitized
+	@scripts/install-packages clang libclang-rt-dev
 	cmake --build $(build) --target unit_tests
 	scripts/run-tests $(build) $(PYTEST_ARGS)
 
 lint: all
 	@scripts/install-packages clang-format clang-tidy
 	scripts/lint $(build)
+
+fuzz: all
+	@scripts/install-packages clang libclang-rt-dev
+	GPULD_TEST_PREFIX=$(build) GPULD_FUZZ_SECONDS=$(FUZZ_SECONDS) $(venv)/bin/pytest -q -rP -n 5 tests/fuzz
+
+abi: all
+	GPULD_TEST_PREFIX=$(build) $(venv)/bin/python tests/abi.py
 
 # An implementation that fails to build shows as failed in the table, beside the others' figures.
 bench: all

@@ -120,7 +120,7 @@ static struct error *run_trial(struct link *link) {
   if (link->flags.relocatable)
     return NULL;
   inputs_mark_loaded(&link->inputs, &link->trial);
-  TRY(device_symbols_read(&link->trial, &link->symbols));
+  TRY(inputs_blame(&link->inputs, device_symbols_read(&link->trial, &link->symbols)));
   TRY(cuda_link_survey(&link->cuda, &link->inputs));
   TRY(cuda_link_take(&link->cuda, &link->inputs, &link->trial, &link->symbols));
   return providers_find(&link->inputs, &link->symbols, !link->flags.shared, &link->providers);

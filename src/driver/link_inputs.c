@@ -144,6 +144,18 @@ struct error *input_symbols(struct input *input, const struct device_symbols **s
   return is_read ? NULL : error_prefix(device_symbols_read(&input->file, input->symbols), "%s", input->name);
 }
 
+struct error *inputs_blame(const struct inputs *inputs, struct error *error) {
+  for (size_t i = 0; error && i < inputs->all.count; i++) {
+    const struct device_symbols *symbols;
+    struct input *input = inputs->all.items[i];
+    struct error *named = input->kind == INPUT_LIBRARY ? NULL : input_symbols(input, &symbols);
+    if (named && view_ends_with(view_of_string(named->message), error->message))
+      return error_first(named, error);
+    error_free(named);
+  }
+  return error;
+}
+
 struct error *input_offers(struct input *input, const char *name, bool *offers) {
   const struct device_symbols *symbols;
   *offers = input->kind == INPUT_LIBRARY && input_defines(input, text_format(MARKER_PREFIX "%s", name));

@@ -38,6 +38,8 @@ struct error *inputs_explain_stock_code(struct error *error);
 /* The input's definition of a global host symbol, or null. */
 const struct host_definition *input_defines(struct input *input, const char *name);
 MUST_CHECK struct error *input_symbols(struct input *input, const struct device_symbols **symbols);
+/* Replaces an error from reading the output's device code with the same one from an input, which has its name. */
+MUST_CHECK struct error *inputs_blame(const struct inputs *inputs, struct error *error);
 /* Whether a library exports a device symbol, or an archive's member defines it. */
 MUST_CHECK struct error *input_offers(struct input *input, const char *name, bool *offers);
 

@@ -1,0 +1,23 @@
+# A project of its own, because libFuzzer needs clang. test_fuzz.py builds and runs it.
+cmake_minimum_required(VERSION 3.20)
+project(gpuld_fuzz LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+get_filename_component(src ../../src ABSOLUTE)
+include_directories(${src})
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+add_subdirectory(${src}/base base)
+add_subdirectory(${src}/format format)
+
+# All of the linker that needs no device.
+set(linker cuda_object.c flavours.c library.c live.c merge.c plan.c prototype.c ptx_object.c rename.c resolve.c thunk.c)
+list(TRANSFORM linker PREPEND ${src}/link/)
+file(GLOB prepass CONFIGURE_DEPENDS ${src}/driver/prepass/*.c)
+list(FILTER prepass EXCLUDE REGEX "/prepass[^/]*$")
+
+add_executable(fuzz
+  fuzz.c elf.c fatbin.c linking.c manifest.c prepass.c ptx.c ${linker} ${prepass} ${src}/driver/pool.c)
+target_link_libraries(fuzz PRIVATE gpuld_host_format)

@@ -90,7 +90,7 @@ def test_flag_without_its_value_is_an_error(sh):
 def test_manual_lists_every_nvidia_flag():
     table = (ROOT / "src/driver/flags.c").read_text().split("flag_table[]")[1].split("/* GCC:")[0]
     flags = {flag for names in re.findall(r'^ +\{"([^"]+)"', table, re.MULTILINE) for flag in names.split()}
-    documented = set(re.findall(r"`(-[-+\w]+?)(?:NN)?[`=\[ ]", (ROOT / "docs/building.md").read_text()))
+    documented = set(re.findall(r"`(-[-+\w]+?)(?:NN)?[`=\[ ]", (ROOT / "docs/nvhpc.md").read_text()))
     assert len(flags) > 50
     assert flags - documented == set()
 

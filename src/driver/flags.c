@@ -1,4 +1,4 @@
-/* docs/building.md shows this table to users. */
+/* docs/nvhpc.md shows this table to users. */
 #include "driver/flags.h"
 
 #define FORTRAN(flags) .gcc = (flags), .only = LANGUAGE_FORTRAN

@@ -22,8 +22,8 @@ struct thread {
   int default_async;
 };
 
-/* The default queue until a thread chooses another. Programs expect a number that is not negative. */
-enum { INITIAL_QUEUE = INT_MAX };
+/* The default queue until a thread chooses another. Programs expect a number that is not negative, and add to it. */
+enum { INITIAL_QUEUE = INT_MAX / 2 };
 
 /* One directive or routine, from caller_begin to caller_end. */
 struct caller {

@@ -60,7 +60,7 @@ test: all sanitized
 	scripts/run-tests $(build) $(PYTEST_ARGS)
 
 lint: all
-	@scripts/install-packages clang-format clang-tidy
+	@scripts/install-packages clang-format clang-tidy libclang-rt-dev
 	scripts/lint $(build)
 
 fuzz: all

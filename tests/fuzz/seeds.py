@@ -36,6 +36,7 @@ BUILT = Project(
             .version 7.8
             .target sm_80
             .address_size 64
+            .extern .func (.param .b64 out) malloc(.param .b64 size);
             .visible .global .align 4 .u32 count = 3;
             .visible .const .align 4 .b8 table[8];
             .global .attribute(.managed) .align 4 .u32 managed;
@@ -53,6 +54,9 @@ BUILT = Project(
               ld.const.u32 %r, [table];
               st.param.b32 [in], %r;
               call.uni (out), step, (in);
+              .param .b64 size;
+              .param .b64 block;
+              call.uni (block), malloc, (size);
               ret;
             }
             """,
@@ -90,6 +94,15 @@ DIRECTIVES = [
     "end data",
 ]
 
+# Whole modules are slow to mutate, so this has what the linker looks for, and little else.
+FLAVOURS = [
+    PLAIN + b'.version 7.8 .file 1 "a" .visible .func (.param .u64 r) f(.param .b8 a[8]) { .loc 1 2 3 ret; call g; }'
+    b" .extern .func g(); .weak .func h(); .alias h, f; .common .global .u64 v[2] = {generic(w), f}; .const .u8 w;",
+    OPENMP + b".version 7.8 .visible .shared .u32 __nvptx_uni[32]; .visible .func g() { sub.u64 %stack,%frame,8; }"
+    b" .extern .func (.param .u64 r) f(.param .b8 a[8]); .entry k() { call f; } .global .u32 x;",
+    TWIN + b".version 7.8 .extern .func g(); .entry k() { .local .b8 %frame_ar[8]; call g; } .global .u32 x;",
+]
+
 
 def _files(*patterns):
     return [path.read_bytes() for pattern in patterns for path in sorted(BUILT.folder.glob(pattern))]
@@ -105,7 +118,12 @@ def _modules(name):
 def _ptx():
     (plain,), (openmp, twin) = _modules("acc.manifest"), _modules("omp.manifest")
     small = (BUILT.folder / "small.ptx").read_bytes()
-    return [PLAIN + plain, PLAIN + small, b"\f".join([PLAIN + plain, OPENMP + openmp, TWIN + twin])]
+    return [
+        PLAIN + plain,
+        PLAIN + small,
+        b"\f".join(FLAVOURS),
+        b"\f".join([PLAIN + plain, OPENMP + openmp, TWIN + twin]),
+    ]
 
 
 def _elf(scratch):

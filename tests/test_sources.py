@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import Project
+from support import Project, shell
 
 # In a shell, an assembler, a format string, PTX or the plugin's notes, some part of this would act.
 NAME = 'año \'1\' "2" $(touch ran) `touch ran`;\t%s\\n\n.error "x" #'
@@ -120,3 +120,16 @@ def test_every_language_runs_on_the_device(device, model):
     # gfortran places a directive on its last line, and the pre-pass on its first.
     assert [int(line) for _, line in launches] == [5, 5, *[7 if model == "translated" else 8] * 4], done.stderr
     assert not list(project.folder.rglob("ran"))
+
+
+def test_included_and_response_files_from_windows(tmp_path):
+    files = {
+        "queue.h": b"  #define QUEUE \\\n 3\n",
+        "set.inc": "! größe\n\t!$ACC SET DEFAULT_ASYNC(queue)\n".encode("latin-1"),
+        "main.F90": b'  #include "queue.h"\nuse openacc\ninteger :: queue = QUEUE\ninclude "set.inc"\n'
+        b"print *, acc_get_default_async()\nend\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_bytes("\N{BYTE ORDER MARK}".encode() + text.replace(b"\n", b"\r\n"))
+    (tmp_path / "flags").write_bytes(b"-acc\r\nmain.F90\r\n")
+    assert shell("gpuld-fortran @flags; ./a.out", tmp_path, GPULD_DEVICE="emulated").stdout.split() == ["3"]

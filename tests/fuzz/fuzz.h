@@ -4,6 +4,8 @@
 
 #include "link/library.h"
 
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
 void fuzz_elf(struct view input);
 void fuzz_fatbin(struct view input);
 void fuzz_manifest(struct view input);

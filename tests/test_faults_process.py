@@ -59,6 +59,14 @@ WORK = Project(
               return !copy;
             }
             """,
+        "team.c": """
+            double total(void) {
+              int sum = 0;
+              #pragma omp target parallel for reduction(+:sum) map(sum)
+              for (int i = 0; i < 100; i++) sum += i;
+              return sum;
+            }
+            """,
         "state.f90": """
             module state
               real(8), allocatable :: field(:)
@@ -119,6 +127,7 @@ WORK = Project(
     """
     gpuld-cc -acc -O2 -fPIC -shared work.c -o libwork.so
     gpuld-cc -mp=gpu -O2 -fPIC -shared target.c -o libtarget.so
+    gpuld-cc -mp=gpu -O2 -fPIC -shared team.c -o libteam.so
     gpuld-fortran -acc -O2 -fPIC -shared state.f90 -o libstate.so
     gcc ending.c -o ending
     """,
@@ -182,6 +191,17 @@ def test_the_host_device_works_in_a_child_whatever_other_threads_do(device):
         device,
         "for _ in range(3): threading.Thread(target=work.churn, args=[2**31 - 1], daemon=True).start()",
         "for _ in range(20): expect(in_child(lambda: (work.churn(1), work.next())[1]), 11)",
+    )
+
+
+@pytest.mark.devices("emulated", "host")
+def test_the_threads_that_ran_a_target_region_outlive_its_library(device):
+    run(
+        device,
+        "for _ in range(20): team = load('libteam.so'); expect(team.total(), 4950); unload(team)",
+        "assert not is_loaded('libteam.so')",
+        OMP_NUM_THREADS=2,
+        OMP_WAIT_POLICY="active",
     )
 
 

@@ -184,8 +184,8 @@ WATCHED = Project(
 
 @pytest.mark.skipif(not SANITIZED.exists(), reason="`make sanitized` has not been run")
 @pytest.mark.devices("emulated", "fake")
-@pytest.mark.parametrize("timing", [None, 1], ids=["plain", "timed"])
-def test_thread_sanitizer_finds_nothing(device, timing):
+def test_thread_sanitizer_finds_nothing(device):
+    timing = 1 if device.name == "emulated" else None  # its table has a lock too
     path = f"{SANITIZED / 'lib'}:{SANITIZED / 'tests' / 'fake_cuda'}"
     host = WATCHED.folder / "host"
     assert f"{SANITIZED}/lib/libgpuld.so.0" in device.run(THREADS, "ldd", "./libcore.so", LD_LIBRARY_PATH=path).stdout

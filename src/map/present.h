@@ -5,7 +5,8 @@
  * (dynamic), or a declaration or acc_map_data (pins).
  *
  * One lock guards all of it. Every change is a `struct work`, which decides under the lock and copies after leaving it
- * (transfer.c). The device's locks are taken inside this one, to allocate memory and for nothing that waits. */
+ * (transfer.c). The device's locks are taken inside this one, to allocate memory and for nothing that waits,
+ * except that declared allocatables are compared between the emulated device's regions. */
 #ifndef GPULD_MAP_PRESENT_H
 #define GPULD_MAP_PRESENT_H
 

@@ -98,6 +98,14 @@ void gpuld_shim_thread(void *data) {
   gpuld_omp_join_region(outer);
 }
 
+/* With no GPU, a region starts the host runtime's threads. They outlive it, and would crash if dlclose took that
+ * runtime away with its last user. */
+__attribute__((constructor)) static void keep_host_runtime(void) {
+  Dl_info runtime;
+  if (dladdr((void *)GOMP_parallel, &runtime) && !dlopen(runtime.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+    dlerror();
+}
+
 static void isolate(void (*function)(void *), void *data) {
   if (omp_get_level())
     GOMP_parallel(function, data, 1, 0);

@@ -91,16 +91,24 @@ static struct data_construct *remember(const struct openmp_directive *directive)
   return construct;
 }
 
+/* It unmaps even when the device cannot be entered: data that stayed present would make a later construct skip copies.
+ */
 static struct error *end_innermost(bool copies) {
   struct openmp_thread *thread = openmp_thread();
   struct data_construct *construct = thread->innermost;
   thread->innermost = construct->outer;
-  unsigned short *kinds = (unsigned short *)construct->exit.kinds;
-  for (size_t index = 0; !copies && index < construct->exit.count; index++)
-    kinds[index] = exit_kind(kinds[index], false);
-  struct error *error = run(map_exit, &construct->exit, NULL);
+  struct call call;
+  struct map_request request;
+  struct error *error = openmp_call_begin(&call, &construct->exit);
+  if (call.table) {
+    error = error_first(error, openmp_request(&call, &construct->exit, &request));
+    unsigned short *kinds = (unsigned short *)construct->exit.kinds;
+    for (size_t index = 0; (error || !copies) && index < construct->exit.count; index++)
+      kinds[index] = exit_kind(kinds[index], false);
+    error = error_first(error, map_exit(&thread->mapper, call.table, &request));
+  }
   free(construct);
-  return error;
+  return call_leave(&call, error);
 }
 
 static void abandon_innermost(void) {

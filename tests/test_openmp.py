@@ -247,6 +247,17 @@ TEAMS = checks(
       EXPECT(wrong, 0);
     }
 
+    CHECK(simd_lanes_have_room_for_variables_and_calls) {
+      int sums[64];
+    #pragma omp target map(from : sums)
+    #pragma omp simd
+      for (int i = 0; i < 64; i++) {
+        char bytes[600];
+        sums[i] = sum_of_ones(bytes, 500 + i) + on_a_growing_stack(400);
+      }
+      EXPECT_EACH(sums, 64, 900 + i);
+    }
+
     CHECK(false_if_runs_on_the_host) {
       int initial = 0, array[2] = {1, 2}, teams = 0;
     #pragma omp target teams if(0) num_teams(3) firstprivate(array) reduction(+ : teams) map(initial)

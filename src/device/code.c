@@ -149,6 +149,12 @@ struct error *kernel_resident_blocks(struct device *device, const struct kernel 
   return NULL;
 }
 
+struct error *kernels_need_stack(struct device *device, uint64_t size) {
+  size_t limit;
+  TRY(CUDA(device, cuCtxGetLimit, &limit, CU_LIMIT_STACK_SIZE));
+  return size <= limit ? NULL : CUDA(device, cuCtxSetLimit, CU_LIMIT_STACK_SIZE, size);
+}
+
 struct error *kernel_launch(struct device *device, struct queue *queue, const struct kernel *kernel, struct grid grid,
                             void **parameters) {
   CUresult result = cuda->cuLaunchKernel(kernel->function, grid.blocks, 1, 1, grid.threads_x, grid.threads_y, 1, 0,

@@ -37,6 +37,9 @@ MUST_CHECK struct error *module_inherit(struct device *device, struct module *mo
 MUST_CHECK struct error *kernel_resident_blocks(struct device *device, const struct kernel *kernel, unsigned threads,
                                                 unsigned *blocks);
 
+/* Raises the size of each thread's stack, which limits the kernels whose need the device link cannot work out. */
+MUST_CHECK struct error *kernels_need_stack(struct device *device, uint64_t size);
+
 struct grid {
   unsigned blocks, threads_x, threads_y;
 };

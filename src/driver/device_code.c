@@ -51,9 +51,8 @@ static struct error *run_offload_compiler(const struct options *options, const c
   const char *path = scratch_path("device.ptx");
   struct words command = {0};
   TRY(toolchain_command(TOOL_OFFLOAD, &command));
-  /* A function that a `simd` loop calls keeps its frame in that reserve. */
   if (is_openmp)
-    WORDS_ADD(&command, "-fopenmp", "-mgomp", "-msoft-stack-reserve-local=1024");
+    WORDS_ADD(&command, "-fopenmp", "-mgomp");
   else
     WORDS_ADD(&command, "-fopenacc");
   WORDS_ADD(&command, "-foffload-abi=lp64", device_code_optimization(options), text_format("-misa=sm_%u", sm),

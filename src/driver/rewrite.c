@@ -17,6 +17,7 @@ static const struct {
     {NULL, rewrite_target, USER_CODE | SUPPORT_CODE},
     {"team-heap", rewrite_team_heap, SUPPORT_CODE},
     {NULL, rewrite_openmp, USER_CODE},
+    {NULL, rewrite_simd_stacks, USER_CODE},
     {NULL, rewrite_twin_literals, USER_CODE},
     {NULL, rewrite_local_atomics, USER_CODE},
     {"by-value", rewrite_by_value, USER_CODE},

@@ -42,6 +42,7 @@ void rewrite_matmul(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_stack_guard(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_local_atomics(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_openmp(struct ptx_writer *writer, const struct rewrite_plan *plan);
+void rewrite_simd_stacks(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_team_heap(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_twin_literals(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_support(struct ptx_writer *writer, const struct rewrite_plan *plan);

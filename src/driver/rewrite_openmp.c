@@ -8,10 +8,12 @@
 #include "driver/rewrite.h"
 #include "format/records.h"
 
+#include <inttypes.h>
+
 #define BODY_SUFFIX "$impl"
 #define LIBRARY_STATE "gomp_nvptx_main __nvptx_stacks __nvptx_uni"
 
-enum { OTHER_PARAMETERS_SIZE = 32 };
+enum { OTHER_PARAMETERS_SIZE = 32, SIMD_FRAMES_SIZE = 1024 };
 
 static const char declarations[] = "\n.extern .shared .u64 __nvptx_stacks[32];\n"
                                    ".extern .shared .u32 __nvptx_uni[32];\n"
@@ -93,6 +95,31 @@ void rewrite_openmp(struct ptx_writer *writer, const struct rewrite_plan *plan) 
     else if (owner && owner->is_flat)
       buffer_printf(ptx_replace(writer, (struct ptx_range){declaration->all.first, declaration->name_token + 1}),
                     ".entry %.*s", VIEW_ARGUMENTS(owner->entry.name));
+  }
+}
+
+static bool calls_more_than_openmp(const struct ptx_module *module, uint32_t token) {
+  if (!ptx_is(module, token, "call"))
+    return false;
+  struct view callee = ptx_text(module, token + (ptx_is(module, token + 1, "(") ? 5 : 1));
+  return !view_starts_with(callee, "omp_") && !view_starts_with(callee, "GOMP_");
+}
+
+/* In a `simd` loop each lane's variables, and the frames of what it calls, lie in the array %simtstack_ar. If the
+ * function makes any call, GCC gives that array 128 bytes whatever it has to hold. */
+void rewrite_simd_stacks(struct ptx_writer *writer, const struct rewrite_plan *plan) {
+  const struct ptx_module *module = writer->module;
+  VECTOR_EACH (const struct ptx_declaration, declaration, &module->declarations) {
+    uint64_t variables = 0, frames = 0, size;
+    for (uint32_t token = declaration->body.first; plan->is_openmp && token < declaration->body.end; token++) {
+      if (tokens_match(module, token, "%simtstack_ar + * ; sub.u64 * , * , * ;") &&
+          view_to_number(ptx_text(module, token + 9), &size) && size > variables)
+        variables = size;
+      frames = calls_more_than_openmp(module, token) ? SIMD_FRAMES_SIZE : frames;
+    }
+    for (uint32_t token = declaration->body.first; variables + frames && token < declaration->body.end; token++)
+      if (ptx_is(module, token, "%simtstack_ar") && view_to_number(ptx_text(module, token + 2), &size))
+        buffer_printf(ptx_replace_token(writer, token + 2), "%" PRIu64, size + round_up(variables, 8) + frames);
   }
 }
 

@@ -38,10 +38,10 @@ static void note_stack_use(struct survey *survey, const struct object *object, u
   const struct ptx_module *module = &object->ptx;
   struct view word = ptx_text(module, token);
   bool is_users = !(object->flags & OBJECT_SUPPORT);
-  if (view_is(word, "%frame_ar") && ptx_is(module, token + 1, "["))
-    survey->need.frames += number_at(module, token + 2);
+  if ((view_is(word, "%frame_ar") || view_is(word, "%simtstack_ar")) && ptx_is(module, token + 1, "["))
+    survey->need.local += number_at(module, token + 2);
   else if (view_is(word, "sub.u64") && (ptx_is(module, token + 3, "%sspprev") || ptx_is(module, token + 3, "%frame")))
-    survey->need.frames += number_at(module, token + 5) + FRAME_PADDING;
+    survey->need.soft += number_at(module, token + 5) + FRAME_PADDING;
   else if (view_is(word, "%stack") && ptx_is(module, token + 1, ","))
     survey->need.grows |= is_users && (ptx_is(module, token + 2, "%stack") || ptx_is(module, token - 1, "mov.u64"));
   else if (view_is(word, ".callprototype"))
@@ -110,7 +110,7 @@ static struct error *can_run_flat(const struct plan *plan, const struct symbol *
   if (setting_disables("flat-kernels"))
     return NULL;
   struct survey survey = survey_kernel(plan, kernel);
-  *can = !survey.callee && !survey.need.grows && survey.need.frames <= LARGEST_FLAT_STACK;
+  *can = !survey.callee && !survey.need.grows && survey.need.local <= LARGEST_FLAT_STACK;
   return survey.error;
 }
 

@@ -9,9 +9,9 @@
 
 /* What a kernel's calls ask of its stack. */
 struct stack_need {
-  uint64_t frames; /* the sum over every function that it can reach */
-  bool grows;      /* by recursion, alloca, tasks or calls through pointers */
-  bool forks;      /* it may start a team of threads */
+  uint64_t local, soft; /* the frames on each kind of stack, summed over every function that it can reach */
+  bool grows;           /* by recursion, alloca, tasks or calls through pointers */
+  bool forks;           /* it may start a team of threads */
 };
 
 /* Whether the image runs this kernel, of the two that a target region can have: the flat one if that is able to run. */

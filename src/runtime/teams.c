@@ -7,6 +7,8 @@
 enum {
   WARP_SIZE = 32,
   USUAL_THREADS = 8,
+  USUAL_LOCAL_STACK = 1024, /* CUDA's default, most of which goes to saved registers */
+  SPARE_LOCAL_STACK = 288,
   LIBRARY_STACK = 16 << 10, /* for the alloca and recursion in GCC's device libraries */
   GROWING_STACK = 128 << 10,
   MEMORY_SHARE = 16, /* large stacks mean fewer teams, so that they take at most one part in this many */
@@ -26,7 +28,10 @@ struct error *teams_prepare(struct teams *teams, struct device *device, const st
   if (setting_find("GPULD_OMP_STACK_SIZE", &setting))
     TRY(setting_number(&setting, &room));
   room = linked->stack.grows ? room < UINT32_MAX ? room : UINT32_MAX : 0;
-  teams->stack_size = round_up(linked->stack.frames + LIBRARY_STACK + room, DEVICE_ALIGNMENT);
+  teams->stack_size = round_up(linked->stack.soft + LIBRARY_STACK + room, DEVICE_ALIGNMENT);
+  /* GCC's library calls regions through pointers, so the device link cannot size their local stacks. */
+  if (linked->stack.local > SPARE_LOCAL_STACK)
+    TRY(kernels_need_stack(device, USUAL_LOCAL_STACK + linked->stack.local));
   teams->most_threads = linked->stack.forks ? smaller(linked->kernel.most_threads / WARP_SIZE, OPENMP_MOST_THREADS) : 1;
   for (unsigned threads = 1; threads <= teams->most_threads; threads++) {
     TRY(kernel_resident_blocks(device, &linked->kernel, threads * WARP_SIZE, &teams->resident[threads]));

@@ -130,6 +130,19 @@ IN_C = checks(
       EXPECT_EACH(sums, N, 5 * i);
     }
 
+    CHECK(a_private_array_may_have_a_variable_length) {
+      static int sums[ROWS];
+      volatile int wanted = 3;
+      int n = wanted, work[n][n];
+    #pragma acc parallel loop private(work) copyout(sums)
+      for (int row = 0; row < ROWS; row++) {
+        for (int i = 0; i < n * n; i++)
+          work[i / n][i % n] = row + i;
+        sums[row] = work[2][1];
+      }
+      EXPECT_EACH(sums, ROWS, i + 7);
+    }
+
     CHECK(lanes_share_their_workers_array) {
       static int sums[ROWS];
     #pragma acc parallel loop copyout(sums)
@@ -217,6 +230,35 @@ IN_FORTRAN = checks(
         end do
         call expect(b, [1, 1 + n / 2, 1 + n / 2, 1])
         call expect(a, n / 4 + n * b)
+      end subroutine
+
+      subroutine use_work_arrays(m, start, sums)
+        integer :: m, row
+        real(8), allocatable :: start(:), work(:, :)
+        real(8) :: automatic(m), sums(rows)
+        allocate(work(0:1, m))
+        !$acc parallel loop private(automatic(1:m), work) firstprivate(start)
+        do row = 1, rows
+          automatic = row
+          work(0, :) = start
+          work(1, :) = automatic
+          sums(row) = sum(work)
+        end do
+        !$acc kernels loop independent private(automatic, work)
+        do row = 1, rows
+          automatic = row
+          work(1, :) = automatic
+          sums(row) = sums(row) + work(1, m)
+        end do
+      end subroutine
+
+      subroutine check_allocatable_and_automatic_arrays_may_be_private() bind(c)
+        real(8), allocatable :: start(:)
+        real(8) :: sums(rows)
+        integer :: i
+        start = [1, 2, 3]
+        call use_work_arrays(3, start, sums)
+        call expect(sums, [(6 + 4 * i, i = 1, rows)])
       end subroutine
 
       subroutine check_lanes_share_a_private_array() bind(c)

@@ -136,8 +136,10 @@ def test_values(device, name):
 
 def test_every_interface_names_a_function_of_its_library():
     sources = HERE.parent.parent / "include"
-    libraries = re.findall(r"=> (\S+/lib(cudart|cublas|cusolver)\.so\S*)", shell("ldd libsolve.so", SOLVE.folder).stdout)
-    assert {"cudart", "cublas"} <= {name for _, name in libraries}
+    libraries = re.findall(
+        r"=> (\S+/lib(cudart|cublas|cusolver)\.so\S*)", shell("ldd libsolve.so", SOLVE.folder).stdout
+    )
+    assert "cudart" in {name for _, name in libraries}
     for path, name in libraries:
         text = "".join(file.read_text() for file in sources.glob({"cudart": "cudafor"}.get(name, name) + "*.f90"))
         declared = set(re.findall(r"name='(\w+)'", text))

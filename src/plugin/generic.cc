@@ -103,6 +103,7 @@ static void parse_file() {
   kernels::rewrite_compute_constructs(*loop_tuning);
   for (tree function : functions) {
     place_private_arrays(function);
+    refuse_unplaced_arrays(function);
     walk_tree_without_duplicates(&DECL_SAVED_TREE(function), visit, function);
   }
   refuse_unplaced_sections();

@@ -29,6 +29,7 @@ void gpuld_acc_follow(void *descriptor, int rank, const char *name);
 void gpuld_acc_unfollow(void *descriptor);
 /* The host memory that stands for a construct's private arrays. The caller frees it. */
 void *gpuld_acc_allocate_host(size_t size);
+size_t gpuld_acc_array_size(const void *descriptor, int rank);
 
 /* The shim jumps from one name to the other, so each definition must have the type that openacc.h gives. */
 #define C_NAMES_ONLY

@@ -36,3 +36,7 @@ void *gpuld_acc_allocate_host(size_t size) {
     runtime_fail(error_new(ERROR_HOST_MEMORY, "cannot allocate %zu bytes for the copies of a private array", size));
   return memory;
 }
+
+size_t gpuld_acc_array_size(const void *descriptor, int rank) {
+  return descriptor_data_size(descriptor, (unsigned)rank);
+}

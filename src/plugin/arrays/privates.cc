@@ -1,11 +1,13 @@
 // GCC keeps a private array on each thread's own stack, unless it is a gang loop's and has its address taken. Then what
-// the threads of an inner loop write to it is silently lost. And it has no private sections of pointers at all.
+// the threads of an inner loop write to it is silently lost. And it has no private sections of pointers, or private
+// arrays whose size is known only at run time.
 //
-// Both get a slot in a pool of device memory, which the construct maps with `create`. The pool's size follows from the
-// counts of gangs, workers and lanes, so the construct is given those that it does not state.
+// All these get a slot in a pool of device memory, which the construct maps with `create`. The pool's size follows from
+// the counts of gangs, workers and lanes, so the construct is given those that it does not state.
 #include "plugin/arrays/privates.h"
 
 #include "plugin/arrays/uses.h"
+#include "plugin/declared.h"
 #include "plugin/hints.h"
 #include "plugin/loops.h"
 
@@ -56,6 +58,18 @@ static bool is_written_by_inner_loop(tree *code, tree variable) {
   return written;
 }
 
+// The type of an allocatable array's descriptor, or null.
+static tree descriptor_type_of(tree variable) {
+  tree type = POINTER_TYPE_P(TREE_TYPE(variable)) ? TREE_TYPE(TREE_TYPE(variable)) : TREE_TYPE(variable);
+  bool is_array = TREE_CODE(type) == RECORD_TYPE && lang_hooks.decls.omp_array_data(variable, true);
+  return is_array && lang_hooks.decls.omp_allocatable_p(variable) ? type : NULL_TREE;
+}
+
+static bool is_sized_at_run_time(tree variable) {
+  tree type = array_type_of(variable);
+  return type ? TYPE_SIZE_UNIT(type) && int_size_in_bytes(type) < 0 : descriptor_type_of(variable) != NULL_TREE;
+}
+
 static bool needs_slot(Region &region, tree variable, tree *scope, bool in_gang_loop) {
   tree type = array_type_of(variable);
   HOST_WIDE_INT size = type ? int_size_in_bytes(type) : 0;
@@ -80,7 +94,8 @@ static void take_clauses(Region &region, tree holder, bool per_gang) {
       continue;
     tree variable = OMP_CLAUSE_DECL(clause), *scope = &OMP_BODY(holder);
     bool is_section = private_sections.count(clause);
-    if (!is_section && !needs_slot(region, variable, scope, holder != region.construct && names_only_gang(holder)))
+    if (!is_section && !is_sized_at_run_time(variable) &&
+        !needs_slot(region, variable, scope, holder != region.construct && names_only_gang(holder)))
       continue;
     region.privates.push_back({variable, scope, per_gang, initialised, private_sections[clause], NULL_TREE});
     private_sections.erase(clause);
@@ -144,6 +159,11 @@ static tree in_bytes(const Private &item, tree count) {
 }
 
 static tree data_size(const Private &item) {
+  if (tree descriptor = descriptor_type_of(item.variable)) {
+    tree type = build_function_type_list(size_type_node, ptr_type_node, integer_type_node, NULL_TREE);
+    return build_call_expr(runtime_function("gpuld_acc_array_size", type), 2, data_address(item.variable),
+                           build_int_cst(integer_type_node, descriptor_rank(descriptor)));
+  }
   return item.section.length ? in_bytes(item, item.section.length) : TYPE_SIZE_UNIT(array_type_of(item.variable));
 }
 
@@ -184,6 +204,27 @@ static tree copy_bytes(tree target, tree source, tree size) {
   return build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3, target, source, fold_convert(size_type_node, size));
 }
 
+// A descriptor starts with the address of its data.
+static tree host_data(const Private &item) {
+  tree address = data_address(item.variable);
+  return descriptor_type_of(item.variable) ? object_at(address, ptr_type_node) : address;
+}
+
+// Gives the address of a descriptor on the device that has the host's bounds, and `slot` for its data if it has any.
+// The host's travels as plain words, which gfortran leaves alone.
+static tree copy_descriptor(const Region &region, Scope &host, Scope &device, tree variable, tree slot) {
+  tree type = descriptor_type_of(variable), size = TYPE_SIZE_UNIT(type);
+  tree words = host.declare(build_array_type_nelts(ptr_type_node, tree_to_uhwi(size) / sizeof(void *)), "bounds");
+  host.add(copy_bytes(data_address(words), data_address(variable), size));
+  push_clause(region.construct, OMP_CLAUSE_FIRSTPRIVATE, words);
+  tree address = data_address(device.declare(type, "descriptor")), data = object_at(address, ptr_type_node);
+  device.add(copy_bytes(unshare_expr(address), data_address(words), size));
+  tree is_allocated = build2(NE_EXPR, boolean_type_node, unshare_expr(data), null_pointer_node);
+  device.assign(data,
+                build3(COND_EXPR, ptr_type_node, is_allocated, fold_convert(ptr_type_node, slot), null_pointer_node));
+  return unshare_expr(address);
+}
+
 namespace {
 
 struct Counts {
@@ -208,8 +249,7 @@ static void place(const Region &region, Scope &host, const Private &item, const 
   if (item.initialised) {
     tree size = host.define("size", data_size(item));
     buffers.push_back(map_buffer(region, host, item, item.size, GOMP_MAP_TO));
-    host.add(
-        copy_bytes(buffers.back(), fold_build_pointer_plus(data_address(item.variable), unshare_expr(skipped)), size));
+    host.add(copy_bytes(buffers.back(), fold_build_pointer_plus(host_data(item), unshare_expr(skipped)), size));
     device.add(copy_bytes(slot, buffers.back(), size));
     push_clause(region.construct, OMP_CLAUSE_FIRSTPRIVATE, size);
   }
@@ -220,6 +260,8 @@ static void place(const Region &region, Scope &host, const Private &item, const 
     device.add(build3(COND_EXPR, void_type_node, fold_build2(GT_EXPR, boolean_type_node, data_size(item), item.size),
                       build_call_expr(builtin_decl_explicit(BUILT_IN_TRAP), 0), void_node));
   tree origin = fold_build_pointer_plus(slot, fold_build1(NEGATE_EXPR, sizetype, skipped));
+  if (descriptor_type_of(item.variable))
+    origin = copy_descriptor(region, host, device, item.variable, slot);
   tree type = POINTER_TYPE_P(TREE_TYPE(item.variable)) ? TREE_TYPE(item.variable) : ptr_type_node;
   redirect_data(item.scope, item.variable, device.define("data", fold_convert(type, origin)));
   device.add(*item.scope);
@@ -274,6 +316,16 @@ void place_private_arrays(tree function) {
     if (!region.privates.empty())
       place_all(region, node);
     return false;
+  });
+}
+
+void refuse_unplaced_arrays(tree function) {
+  each_node(&DECL_SAVED_TREE(function), [](tree *node) {
+    tree clauses = TREE_CODE(*node) == OACC_LOOP ? OMP_FOR_CLAUSES(*node) : NULL_TREE;
+    for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+      if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE && is_sized_at_run_time(OMP_CLAUSE_DECL(clause)))
+        error_at(EXPR_LOCATION(*node), "the private array %qD needs a constant size here", OMP_CLAUSE_DECL(clause));
+    return true;
   });
 }
 

@@ -89,17 +89,13 @@ static tree combined(tree_code code, tree total, tree part) {
   return build3(COND_EXPR, type, truth, build_one_cst(type), build_zero_cst(type));
 }
 
-static tree at(tree address, tree type) {
-  return build1(INDIRECT_REF, type, fold_convert(build_pointer_type(type), address));
-}
-
 // `address` and `part` are variables.
 static void combine_atomically(Scope &scope, tree_code code, tree address, tree part) {
   tree type = TREE_TYPE(part);
   if (is_logical(code)) {
     bool any = code == TRUTH_ORIF_EXPR;
     tree store =
-        build2(MODIFY_EXPR, void_type_node, at(address, type), any ? build_one_cst(type) : build_zero_cst(type));
+        build2(MODIFY_EXPR, void_type_node, object_at(address, type), any ? build_one_cst(type) : build_zero_cst(type));
     scope.add(build3(COND_EXPR, void_type_node, truth_of(part), any ? store : void_node, any ? void_node : store));
   } else if (TREE_CODE(type) == COMPLEX_TYPE && code == PLUS_EXPR) {
     tree half = TREE_TYPE(type), second = fold_build_pointer_plus(address, TYPE_SIZE_UNIT(half));
@@ -111,7 +107,7 @@ static void combine_atomically(Scope &scope, tree_code code, tree address, tree 
     scope.add(build_call_expr(function, 2, address, fold_convert(operand, part)));
   } else {
     tree total = scope.define("total", fold_convert(build_pointer_type(type), address));
-    tree update = build2(OMP_ATOMIC, void_type_node, total, combined(code, at(total, type), part));
+    tree update = build2(OMP_ATOMIC, void_type_node, total, combined(code, object_at(total, type), part));
     OMP_ATOMIC_MEMORY_ORDER(update) = OMP_MEMORY_ORDER_RELAXED;
     scope.add(update);
   }
@@ -197,7 +193,7 @@ static void reduce_by_scalars(const Place &place, const Reduction &reduction, tr
     if (is_shared)
       combine_atomically(outside, reduction.code, outside.define("total", address), parts[index]);
     else
-      outside.assign(at(address, type), combined(reduction.code, at(address, type), parts[index]));
+      outside.assign(object_at(address, type), combined(reduction.code, object_at(address, type), parts[index]));
   }
   OMP_FOR_BODY(loop) = iteration.finish();
   *node = outside.finish();

@@ -87,6 +87,10 @@ tree data_address(tree variable) {
   return fold_convert(ptr_type_node, build_fold_addr_expr(variable));
 }
 
+tree object_at(tree address, tree type) {
+  return build1(INDIRECT_REF, type, fold_convert(build_pointer_type(type), address));
+}
+
 static void replace(tree *code, tree variable, tree replacement) {
   each_node(code, [&](tree *node) {
     if (*node == variable) {
@@ -117,9 +121,7 @@ void redirect_data(tree *code, tree variable, tree address) {
       *node = copy_node(*node);
     return true;
   });
-  replace(code, variable,
-          POINTER_TYPE_P(type) ? fold_convert(type, address)
-                               : build1(INDIRECT_REF, type, fold_convert(build_pointer_type(type), address)));
+  replace(code, variable, POINTER_TYPE_P(type) ? fold_convert(type, address) : object_at(address, type));
 }
 
 tree Scope::declare(tree type, const char *name) {

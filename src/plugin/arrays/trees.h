@@ -32,6 +32,7 @@ tree root_of(tree expression);
 tree array_type_of(tree variable);
 // The address at which a variable's data starts.
 tree data_address(tree variable);
+tree object_at(tree address, tree type);
 
 // Makes `*code` use the data at `address`, a variable, in place of that of `variable`.
 void redirect_data(tree *code, tree variable, tree address);

@@ -228,7 +228,7 @@ TEAMS = checks(
       for (int i = 0; i < n; i++) sum += bytes[i];
       return sum;
     }
-    int on_a_growing_stack(int n) {
+    __attribute__((noipa)) int on_a_growing_stack(int n) {
       char bytes[n];
       return sum_of_ones(bytes, n);
     }

@@ -159,7 +159,8 @@ def test_fortran_may_have_mismatched_arguments_and_long_lines(tmp_path):
 def test_c_calls_module_procedures_by_nvfortrans_names(tmp_path):
     (tmp_path / "m.f90").write_text(
         "module Solver\ncontains\ninteger function Twice(i)\ntwice = 2 * i\nend function\n"
-        "integer function wrap()\ninteger, external :: solver_wrap\nwrap = solver_wrap() + 1\nend function\nend module\n"
+        "integer function wrap()\ninteger, external :: solver_wrap\n"
+        "wrap = solver_wrap() + 1\nend function\nend module\n"
     )
     (tmp_path / "main.c").write_text(
         "#include <stdio.h>\nint solver_twice_(int *), __solver_MOD_wrap(void);\nint solver_wrap_(void) { return 6; }\n"

@@ -112,7 +112,7 @@ DEFINE_DIRECTIVE(gpuld_acc_update, map_update)
 /* `declare` in a C or C++ function is one call where the variables come into scope, and one where they leave it. The
  * second has only kinds that unmap. A variable that was only required to be present gets no count. */
 static struct error *declare(struct mapper *mapper, struct present_table *table, const struct map_request *request) {
-  if (map_rule_of(request->kinds[0]).flags & RULE_EXITS)
+  if (map_rule_of(request->kinds[0]).flags & RULE_EXITS && (request->kinds[0] & 0xff) != MAP_KIND_ALLOC)
     return map_exit(mapper, table, request);
   unsigned short counted[request->count];
   for (size_t index = 0; index < request->count; index++)

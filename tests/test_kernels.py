@@ -325,7 +325,7 @@ IN_CPP = checks(
         {
           #pragma acc loop independent
           for (int i = 0; i < count; i++) values[i] = scale * i + offset;
-          for (int i = 0; i < count; i++) sum += values[i];
+          for (int i = 0; i < count; i++) sum += std::max(values[i], 0.0);
         }
       };
       work(1);

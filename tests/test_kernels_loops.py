@@ -29,6 +29,7 @@ IN_C = {
     "counting down": ("for (size_t i = n; i > 0; i--) a[i] = sqrt(b[i]);", None),
     "a while loop that counts": ("k = 0; while (k < n) { a[k] = 0; k++; }", None),
     "a pure function": (f"{EACH} a[i] = twice(b[i]);", None),
+    "a sum of calls": (f"{EACH} s += twice(b[i]) + sqrt(a[i]);", None),
     "a last value": (f"{EACH} a[i] = s = b[i];", None),
     "a flag": (f"{EACH} if (a[i] > 0) k = 1;", None),
     "a promise": (f"{INDEPENDENT} {EACH} p[where[i]] = q[i];", None),
@@ -190,3 +191,28 @@ def test_each_lane_reads_the_arguments_as_constants(tmp_path, disabled, shuffles
     shell("gpuld-cc -acc -O2 -gpu=keep -c fill.c", tmp_path, GPULD_DISABLE=disabled)
     ptx = (tmp_path / "fill.ptx").read_text()
     assert ("shfl" in ptx, "ld.u" in ptx) == (shuffles, generic_loads)
+
+
+def test_cpp_reduces_through_small_functions(tmp_path):
+    (tmp_path / "norms.cpp").write_text("""
+        #include <algorithm>
+        #include <cmath>
+        struct View { float *p; float operator[](int i) const { return p[i]; } };
+        float norms(const float *x, View view, int n) {
+          float sum = 0, most = 0, viewed = 0;
+          bool positive = true;
+          #pragma acc kernels
+          {
+            for (int i = 0; i < n; ++i) {
+              sum += std::sqrt(x[i]);
+              most = std::max(most, std::abs(x[i]));
+              positive &= x[i] > 0;
+            }
+            #pragma acc loop independent
+            for (int i = 0; i < n; ++i) viewed += view[i];
+          }
+          return sum + most + viewed + positive;
+        }
+        """)
+    report = shell("gpuld-c++ -acc -Minfo=accel -c norms.cpp", tmp_path).stderr
+    assert set(re.findall(r"implicit reduction\((.*)\)", report)) == {"+:sum", "max:most", "&:positive", "+:viewed"}

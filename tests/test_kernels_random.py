@@ -221,10 +221,12 @@ class Generator:
         last = self.random.choice(["n", "n", "n", "m", "40", "5", "n - 40", *indices])
         step = self.random.choice([1, 1, 1, 1, 2, 3, -1, -2])
         body = self.block([*indices, index])
-        if self.chance(0.1):
-            way_out = self.language.leave(self.random.choice(["exit", "cycle", "cycle"]))
-            body = self.language.when(self.condition([*indices, index]), way_out) + body
-        return self.language.loop(index, *(("3", last) if step > 0 else (last, "3")), step, body)
+        how = self.random.choice(["exit", "cycle", "cycle"]) if self.chance(0.1) else None
+        if how:
+            body = self.language.when(self.condition([*indices, index]), self.language.leave(how)) + body
+        clauses = self.random.choice(["", "", "auto", "vector(32)", "gang", "seq"])
+        directive = self.language.directive(f"loop {clauses}") if how != "exit" and self.chance(0.25) else []
+        return directive + self.language.loop(index, *(("3", last) if step > 0 else (last, "3")), step, body)
 
     def statement(self, indices):
         if len(indices) < 3 and self.chance([0.7, 0.4, 0.1][len(indices)]):
@@ -247,7 +249,9 @@ class Generator:
         if self.chance(0.15):
             body = write.repeat("w < 2", body + write.assign("w", "w + 1"))
         clauses = ["", "", "", "async(1)", "if(n > m)", "if(n < m)", "copy(s)", "copy(a, t) async"]
-        shown = [name for name in [*SCALARS, *"ijk"] if self.chance(0.4)]
+        # gfortran makes the index of each loop inside an `acc loop` private, as the standard says.
+        indices = "i" if any(line.startswith("!$acc loop") for line in body) else "ijk"
+        shown = [name for name in [*SCALARS, *indices] if self.chance(0.4)]
         return write.procedure(number, write.region(self.random.choice(clauses), body), shown)
 
     def project(self):

@@ -64,6 +64,9 @@ private:
   // Rounding keeps the order of numbers, and sums and products of integers wrap alike at any width.
   tree unwrap(tree value, bool ordered) const {
     for (;; value = TREE_OPERAND(value, 0)) {
+      // `s += f(x)` calls first, and then adds.
+      while (TREE_CODE(value) == COMPOUND_EXPR && !mentions(TREE_OPERAND(value, 0), scalar))
+        value = TREE_OPERAND(value, 1);
       if (TREE_CODE(value) == PAREN_EXPR || TREE_CODE(value) == NON_LVALUE_EXPR || TREE_CODE(value) == SAVE_EXPR)
         continue;
       if (!CONVERT_EXPR_P(value))
@@ -134,6 +137,11 @@ private:
   }
 
   tree_code assignment_operator(tree value) const {
+    // `flag &= x` converts to `bool` by comparing with 0.
+    tree bits =
+        TREE_CODE(value) == NE_EXPR && integer_zerop(TREE_OPERAND(value, 1)) ? TREE_OPERAND(value, 0) : NULL_TREE;
+    if (bits && TREE_CODE(type) == BOOLEAN_TYPE && (TREE_CODE(bits) == BIT_AND_EXPR || TREE_CODE(bits) == BIT_IOR_EXPR))
+      value = bits;
     tree bare = unwrap(value, false), a, b;
     if (CONVERT_EXPR_P(bare))
       bare = without_conversions(bare);

@@ -147,6 +147,29 @@ DERIVED_TYPES = checks(
         end subroutine
       end subroutine
 
+      subroutine check_a_dummy_pointer_is_attached() bind(c)
+        type(field) :: f
+        real(8), target :: a(2)
+        a = 1
+        f%p => a
+        !$acc data copyin(f) copy(a)
+        call add_through_both(f%p)
+        !$acc end data
+        call expect(a, [11, 3])
+      contains
+        subroutine add_through_both(p)
+          real(8), pointer :: p(:)
+          !$acc enter data attach(p)
+          !$acc serial present(f)
+          f%p(1) = f%p(1) + 10
+          !$acc end serial
+          !$acc exit data detach(p)
+          !$acc serial attach(p)
+          p(2) = p(2) + 2
+          !$acc end serial
+        end subroutine
+      end subroutine
+
       subroutine check_a_member_of_a_member() bind(c)
         type(mesh) :: m
         m%inner%v = [1, 2]

@@ -119,7 +119,7 @@ class Unit:
     def ptx(self):
         compiler = "$(gcc -dumpmachine)-accel-nvptx-none-gcc-$(gcc -dumpversion)"
         options = "-xlto -fopenacc -foffload-abi=lp64 -O2 -misa=sm_80 -fchecking -w -c -Wa,--no-verify"
-        shell(f"{compiler} {options} unit.o -o unit.ptx", self.folder)
+        shell(f"{compiler} {options} unit.o -o unit.ptx", self.folder, GCC_OFFLOAD_OMP_REQUIRES_FILE="requires")
         return (self.folder / "unit.ptx").read_text()
 
 

@@ -3,7 +3,7 @@ add_library(gpuld_driver STATIC
   library_record.c link.c link_inputs.c linker_flags.c markers.c options.c path.c pool.c process.c providers.c
   response_file.c rewrite.c rewrite_arithmetic.c rewrite_arguments.c rewrite_broadcasts.c
   rewrite_by_value.c rewrite_constants.c rewrite_float_parameters.c
-  rewrite_gangs.c rewrite_helpers.c rewrite_math.c rewrite_matmul.c rewrite_stack_guard.c rewrite_support.c rewrite_target.c scratch.c
+  rewrite_gangs.c rewrite_helpers.c rewrite_low_latency.c rewrite_math.c rewrite_matmul.c rewrite_stack_guard.c rewrite_support.c rewrite_target.c scratch.c
   support.c gcc_parts.c toolchain.c version_script.c)
 target_sources(gpuld_driver PRIVATE cuda_compile.c cuda_glue.c cuda_link.c cuda_lto.c cuda_objects.c cuda_stand_ins.c)
 target_sources(gpuld_driver PRIVATE openmp_support.c rewrite_local_atomics.c rewrite_openmp.c)

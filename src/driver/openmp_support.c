@@ -97,6 +97,8 @@ static const char heap[] = HEADER
                                                 "}\n";
 
 const char *openmp_support_define(const char *name) {
+  if (text_is(name, EMPTY_POOL))
+    return HEADER ".visible " EMPTY_POOL_DECLARATION;
   if (text_is_among(name, TEAM_STATE " omp_get_device_num omp_get_device_num_ gpuld_soft_stack"))
     return state;
   return text_is_among(name, TEAM_ALLOCATE " " TEAM_FREE) ? heap : NULL;

@@ -16,6 +16,7 @@ static const struct {
     {NULL, rewrite_support, SUPPORT_CODE},
     {NULL, rewrite_target, USER_CODE | SUPPORT_CODE},
     {"team-heap", rewrite_team_heap, SUPPORT_CODE},
+    {NULL, rewrite_low_latency_pool, SUPPORT_CODE},
     {NULL, rewrite_openmp, USER_CODE},
     {NULL, rewrite_simd_stacks, USER_CODE},
     {NULL, rewrite_twin_literals, USER_CODE},

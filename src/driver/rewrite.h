@@ -37,6 +37,7 @@ void rewrite_constants(struct ptx_writer *writer, const struct rewrite_plan *pla
 void rewrite_float_parameters(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_gangs(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_helpers(struct ptx_writer *writer, const struct rewrite_plan *plan);
+void rewrite_low_latency_pool(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_math(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_matmul(struct ptx_writer *writer, const struct rewrite_plan *plan);
 void rewrite_stack_guard(struct ptx_writer *writer, const struct rewrite_plan *plan);

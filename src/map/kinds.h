@@ -34,6 +34,7 @@ enum map_kind {
   MAP_KIND_ATTACH = 0x50,
   MAP_KIND_DETACH = 0x51,
   MAP_KIND_ATTACH_ZERO_LENGTH = 0x52,
+  MAP_KIND_STRUCT_UNORDERED = 0x5c,
   MAP_KIND_IMPLICIT_ALLOC = 0x60,
   MAP_KIND_IMPLICIT_TO = 0x61,
   MAP_KIND_IMPLICIT_FROM = 0x62,
@@ -42,6 +43,9 @@ enum map_kind {
   MAP_KIND_FORCE_TO = 0x81,
   MAP_KIND_FORCE_FROM = 0x82,
   MAP_KIND_FORCE_TOFROM = 0x83,
+  MAP_KIND_ALWAYS_PRESENT_TO = 0x95,
+  MAP_KIND_ALWAYS_PRESENT_FROM = 0x96,
+  MAP_KIND_ALWAYS_PRESENT_TOFROM = 0x97,
   MAP_KIND_FORCE_DETACH = 0xd1,
 };
 
@@ -64,9 +68,10 @@ enum rule_flag {
   RULE_OPTIONAL = 1 << 1, /* absent data keeps its host address; a pointer to absent data becomes null */
   RULE_TO = 1 << 2,
   RULE_FROM = 1 << 3,
-  RULE_FORCE = 1 << 4,  /* on exit, `finalize`; in an update, the data must be present */
-  RULE_EXITS = 1 << 5,  /* allowed on an exit */
-  RULE_ALWAYS = 1 << 6, /* copies whatever the counts are */
+  RULE_FORCE = 1 << 4,   /* on exit, `finalize`; in an update, the data must be present */
+  RULE_EXITS = 1 << 5,   /* allowed on an exit */
+  RULE_ALWAYS = 1 << 6,  /* copies whatever the counts are */
+  RULE_PRESENT = 1 << 7, /* absent data is an error on an exit and in an update too */
 };
 
 struct map_rule {

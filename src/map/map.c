@@ -87,7 +87,7 @@ static struct error *hold_for_exit(struct construct *construct, const struct ite
   if (!(item->rule & RULE_EXITS))
     return item_refuse(construct, item, "exit");
   struct mapping *piece = range_size(item->host) ? present_find(work->table, item->host) : NULL;
-  if (piece && !range_covers(piece->block->span, item->host))
+  if (piece ? !range_covers(piece->block->span, item->host) : item->rule & RULE_PRESENT && range_size(item->host))
     return report_missing(work, item->host, item->record->name);
   unsigned flags = HOLD_DROPS | (item->rule & RULE_FROM ? HOLD_COPY_OUT : 0) |
                    (item->rule & RULE_FORCE ? HOLD_FINALIZES : 0) | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0) |
@@ -128,7 +128,7 @@ static struct error *update_data(struct construct *construct, const struct item 
     return item_refuse(construct, item, "update");
   struct mapping *piece = present_find_whole(work->table, item->host);
   if (!piece && (present_find(work->table, item->host) ||
-                 (item->rule & RULE_FORCE && !device_owns(work->table->device, item->host.begin))))
+                 (item->rule & (RULE_FORCE | RULE_PRESENT) && !device_owns(work->table->device, item->host.begin))))
     return report_missing(work, item->host, item->record->name);
   for (; piece; piece = present_next(work->table, piece, item->host))
     TRY(work_copy(work, direction == RULE_TO ? TRANSFER_UPLOAD : TRANSFER_DOWNLOAD, piece,

@@ -13,6 +13,7 @@ add_library(gpuld_plugin MODULE
 target_sources(gpuld_plugin PRIVATE openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc)
 target_sources(gpuld_plugin PRIVATE
   arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc commons.cc hints.cc pragmas.cc)
+target_sources(gpuld_plugin PRIVATE descriptors.cc openmp/additions.cc)
 add_subdirectory(kernels)
 set_target_properties(gpuld_plugin PROPERTIES
   OUTPUT_NAME gpuld PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpuld

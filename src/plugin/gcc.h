@@ -1,4 +1,4 @@
-// GCC's headers, in the order they need, and the only place that tests GCC's version.
+// GCC's headers, in the order they need.
 //
 // The plugin is loaded into cc1, cc1plus and f951, so it may use only the middle end and `lang_hooks`.
 #ifndef GPULD_PLUGIN_GCC_H
@@ -46,23 +46,10 @@
 #include "omp-offload.h"
 #include "output.h"
 #include "bversion.h"
+#include "plugin/versions.h"
 // clang-format on
 
 namespace gpuld {
-
-using LocationsCallback = void (*)(diagnostic_context *, diagnostic_info *);
-
-// clang-format off
-#if BUILDING_GCC_MAJOR >= 14
-inline const char *message_format(const diagnostic_info &diagnostic) { return diagnostic.message.m_format_spec; }
-inline va_list *message_arguments(const diagnostic_info &diagnostic) { return diagnostic.message.m_args_ptr; }
-inline void set_locations_callback(LocationsCallback callback) { global_dc->set_set_locations_callback(callback); }
-#else
-inline const char *message_format(const diagnostic_info &diagnostic) { return diagnostic.message.format_spec; }
-inline va_list *message_arguments(const diagnostic_info &diagnostic) { return diagnostic.message.args_ptr; }
-inline void set_locations_callback(LocationsCallback callback) { global_dc->set_locations_cb = callback; }
-#endif
-// clang-format on
 
 inline bool has_attribute(tree declaration, const char *name) {
   return lookup_attribute(name, DECL_ATTRIBUTES(declaration)) != nullptr;
@@ -75,6 +62,10 @@ inline bool is_descriptor(tree object) {
 
 inline bool is_map(tree clause, gomp_map_kind kind) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_MAP_KIND(clause) == kind;
+}
+
+inline bool is_structure_map(tree clause) {
+  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && is_structure_kind(OMP_CLAUSE_MAP_KIND(clause));
 }
 
 // A data or compute construct, as against a loop.

@@ -7,6 +7,7 @@
 #include "plugin/arrays/reductions.h"
 #include "plugin/commons.h"
 #include "plugin/declared.h"
+#include "plugin/descriptors.h"
 #include "plugin/hints.h"
 #include "plugin/locals.h"
 #include "plugin/openmp/openmp.h"
@@ -32,6 +33,7 @@ static void visit_variable(tree variable, tree function) {
 
 static void visit_clauses(tree clauses, gomp_map_kind pointer_action) {
   attach_declared_pointers(clauses, pointer_action);
+  drop_references_after_attach(clauses);
   mark_logical_reductions(clauses);
   note_explicit_clauses(clauses);
 }

@@ -13,7 +13,7 @@ namespace gpuld {
 
 // The variable `p`, if the clause is GOMP_MAP_STRUCT on `*p`.
 static tree structure_pointer(tree clause) {
-  if (!is_map(clause, GOMP_MAP_STRUCT))
+  if (!is_structure_map(clause))
     return NULL_TREE;
   tree object = OMP_CLAUSE_DECL(clause);
   bool whole =

@@ -3,6 +3,7 @@
 //     after parsing      kernels/      split `kernels` regions into parallel and serial constructs
 //                        generic.cc    name the clauses; mend defaults
 //     before omplower    declared.cc   keep the clauses that GCC would drop
+//                        descriptors.cc   regroup GCC 14's clauses for Fortran descriptors
 //                        members.cc    pass the pointer to a structure whose members are mapped
 //     after omplower     sites.cc      list each construct's items
 //     after ompexp       calls.cc      call gpuld, with the site
@@ -20,6 +21,7 @@
 #include "plugin/calls.h"
 #include "plugin/commons.h"
 #include "plugin/declared.h"
+#include "plugin/descriptors.h"
 #include "plugin/generic.h"
 #include "plugin/hidden.h"
 #include "plugin/kernel.h"
@@ -92,6 +94,7 @@ struct Step {
 };
 
 static const Step steps[] = {
+    {"gpuld_descriptors", PASS_POS_INSERT_BEFORE, "omplower", regroup_descriptors},
     {"*gpuld_report_data", PASS_POS_INSERT_BEFORE, "omplower", kernels::report_data},
     {"gpuld_declared", PASS_POS_INSERT_BEFORE, "omplower", protect_declared_clauses},
     {"gpuld_members", PASS_POS_INSERT_BEFORE, "omplower", translate_structure_pointers},

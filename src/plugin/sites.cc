@@ -86,7 +86,7 @@ static Item describe(tree clause) {
                (is_pointer_variable(clause) ? ITEM_POINTER : 0) | (is_array(clause) ? ITEM_ARRAY : 0);
   if (is_zeroed(clause))
     item.flags |= ITEM_ZERO;
-  if ((is_map(clause, GOMP_MAP_STRUCT) && AGGREGATE_TYPE_P(type)) ||
+  if ((is_structure_map(clause) && AGGREGATE_TYPE_P(type)) ||
       (is_map(clause, GOMP_MAP_ATTACH) && is_descriptor(object)))
     item.extent = constant_size(type);
   if (is_firstprivate(clause)) {

@@ -2,6 +2,7 @@
  *
  * This links only to entry points that libgomp has had since GCC 4.9, which old copies of it, LLVM's libomp and Intel's
  * libiomp5 all have. */
+#include "abi/openmp/api.h"
 #include "format/openmp_calls.h"
 #include "shim/forward.h"
 
@@ -122,6 +123,42 @@ static void do_nothing(void *data) {
 static void wait_for(void **depend) {
   if (depend)
     GOMP_task(do_nothing, NULL, NULL, 0, 1, false, TASK_HAS_DEPENDENCES, depend, 0, NULL);
+}
+
+/* GCC's list for `depend(depobj: ...)` is a zero, the total, three counts of other kinds, and each object's address. */
+static void wait_for_objects(int count, void *(*objects)[2]) {
+  if (count <= 0 || !objects)
+    return;
+  void *depend[5 + count];
+  depend[0] = depend[2] = depend[3] = depend[4] = NULL;
+  depend[1] = (void *)(intptr_t)count;
+  for (int index = 0; index < count; index++)
+    depend[5 + index] = &objects[index];
+  wait_for(depend);
+}
+
+__attribute__((weak)) int omp_target_memcpy_async(void *target, const void *source, size_t size, size_t target_offset,
+                                                  size_t source_offset, int target_device, int source_device,
+                                                  int object_count, void *objects) {
+  wait_for_objects(object_count, objects);
+  return gpuld_omp_target_memcpy(target, source, size, target_offset, source_offset, target_device, source_device);
+}
+
+__attribute__((weak)) int omp_target_memcpy_rect_async(void *target, const void *source, size_t element_size, int rank,
+                                                       const size_t *volume, const size_t *target_offsets,
+                                                       const size_t *source_offsets, const size_t *target_extents,
+                                                       const size_t *source_extents, int target_device,
+                                                       int source_device, int object_count, void *objects) {
+  wait_for_objects(object_count, objects);
+  return gpuld_omp_target_memcpy_rect(target, source, element_size, rank, volume, target_offsets, source_offsets,
+                                      target_extents, source_extents, target_device, source_device);
+}
+
+/* No device shares the host's memory. */
+__attribute__((weak)) int omp_target_is_accessible(const void *host, size_t size, int device) {
+  (void)host;
+  (void)size;
+  return device == gpuld_omp_get_num_devices();
 }
 
 #define ITEM_PARAMETERS size_t count, void **addresses, const size_t *sizes, const unsigned short *kinds

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+enum { INITIAL_DEVICE = -1, INVALID_DEVICE = -4 }; /* omp_initial_device and omp_invalid_device */
 enum policy { POLICY_UNREAD, POLICY_DEFAULT, POLICY_MANDATORY, POLICY_DISABLED };
 
 /* Read from the environment at first use. `policy` is stored last. */
@@ -57,7 +58,10 @@ void gpuld_omp_default_was_set(void) {
 
 static struct error *find_default(int host_default, int *number) {
   TRY(settle());
-  *number = host_default;
+  /* Under a mandatory policy, GCC 14's libgomp starts with the invalid number if it has no device of its own. */
+  if (host_default == INVALID_DEVICE && !devices.default_is_chosen)
+    host_default = 0;
+  *number = host_default == INITIAL_DEVICE ? devices.count : host_default;
   if (host_default || devices.default_is_chosen || !devices.count)
     return NULL;
   struct device_choice current;

@@ -11,6 +11,7 @@ enum {
   SETS_TEAMS = 0x100,
   SETS_THREADS = 0x200,
   VALUE_SHIFT = 16,
+  NO_TEAMS_CONSTRUCT = -2, /* where GCC 12 gives 1 */
 };
 
 static void read_counts(void **arguments, struct launch *launch) {
@@ -19,7 +20,7 @@ static void read_counts(void **arguments, struct launch *launch) {
     intptr_t value = word & ARGUMENT_VALUE_FOLLOWS ? (intptr_t)*arguments++ : word >> VALUE_SHIFT;
     uint32_t count = value < 0 ? 0 : value > INT32_MAX ? INT32_MAX : (uint32_t)value;
     if ((word & (ARGUMENT_SETS | ARGUMENT_DEVICE)) == SETS_TEAMS)
-      launch->teams = count;
+      launch->teams = value == NO_TEAMS_CONSTRUCT ? 1 : count;
     else if ((word & (ARGUMENT_SETS | ARGUMENT_DEVICE)) == SETS_THREADS)
       launch->thread_limit = count;
   }

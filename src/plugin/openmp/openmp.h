@@ -45,6 +45,7 @@ bool is_openmp_routine(tree function);
 
 // On GENERIC: names the clauses of target constructs.
 void note_openmp_clauses();
+void adapt_openmp_additions();
 
 // Before omplower.
 void unshare_simd_atomics();

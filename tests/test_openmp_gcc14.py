@@ -1,0 +1,141 @@
+"""The OpenMP that GCC 14 adds, under scripts/check-gcc14."""
+
+import pytest
+
+from support import PREFIX, checks, each_check, library, shell
+
+RELEASE = shell("gpuld-cc -dumpversion", PREFIX, check=False).stdout.split(".")[0].strip()
+pytestmark = pytest.mark.skipif(RELEASE != "14", reason="needs GCC 14")
+
+ADDITIONS = checks(
+    "additions.c",
+    r"""
+    #include <omp.h>
+    #define DEVICE omp_get_default_device()
+
+    CHECK(present_modifier_uses_the_device_copy) {
+      int x = 1;
+    #pragma omp target enter data map(to : x)
+      x = 2;
+    #pragma omp target map(present, tofrom : x)
+      x *= 10;
+      EXPECT(x, 2);
+    #pragma omp target update from(present : x)
+      EXPECT(x, 10);
+      x = 3;
+    #pragma omp target map(always, present, tofrom : x)
+      x *= 10;
+      EXPECT(x, 30);
+      x = 4;
+    #pragma omp target exit data map(always, present, from : x)
+      EXPECT(x, 30);
+      EXPECT(omp_target_is_present(&x, DEVICE), 0);
+    }
+
+    CHECK(members_are_mapped_under_a_variable_index) {
+      struct { int unused, value; } pairs[4] = {{0}};
+      volatile int chosen = 2;
+      int i = chosen;
+      pairs[i].value = 5;
+    #pragma omp target map(pairs[i].value)
+      pairs[i].value += 2;
+      EXPECT(pairs[2].value, 7);
+    }
+
+    CHECK(a_region_without_teams_runs_once) {
+      int runs = 0;
+    #pragma omp target map(runs)
+    #pragma omp atomic
+      runs++;
+      EXPECT(runs, 1);
+    }
+
+    CHECK(low_latency_allocator_gives_usable_memory) {
+      int sum = 0;
+    #pragma omp target map(sum)
+      {
+        volatile int *numbers = omp_alloc(64 * sizeof(int), omp_pteam_mem_alloc);
+        for (int i = 0; i < 64; i++)
+          numbers[i] = i;
+        for (int i = 0; i < 64; i++)
+          sum += numbers[i];
+        omp_free((void *)numbers, omp_pteam_mem_alloc);
+      }
+      EXPECT(sum, 2016);
+    }
+
+    CHECK(initial_device_constant_is_the_host) {
+      int on_host = 0, usual = DEVICE;
+    #pragma omp target map(on_host) device(omp_initial_device)
+      on_host = omp_is_initial_device();
+      EXPECT(on_host, 1);
+      omp_set_default_device(omp_initial_device);
+    #pragma omp target map(on_host)
+      on_host += omp_is_initial_device();
+      EXPECT(on_host, 2);
+      EXPECT(omp_target_is_accessible(&usual, sizeof usual, DEVICE), 1);
+      omp_set_default_device(usual);
+      EXPECT(omp_target_is_accessible(&usual, sizeof usual, DEVICE), 0);
+    }
+
+    CHECK(asynchronous_copies_follow_their_dependences) {
+      int source = 0, result = 0, *memory = omp_target_alloc(sizeof source, DEVICE);
+      size_t one = 1, zero = 0;
+      omp_depend_t reads_source;
+    #pragma omp depobj(reads_source) depend(in : source)
+    #pragma omp parallel num_threads(1)
+      {
+    #pragma omp task depend(out : source) shared(source)
+        source = 9;
+        EXPECT(omp_target_memcpy_async(memory, &source, sizeof source, 0, 0, DEVICE, omp_initial_device, 1,
+                                       &reads_source), 0);
+    #pragma omp taskwait
+      }
+      EXPECT(omp_target_memcpy_rect_async(&result, memory, sizeof result, 1, &one, &zero, &zero, &one, &one,
+                                          omp_initial_device, DEVICE, 0, 0), 0);
+    #pragma omp taskwait
+      EXPECT(result, 9);
+      omp_target_free(memory, DEVICE);
+    }
+    """,
+    "-mp=gpu -O2",
+)
+
+
+@each_check(ADDITIONS)
+def test_additions(device, check):
+    device.check(ADDITIONS, check)
+
+
+DIRECTIVES = {
+    "region": "target map(present, to : absent)\nabsent++;",
+    "always": "target map(always, present, to : absent)\nabsent++;",
+    "update": "target update to(present : absent)",
+    "leave": "target exit data map(always, present, from : absent)",
+}
+ABSENT = library(
+    "absent.c",
+    "int absent;\n" + "".join(f"void {name}(void) {{\n#pragma omp {text}\n}}\n" for name, text in DIRECTIVES.items()),
+    "-mp=gpu -O2",
+)
+
+
+@pytest.mark.parametrize("function", DIRECTIVES)
+def test_present_modifier_refuses_absent_data(device, function):
+    assert "`absent` is not present" in device.refused(ABSENT, f"load('libabsent.so').{function}()")
+
+
+@pytest.mark.parametrize(
+    ("directive", "name"),
+    [
+        ("requires unified_shared_memory", "unified_shared_memory"),
+        ("requires reverse_offload", "reverse_offload"),
+        ("declare target enter(one) indirect", "indirect"),
+    ],
+)
+def test_what_the_runtime_cannot_do_is_refused(tmp_path, directive, name):
+    (tmp_path / "a.c").write_text(f"int one(void) {{ return 1; }}\n#pragma omp {directive}\n")
+    done = shell("gpuld-cc -mp=gpu -c a.c", tmp_path, check=False)
+    assert done.returncode
+    assert "gpuld does not support" in done.stderr
+    assert name in done.stderr

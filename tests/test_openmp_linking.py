@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import Project, checks, each_check
+from support import Project, checks, each_check, shell
 from support.projects import HERE
 
 FILES = {
@@ -227,3 +227,29 @@ def test_openacc_cannot_reach_openmp_constructs(device):
 def test_cuda_function_runs_once_for_each_call(device):
     total = device.call(CUDA, "bumps")
     assert total == (2057 if device.name == "nvidia" else 0)
+
+
+REGION = "void f(int *x) {\n#pragma omp target map(x[:1])\n  *x = 1;\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "offloads"),
+    [("-mp", False), ("-mp=gpu -foffload=disable", False), ("-acc -mp", True), ("-acc=host -mp=gpu", True)],
+)
+def test_flags_decide_where_regions_run(tmp_path, flags, offloads):
+    (tmp_path / "f.c").write_text(REGION)
+    done = shell(f"gpuld-cc {flags} -c f.c; nm -u f.o", tmp_path)
+    assert ("gpuld_shim_target" in done.stdout, "GOMP_target_ext" in done.stdout) == (offloads, not offloads)
+    assert ("target regions run on the host" in done.stderr) == (not offloads)
+
+
+def test_program_of_routines_alone_takes_them_from_gpuld(tmp_path):
+    (tmp_path / "f.c").write_text("#include <omp.h>\nint main(void) { return omp_get_num_devices() != 1; }\n")
+    shell("gpuld-cc -mp=gpu f.c; GPULD_DEVICE=emulated ./a.out", tmp_path)
+
+
+def test_directive_in_device_code_is_refused(tmp_path):
+    (tmp_path / "f.c").write_text(f"#pragma omp declare target\n{REGION}#pragma omp end declare target\n")
+    done = shell("gpuld-cc -mp=gpu -c f.c", tmp_path, check=False)
+    assert done.returncode == 1
+    assert "f.c:3:9: error: this OpenMP directive cannot be used in device code" in done.stderr

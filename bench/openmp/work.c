@@ -19,7 +19,7 @@ const char *device_name(void) {
   return on_host ? "the host" : "OpenMP's default device";
 }
 
-double *upload(double *host, int n) {
+double *upload(double *host, int n) { /* NOLINT(misc-unused-parameters): the directive uses it */
 #pragma omp target enter data map(to : host [0:n])
   return host;
 }

@@ -84,14 +84,14 @@ void rewrite_openmp(struct ptx_writer *writer, const struct rewrite_plan *plan) 
   VECTOR_EACH (const struct ptx_declaration, declaration, &writer->module->declarations) {
     struct planned_kernel *kernel = table_get(plan->kernels_by_name, declaration->name);
     const struct planned_kernel *owner = kernel_with_body(plan, declaration->name);
+    bool is_library_state =
+        declaration->linkage == PTX_EXTERN && text_is_among(text_of_view(declaration->name), LIBRARY_STATE);
     if (plan->is_openmp && declaration->kind == PTX_DIRECTIVE && view_is(declaration->name, ".address_size"))
       buffer_add_string(ptx_insert_before(writer, declaration->all.end), declarations);
-    else if (declaration->linkage == PTX_EXTERN && text_is_among(text_of_view(declaration->name), LIBRARY_STATE))
+    else if (is_library_state || (kernel && kernel->is_flat))
       ptx_replace(writer, declaration->all);
     else if (kernel && plan->is_openmp)
       write_entry(ptx_replace(writer, declaration->all), &kernel->entry);
-    else if (kernel && kernel->is_flat)
-      ptx_replace(writer, declaration->all);
     else if (owner && owner->is_flat)
       buffer_printf(ptx_replace(writer, (struct ptx_range){declaration->all.first, declaration->name_token + 1}),
                     ".entry %.*s", VIEW_ARGUMENTS(owner->entry.name));

@@ -1,4 +1,4 @@
-"""Which loops of `kernels` run in parallel. The emulated device cannot show a race, so this reads the plugin's verdicts.
+"""Which loops of `kernels` run in parallel. One thread cannot show a race, so this reads the plugin's verdicts.
 
 Each line is a region. One that ends with a reason must get a warning with it; any other must get none, and a launch.
 """
@@ -79,6 +79,7 @@ IN_FORTRAN = {
     "where": ("where (a > 0) b = 1 / a", None),
     "where with a mask": ("where (x > 0); x = 0; grid = 1; elsewhere; x = 1; end where", None),
     "sum": ("s = sum(grid)", None),
+    "any and all": ("if (any(grid > 0) .or. all(a > 0)) s = 1", None),
     "dot product": ("s = dot_product(a, b)", None),
     "maxval": ("s = maxval(abs(a))", None),
     "minval of a matrix": ("s = minval(x)", None),

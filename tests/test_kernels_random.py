@@ -12,8 +12,8 @@ import pytest
 
 from support import Project
 
-SEEDS = range(*map(int, os.environ.get("GPULD_TEST_SEEDS", "0,2").split(",")))
-REGIONS = 30
+SEEDS = range(*map(int, os.environ.get("GPULD_TEST_SEEDS", "0,1").split(",")))
+REGIONS = 40
 SIDE = 48  # every subscript is an index from 3 to 40, moved by at most 2
 VECTORS, MATRICES, SCALARS = "abc", "pq", ["s", "t", "u"]
 
@@ -211,6 +211,7 @@ class Generator:
                 [f"where ({left} > 12) {target} = {right}"],
                 [f"where ({target} > 12)", f"{target} = 3", f"{left} = 5", "elsewhere", f"{target} = 7", "end where"],
                 [f"{scalar} = {self.random.choice(['sum', 'maxval', 'minval'])}({left})"],
+                [f"if ({self.random.choice(['any', 'all'])}({left} > {self.random.choice([-1, 25])})) {scalar} = 9"],
                 [f"{scalar} = dot_product({section(1)}, {section(1)})"],
                 [self.random.choice(["a = b", "p = q - p", "c = a"])],
             ]

@@ -76,6 +76,13 @@ static void merge_extremum_branches(Statements &list) {
   }
 }
 
+// `any` and `all` leave their loops with `test = ...; goto done;`, and get the same result if they go on.
+static void finish_searches(Statements &list) {
+  if (list.size() == 2 && assigned_scalar(list[0]) && is_generated(assigned_scalar(list[0]), "test") &&
+      jump_target(list[1]))
+    list.pop_back();
+}
+
 // A descriptor that is used only field by field becomes a scalar for each field.
 static bool dissolve_descriptor(tree descriptor, tree *body, tree scope) {
   auto is_part = [&](tree node) {
@@ -183,6 +190,7 @@ void simplify_array_syntax(Region &region) {
   edit_lists(&region.scope, [&](Statements &list) {
     refuse_reallocation(list);
     merge_extremum_branches(list);
+    finish_searches(list);
     find_temporary_arrays(region, list);
   });
   region.jumps = Effects(region.scope).jumps;

@@ -374,7 +374,9 @@ static void count_loops_in(Region &region, tree *code, tree scope) {
           done && matcher.match() ? obstacle(region, matcher, done) : "its iterations cannot be counted";
       if (!reason.empty()) {
         // The search that starts `maxval` almost always ends at once.
-        region.uncounted[repeat] = matcher.facts.array_syntax ? "" : reason;
+        bool is_search =
+            matcher.facts.array_syntax && any_node(repeat, [](tree part) { return is_generated(part, "limit"); });
+        region.uncounted[repeat] = is_search ? "" : reason;
         out.push_back(repeat);
         continue;
       }

@@ -139,11 +139,13 @@ def built_with(commit):
 
 def test_abi_has_lost_nothing():
     assert len(abi.recorded()) > 100
-    assert not abi.recorded() - abi.current(), "built libraries need these: see docs/compatibility.md"
+    lost = sorted(abi.recorded() - abi.current())
+    assert not lost, f"built libraries need {lost}: see docs/compatibility.md"
 
 
 def test_abi_is_all_recorded():
-    assert not abi.current() - abi.recorded(), "record these with `make abi`"
+    added = sorted(abi.current() - abi.recorded())
+    assert not added, f"record {added} with `make abi`"
 
 
 def test_every_format_has_its_commit():

@@ -7,6 +7,10 @@ import pytest
 import test_cudart
 
 from support import shell
+from support.projects import PACKED
+
+if PACKED:
+    pytest.skip("a pack has no sources", allow_module_level=True)
 
 SHIM = Path(__file__).parent.parent / "src" / "shim"
 WRAPPED = set(re.findall(r"^WRAPPED\((\w+)\)", (SHIM / "cudart.def").read_text(), re.MULTILINE))

@@ -237,9 +237,10 @@ def test_a_static_destructor_may_free_data_and_close_libraries(device, last_word
 
 
 @pytest.mark.devices("nvidia")
-def test_a_static_destructor_finds_no_data_after_a_reset(device):
-    done = device.run(WORK, "./ending", "reset", status=None)
-    assert done.stdout == "0 0" or (done.returncode == 1 and "DEINITIALIZED" in done.stderr), done
+def test_a_static_destructor_may_free_data_after_a_reset(device):
+    """The driver has ended by then, and can no longer tell of the reset."""
+    done = device.run(WORK, "./ending", "reset")
+    assert (done.stdout.split()[-1], done.stderr) == ("0", "")
 
 
 @pytest.mark.devices("emulated")

@@ -165,6 +165,14 @@ struct error *kernel_launch(struct device *device, struct queue *queue, const st
   return NULL;
 }
 
+bool kernel_node_read(void *graph_node, struct kernel_node *node) {
+  return cuda && cuda->cuGraphKernelNodeGetParams(graph_node, node) == CUDA_SUCCESS;
+}
+
+bool context_id_read(unsigned long long *id) {
+  return cuda && cuda->cuCtxGetId(NULL, id) == CUDA_SUCCESS;
+}
+
 bool stream_is_capturing(void *stream) {
   int status = 0;
   return stream && cuda->cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS && status != 0;

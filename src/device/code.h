@@ -47,6 +47,19 @@ struct grid {
 MUST_CHECK struct error *kernel_launch(struct device *device, struct queue *queue, const struct kernel *kernel,
                                        struct grid grid, void **parameters);
 
+/* CUDA_KERNEL_NODE_PARAMS, which cudart's form of it matches up to `handle`. */
+struct kernel_node {
+  const void *function;
+  unsigned grid[3], block[3], shared_size;
+  void **parameters, **extra;
+  const void *handle, *context;
+};
+
+/* These two are false when the driver has not been started, or refuses. */
+bool kernel_node_read(void *graph_node, struct kernel_node *node);
+/* Of the thread's current context. It is never used again, even for the same context after a reset. */
+bool context_id_read(unsigned long long *id);
+
 /* These take any CUstream, and not only a queue's. */
 bool stream_is_capturing(void *stream);
 MUST_CHECK struct error *stream_copy(struct device *device, void *stream, uint64_t target, uint64_t source,

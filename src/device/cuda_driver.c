@@ -3,6 +3,7 @@
 
 #include "base/fork.h"
 #include "device/backend.h"
+#include "device/loader_lock.h"
 
 #include <dlfcn.h>
 #include <stddef.h>
@@ -48,7 +49,8 @@ static struct error *refuse_child(const struct cuda_driver *driver) {
   return error_note(error, "fix", SPAWN_ADVICE);
 }
 
-static struct error *open_driver(struct cuda_driver *driver) {
+static struct error *open_driver(void *context) {
+  struct cuda_driver *driver = context;
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library)
     return error_note(error_new(ERROR_NO_DEVICE, "the NVIDIA driver cannot be loaded: %s", dlerror()), "fix",
@@ -74,7 +76,7 @@ struct error *cuda_start(void) {
     return cuda_check_fork();
   starts++;
   struct cuda_driver *driver = malloc(sizeof *driver);
-  struct error *error = driver ? open_driver(driver) : error_no_memory();
+  struct error *error = driver ? with_loader_lock(open_driver, driver) : error_no_memory();
   const struct cuda_driver *none = NULL;
   if (error || !atomic_compare_exchange_strong(&cuda, &none, driver)) {
     starts--;

@@ -2,7 +2,7 @@
 #ifndef GPULD_DEVICE_CUDA_DRIVER_H
 #define GPULD_DEVICE_CUDA_DRIVER_H
 
-#include "device/device.h"
+#include "device/code.h"
 
 typedef int CUresult, CUdevice;
 typedef uint64_t CUdeviceptr;

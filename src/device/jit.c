@@ -1,6 +1,7 @@
 #include "device/jit.h"
 
 #include "device/cuda_driver.h"
+#include "device/loader_lock.h"
 
 #define LOG_SIZE 8192
 
@@ -43,9 +44,17 @@ static struct error *link_newer_ptx(const struct jit_job *job, struct error *fro
   return error_note(from_driver, "fix", "upgrade the NVIDIA driver, or build machine code for sm_%u", job->sm);
 }
 
-struct error *jit_link(struct device *device, const struct jit_job *job, struct buffer *cubin) {
-  if (!device)
-    return nvjitlink_link(job, cubin);
+struct linking {
+  struct device *device;
+  const struct jit_job *job;
+  struct buffer *cubin;
+};
+
+static struct error *link_with_driver(void *context) {
+  const struct linking *linking = context;
+  struct device *device = linking->device;
+  const struct jit_job *job = linking->job;
+  struct buffer *cubin = linking->cubin;
   char log[LOG_SIZE] = "";
   int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_GENERATE_LINE_INFO};
   void *values[] = {log, (void *)(sizeof log - 1), (void *)(uintptr_t)job->line_info};
@@ -57,6 +66,11 @@ struct error *jit_link(struct device *device, const struct jit_job *job, struct 
     return buffer_check(cubin);
   struct error *error = link_failure(device, result, log);
   return result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ? link_newer_ptx(job, error, cubin) : error;
+}
+
+struct error *jit_link(struct device *device, const struct jit_job *job, struct buffer *cubin) {
+  return device ? with_loader_lock(link_with_driver, &(struct linking){device, job, cubin})
+                : nvjitlink_link(job, cubin);
 }
 
 struct error *jit_identity(struct device *device, char identity[JIT_IDENTITY_SIZE]) {

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "device/backend.h"
 #include "device/cuda_driver.h"
+#include "device/loader_lock.h"
 #include "device/staging.h"
 
 static struct error *count(int *gpus) {
@@ -82,13 +83,18 @@ static void close_device(struct device *device) {
     cuda->cuDevicePrimaryCtxRelease(gpu);
 }
 
+static struct error *retain_context(void *context) {
+  struct device *device = context;
+  CUdevice gpu;
+  TRY(CUDA(NULL, cuDeviceGet, &gpu, device->number));
+  return CUDA(NULL, cuDevicePrimaryCtxRetain, &device->context, gpu);
+}
+
 static struct error *open_device(struct device *device) {
   uint64_t pooled = 1;
   TRY(setting_nvidia_number("MEM_MANAGE", &pooled));
   device->pool.limit = pooled ? device->properties.memory / 8 : 0; /* the rest is left for others in the process */
-  CUdevice gpu;
-  TRY(CUDA(NULL, cuDeviceGet, &gpu, device->number));
-  TRY(CUDA(NULL, cuDevicePrimaryCtxRetain, &device->context, gpu));
+  TRY(with_loader_lock(retain_context, device));
   struct device_scope scope = {0};
   struct error *error = CUDA(NULL, cuCtxGetId, device->context, &device->context_id);
   if (!error && !(error = enter(device, &scope)))

@@ -28,13 +28,15 @@ struct origin {
 };
 
 static void add_symbol(struct device_symbols *symbols, const struct origin *origin, struct view name,
-                       enum cubin_kind kind, bool defines) {
+                       enum cubin_kind kind, bool is_shared, bool defines) {
   if (origin->is_device_runtime && !defines)
     return;
   struct device_symbol *symbol = symbol_named(symbols, name);
   if (!symbol->defined || (defines && symbol->is_private)) {
     symbol->is_variable = kind == CUBIN_VARIABLE;
     symbol->is_kernel = kind == CUBIN_KERNEL;
+    symbol->is_function_static =
+        kind == CUBIN_VARIABLE && !is_shared && (view_starts_with(name, "_ZZ") || view_starts_with(name, "_ZGVZ"));
     symbol->from_cuda = origin->is_cuda;
     symbol->is_private = origin->is_device_runtime;
   }
@@ -63,7 +65,8 @@ static void add_declarations(struct origin origin, const struct ptx_module *modu
     enum cubin_kind kind = declaration->kind == PTX_VARIABLE ? CUBIN_VARIABLE
                            : declaration->kind == PTX_KERNEL ? CUBIN_KERNEL
                                                              : CUBIN_FUNCTION;
-    add_symbol(symbols, &origin, declaration->name, kind, table_get(&defined, declaration->name));
+    add_symbol(symbols, &origin, declaration->name, kind, declaration->space == PTX_SHARED,
+               table_get(&defined, declaration->name));
   }
   table_free(&defined);
 }
@@ -94,7 +97,7 @@ static struct error *read_cubin(struct origin origin, struct view bytes, struct 
   for (size_t i = 0; i < cubin.symbols.count; i++)
     if (cubin_symbol_at(&cubin, i, &symbol) && symbol.binding != STB_LOCAL &&
         !(symbol.space == CUBIN_SHARED && !symbol.size))
-      add_symbol(symbols, &origin, symbol.name, symbol.kind, symbol.defined);
+      add_symbol(symbols, &origin, symbol.name, symbol.kind, symbol.space == CUBIN_SHARED, symbol.defined);
   return NULL;
 }
 

@@ -11,8 +11,9 @@ struct device_symbol {
   const char *name;
   bool defined; /* or else only needed */
   bool is_variable, is_kernel;
-  bool from_cuda;  /* nvcc compiled its definition, or else a use */
-  bool is_private; /* defined only by NVIDIA's device runtime, of which each library has its own */
+  bool is_function_static; /* of an inline function or a template, of which C++ promises one in the process */
+  bool from_cuda;          /* nvcc compiled its definition, or else a use */
+  bool is_private;         /* defined only by NVIDIA's device runtime, of which each library has its own */
   bool needed_by_plain, needed_by_openmp; /* the flavours of its users (OBJECT_OPENMP) */
   struct words users;                     /* the sources that need it */
 };

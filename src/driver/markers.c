@@ -84,6 +84,7 @@ static void add_definition(struct markers *markers, const struct device_symbol *
     marker.interposable &= exported->visibility == STV_DEFAULT;
   } else if (flags->shared) {
     marker.exported = !in_object && !flags->version_scripts.count;
+    marker.unique = symbol->is_function_static; /* as g++ would make its twin */
     if (!marker.exported)
       return;
   } else if (in_object && (in_object->visibility == STV_HIDDEN || in_object->visibility == STV_INTERNAL)) {

@@ -42,8 +42,8 @@ const void *gpuld_cuda_kernel(const struct cuda_caller *caller, const void *stub
 /* The architecture that a kernel which has been looked up was compiled for, or 0. The driver knows only the oldest in
  * its whole image, and CUB chooses its algorithms by this. */
 int gpuld_cuda_ptx_version(const struct cuda_caller *caller, const void *stub, const void *kernel);
-/* The other way, from a CUkernel or a CUfunction. */
-const void *gpuld_cuda_stub(const void *kernel);
+/* Fills a cudaKernelNodeParams, with the stub, if a graph's node launches one of the runtime's kernels. */
+bool gpuld_cuda_kernel_node(void *node, void *parameters);
 
 enum cuda_variable_use {
   CUDA_VARIABLE_READ,

@@ -205,6 +205,10 @@ static struct error *follow(struct work *work) {
   return NULL;
 }
 
+bool present_table_has_allocatables(const struct present_table *table) {
+  return table->allocatable_count > 0;
+}
+
 struct error *present_table_follow_allocatables(struct present_table *table) {
   if (!atomic_load_explicit(&table->allocatable_count, memory_order_acquire))
     return NULL;

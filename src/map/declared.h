@@ -30,6 +30,7 @@ MUST_CHECK struct error *present_table_declare(struct present_table *table, cons
 MUST_CHECK struct error *present_table_undeclare(struct present_table *table, const void *host);
 /* Ends the mappings of host memory that is about to go, copying nothing out. */
 MUST_CHECK struct error *present_table_forget(struct present_table *table, const void *host, uint64_t size);
+bool present_table_has_allocatables(const struct present_table *table);
 /* Makes the device follow every declared allocatable that the host has allocated, freed or moved since the last call.
  * Takes no lock when there are none. */
 MUST_CHECK struct error *present_table_follow_allocatables(struct present_table *table);

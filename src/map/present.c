@@ -6,7 +6,7 @@ struct error *present_table_create(struct device *device, struct present_table *
   *table = calloc(1, sizeof **table);
   if (!*table)
     return error_no_memory();
-  pthread_mutex_init(&(*table)->lock, NULL);
+  (*table)->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP; /* it is held for less than a sleep takes */
   pthread_cond_init(&(*table)->landed, NULL);
   (*table)->device = device;
   (*table)->serial = ++table_count;

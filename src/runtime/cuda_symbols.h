@@ -14,6 +14,7 @@ struct cuda_binding {
   struct cuda_binding *next;
   uint64_t epoch;
   struct linked_kernel linked;
+  _Atomic uint64_t stamp, context; /* for which a launch needs nothing but the handle */
 };
 
 struct cuda_symbol {

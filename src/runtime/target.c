@@ -17,6 +17,12 @@ static struct slot slots[DEVICE_KIND_COUNT][MOST_DEVICES];
 static pthread_mutex_t retirement = PTHREAD_MUTEX_INITIALIZER;
 static struct device *host_at_fork; /* under that lock */
 
+static _Atomic uint64_t retirements;
+
+uint64_t target_retirements(void) {
+  return retirements;
+}
+
 static struct slot *slot_of(struct device_choice choice) {
   return &slots[choice.kind][choice.number];
 }
@@ -98,6 +104,7 @@ static void retire(struct target *target) {
   if (atomic_compare_exchange_strong(&slot->current, &expected, NULL)) {
     target->next_retired = slot->retired;
     slot->retired = target;
+    retirements++;
   }
   pthread_mutex_unlock(&retirement);
 }

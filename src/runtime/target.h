@@ -24,6 +24,8 @@ MUST_CHECK struct error *target_acquire(struct device_choice choice, struct targ
 struct target *target_acquire_if_open(struct device_choice choice);
 void target_release(struct target *target);
 
+/* How many targets have been retired so far. */
+uint64_t target_retirements(void);
 void target_shut_down(struct device_choice choice);
 /* Takes a library that is being unloaded off every device. */
 void targets_forget(struct loaded *loaded);

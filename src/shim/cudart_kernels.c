@@ -178,10 +178,7 @@ WRAP(int, cudaGraphExecKernelNodeSetParams, (void *graph, void *handle, const st
 }
 
 WRAP(int, cudaGraphKernelNodeGetParams, (void *handle, struct kernel_node *node)) {
-  int result = real_cudaGraphKernelNodeGetParams(handle, node);
-  if (!result)
-    node->kernel = gpuld_cuda_stub(node->kernel);
-  return result;
+  return handle && node && gpuld_cuda_kernel_node(handle, node) ? 0 : real_cudaGraphKernelNodeGetParams(handle, node);
 }
 
 /* Other kinds of node have fields that cudart fills in, so only a kernel's is copied. */

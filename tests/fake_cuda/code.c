@@ -186,3 +186,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                 grid_x, grid_y, grid_z, block_x, block_y, block_z);
   return CUDA_SUCCESS;
 }
+
+CUresult cuGraphKernelNodeGetParams(void *node, struct kernel_node *parameters) {
+  BEGIN(NEEDS_INIT);
+  require(node && parameters, "an argument is null");
+  return CUDA_ERROR_NOT_FOUND; /* there are no graphs here */
+}

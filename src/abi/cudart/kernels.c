@@ -9,9 +9,13 @@ const void *gpuld_cuda_token(const struct cuda_caller *caller, const void *stub)
   return symbol ? symbol + 1 : NULL;
 }
 
-const void *gpuld_cuda_stub(const void *kernel) {
-  const void *stub = cuda_symbols_stub_of(kernel);
-  return stub ? stub : kernel;
+bool gpuld_cuda_kernel_node(void *node, void *parameters) {
+  struct kernel_node read = {0};
+  if (!kernel_node_read(node, &read) ||
+      !(read.function = cuda_symbols_stub_of(read.function ? read.function : read.handle)))
+    return false;
+  memcpy(parameters, &read, offsetof(struct kernel_node, handle));
+  return true;
 }
 
 int gpuld_cuda_ptx_version(const struct cuda_caller *caller, const void *stub, const void *kernel) {
@@ -33,7 +37,7 @@ static struct error *look_up(struct call *call, struct cuda_symbol *symbol, stru
   return linker_kernel(cuda_call_linker(call), on_device, symbol->name, &binding->linked);
 }
 
-static struct error *bind(struct call *call, struct cuda_symbol *symbol, const struct linked_kernel **linked) {
+static struct error *bind(struct call *call, struct cuda_symbol *symbol, struct cuda_binding **bound) {
   uint64_t epoch = residents_epoch(call->target->residents);
   struct cuda_binding *binding = symbol->bindings;
   while (binding && binding->epoch != epoch)
@@ -48,17 +52,43 @@ static struct error *bind(struct call *call, struct cuda_symbol *symbol, const s
     while (!atomic_compare_exchange_weak(&symbol->bindings, &binding->next, binding))
       continue;
   }
-  *linked = &binding->linked;
+  *bound = binding;
   return NULL;
 }
 
+/* While this stays the same, no library has come and no device has been shut down. Never 0. */
+static uint64_t current_stamp(void) {
+  return registry_newest() + target_retirements();
+}
+
+/* A launch needs the runtime only when something has changed, or must be followed. */
+static const void *known_handle(const struct cuda_symbol *symbol) {
+  unsigned long long context;
+  if (!symbol->bindings || !context_id_read(&context))
+    return NULL;
+  for (const struct cuda_binding *binding = symbol->bindings; binding; binding = binding->next)
+    if (binding->stamp == current_stamp() && binding->context == context)
+      return binding->linked.kernel.handle;
+  return NULL;
+}
+
+static void make_known(const struct call *call, struct cuda_binding *binding, uint64_t stamp) {
+  unsigned long long context;
+  if (binding->linked.is_watched || present_table_has_allocatables(call->table) || !context_id_read(&context))
+    return;
+  binding->context = context;
+  binding->stamp = stamp;
+}
+
 static struct error *use_kernel(struct call *call, struct cuda_symbol *symbol, enum cuda_kernel_use use, void *stream,
-                                const void **handle) {
-  const struct linked_kernel *linked;
+                                uint64_t stamp, const void **handle) {
+  struct cuda_binding *binding;
   for (bool is_stale = true; is_stale;) {
-    TRY(bind(call, symbol, &linked));
-    TRY(linker_hold(cuda_call_linker(call), linked, &is_stale));
+    TRY(bind(call, symbol, &binding));
+    TRY(linker_hold(cuda_call_linker(call), &binding->linked, &is_stale));
   }
+  make_known(call, binding, stamp);
+  const struct linked_kernel *linked = &binding->linked;
   *handle = use == CUDA_KERNEL_KEEP_FUNCTION ? linked->kernel.function : linked->kernel.handle;
   if (use == CUDA_KERNEL_INSPECT)
     return NULL;
@@ -73,10 +103,13 @@ const void *gpuld_cuda_kernel(const struct cuda_caller *caller, const void *stub
                                                                : cuda_symbols_find(stub, caller->library);
   if (!symbol)
     return stub;
+  const void *handle = use == CUDA_KERNEL_LAUNCH || use == CUDA_KERNEL_LAUNCH_TOKEN ? known_handle(symbol) : NULL;
+  if (handle)
+    return handle;
   struct call call;
-  const void *handle = NULL;
+  uint64_t stamp = current_stamp();
   struct error *error = cuda_call_begin(&call, caller, symbol);
   if (!error)
-    error = use_kernel(&call, symbol, use, stream, &handle);
+    error = use_kernel(&call, symbol, use, stream, stamp, &handle);
   return cuda_call_end(&call, error) ? handle : NULL;
 }

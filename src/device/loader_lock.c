@@ -1,0 +1,49 @@
+/* glibc has no call that takes its lock, but dlsym holds it while it runs the resolver of an indirect function. */
+#include "device/loader_lock.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdbool.h>
+
+struct errand {
+  struct error *(*function)(void *);
+  void *context;
+  struct error *error;
+  bool done;
+};
+
+static pthread_key_t key;
+static bool has_key;
+
+__attribute__((constructor)) static void make_key(void) {
+  has_key = pthread_key_create(&key, NULL) == 0;
+}
+
+static void run(struct errand *errand) {
+  errand->done = true;
+  errand->error = errand->function(errand->context);
+}
+
+static void nothing(void) {}
+
+__attribute__((used)) static void (*run_errand(void))(void) {
+  struct errand *errand = has_key ? pthread_getspecific(key) : NULL;
+  if (errand && !errand->done)
+    run(errand);
+  return nothing;
+}
+
+void gpuld_under_loader_lock(void) __attribute__((ifunc("run_errand")));
+
+/* A program that links this file does not export the function, and has no constructors to fear. */
+struct error *with_loader_lock(struct error *(*function)(void *), void *context) {
+  struct errand errand = {function, context, NULL, false};
+  if (has_key && pthread_setspecific(key, &errand) == 0) {
+    if (!dlsym(RTLD_DEFAULT, "gpuld_under_loader_lock"))
+      dlerror();
+    pthread_setspecific(key, NULL);
+  }
+  if (!errand.done)
+    run(&errand);
+  return errand.error;
+}

@@ -156,7 +156,7 @@ struct error *device_symbols_read(const struct elf_file *file, struct device_sym
 void device_symbols_need(struct device_symbols *symbols, const struct device_symbol *like, const char *source) {
   if (!device_symbols_find(symbols, like->name))
     add_symbol(symbols, &(struct origin){.source = source, .is_cuda = true}, view_of_string(like->name),
-               like->is_kernel ? CUBIN_KERNEL : CUBIN_VARIABLE, false);
+               like->is_kernel ? CUBIN_KERNEL : CUBIN_VARIABLE, false, false);
 }
 
 const struct device_symbol *device_symbols_find(const struct device_symbols *symbols, const char *name) {

@@ -61,6 +61,14 @@ IN_C = checks(
       EXPECT_EACH(a, 4, 0);
     }
 
+    CHECK(zero_works_on_kernels) {
+      double all[4] = {5, 5, 5, 5}, *a = all;
+    #pragma acc kernels copyout(zero: a[0:4])
+      for (int i = 0; i < 4; i++)
+        a[i] += i;
+      EXPECT_EACH(a, 4, i);
+    }
+
     CHECK(a_construct_with_hints_is_still_one_statement) {
       double a[2] = {5, 5};
       for (int round = 0; round < 2; round++)

@@ -95,6 +95,18 @@ IN_C = checks(
       EXPECT_EACH(bins, 4, i == 2 ? N / 4 - N : N / 4);
     }
 
+    CHECK(auto_and_serial_loops_keep_a_dependence) {
+      static int a[1000], b[1000];
+    #pragma acc parallel loop auto num_gangs(8) copy(a)
+      for (int i = 1; i < 1000; i++)
+        a[i] += a[i - 1] + 1;
+    #pragma acc serial loop vector copy(b)
+      for (int i = 1; i < 1000; i++)
+        b[i] += b[i - 1] + 1;
+      EXPECT_EACH(a, 1000, i);
+      EXPECT_EACH(b, 1000, i);
+    }
+
     CHECK(each_gang_has_its_own_section) {
       static double sums[ROWS];
       volatile int wanted = WIDTH;

@@ -127,6 +127,14 @@ def test_what_is_wrong_or_unsupported_is_an_error_at_its_line(tmp_path, directiv
     ("suffix", "text", "message"),
     [
         ("c", "int i;\n#pragma ACC update self(i)\n", "a.c:2: this is not an OpenACC directive"),
+        ("c", "void f(int *a, int n) {\n#pragma acc parallel loop auto" + LOOP + "a[i]++; }\n", "runs serially"),
+        (
+            "c",
+            "#pragma acc routine vector\nint f(int n) { int t[9];\n#pragma acc loop"
+            + LOOP
+            + "t[i] = i; return t[1]; }",
+            "is lost",
+        ),
         ("f", "      i = 1\n      !$acc wait\n      end\n", "a.f:2: this is a comment"),
         (
             "c",

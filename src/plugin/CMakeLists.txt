@@ -12,7 +12,7 @@ add_library(gpuld_plugin MODULE
   origins.cc plugin.cc records.cc reductions.cc sites.cc trips.cc unit.cc)
 target_sources(gpuld_plugin PRIVATE openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc)
 target_sources(gpuld_plugin PRIVATE
-  arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc commons.cc hints.cc pragmas.cc)
+  arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc commons.cc hints.cc order.cc pragmas.cc)
 target_sources(gpuld_plugin PRIVATE descriptors.cc openmp/additions.cc)
 add_subdirectory(kernels)
 set_target_properties(gpuld_plugin PROPERTIES

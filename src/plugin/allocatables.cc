@@ -45,7 +45,12 @@ void use_addresses_of_scalars(tree clauses) {
     tree variable = OMP_CLAUSE_DECL(clause), type = TREE_TYPE(variable);
     type = TREE_CODE(type) == REFERENCE_TYPE ? TREE_TYPE(type) : type;
     bool is_pointer = POINTER_TYPE_P(type) && !VOID_TYPE_P(TREE_TYPE(type));
-    if (is_pointer || TREE_CODE(type) == ARRAY_TYPE || lang_hooks.decls.omp_array_data(variable, true))
+    if (TREE_CODE(type) == ARRAY_TYPE || lang_hooks.decls.omp_array_data(variable, true))
+      continue;
+    if (TREE_CODE(type) == RECORD_TYPE || is_scalar_allocatable(variable))
+      error_at(OMP_CLAUSE_LOCATION(clause),
+               "%qD in %<use_device%> is neither a POINTER nor an array nor a plain number", variable);
+    if (is_pointer)
       continue;
     OMP_CLAUSE_SET_CODE(clause, OMP_CLAUSE_USE_DEVICE_ADDR);
     TREE_ADDRESSABLE(variable) |= !POINTER_TYPE_P(TREE_TYPE(variable)) || type == TREE_TYPE(variable);
@@ -55,11 +60,11 @@ void use_addresses_of_scalars(tree clauses) {
 static tree call_about(const char *name, tree variable, std::vector<tree> arguments) {
   TREE_ADDRESSABLE(variable) = 1;
   arguments.insert(arguments.begin(), fold_convert(ptr_type_node, build_fold_addr_expr(variable)));
-  std::vector<tree> types;
-  for (tree argument : arguments)
-    types.push_back(TREE_TYPE(argument));
-  tree type = build_function_type_array(void_type_node, types.size(), types.data());
-  return build_call_expr_loc_array(UNKNOWN_LOCATION, runtime_function(name, type), arguments.size(), arguments.data());
+  std::vector<tree> types(arguments.size());
+  std::transform(arguments.begin(), arguments.end(), types.begin(), [](tree value) { return TREE_TYPE(value); });
+  int count = static_cast<int>(arguments.size());
+  tree type = build_function_type_array(void_type_node, count, types.data());
+  return build_call_expr_loc_array(UNKNOWN_LOCATION, runtime_function(name, type), count, arguments.data());
 }
 
 // gfortran gives the variables of such a directive this attribute.

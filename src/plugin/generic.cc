@@ -11,6 +11,7 @@
 #include "plugin/hints.h"
 #include "plugin/locals.h"
 #include "plugin/openmp/openmp.h"
+#include "plugin/order.h"
 #include "plugin/origins.h"
 #include "plugin/reductions.h"
 
@@ -99,6 +100,7 @@ static void parse_file() {
       functions.push_back(node->decl);
   for (tree function : functions) {
     apply_hints(function);
+    keep_loops_in_order(function);
     rewrite_array_reductions(function);
     place_private_arrays(function);
   }

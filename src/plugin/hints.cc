@@ -7,10 +7,10 @@
 namespace gpuld {
 
 std::map<tree, Section> private_sections;
-static std::set<tree> zeroed;
 
+// GCC gives this flag no meaning on a clause, and it survives copying.
 bool is_zeroed(tree clause) {
-  return zeroed.count(clause);
+  return TREE_USED(clause);
 }
 
 namespace {
@@ -51,7 +51,7 @@ static void mark_zeroed(tree hint, tree clauses) {
       continue;
     found = true;
     if (is_map(clause, GOMP_MAP_ALLOC) || is_map(clause, GOMP_MAP_FROM))
-      zeroed.insert(keep(clause));
+      TREE_USED(clause) = 1;
   }
   if (!found)
     error_at(EXPR_LOCATION(hint), "%<zero:%> is not supported for %qs", name.c_str());

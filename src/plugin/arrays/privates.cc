@@ -319,8 +319,20 @@ void place_private_arrays(tree function) {
   });
 }
 
+static void warn_of_lost_writes(tree scope) {
+  for (tree variable = BIND_EXPR_VARS(scope); variable; variable = DECL_CHAIN(variable))
+    if (VAR_P(variable) && !is_global_var(variable) && TREE_CODE(TREE_TYPE(variable)) == ARRAY_TYPE &&
+        !DECL_ARTIFICIAL(variable) && is_written_by_inner_loop(&BIND_EXPR_BODY(scope), variable))
+      warning_at(DECL_SOURCE_LOCATION(variable), 0,
+                 "each thread has its own %qD, so what a parallel loop of this routine "
+                 "writes to it is lost",
+                 variable);
+}
+
 void refuse_unplaced_arrays(tree function) {
-  each_node(&DECL_SAVED_TREE(function), [](tree *node) {
+  each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+    if (TREE_CODE(*node) == BIND_EXPR && routine_levels(function))
+      warn_of_lost_writes(*node);
     tree clauses = TREE_CODE(*node) == OACC_LOOP ? OMP_FOR_CLAUSES(*node) : NULL_TREE;
     for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
       if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE && is_sized_at_run_time(OMP_CLAUSE_DECL(clause)))

@@ -10,10 +10,10 @@
 
 #include "plugin/arrays/uses.h"
 #include "plugin/hints.h"
+#include "plugin/order.h"
 #include "plugin/reductions.h"
 
 #include "omp-low.h"
-#include "tree-iterator.h"
 
 namespace gpuld {
 
@@ -204,22 +204,12 @@ static void run_in_order(tree loop, const Reduction &reduction) {
              "this loop runs serially: it reduces the private array %qD, whose size is not a "
              "constant of at most %d",
              reduction.variable, SCALAR_LIMIT);
-  for (omp_clause_code code : {OMP_CLAUSE_WORKER, OMP_CLAUSE_VECTOR, OMP_CLAUSE_INDEPENDENT, OMP_CLAUSE_AUTO})
-    if (tree clause = omp_find_clause(OMP_FOR_CLAUSES(loop), code))
-      remove_clause(loop, clause);
-  push_clause(loop, OMP_CLAUSE_SEQ, NULL_TREE);
+  make_sequential(loop);
 }
 
 static void refuse(tree node, const Reduction &reduction, const char *reason) {
   error_at(EXPR_LOCATION(node), "the reduction on %qD is not supported: %s",
            lang_hooks.decls.omp_report_decl(reduction.variable), reason);
-}
-
-// The loop that is all of a construct's body, or null.
-static tree only_loop(tree body) {
-  while (body && (TREE_CODE(body) == BIND_EXPR || TREE_CODE(body) == STATEMENT_LIST))
-    body = TREE_CODE(body) == BIND_EXPR ? BIND_EXPR_BODY(body) : expr_single(body);
-  return body && TREE_CODE(body) == OACC_LOOP ? body : NULL_TREE;
 }
 
 // A reduction implies `copy`. The pre-pass writes that for a section, and the defaults give it to the other arrays.

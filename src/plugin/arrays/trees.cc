@@ -42,6 +42,12 @@ tree find_private(tree clauses, tree variable) {
   return NULL_TREE;
 }
 
+tree only_loop(tree body) {
+  while (body && (TREE_CODE(body) == BIND_EXPR || TREE_CODE(body) == STATEMENT_LIST))
+    body = TREE_CODE(body) == BIND_EXPR ? BIND_EXPR_BODY(body) : expr_single(body);
+  return body && TREE_CODE(body) == OACC_LOOP ? body : NULL_TREE;
+}
+
 tree root_of(tree expression) {
   switch (TREE_CODE(expression)) {
   case VAR_DECL:

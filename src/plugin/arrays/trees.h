@@ -25,6 +25,8 @@ tree push_clause(tree node, omp_clause_code code, tree operand);
 void remove_clause(tree node, tree clause);
 // The `private` or `firstprivate` clause for a variable, or null.
 tree find_private(tree clauses, tree variable);
+// The loop that is all of a construct's body, or null.
+tree only_loop(tree body);
 
 // The variable whose data an element, an address or a section belongs to; or null.
 tree root_of(tree expression);

@@ -1,0 +1,44 @@
+// GCC takes `auto` in a `parallel` construct for `independent`, and gives a `serial` construct 32 vector lanes. Either
+// way a loop whose iterations depend on each other silently goes wrong.
+#include "plugin/order.h"
+
+#include "plugin/arrays/trees.h"
+
+namespace gpuld {
+
+void make_sequential(tree loop) {
+  for (omp_clause_code code :
+       {OMP_CLAUSE_GANG, OMP_CLAUSE_WORKER, OMP_CLAUSE_VECTOR, OMP_CLAUSE_INDEPENDENT, OMP_CLAUSE_AUTO, OMP_CLAUSE_SEQ})
+    if (tree clause = omp_find_clause(OMP_FOR_CLAUSES(loop), code))
+      remove_clause(loop, clause);
+  push_clause(loop, OMP_CLAUSE_SEQ, NULL_TREE);
+}
+
+static void visit(tree *code, tree construct) {
+  each_node(code, [&](tree *node) {
+    if (is_compute_construct(*node)) {
+      if (TREE_CODE(*node) != OACC_KERNELS)
+        visit(&OMP_BODY(*node), *node);
+      return false;
+    }
+    if (TREE_CODE(*node) != OACC_LOOP)
+      return true;
+    if (construct && TREE_CODE(construct) == OACC_SERIAL) {
+      make_sequential(*node);
+    } else if (has_clause(*node, OMP_CLAUSE_AUTO)) {
+      warning_at(EXPR_LOCATION(*node), 0, "this loop runs serially: %<auto%> is analysed only inside %<kernels%>");
+      make_sequential(*node);
+      // Every gang would run the whole loop.
+      tree gangs = construct ? omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_NUM_GANGS) : NULL_TREE;
+      if (gangs && only_loop(OMP_BODY(construct)) == *node)
+        remove_clause(construct, gangs);
+    }
+    return true;
+  });
+}
+
+void keep_loops_in_order(tree function) {
+  visit(&DECL_SAVED_TREE(function), NULL_TREE);
+}
+
+} // namespace gpuld

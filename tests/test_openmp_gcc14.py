@@ -107,6 +107,30 @@ def test_additions(device, check):
     device.check(ADDITIONS, check)
 
 
+FORTRAN = checks(
+    "initial.f90",
+    """
+    subroutine check_initial_device_constant_is_the_host() bind(c)
+      use checks
+      use iso_c_binding
+      use omp_lib
+      integer, target :: x
+      call omp_set_default_device(omp_initial_device)
+      call expect(omp_get_default_device(), omp_get_initial_device())
+      call omp_set_default_device(0)
+      call expect(omp_get_default_device(), 0)
+      call expect(omp_target_is_present(c_loc(x), omp_initial_device), 1)
+    end subroutine
+    """,
+    "-mp=gpu -O2",
+)
+
+
+@each_check(FORTRAN)
+def test_fortran(device, check):
+    device.check(FORTRAN, check)
+
+
 DIRECTIVES = {
     "region": "target map(present, to : absent)\nabsent++;",
     "always": "target map(always, present, to : absent)\nabsent++;",

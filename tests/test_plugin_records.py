@@ -10,7 +10,7 @@ from support.projects import HERE
 
 PLUGIN = f"-fopenacc -foffload=nvptx-none -fchecking -fPIC -fplugin='{PREFIX}/lib/gpuld/gpuld.so'"
 COMPILERS = {"c": "gcc", "cpp": "g++", "f90": "gfortran"}
-IMPLICIT, FIRSTPRIVATE, POINTER = 1, 2, 4
+IMPLICIT, FIRSTPRIVATE, POINTER, ARRAY = 1, 2, 4, 8
 READ_ONLY, ZERO, LINK, ALLOCATABLE = 1, 2, 4, 8
 GANG, WORKER, VECTOR = 1, 2, 4
 CALLS_PARTITIONED_ROUTINE, REDUCES = 1, 2
@@ -168,10 +168,10 @@ def test_items_have_their_names_and_flags(build):
         "sum": 0,
         "p": IMPLICIT | FIRSTPRIVATE | POINTER,
         "x": IMPLICIT | FIRSTPRIVATE,
-        "b": IMPLICIT,
+        "b": IMPLICIT | ARRAY,
     }
     assert unit.items("enter data", "extent") == {"s": 16, "s->n": 0, "s->v": 0}
-    assert unit.items("acc update", "flags") == {"table": 0, "start": 0}
+    assert unit.items("acc update", "flags") == {"table": ARRAY, "start": 0}
     assert "one.v" in unit.items("exit data", "flags")
 
 

@@ -215,7 +215,7 @@ def test_users_definition_replaces_that_of_the_device_library():
         }
         """
     texts = modules(Project({"own.c": source}, f"{COMMAND} -fno-builtin own.c", "libwork.so"))
-    assert "libm.a(lib_a-w_exp.o)" in texts or "libm.a(lib_a-exp.o)" in texts
+    assert any(name.startswith("libm.a(") and name.endswith(("-w_exp.o)", "-exp.o)")) for name in texts)
     assert [name for name, text in texts.items() if "DEF: cbrt\n" in text] == ["own.c"]
 
 

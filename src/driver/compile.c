@@ -40,6 +40,9 @@ static void add_flags(const struct options *options, enum language language, str
     WORDS_ADD(command, "-fno-builtin-acc_on_device", "-fno-builtin-omp_is_initial_device");
   if (options_have_device(options))
     WORDS_ADD(command, "-gno-record-gcc-switches"); /* they name a temporary file, so no two builds would be equal */
+  /* GCC 14's -O2 unrolls the host's smallest loops. The device inherits the flag without that limit. */
+  if (options_have_device(options) && toolchain_gcc()->release >= 14)
+    WORDS_ADD(command, "-fno-unroll-loops");
   WORDS_ADD(command, "-isystem", include);
   words_add_all(command, &options->flags[LANGUAGE_ANY]);
   words_add_all(command, &options->flags[language]);

@@ -22,22 +22,39 @@ static const std::map<std::string, std::vector<int>> device_arguments = {
 };
 
 // The runtime knows the host by one number only, the count of devices.
+static tree renumbered(tree number) {
+  tree type = TREE_TYPE(number);
+  tree count = runtime_function("gpuld_omp_get_num_devices", build_function_type_list(integer_type_node, NULL_TREE));
+  number = save_expr(number);
+  tree is_host = fold_build2(EQ_EXPR, boolean_type_node, number, build_int_cst(type, INITIAL_DEVICE));
+  return fold_build3(COND_EXPR, type, is_host, fold_convert(type, build_call_expr(count, 0)), number);
+}
+
+// An older host runtime would store device 0 for the constant. Fortran passes the number by reference.
+static void renumber_default(tree *call) {
+  tree number = CALL_EXPR_ARG(*call, 0);
+  if (!POINTER_TYPE_P(TREE_TYPE(number))) {
+    CALL_EXPR_ARG(*call, 0) = renumbered(number);
+    return;
+  }
+  tree type = build_function_type_list(void_type_node, integer_type_node, NULL_TREE);
+  *call = build_call_expr_loc(EXPR_LOCATION(*call), runtime_function("omp_set_default_device", type), 1,
+                              renumbered(fold_convert(integer_type_node, build_fold_indirect_ref(number))));
+}
+
 static tree renumber_host(tree *node, int *, void *) {
   tree callee = TREE_CODE(*node) == CALL_EXPR ? get_callee_fndecl(*node) : NULL_TREE;
-  auto found = callee && DECL_NAME(callee) && DECL_EXTERNAL(callee)
-                   ? device_arguments.find(IDENTIFIER_POINTER(DECL_NAME(callee)))
-                   : device_arguments.end();
+  if (!callee || !DECL_NAME(callee) || !DECL_EXTERNAL(callee))
+    return NULL_TREE;
+  std::string name = IDENTIFIER_POINTER(DECL_NAME(callee));
+  if ((name == "omp_set_default_device" || name == "omp_set_default_device_8") && call_expr_nargs(*node) == 1)
+    renumber_default(node);
+  auto found = device_arguments.find(name);
   if (found == device_arguments.end() || found->second.back() >= call_expr_nargs(*node))
     return NULL_TREE;
-  for (int position : found->second) {
-    tree number = save_expr(CALL_EXPR_ARG(*node, position)), type = TREE_TYPE(number);
-    if (!INTEGRAL_TYPE_P(type))
-      continue;
-    tree count = runtime_function("gpuld_omp_get_num_devices", build_function_type_list(integer_type_node, NULL_TREE));
-    tree is_host = fold_build2(EQ_EXPR, boolean_type_node, number, build_int_cst(type, INITIAL_DEVICE));
-    CALL_EXPR_ARG(*node, position) =
-        fold_build3(COND_EXPR, type, is_host, fold_convert(type, build_call_expr(count, 0)), number);
-  }
+  for (int position : found->second)
+    if (INTEGRAL_TYPE_P(TREE_TYPE(CALL_EXPR_ARG(*node, position))))
+      CALL_EXPR_ARG(*node, position) = renumbered(CALL_EXPR_ARG(*node, position));
   return NULL_TREE;
 }
 

@@ -194,6 +194,22 @@ def test_each_lane_reads_the_arguments_as_constants(tmp_path, disabled, shuffles
     assert ("shfl" in ptx, "ld.u" in ptx) == (shuffles, generic_loads)
 
 
+@pytest.mark.parametrize(
+    "directives",
+    [
+        "kernels loop",
+        "kernels loop copy(sum)",
+        "parallel loop",
+        "parallel copy(sum)\n#pragma acc loop reduction(+:sum)",
+    ],
+)
+def test_gangs_combine_their_sums_into_a_reference(tmp_path, directives):
+    source = f"void f(int n, float &sum) {{\n#pragma acc {directives}\nfor (int i = 0; i < n; i++) sum += i;\n}}"
+    (tmp_path / "sum.cpp").write_text(source)
+    shell("gpuld-c++ -acc -O2 -gpu=keep -c sum.cpp", tmp_path)
+    assert re.search(r"call.*gpuld_reduce_add_f32", (tmp_path / "sum.ptx").read_text())
+
+
 def test_cpp_reduces_through_small_functions(tmp_path):
     (tmp_path / "norms.cpp").write_text("""
         #include <algorithm>

@@ -38,7 +38,17 @@ static void add_map(tree *clauses, tree object, tree size, gomp_map_kind kind, c
   unit.origins.insert({keep(clause), {name, true}});
 }
 
+// GCC finds the total of a reduction only if the reference has an item of its own. So in C++ too it is a
+// GOMP_MAP_POINTER; with GOMP_MAP_FIRSTPRIVATE_REFERENCE the gangs would overwrite each other's sums.
+void keep_reference_as_item(tree clauses, tree scalar) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (is_map(clause, GOMP_MAP_FIRSTPRIVATE_REFERENCE) && OMP_CLAUSE_DECL(clause) == scalar &&
+        !POINTER_TYPE_P(TREE_TYPE(value_of(scalar))))
+      OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_POINTER);
+}
+
 void map_scalar(tree *clauses, tree scalar, gomp_map_kind kind, location_t location) {
+  keep_reference_as_item(*clauses, scalar);
   for (tree clause = *clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP &&
         (OMP_CLAUSE_DECL(clause) == scalar || mapped_scalar(clause) == scalar))
@@ -46,8 +56,7 @@ void map_scalar(tree *clauses, tree scalar, gomp_map_kind kind, location_t locat
   tree value = value_of(scalar);
   add_map(clauses, value, TYPE_SIZE_UNIT(TREE_TYPE(value)), kind, source_name(scalar), location);
   if (is_by_reference(scalar))
-    add_map(clauses, scalar, size_zero_node, lang_GNU_Fortran() ? GOMP_MAP_POINTER : GOMP_MAP_FIRSTPRIVATE_REFERENCE,
-            source_name(scalar), location);
+    add_map(clauses, scalar, size_zero_node, GOMP_MAP_POINTER, source_name(scalar), location);
   else
     TREE_ADDRESSABLE(scalar) = 1;
 }

@@ -13,6 +13,9 @@ void copy_clauses(const Region &region, omp_clause_code code, tree *clauses);
 // Maps the scalar, unless the list already does.
 void map_scalar(tree *clauses, tree scalar, gomp_map_kind kind, location_t location);
 
+// Lets a loop reduce into a C++ reference that the list maps.
+void keep_reference_as_item(tree clauses, tree scalar);
+
 // A run of bytes on the host.
 struct Range {
   tree address, size;

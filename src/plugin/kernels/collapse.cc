@@ -1,6 +1,6 @@
-// The merged loop counts to the product of the counts, and divides to get the two counters back. It does so in 64 bits,
-// which the GPU shortens by itself when the numbers are small. Assignments before the inner loop are repeated in each
-// iteration; the one that gives its index a last value follows the nest.
+// The merged loop counts to the product of the counts, in 64 bits, and divides to get the two counters back. A division
+// would cost as much as a stencil's own work, so it is a multiplication unless the numbers are large. Assignments
+// before the inner loop are repeated in each iteration; the one that gives its index a last value follows the nest.
 #include "plugin/kernels/collapse.h"
 
 #include "plugin/kernels/placement.h"
@@ -10,23 +10,25 @@ namespace kernels {
 
 tree perfectly_nested(const Region &region, tree loop, const ScalarPlan &plan, const Liveness &liveness) {
   Statements list = statements_in(body_of(loop));
-  auto at = std::find_if(list.begin(), list.end(), [](tree statement) { return !assigned_scalar(statement); });
+  auto own = list.begin() + static_cast<int>(region.loops.at(loop).division_length);
+  auto at = std::find_if(own, list.end(), [](tree statement) { return !assigned_scalar(statement); });
   if (at == list.end() || !region.is_counted(*at))
     return NULL_TREE;
   Effects body(body_of(loop)), inner(*at);
   auto is_invariant = [&](tree value) { return !mentions(value, counter_of(loop)) && !body.may_change(value); };
   auto can_sink = [&](tree statement) {
     tree scalar = assigned_scalar(statement);
-    bool own = body.declared.count(scalar) || (plan.privates.count(scalar) && !liveness.is_live_after(loop, scalar));
-    return own && !inner.changes(scalar) && !inner.may_change(TREE_OPERAND(statement, 1));
+    bool is_private =
+        body.declared.count(scalar) || (plan.privates.count(scalar) && !liveness.is_live_after(loop, scalar));
+    return is_private && !inner.changes(scalar) && !inner.may_change(TREE_OPERAND(statement, 1));
   };
   auto can_follow = [&](tree statement) {
     tree index = assigned_scalar(statement);
     return region.exit_values.count(statement) && !body.declared.count(index) && body.writes[index] == 1 &&
            !body.reads.count(index) && is_invariant(TREE_OPERAND(statement, 1));
   };
-  bool perfect = is_invariant(count_of(*at)) && std::all_of(list.begin(), at, can_sink) &&
-                 std::all_of(at + 1, list.end(), can_follow);
+  bool perfect =
+      is_invariant(count_of(*at)) && std::all_of(own, at, can_sink) && std::all_of(at + 1, list.end(), can_follow);
   return perfect ? *at : NULL_TREE;
 }
 
@@ -42,12 +44,37 @@ tree count_if_any(tree rows, tree columns) {
                   : columns;
 }
 
-Statements divide_counter(tree counter, tree columns, tree row, tree column) {
-  tree natural = unsigned_type_for(count_type());
-  tree quotient =
-      build2(TRUNC_DIV_EXPR, natural, fold_convert(natural, counter), fold_convert(natural, unshare_expr(columns)));
-  return {assign(row, quotient),
-          assign(column, count_arithmetic(MINUS_EXPR, counter, count_arithmetic(MULT_EXPR, row, columns)))};
+tree reciprocal_of(tree columns) {
+  tree low = fold_build2(MAX_EXPR, uint32_type_node, fold_convert(uint32_type_node, unshare_expr(columns)),
+                         build_one_cst(uint32_type_node));
+  return fold_build2(TRUNC_DIV_EXPR, uint32_type_node, TYPE_MAX_VALUE(uint32_type_node), low);
+}
+
+// Below 2^32, the high half of `counter * reciprocal` is the quotient, or one less.
+Statements divide_counter(tree counter, const Divisor &columns, tree row, tree column, tree scope) {
+  tree narrow = uint32_type_node, wide = unsigned_type_for(count_type()), half = build_int_cst(integer_type_node, 32);
+  auto compute = [](tree_code code, tree type, tree left, tree right) {
+    return fold_build2(code, type, fold_convert(type, unshare_expr(left)), fold_convert(type, unshare_expr(right)));
+  };
+  Statements out;
+  auto hold = [&](tree value) {
+    out.push_back(assign(declare(scope, new_variable(narrow)), value));
+    return BIND_EXPR_VARS(scope);
+  };
+  tree width = hold(unshare_expr(columns.count));
+  tree estimate = hold(
+      build2(RSHIFT_EXPR, wide, compute(MULT_EXPR, wide, hold(counter), hold(unshare_expr(columns.reciprocal))), half));
+  tree rest = hold(compute(MINUS_EXPR, narrow, counter, compute(MULT_EXPR, narrow, estimate, width)));
+  out.push_back(assign(row, compute(PLUS_EXPR, narrow, estimate, build2(GE_EXPR, boolean_type_node, rest, width))));
+  // The subtraction wraps around unless the estimate was short.
+  out.push_back(assign(column, compute(MIN_EXPR, narrow, rest, compute(MINUS_EXPR, narrow, rest, width))));
+
+  tree high = build2(RSHIFT_EXPR, wide, compute(BIT_IOR_EXPR, wide, counter, columns.count), half);
+  out.push_back(
+      when(build2(NE_EXPR, boolean_type_node, high, build_zero_cst(wide)),
+           {assign(row, compute(TRUNC_DIV_EXPR, wide, counter, columns.count)),
+            assign(column, count_arithmetic(MINUS_EXPR, counter, count_arithmetic(MULT_EXPR, row, columns.count)))}));
+  return out;
 }
 
 static void merge_facts(LoopFacts &outer, const LoopFacts &inner, location_t location) {
@@ -63,7 +90,7 @@ void collapse(Region &region, tree loop, tree inner, ScalarPlan &plan, const Sur
   auto once = [&](tree count) {
     if (DECL_P(count) || TREE_CONSTANT(count) || !suits_host(region, count))
       return count;
-    around.before.push_back(assign(declare(around.scope, new_variable(count_type())), count));
+    around.before.push_back(assign(declare(around.scope, new_variable(TREE_TYPE(count))), count));
     return BIND_EXPR_VARS(around.scope);
   };
   tree rows = once(count_of(loop)), columns = once(count_if_any(rows, count_of(inner)));
@@ -79,8 +106,9 @@ void collapse(Region &region, tree loop, tree inner, ScalarPlan &plan, const Sur
     around.after.push_back(when(unshare_expr(has_rows), {*exit}));
   }
   list.erase(at, list.end());
-  BIND_EXPR_BODY(body) = sequence(
-      {sequence(divide_counter(counter, columns, row, column)), sequence(list), BIND_EXPR_BODY(body_of(inner))});
+  Statements division = divide_counter(counter, {columns, once(reciprocal_of(columns))}, row, column, body);
+  region.loops[loop].division_length += division.size();
+  BIND_EXPR_BODY(body) = sequence({sequence(division), sequence(list), BIND_EXPR_BODY(body_of(inner))});
   BIND_EXPR_VARS(body) = chainon(BIND_EXPR_VARS(body_of(inner)), BIND_EXPR_VARS(body));
 
   tree merged = new_loop(counter, count_arithmetic(MULT_EXPR, rows, columns), body, input_location);

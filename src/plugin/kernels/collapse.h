@@ -12,8 +12,14 @@ tree perfectly_nested(const Region &region, tree loop, const ScalarPlan &plan, c
 
 // The inner count of a nest, as it may be computed before the nest even if there are no `rows`.
 tree count_if_any(tree rows, tree columns);
-// Sets `row` and `column` from the counter of a merged loop.
-Statements divide_counter(tree counter, tree columns, tree row, tree column);
+
+struct Divisor {
+  tree count, reciprocal;
+};
+
+tree reciprocal_of(tree columns);
+// Sets `row` and `column` from the counter of a merged loop. Temporaries go into `scope`.
+Statements divide_counter(tree counter, const Divisor &columns, tree row, tree column, tree scope);
 
 // Where the statements and variables that leave a nest go.
 struct Surroundings {

@@ -140,9 +140,10 @@ static tree read_clauses(tree directive, LoopFacts &facts, const Variables &indi
     omp_clause_code code = OMP_CLAUSE_CODE(clause);
     facts.independent |= code == OMP_CLAUSE_INDEPENDENT;
     facts.sequential |= code == OMP_CLAUSE_SEQ;
-    if (level_of(clause) >= 0) {
-      facts.named_levels |= GOMP_DIM_MASK(level_of(clause));
-      facts.sizes[level_of(clause)] = OMP_CLAUSE_OPERAND(clause, 0);
+    int level = level_of(clause);
+    if (level >= 0) {
+      facts.named_levels |= GOMP_DIM_MASK(level);
+      facts.sizes[level] = OMP_CLAUSE_OPERAND(clause, 0);
     }
     if (code != OMP_CLAUSE_PRIVATE && code != OMP_CLAUSE_REDUCTION)
       continue;

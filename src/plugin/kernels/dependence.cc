@@ -240,7 +240,7 @@ std::string memory_obstacle(const Region &region, tree loop, const Effects &body
       if (facts.independent ? !test.plainly_depend(store, other) : trusted || test.are_independent(store, other))
         continue;
       if (name != other_name)
-        return "`" + name + "` may overlap `" + other_name + "`";
+        return "`" + name.append("` may overlap `").append(other_name) + "`";
       return std::string(facts.independent ? "" : "possible ") + "loop-carried dependence of `" + name + "`";
     }
   return "";

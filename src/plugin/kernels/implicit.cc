@@ -93,8 +93,10 @@ private:
     tree body = NULL_TREE;
     for (const auto &write : effects.writes) {
       tree scalar = write.first;
-      if (tree named = find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar))
+      if (tree named = find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar)) {
         reductions[scalar] = OMP_CLAUSE_REDUCTION_CODE(named);
+        keep_reference_as_item(OMP_CLAUSES(construct), scalar);
+      }
       if (reductions.count(scalar) || effects.declared.count(scalar) || effects.atomic.count(scalar) ||
           !effects.reads.count(scalar))
         continue;

@@ -172,7 +172,8 @@ private:
       if (level > 0) {
         round = declare(body, new_variable(count_type()));
         tree row = declare(body, new_variable(count_type()));
-        for (tree statement : divide_counter(std::exchange(position, row), dimension.count, row, round))
+        Divisor columns = {dimension.count, once(reciprocal_of(dimension.count))};
+        for (tree statement : divide_counter(std::exchange(position, row), columns, row, round, body))
           start.push_back(statement);
       }
       replace_scalar(&BIND_EXPR_BODY(body), dimension.index, index);

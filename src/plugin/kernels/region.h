@@ -28,6 +28,7 @@ struct LoopFacts {
 
   // What gpuld chose.
   unsigned levels = 0;
+  size_t division_length = 0;        // how many statements at the start of the body find the merged loops' counters
   std::vector<location_t> collapsed; // the loops that were merged into this one
 };
 

@@ -172,9 +172,8 @@ static void report_clause(tree clause, int kind, int line) {
                          : exits           ? "exit data "
                          : origin.implicit ? "implicit "
                                            : "";
-    add(line, DATA, 0,
-        "Generating " + before + name + "(" + origin.name + ")" +
-            (action.unless_present && !updates && !enters && !exits ? " [if not already present]" : ""));
+    const char *after = action.unless_present && !updates && !enters && !exits ? " [if not already present]" : "";
+    add(line, DATA, 0, "Generating " + before.append(name).append("(").append(origin.name).append(")").append(after));
   }
 }
 

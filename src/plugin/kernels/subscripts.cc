@@ -33,7 +33,7 @@ bool SubscriptTest::is_invariant(const Polynomial &subscript) {
 }
 
 // Writes each factor as its least value plus something that is not negative.
-bool SubscriptTest::is_positive(Polynomial value) const {
+bool SubscriptTest::is_positive(const Polynomial &value) const {
   Polynomial shifted;
   for (const auto &term : value.terms) {
     Polynomial product = term.second;

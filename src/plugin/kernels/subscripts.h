@@ -34,7 +34,7 @@ private:
   std::map<int, int64_t> least; // what is known of other factors, since the loops run
 
   void add_loop(tree loop);
-  bool is_positive(Polynomial value) const;
+  bool is_positive(const Polynomial &value) const;
   bool widen(Bound &low, Bound &high, int factor, const Polynomial &coefficient) const;
 };
 

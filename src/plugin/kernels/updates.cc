@@ -107,7 +107,7 @@ private:
     if (code == CALL_EXPR && call_expr_nargs(value) == 2) {
       a = CALL_EXPR_ARG(value, 0), b = CALL_EXPR_ARG(value, 1);
       std::string name = get_callee_fndecl(value) && Effects(value).is_pure() ? name_of(get_callee_fndecl(value)) : "";
-      name = name.substr(startswith(name.c_str(), "__builtin_") ? strlen("__builtin_") : 0);
+      name.erase(0, name.rfind("__builtin_", 0) == 0 ? strlen("__builtin_") : 0);
       return name == "fmax" || name == "fmaxf" ? MAX_EXPR : name == "fmin" || name == "fminf" ? MIN_EXPR : ERROR_MARK;
     }
     if (!operator_name(code) || COMPARISON_CLASS_P(value))

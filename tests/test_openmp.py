@@ -72,6 +72,17 @@ LOOPS = checks(
       EXPECT(row * 100 + column, 30133);
     }
 
+    CHECK(collapsed_reductions) {
+      long sum = 1;
+    #pragma omp target teams loop collapse(2) reduction(+ : sum)
+      for (int i = 0; i < 700; i++)
+        for (int j = 0; j < 90; j++) sum += i * j;
+    #pragma omp target teams distribute parallel for collapse(2) reduction(+ : sum)
+      for (short i = 0; i < 100; i++)
+        for (short j = 0; j < 100; j++) sum += 1;
+      EXPECT(sum, 1 + 244650L * 4005 + 10000);
+    }
+
     CHECK(reductions_start_from_the_variable) {
       double sum = 0.5, least = 3;
       float most = -1;

@@ -85,13 +85,6 @@ static tree combiner_of(const Nest &nest, tree clause) {
   return reduction_combiner("gpuld_reduce_warp_", code == MINUS_EXPR ? PLUS_EXPR : code, reduced_type(clause));
 }
 
-static bool allows_flat(const Nest &nest, tree clause) {
-  if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION)
-    return OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ALLOCATE && OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ORDERED;
-  return !OMP_CLAUSE_REDUCTION_TASK(clause) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) && combiner_of(nest, clause) &&
-         find_clause(gimple_omp_teams_clauses(nest.teams), OMP_CLAUSE_REDUCTION, OMP_CLAUSE_DECL(clause));
-}
-
 static bool has_effect(gimple *statement) {
   tree target = is_gimple_assign(statement) && !gimple_clobber_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
   return is_gimple_call(statement) || (target && !(VAR_P(target) && DECL_ARTIFICIAL(target)));
@@ -123,7 +116,23 @@ static bool could_count_teams(const Nest &nest) {
   return omp_find_clause(parallel, OMP_CLAUSE_IF) || has_team_code(nest);
 }
 
-// A collapsed nest is counted in 64 bits already.
+static bool allows_flat(const Nest &nest, tree clause) {
+  if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION)
+    return OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ALLOCATE && OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ORDERED;
+  tree teams = gimple_omp_teams_clauses(nest.teams), variable = OMP_CLAUSE_DECL(clause);
+  return !OMP_CLAUSE_REDUCTION_TASK(clause) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) && combiner_of(nest, clause) &&
+         (find_clause(teams, OMP_CLAUSE_REDUCTION, variable) ||
+          (find_clause(teams, OMP_CLAUSE_SHARED, variable) && !has_team_code(nest)));
+}
+
+// GCC counts a collapsed nest, and so its teams, in an unsigned type as wide as its widest index.
+static bool has_tiny_count(gomp_for *loop) {
+  for (size_t level = 0; level < gimple_omp_for_collapse(loop); level++)
+    if (TYPE_PRECISION(TREE_TYPE(gimple_omp_for_index(loop, level))) >= 32)
+      return false;
+  return gimple_omp_for_collapse(loop) > 1;
+}
+
 static bool has_narrow_index(gomp_for *loop) {
   return gimple_omp_for_collapse(loop) == 1 && TYPE_PRECISION(TREE_TYPE(gimple_omp_for_index(loop, 0))) < 64;
 }
@@ -131,6 +140,7 @@ static bool has_narrow_index(gomp_for *loop) {
 static bool can_be_flat(const Nest &nest) {
   if (nest.has_more || !nest.teams || !nest.distribute || !nest.parallel || !nest.loop ||
       !gimple_omp_for_combined_p(nest.distribute) || gimple_omp_for_kind(nest.loop) != GF_OMP_FOR_KIND_FOR ||
+      has_tiny_count(nest.distribute) ||
       (has_narrow_index(nest.distribute) && gimple_omp_for_cond(nest.distribute, 0) == NE_EXPR))
     return false;
   if (omp_find_clause(gimple_omp_teams_clauses(nest.teams), OMP_CLAUSE_NUM_TEAMS) && could_count_teams(nest))
@@ -210,6 +220,18 @@ static void combine_atomically(const Nest &nest, tree clause) {
   gimple_seq_add_stmt(&OMP_CLAUSE_REDUCTION_GIMPLE_MERGE(clause), end);
 }
 
+// `teams loop` leaves its total shared between the teams, and reduces only inside them.
+static void reduce_across_teams(const Nest &nest, tree clauses) {
+  for (tree inner = clauses; (inner = omp_find_clause(inner, OMP_CLAUSE_REDUCTION)); inner = OMP_CLAUSE_CHAIN(inner))
+    for (tree *link = gimple_omp_teams_clauses_ptr(nest.teams); *link; link = &OMP_CLAUSE_CHAIN(*link)) {
+      if (OMP_CLAUSE_CODE(*link) != OMP_CLAUSE_SHARED || OMP_CLAUSE_DECL(*link) != OMP_CLAUSE_DECL(inner))
+        continue;
+      tree outer = copy_node(inner);
+      OMP_CLAUSE_CHAIN(outer) = OMP_CLAUSE_CHAIN(*link);
+      *link = outer;
+    }
+}
+
 // A team's one thread can use the team's own total.
 static void drop_reductions(tree *link, bool share) {
   while (tree clause = *link) {
@@ -232,19 +254,61 @@ static void drop_clause(tree *link, omp_clause_code code) {
     *link = OMP_CLAUSE_CHAIN(*link);
 }
 
+static bool is_sharing(tree clause) {
+  omp_clause_code code = OMP_CLAUSE_CODE(clause);
+  return code == OMP_CLAUSE_PRIVATE || code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_LASTPRIVATE;
+}
+
+static bool names(tree clauses, tree variable) {
+  for (; clauses; clauses = OMP_CLAUSE_CHAIN(clauses))
+    if (is_sharing(clauses) && OMP_CLAUSE_DECL(clauses) == variable)
+      return true;
+  return false;
+}
+
+// After each chunk, a collapsed `simd` steps through all the rows that are left. So it takes the place of the `for`.
+static void replace_loop(const Nest &nest, gomp_for *simd) {
+  tree kept = build_omp_clause(gimple_location(simd), OMP_CLAUSE_NOWAIT);
+  for (gomp_for *loop : {simd, nest.loop})
+    for (tree clause = gimple_omp_for_clauses(loop), next; clause; clause = next) {
+      next = OMP_CLAUSE_CHAIN(clause);
+      if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_COLLAPSE
+              ? loop == simd
+              : is_sharing(clause) && !names(kept, OMP_CLAUSE_DECL(clause))) {
+        OMP_CLAUSE_CHAIN(clause) = kept;
+        kept = clause;
+      }
+    }
+  gimple_omp_for_set_clauses(simd, kept);
+  gimple_omp_for_set_kind(simd, GF_OMP_FOR_KIND_FOR);
+  gbind *scope = gimple_build_bind(NULL_TREE, gimple_omp_for_pre_body(nest.loop), NULL_TREE);
+  gimple_bind_add_seq(scope, gimple_omp_body(nest.loop));
+  each_statement_in(nest.parallel, [&](gimple_stmt_iterator *at) {
+    if (gsi_stmt(*at) == nest.loop)
+      gsi_set_stmt(at, scope);
+  });
+}
+
 static void flatten(const Nest &nest) {
   drop_clause(gimple_omp_for_clauses_ptr(nest.distribute), OMP_CLAUSE_DIST_SCHEDULE);
   drop_clause(gimple_omp_for_clauses_ptr(nest.loop), OMP_CLAUSE_SCHEDULE);
   OMP_CLAUSE_DIST_SCHEDULE_CHUNK_EXPR(add_clause(nest.distribute, OMP_CLAUSE_DIST_SCHEDULE)) = integer_one_node;
   if (has_narrow_index(nest.distribute))
     widen_index(nest);
+  for (tree clauses : {gimple_omp_parallel_clauses(nest.parallel), gimple_omp_for_clauses(nest.loop)})
+    reduce_across_teams(nest, clauses);
   for (tree clause = gimple_omp_teams_clauses(nest.teams); clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION)
       combine_atomically(nest, clause);
+  drop_reductions(gimple_omp_for_clauses_ptr(nest.distribute), false);
   drop_reductions(gimple_omp_parallel_clauses_ptr(nest.parallel), true);
   drop_reductions(gimple_omp_for_clauses_ptr(nest.loop), false);
-  for (gomp_for *simd : nest.simds)
-    OMP_CLAUSE_SAFELEN_EXPR(add_clause(simd, OMP_CLAUSE_SAFELEN)) = integer_one_node;
+  for (gomp_for *simd : nest.simds) {
+    if (gimple_omp_for_combined_into_p(simd) && gimple_omp_for_collapse(simd) > 1)
+      replace_loop(nest, simd);
+    else
+      OMP_CLAUSE_SAFELEN_EXPR(add_clause(simd, OMP_CLAUSE_SAFELEN)) = integer_one_node;
+  }
 }
 
 void choose_flat_regions() {

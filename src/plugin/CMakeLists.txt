@@ -10,7 +10,8 @@ endif()
 add_library(gpuld_plugin MODULE
   allocatables.cc arguments.cc callees.cc calls.cc declared.cc generic.cc hidden.cc kernel.cc locals.cc loops.cc members.cc notes.cc
   origins.cc plugin.cc records.cc reductions.cc sites.cc trips.cc unit.cc)
-target_sources(gpuld_plugin PRIVATE openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc)
+target_sources(gpuld_plugin PRIVATE openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc
+  openmp/nest.cc)
 target_sources(gpuld_plugin PRIVATE
   arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc commons.cc hints.cc order.cc pragmas.cc)
 target_sources(gpuld_plugin PRIVATE descriptors.cc openmp/additions.cc)

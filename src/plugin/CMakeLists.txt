@@ -8,19 +8,21 @@ if(NOT EXISTS "${gcc_plugin_folder}/include/gcc-plugin.h")
 endif()
 
 add_library(gpuld_plugin MODULE
-  allocatables.cc arguments.cc callees.cc calls.cc declared.cc generic.cc hidden.cc kernel.cc locals.cc loops.cc members.cc notes.cc
-  origins.cc plugin.cc records.cc reductions.cc sites.cc trips.cc unit.cc)
-target_sources(gpuld_plugin PRIVATE openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc
+  allocatables.cc arguments.cc callees.cc calls.cc commons.cc declared.cc descriptors.cc generic.cc hidden.cc hints.cc
+  kernel.cc locals.cc loops.cc members.cc notes.cc order.cc origins.cc plugin.cc pragmas.cc records.cc reductions.cc
+  sites.cc trips.cc unit.cc
+  arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc
+  openmp/additions.cc openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc
   openmp/nest.cc)
-target_sources(gpuld_plugin PRIVATE
-  arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc commons.cc hints.cc order.cc pragmas.cc)
-target_sources(gpuld_plugin PRIVATE descriptors.cc openmp/additions.cc)
 add_subdirectory(kernels)
+# Reading GCC's headers costs more than compiling any one of these files, so they are compiled together, and their
+# static names must differ.
 set_target_properties(gpuld_plugin PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
   OUTPUT_NAME gpuld PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpuld
   CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden)
 target_include_directories(gpuld_plugin SYSTEM PRIVATE ${gcc_plugin_folder}/include)
 # GCC is built with neither type information nor a sanitizer's runtime.
-target_compile_options(gpuld_plugin PRIVATE -fno-rtti -fno-exceptions -fno-sanitize=all)
+target_compile_options(gpuld_plugin PRIVATE -O1 -fno-rtti -fno-exceptions -fno-sanitize=all)
 target_link_options(gpuld_plugin PRIVATE -fno-sanitize=all)
 install(TARGETS gpuld_plugin LIBRARY DESTINATION lib/gpuld)

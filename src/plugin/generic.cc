@@ -83,7 +83,7 @@ static tree visit(tree *node, int *, void *function) {
 }
 
 static void (*language_parse_file)();
-static const kernels::LoopTuning *loop_tuning;
+static const kernels::LoopTuning *chosen_tuning;
 
 static void parse_file() {
   withdraw_needless_errors();
@@ -104,7 +104,7 @@ static void parse_file() {
     rewrite_array_reductions(function);
     place_private_arrays(function);
   }
-  kernels::rewrite_compute_constructs(*loop_tuning);
+  kernels::rewrite_compute_constructs(*chosen_tuning);
   for (tree function : functions) {
     place_private_arrays(function);
     refuse_unplaced_arrays(function);
@@ -115,7 +115,7 @@ static void parse_file() {
 }
 
 void hook_generic(const kernels::LoopTuning &tuning) {
-  loop_tuning = &tuning;
+  chosen_tuning = &tuning;
   language_parse_file = lang_hooks.parse_file;
   lang_hooks.parse_file = parse_file;
   watch_implicit_clauses();

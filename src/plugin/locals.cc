@@ -30,7 +30,7 @@ static void remove_named(Variables &variables, tree clauses) {
 
 namespace {
 
-struct Region {
+struct RegionScalars {
   Variables candidates;
   std::vector<tree> used;
 };
@@ -38,7 +38,7 @@ struct Region {
 } // namespace
 
 static tree note_use(tree *node, int *, void *data) {
-  Region &region = *static_cast<Region *>(data);
+  RegionScalars &region = *static_cast<RegionScalars *>(data);
   if (TREE_CODE(*node) == OMP_CLAUSE && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_REDUCTION)
     region.candidates.erase(OMP_CLAUSE_DECL(*node));
   else if (VAR_P(*node))
@@ -49,7 +49,7 @@ static tree note_use(tree *node, int *, void *data) {
 }
 
 static void privatise(tree construct, const Variables &scalars) {
-  Region region = {scalars, {}};
+  RegionScalars region = {scalars, {}};
   remove_named(region.candidates, OMP_CLAUSES(construct));
   walk_tree_without_duplicates(&OMP_BODY(construct), note_use, &region);
   for (tree variable : region.used) {

@@ -77,7 +77,7 @@ static bool is_array(tree clause) {
          (has_size && !POINTER_TYPE_P(type) && !operand_equal_p(OMP_CLAUSE_SIZE(clause), TYPE_SIZE_UNIT(type)));
 }
 
-static Item describe(tree clause) {
+static Item describe_item(tree clause) {
   Origin origin = origin_of(clause);
   tree object = OMP_CLAUSE_DECL(clause), type = item_type(clause);
   Item item;
@@ -165,7 +165,7 @@ static void collect_site(gomp_target *construct) {
     return;
   }
   for (tree clause : clauses) {
-    site.items.push_back(describe(clause));
+    site.items.push_back(describe_item(clause));
     if (site.openmp)
       describe_for_openmp(clause, site.items.back());
   }

@@ -6,7 +6,7 @@
 
 namespace gpuld {
 
-static tree visit(tree *node, int *, void *) {
+static tree visit_for_clauses(tree *node, int *, void *) {
   switch (TREE_CODE(*node)) {
   case OMP_TARGET:
   case OMP_TARGET_DATA:
@@ -27,7 +27,7 @@ void note_openmp_clauses() {
   adapt_openmp_additions();
   cgraph_node *node;
   FOR_EACH_FUNCTION (node)
-    walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), visit, nullptr);
+    walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), visit_for_clauses, nullptr);
   prepare_link_variables();
 }
 

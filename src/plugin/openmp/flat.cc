@@ -123,7 +123,7 @@ static bool is_sharing(tree clause) {
   return code == OMP_CLAUSE_PRIVATE || code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_LASTPRIVATE;
 }
 
-static bool names(tree clauses, tree variable) {
+static bool clauses_name(tree clauses, tree variable) {
   for (; clauses; clauses = OMP_CLAUSE_CHAIN(clauses))
     if (is_sharing(clauses) && OMP_CLAUSE_DECL(clauses) == variable)
       return true;
@@ -138,7 +138,7 @@ static void replace_loop(const Nest &nest, gomp_for *simd) {
       next = OMP_CLAUSE_CHAIN(clause);
       if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_COLLAPSE
               ? loop == simd
-              : is_sharing(clause) && !names(kept, OMP_CLAUSE_DECL(clause))) {
+              : is_sharing(clause) && !clauses_name(kept, OMP_CLAUSE_DECL(clause))) {
         OMP_CLAUSE_CHAIN(clause) = kept;
         kept = clause;
       }

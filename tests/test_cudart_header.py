@@ -7,12 +7,10 @@ import pytest
 import test_cudart
 
 from support import shell
-from support.projects import PACKED
-
-if PACKED:
-    pytest.skip("a pack has no sources", allow_module_level=True)
 
 SHIM = Path(__file__).parent.parent / "src" / "shim"
+if not SHIM.parent.exists():
+    pytest.skip("a pack has no sources", allow_module_level=True)
 WRAPPED = set(re.findall(r"^WRAPPED\((\w+)\)", (SHIM / "cudart.def").read_text(), re.MULTILINE))
 # How the header spells a stub, a shadow, or a struct that holds a stub.
 TAKES_ONE = (

@@ -49,25 +49,21 @@ def on_another_thread(action):
 """
 
 
-def test_a_constructor_launches_while_another_thread_links_the_same_library(fake):
-    """The linking thread needs the loader's lock, which the constructor holds."""
+def test_a_constructor_that_launches_waits_until_another_thread_has_left_the_drivers_linker(fake):
+    """The real driver calls dlopen in there, under a lock of its own that the constructor would wait for."""
     script = """
-import glob
-plain, threads = load("plain.so"), []
-
-def constructor_waits_for_the_cache():
-    paths = [os.path.realpath(path) for path in glob.glob("/proc/self/fd/*")]
-    return sum(path.endswith(".lock") for path in paths) == 2
+plain, threads, waited = load("plain.so"), [], []
+dlopen = libc.dlopen  # looking it up later would wait for the loader with the GIL held
 
 def start_constructor():
     cuda.fake_cuda_set_hook(None)
-    threads.append(on_another_thread(lambda: libc.dlopen(b"./eager.so", os.RTLD_NOW)))
-    while threads[0].is_alive() and not constructor_waits_for_the_cache():
-        time.sleep(0.01)
+    threads.append(on_another_thread(lambda: dlopen(b"./eager.so", os.RTLD_NOW)))
+    time.sleep(0.3)
+    waited.append(not is_loaded("eager.so"))
 
 before("cuLinkComplete", start_constructor)
 plain.work(), threads[0].join()
-expect((len(cuda.launches()), cuda.alive("library")), (2, 1))
+expect((len(cuda.launches()), cuda.alive("library"), waited), (2, 1, [True]))
 """
     fake.python(ORDER, PRELUDE + script)
 

@@ -175,6 +175,9 @@ LOADER_LOCK = """
       }
     LOCKED(void *, dlopen, (const char *path, int mode), (path, mode))
     LOCKED(int, dlclose, (void *library), (library))
+
+    // gpuld takes the loader's lock by looking this up, which would come before the lock above. Hidden, it takes none.
+    void gpuld_under_loader_lock(void) {}
     """
 WATCHED = Project(
     {"host.c": FILES["host.c"], "loader.c": LOADER_LOCK},

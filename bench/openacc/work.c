@@ -51,7 +51,7 @@ void accumulate_async(int n, double *a, const double *x) {
     a[i] += x[i];
 }
 
-void accumulate_on(int queue, int n, double *a, const double *x) {
+void accumulate_on(__attribute__((unused)) int queue, int n, double *a, const double *x) {
 #pragma acc parallel loop present(a [0:n], x [0:n]) async(queue)
   for (int i = 0; i < n; i++)
     a[i] += x[i];

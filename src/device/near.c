@@ -12,7 +12,8 @@ static char *slab_of(struct device *device) {
     return slab;
   if (setting_disables("near-memory") || cuda->cuMemHostAlloc(&slab, (size_t)BLOCK_COUNT * NEAR_BLOCK_SIZE, 0))
     return NULL;
-  return device->near_slab = slab;
+  device->near_slab = slab;
+  return slab;
 }
 
 char *device_take_near(struct device *device) {

@@ -37,7 +37,7 @@ unsigned ptx_type_size(struct view word) {
     if (view_is(word, unusual[i].word))
       return unusual[i].size;
   uint64_t bits;
-  if (word.size < 3 || word.data[0] != '.' || !memchr("bsuf", word.data[1], 4) ||
+  if (word.size < 3 || word.data[0] != '.' || !word.data[1] || !strchr("bsuf", word.data[1]) ||
       !view_to_number(view_of(word.data + 2, word.size - 2), &bits) || bits > 128)
     return 0;
   return (unsigned)bits / 8;

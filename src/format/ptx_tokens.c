@@ -16,7 +16,8 @@ static size_t after(struct view text, size_t at, const char *closer) {
 
 static size_t skip_blanks(struct view text, size_t at) {
   while (at < text.size) {
-    char c = text.data[at], next = at + 1 < text.size ? text.data[at + 1] : (char)0;
+    char c = text.data[at], next = 0;
+    view_read(text, at + 1, &next, 1);
     if ((unsigned char)c <= ' ')
       at++;
     else if (c == '/' && next == '/')

@@ -81,6 +81,13 @@ IN_C = checks(
       EXPECT(a[1], 9);
     }
 
+    CHECK(this_is_an_ordinary_name) {
+      int this = 1;
+    #pragma acc serial copy(this)
+      this++;
+      EXPECT(this, 2);
+    }
+
     CHECK(an_item_may_be_in_two_clauses) {
       double a[4] = {1, 2, 3, 4}, b[4] = {1, 1, 1, 1};
     #pragma acc parallel loop copyin(readonly: a[0:4], b) copyout(a[0 : 4])
@@ -180,6 +187,25 @@ IN_CXX = checks(
       EXPECT_EACH(a, 3, 2 * i);
     }
 
+    struct Counter {
+      int value;
+      void step() {
+    #pragma acc enter data copyin(this)
+    #pragma acc serial present(this)
+        value++;
+        EXPECT(value, 1);
+    #pragma acc update self(this)
+    #pragma acc exit data delete(this)
+      }
+    };
+
+    CHECK(this_alone_is_the_object) {
+      Counter counter{1};
+      counter.step();
+      EXPECT(counter.value, 2);
+      EXPECT(acc_is_present(&counter, sizeof counter), 0);
+    }
+
     CHECK(a_raw_string_is_not_a_directive) {
       EXPECT(sizeof R"x(
     #pragma acc init
@@ -240,6 +266,23 @@ IN_FORTRAN = checks(
         end do
         !$acc end data
         call expect(a, [5, 2, 3, 5])
+      end subroutine
+
+      subroutine check_loops_end_as_in_nvfortran() bind(c)
+        integer :: a(2), i
+        !$acc parallel loop
+        do i = 1, 2
+          a(i) = i
+        end do
+        !$acc end parallel
+        !$acc parallel
+        !$acc loop
+        do i = 1, 2
+          a(i) = 3 * a(i)
+        end do
+        !$acc end loop
+        !$acc end parallel
+        call expect(a, [3, 6])
       end subroutine
 
       subroutine check_use_device_takes_scalars() bind(c)

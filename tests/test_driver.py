@@ -87,6 +87,11 @@ def test_flag_without_its_value_is_an_error(sh):
     assert failure(sh, "gpuld-cc -c sum.c -o") == "gpuld: -o needs a value\n"
 
 
+def test_fortran_io_in_device_code_is_named(sh, tmp_path):
+    (tmp_path / "io.f90").write_text("!$acc serial\nprint *, 1\n!$acc end serial\nend\n")
+    assert "device code has no Fortran I/O" in failure(sh, "gpuld-fortran -acc io.f90")
+
+
 def test_manual_lists_every_nvidia_flag():
     table = (ROOT / "src/driver/flags.c").read_text().split("flag_table[]")[1].split("/* GCC:")[0]
     flags = {flag for names in re.findall(r'^ +\{"([^"]+)"', table, re.MULTILINE) for flag in names.split()}

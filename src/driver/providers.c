@@ -103,6 +103,8 @@ static struct error *undefined(const struct inputs *inputs, const struct device_
   error_note(error, "searched", "%s", places_searched(inputs));
   if (host_only)
     error_note(error, "host only", "%s", host_only);
+  if (text_after(symbol->name, "_gfortran_st_") || text_after(symbol->name, "_gfortran_transfer_"))
+    return error_note(error, "fix", "device code has no Fortran I/O: move `print`, `write` and `read` to the host");
   if (symbol->from_cuda)
     return error_note(error, "fix", "link the object or library that defines it, compiled by gpuld-c++ or `nvcc -dc`");
   return error_note(error, "fix",

@@ -59,7 +59,7 @@ static struct error *prepare_c(struct prepass *prepass) {
   struct scan_result result;
   TRY(is_preprocessed ? prepass_read_source(prepass, &text, &is_file)
                       : prepass_preprocess(prepass, path, &text, &warnings));
-  TRY(scan_c(text, path, &result));
+  TRY(scan_c(text, path, source->language == LANGUAGE_CXX, &result));
   VECTOR_EACH (const char *, warning, &result.warnings)
     warning_print("%s", *warning);
   if (is_file && !result.changed) {

@@ -14,7 +14,7 @@ struct scan_result {
 };
 
 /* C or C++, after the preprocessor. `name` holds until the first line marker. */
-MUST_CHECK struct error *scan_c(struct view text, const char *name, struct scan_result *result);
+MUST_CHECK struct error *scan_c(struct view text, const char *name, bool cxx, struct scan_result *result);
 
 struct declared_sections {
   struct directive directive;
@@ -36,6 +36,7 @@ struct fortran_source {
   VECTOR(struct declared_sections) sections;
   unsigned definitions;    /* open interface blocks and type definitions, since the first of `sections` */
   VECTOR(bool) data_waits; /* `waits_at_end` of the open data constructs */
+  const char *combined;    /* `parallel`, `kernels` or `serial`, if the last compute construct was one with `loop` */
 };
 
 /* After the preprocessor, if the source needs one. */

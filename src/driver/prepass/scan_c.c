@@ -12,6 +12,7 @@ struct scanner {
   struct lines lines;
   struct buffer output;
   struct scan_result *result;
+  bool cxx;
   const char *raw_string_end; /* while inside a raw string */
   size_t depth;               /* of the braces of functions and types; 0 at file or namespace scope */
   bool opens_namespace;       /* the next brace does, or is that of `extern "C"` */
@@ -178,6 +179,9 @@ static struct error *scan_line(struct scanner *scanner) {
     read_code(scanner, line);
   if (text)
     TRY(translate_directive(text, false, &translation));
+  struct directive as_written;
+  if (text && scanner->cxx && directive_parse(text, false, &as_written))
+    translate_this(&translation.directive);
   if (translation.directive.changed)
     return write_translation(scanner, &translation);
   buffer_add_view(&scanner->output, line);
@@ -185,9 +189,9 @@ static struct error *scan_line(struct scanner *scanner) {
   return NULL;
 }
 
-struct error *scan_c(struct view text, const char *name, struct scan_result *result) {
+struct error *scan_c(struct view text, const char *name, bool cxx, struct scan_result *result) {
   *result = (struct scan_result){0};
-  struct scanner scanner = {lines_begin(text, name), .result = result};
+  struct scanner scanner = {lines_begin(text, name), .result = result, .cxx = cxx};
   struct lines *lines = &scanner.lines, start = *lines;
   struct error *error = NULL;
   for (size_t count = 0; !error && (scanner.raw_string_end ? lines_next_verbatim(lines) : lines_next(lines)); count++) {

@@ -119,6 +119,19 @@ static void follow_data_constructs(struct scanner *scanner, const struct transla
   buffer_add_string(&scanner->output, lines_marker(&scanner->lines, 0));
 }
 
+/* nvfortran takes `end loop`, and `end parallel` at the end of a `parallel loop`. */
+static void mend_end(struct fortran_source *source, struct directive *directive, const char *text) {
+  const char *ended = text_after(text, "end");
+  if (directive_is(directive, "parallel kernels serial")) {
+    source->combined = directive_find(directive, "loop") ? directive->clauses.items[0].name : NULL;
+  } else if (ended && text_is(ended, "loop")) {
+    directive->clauses.count = 0;
+    directive->changed = true;
+  } else if (ended && source->combined && text_is(ended, source->combined)) {
+    directive_add(directive, "loop", NULL);
+  }
+}
+
 static void write_translation(struct scanner *scanner, const struct translation *translation) {
   const char *marker = lines_marker(&scanner->lines, 0);
   if (translation->condition)
@@ -152,6 +165,8 @@ static struct error *scan_directive(struct scanner *scanner, struct fortran_line
   if (!scanner->source->definitions && !starts_with_any(squeezed, "declare routine"))
     write_declared_sections(scanner, true);
   follow_data_constructs(scanner, &translation, squeezed);
+  if (!line.continues)
+    mend_end(scanner->source, &translation.directive, squeezed);
   if (translation.directive.changed)
     write_translation(scanner, &translation);
   pass_lines(scanner, &last, translation.directive.changed);

@@ -45,6 +45,9 @@ MUST_CHECK struct error *translate_directive(const char *text, bool fortran, str
 /* The `declare` directive for the whole variables of `sections`, for where no code runs. */
 const char *translate_static_sections(const struct directive *sections);
 
+/* For C++, on a translated directive: to nvc++, `this` alone in a data clause is the object. */
+void translate_this(struct directive *directive);
+
 /* The steps, which are all for directives that parsed. */
 MUST_CHECK struct error *translate_device_directive(struct translation *translation);
 MUST_CHECK struct error *translate_waits(struct translation *translation);

@@ -58,6 +58,23 @@ static void take_modifier(struct translation *translation, struct clause *clause
               text_format(HINT_ZERO "(\"%s\")", without_subscripts(items.items[index], directive->fortran)));
 }
 
+static void widen_this(struct directive *directive, struct clause *clause) {
+  struct words items = items_of(directive, clause->arguments);
+  VECTOR_EACH (const char *, item, &items) {
+    if (!text_is(*item, "this"))
+      continue;
+    *item = "this[0:1]";
+    directive_set_items(directive, clause, &items);
+  }
+}
+
+void translate_this(struct directive *directive) {
+  VECTOR_EACH (struct clause, clause, &directive->clauses)
+    if (moves_of(clause) < NOT_A_MAPPING ||
+        (clause->arguments && clause_is(clause, "present no_create delete device host self")))
+      widen_this(directive, clause);
+}
+
 /* `copyin(a) copyout(a)` is `copy(a)`. */
 static void merge_repeated_items(struct directive *directive) {
   struct repeated {

@@ -166,18 +166,30 @@ LOADER_LOCK = """
     #include <pthread.h>
 
     static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    #define LOCKED(type, name, parameters, arguments) \\
-      type name parameters { \\
-        pthread_mutex_lock(&lock); \\
-        type result = ((type(*) parameters)dlsym(RTLD_NEXT, #name))arguments; \\
-        pthread_mutex_unlock(&lock); \\
-        return result; \\
-      }
-    LOCKED(void *, dlopen, (const char *path, int mode), (path, mode))
-    LOCKED(int, dlclose, (void *library), (library))
+    __thread struct { const char *path; int mode; void *library; } call; // not static: dlsym is declared a leaf
 
-    // gpuld takes the loader's lock by looking this up, which would come before the lock above. Hidden, it takes none.
-    void gpuld_under_loader_lock(void) {}
+    // dlsym runs this under the real lock, which gpuld also takes, and which must therefore come first.
+    static void *make_call(void) {
+      __typeof__(call) own = call;
+      pthread_mutex_lock(&lock);
+      if (own.library) ((int (*)(void *))dlsym(RTLD_NEXT, "dlclose"))(own.library);
+      else own.library = ((void *(*)(const char *, int))dlsym(RTLD_NEXT, "dlopen"))(own.path, own.mode);
+      pthread_mutex_unlock(&lock);
+      call = own;
+      return &lock;
+    }
+    void locked_call(void) __attribute__((ifunc("make_call")));
+
+    void *dlopen(const char *path, int mode) {
+      call = (__typeof__(call)){path, mode, 0};
+      dlsym(RTLD_DEFAULT, "locked_call");
+      return call.library;
+    }
+
+    int dlclose(void *library) {
+      call.library = library;
+      return !dlsym(RTLD_DEFAULT, "locked_call");
+    }
     """
 WATCHED = Project(
     {"host.c": FILES["host.c"], "loader.c": LOADER_LOCK},

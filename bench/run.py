@@ -4,10 +4,14 @@
 Figures are medians of the wall time per call, on doubles that are resident unless the row says otherwise. Ratios are
 to the first column. Large arrays have SIDE x SIDE elements: 2^26, or 512 MB, by default. The `omp`
 columns are OpenMP's `target teams distribute parallel for`, with or without `simd`; the others are OpenACC.
+
+A call of a few microseconds varies more between processes than within one. So the columns take turns at those rows
+for several rounds, each in a new process, and the figure is the median of the rounds.
 """
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -18,6 +22,7 @@ OPENMP = ("omp_simd", "omp", "gcc_omp_simd")
 IMPLEMENTATIONS = ("cuda", "gpuld", "gcc", *OPENMP)
 SLOW = {("gcc", "kernels"), ("gcc", "threads"), ("gcc", "crowded")}  # each takes seconds
 FAILED = "FAILED"
+BRIEF_SECONDS = 50e-6
 UNITS = ((1.0, 1, "s"), (1e-2, 1e3, "ms"), (0.0, 1e6, "us"))  # from how many seconds, how many in a second, name
 
 
@@ -27,7 +32,16 @@ class Column:
     implementation: str
     variables: dict[str, str]
     device: str = "none"
-    figures: dict[str, float | str] = field(default_factory=dict)
+    rounds: dict[str, list[float]] = field(default_factory=dict)
+    failed: set[str] = field(default_factory=set)
+
+    def figure(self, row: str) -> float | str:
+        if row in self.failed:
+            return FAILED
+        return statistics.median(self.rounds[row]) if row in self.rounds else "-"
+
+    def brief_rows(self) -> list[str]:
+        return [row for row, times in self.rounds.items() if times[0] < BRIEF_SECONDS and row not in self.failed]
 
 
 def run_measure(column: Column, arguments: list[str], timeout: float) -> tuple[dict[str, str], str | None]:
@@ -55,18 +69,20 @@ def fill(column: Column, rows: list[str], side: int, timeout: float) -> None:
     while rows:
         printed, failure = run_measure(column, [str(side), *rows], timeout)
         column.device = printed.get("device", column.device)
-        column.figures |= {row: float(printed[row]) for row in rows if printed.get(row, "absent") != "absent"}
+        for row in rows:
+            if printed.get(row, "absent") != "absent":
+                column.rounds.setdefault(row, []).append(float(printed[row]))
         rows = [row for row in rows if row not in printed]
         if failure is None:
             return
         lost = rows[:1] if "device" in printed else rows
         print(f"{column.title} failed in {', '.join(lost) or 'its exit'}: {failure}", file=sys.stderr)
-        column.figures |= dict.fromkeys(lost or ["exit"], FAILED)
+        column.failed.update(lost or ["exit"])
         rows = rows[len(lost) :]
 
 
 def cell(column: Column, baseline: Column, row: str) -> str:
-    figure, base = column.figures.get(row, "-"), baseline.figures.get(row)
+    figure, base = column.figure(row), baseline.figure(row)
     if isinstance(figure, str):
         return figure
     time = next(f"{figure * scale:.1f} {unit:2}" for least, scale, unit in UNITS if figure >= least)
@@ -105,6 +121,7 @@ def parse_arguments(titles: dict[str, str]) -> argparse.Namespace:
     )
     parser.add_argument("--vary", default="gpuld", choices=IMPLEMENTATIONS, help="what the variants run (%(default)s)")
     parser.add_argument("--slow", action="store_true", help="also time the rows that take stock GCC seconds")
+    parser.add_argument("--rounds", type=int, default=5, help="for calls under 50 us (default: %(default)s)")
     parser.add_argument("--side", type=int, default=8192, help="default: %(default)s")
     parser.add_argument("--device", default="nvidia", help="gpuld's device (default: %(default)s)")
     parser.add_argument("--timeout", type=float, default=30, help="seconds for one process (default: %(default)s)")
@@ -133,8 +150,11 @@ def main() -> int:
     for column in columns:
         rows = [row for row in options.rows if options.slow or (column.implementation, row) not in SLOW]
         fill(column, rows, options.side, options.timeout)
+    for _ in range(options.rounds - 1):
+        for column in columns:
+            fill(column, column.brief_rows(), options.side, options.timeout)
     print_table(columns, {row: titles[row] for row in options.rows})
-    return int(any(FAILED in column.figures.values() for column in columns))
+    return int(any(column.failed for column in columns))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Races that chance would seldom find. A hook in the fake driver stops one thread at the worst moment for another."""
 
+import pytest
+
 from support import Project
 
 ORDER = Project(
@@ -9,6 +11,15 @@ ORDER = Project(
               int seen;
               #pragma acc serial copyout(seen)
               seen = 1;
+            }
+            """,
+        "queued.c": """
+            void work_on(int queue) {
+              double data[4096] = {0};
+              #pragma acc parallel loop copy(data) async(queue)
+              for (int i = 0; i < 4096; i++)
+                data[i] += 1;
+              #pragma acc wait(queue)
             }
             """,
         "eager.c": """
@@ -25,6 +36,7 @@ ORDER = Project(
     },
     """
     gpuld-cc -acc -O2 -fPIC -shared plain.c -o plain.so
+    gpuld-cc -acc -O2 -fPIC -shared queued.c -o queued.so
     gcc -fPIC -shared eager.c ./plain.so -o eager.so
     for id in 1 2; do gpuld-cc -acc -O2 -fPIC -shared -DID=$id caller.c -o caller$id.so; done
     """,
@@ -83,5 +95,23 @@ expect((len(cuda.launches()), cuda.alive("library")), (3, 2))
 for _ in range(3):
     first.call(None), visit()
 assert cuda.alive("library") <= 2
+"""
+    fake.python(ORDER, PRELUDE + script)
+
+
+@pytest.mark.parametrize("slow", ["cuLaunchKernel", "cuMemcpyHtoDAsync", "cuMemcpyDtoHAsync", "cuStreamSynchronize"])
+def test_threads_on_their_own_queues_go_on_while_another_is_in_the_driver(fake, slow):
+    script = f"""
+work_on, launched = load("queued.so").work_on, []
+work_on(0)
+
+def others():
+    for thread in [on_another_thread(lambda queue=queue: work_on(queue)) for queue in range(1, 8)]:
+        thread.join()
+    launched.append(len(cuda.launches()))
+
+before("{slow}", others)
+work_on(0)
+assert launched[0] >= 8, launched
 """
     fake.python(ORDER, PRELUDE + script)

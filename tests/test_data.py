@@ -294,6 +294,18 @@ CLAUSES = checks(
       #pragma acc exit data copyout(a)
       EXPECT(a[6], -1);
     }
+
+    CHECK(an_implicit_constant_is_not_copied_back) {
+      static const double large[1000] = {1, 2}, small[2] = {3, 4};
+      double a[2];
+      #pragma acc parallel loop
+      for (int i = 0; i < 2; i++) a[i] = large[i];
+      EXPECT_EACH(a, 2, 1 + i);
+      #pragma acc parallel loop async
+      for (int i = 0; i < 2; i++) a[i] = small[i];
+      #pragma acc wait
+      EXPECT_EACH(a, 2, 3 + i);
+    }
     """,
     before=ARRAYS,
 )

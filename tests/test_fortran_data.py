@@ -362,6 +362,21 @@ DESCRIPTORS = checks(
           a(i) = size(a)
         end do
       end subroutine
+
+      subroutine check_a_parameter_is_not_copied_back() bind(c)
+        real(8), parameter :: weights(1000) = 2
+        call expect(weigh(weights), 2000)
+      end subroutine
+
+      real(8) function weigh(weights) result(total)
+        real(8) :: weights(:)
+        integer :: i
+        total = 0
+        !$acc parallel loop reduction(+:total)
+        do i = 1, size(weights)
+          total = total + weights(i)
+        end do
+      end function
     end module
     """,
 )

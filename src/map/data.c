@@ -6,9 +6,7 @@
  * A block for a structure has room for all of it. Members that are mapped later, or the whole, fill its gaps. */
 #include "map/construct.h"
 
-/* An implicit item may be a constant in read-only memory, or a variable that other threads are reading. Up to this size
- * it is stored only if the kernel changed it. */
-enum { COMPARED_SIZE_LIMIT = 4096, MIXED_ALIGNMENT = 16 };
+enum { MIXED_ALIGNMENT = 16 };
 
 static bool has_data(const struct item *item) {
   return item->role == ROLE_DATA && item->host.begin < item->host.end;
@@ -23,7 +21,7 @@ static struct error *take(struct construct *construct, struct item *item, struct
   struct hold hold = {mapping, range_common(item->host, mapping->host), item->record->name, 0};
   if (item->rule & RULE_FROM)
     hold.flags |= HOLD_COPY_OUT | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0);
-  if (item->record->flags & ITEM_IMPLICIT && range_size(hold.host) <= COMPARED_SIZE_LIMIT)
+  if (item->record->flags & ITEM_IMPLICIT)
     hold.flags |= HOLD_IMPLICIT;
   if (item->record->flags & ITEM_OPENMP)
     hold.flags |= HOLD_ONCE;

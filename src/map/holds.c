@@ -1,6 +1,11 @@
 /* Letting go of mappings. All counts fall first, so that whether data is copied out does not depend on the order of
  * clauses; then pointers are detached, dying mappings are copied out, and last they are removed. */
+#include "base/memory.h"
 #include "map/construct.h"
+
+/* An implicit item may be a constant in read-only memory, or a variable that other threads are reading. Up to this
+ * size, a synchronous construct stores it only if the kernel changed it. */
+enum { COMPARED_SIZE_LIMIT = 4096 };
 
 static bool repeats_count(const struct hold *first, const struct hold *hold) {
   for (; (hold->flags & (HOLD_ONCE | HOLD_FINALIZES)) == HOLD_ONCE && first < hold; first++)
@@ -23,7 +28,10 @@ static void change_counts(const struct hold *first, const struct hold *hold, enu
 static struct error *copy_out(struct work *work, const struct hold *hold) {
   if (!(hold->flags & HOLD_COPY_OUT) || !(hold->mapping->dying || hold->flags & HOLD_ALWAYS) || hold->mapping->retired)
     return NULL;
-  bool compare = hold->flags & HOLD_IMPLICIT && !work->queue;
+  bool is_implicit = hold->flags & HOLD_IMPLICIT;
+  bool compare = is_implicit && !work->queue && range_size(hold->host) <= COMPARED_SIZE_LIMIT;
+  if (is_implicit && !compare && memory_is_read_only((const void *)hold->host.begin))
+    return NULL;
   return work_copy(work, compare ? TRANSFER_DOWNLOAD_CHANGE : TRANSFER_DOWNLOAD, hold->mapping, hold->host, hold->name);
 }
 

@@ -268,6 +268,14 @@ LIFETIMES = checks(
       EXPECT(seen == a, 1);
     }
 
+    CHECK(host_data_if_present_keeps_an_address_just_past_present_data) {
+      double rows[2][N], *second = rows[1], *seen;
+      #pragma acc data create(rows[0:1])
+      #pragma acc host_data use_device(second) if_present
+      seen = second;
+      EXPECT(seen == rows[1], 1);
+    }
+
     CHECK(host_data_with_a_false_if_keeps_host_addresses) {
       double a[N], *p = a, *seen;
       #pragma acc data create(a)

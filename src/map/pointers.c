@@ -167,6 +167,10 @@ static struct error *set_private(struct construct *construct, struct item *item)
 
 static struct error *set_use_device(struct construct *construct, struct item *item) {
   struct work *work = &construct->work;
+  /* `if_present` asks about the data itself, which may begin where a present neighbour ends. */
+  if (item->rule & RULE_OPTIONAL && !(item->record->flags & ITEM_OPENMP) &&
+      !present_find(work->table, range_of((void *)item->host.begin, 1)))
+    return NULL;
   if (!translate(work, &item->device) && !(item->rule & RULE_OPTIONAL) &&
       !device_owns(work->table->device, item->device))
     return report_missing(work, range_of((void *)item->host.begin, 1), item->record->name);

@@ -154,6 +154,22 @@ MIXED = library(
     },
 )
 
+LOCAL = library(
+    "local.f90",
+    """
+    subroutine work(absent) bind(c)
+      real(8) :: absent(8)
+      real(8), allocatable :: scratch(:)
+      !$acc declare create(scratch)
+      allocate(scratch(8))
+      !$acc serial present(absent, scratch)
+      scratch(1) = 3
+      absent(1) = scratch(1)
+      !$acc end serial
+    end subroutine
+    """,
+)
+
 NEEDY = Project(
     {
         "needy.c": """
@@ -330,6 +346,19 @@ def test_an_aborted_call_loses_its_openmp_regions(device):
         expect((out.sum(), other.sum()), (40, 28))
         """
     run(device, MIXED, script)
+
+
+def test_an_aborted_call_loses_its_declared_allocatables(device):
+    script = """
+        a = np.zeros(8)
+        with raises(gpuld.Error, "`absent`"):
+            lib.work(a)
+        expect(gpuld.present_table(), [])
+        with gpuld.data(copy=a):
+            lib.work(a)
+        expect((a[0], gpuld.present_table()), (3, []))
+        """
+    run(device, LOCAL, script)
 
 
 def test_only_the_innermost_call_is_aborted(device):

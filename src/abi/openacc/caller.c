@@ -9,6 +9,7 @@ static void release_thread(void *storage) {
   struct thread *thread = storage;
   mapper_free(&thread->mapper);
   VECTOR_FREE(&thread->regions);
+  VECTOR_FREE(&thread->followed);
 }
 
 struct thread *thread_get(void) {

@@ -15,9 +15,18 @@ struct data_region {
   bool mapped;                 /* false on the host, and under a false `if` */
 };
 
+/* A local allocatable under `declare`. The device reads its descriptor at every call, so this must end with its frame.
+ */
+struct followed {
+  const void *descriptor;
+  struct device_choice device;
+  size_t depth; /* how many data constructs were open, the last being the directive's own */
+};
+
 struct thread {
   struct mapper mapper;
   VECTOR(struct data_region) regions;
+  VECTOR(struct followed) followed;
   bool chose_default;
   int default_async;
 };
@@ -39,6 +48,8 @@ static inline void succeed_or_fail(struct error *error) {
 }
 
 struct thread *thread_get(void);
+/* Stops following the allocatables of the newest data construct, which is being aborted. */
+void thread_abandon_followed(struct thread *thread);
 
 MUST_CHECK struct error *caller_begin(struct caller *caller, const struct site_record *site, int async);
 /* On the device with this number, of the thread's current type. */

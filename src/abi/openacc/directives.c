@@ -16,6 +16,7 @@ static struct error *open_region(struct caller *caller, const struct map_request
 
 static void abandon_newest_region(void) {
   struct thread *thread = thread_get();
+  thread_abandon_followed(thread);
   struct data_region region = thread->regions.items[--thread->regions.count];
   if (!region.mapped)
     return;

@@ -8,26 +8,50 @@ void gpuld_acc_data_keep(void) {
   gpuld_acc_data_start(NULL, 0, 0, NULL, NULL, NULL);
 }
 
+static struct error *follow(struct thread *thread, const struct call *call, const struct declared_variable *variable) {
+  if (!VECTOR_RESERVE(&thread->followed, 1))
+    return error_no_memory();
+  TRY(present_table_declare(call->table, variable));
+  struct device_choice device = {device_kind_of(call->device), device_number_of(call->device)};
+  return VECTOR_PUSH(&thread->followed, (struct followed){variable->host, device, thread->regions.count});
+}
+
 void gpuld_acc_follow(void *descriptor, int rank, const char *name) {
   struct declared_variable variable = {.host = descriptor,
                                        .size = descriptor_size((uint32_t)rank),
                                        .name = name,
                                        .flags = VARIABLE_ALLOCATABLE,
                                        .rank = (uint32_t)rank};
+  struct thread *thread = thread_get();
   struct call call;
   struct error *error = call_begin(&call, NULL);
-  call_end(&call, error || !call.table ? error : present_table_declare(call.table, &variable));
+  call_end(&call, error || !call.table ? error : follow(thread, &call, &variable));
 }
 
-/* The newest data construct is the directive's own, so it knows the device. */
-void gpuld_acc_unfollow(void *descriptor) {
-  const struct thread *thread = thread_get();
-  const struct data_region *region = &thread->regions.items[thread->regions.count - 1];
-  if (!region->mapped)
-    return;
+static const struct followed *newest_followed(const struct thread *thread) {
+  return thread->followed.count ? &thread->followed.items[thread->followed.count - 1] : NULL;
+}
+
+/* It goes on after an error, which may be that the device has no room for this very array. */
+static struct error *unfollow_newest(struct thread *thread) {
+  struct followed followed = thread->followed.items[--thread->followed.count];
   struct call call;
-  struct error *error = call_begin_on(&call, NULL, region->device);
-  call_end(&call, error ? error : present_table_undeclare(call.table, descriptor));
+  struct error *error = call_begin_on(&call, NULL, followed.device);
+  if (call.table)
+    error = error_first(error, present_table_undeclare(call.table, followed.descriptor));
+  return call_leave(&call, error);
+}
+
+/* On the host, nothing was followed. */
+void gpuld_acc_unfollow(void *descriptor) {
+  struct thread *thread = thread_get();
+  if (newest_followed(thread) && newest_followed(thread)->descriptor == descriptor)
+    succeed_or_fail(unfollow_newest(thread));
+}
+
+void thread_abandon_followed(struct thread *thread) {
+  while (newest_followed(thread) && newest_followed(thread)->depth >= thread->regions.count)
+    error_free(unfollow_newest(thread));
 }
 
 void *gpuld_acc_allocate_host(size_t size) {

@@ -151,8 +151,10 @@ struct error *device_release(struct device *device, struct queue *queue, uint64_
   if (!block)
     return error_new(ERROR_USAGE, "%#" PRIx64 " is not a block of device memory that gpuld has given out", address);
   bool waits = device->backend->event_record && (queue || device->has_foreign_stream);
+  /* One queue may still be using the block when another takes it. An event in the null queue comes between them. */
+  bool records = waits || (device->backend->event_record && device->queues);
   struct error *error =
-      waits ? device->backend->event_record(device, device_native_stream(queue), &block->event) : NULL;
+      records ? device->backend->event_record(device, device_native_stream(queue), &block->event) : NULL;
 
   pthread_mutex_lock(&pool->lock);
   pool->used -= block->size;

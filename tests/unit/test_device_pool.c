@@ -121,6 +121,15 @@ TEST(a_host_far_ahead_of_its_queue_waits_and_does_not_fill_the_device) {
   assert_int_equal(gpu.waits, 500 - gpu.allocations);
 }
 
+TEST(a_block_freed_on_the_null_queue_orders_the_other_queues) {
+  take_and_return(100, NULL);
+  assert_int_equal(gpu.events, 0);
+  device.queues = &queue;
+  uint64_t first = take_and_return(100, NULL);
+  assert_int_equal(gpu.events, 1);
+  assert_int_equal(take(100), first);
+}
+
 TEST(a_foreign_stream_makes_every_block_wait) {
   device.has_foreign_stream = true;
   uint64_t first = take_and_return(100, NULL);
@@ -177,6 +186,7 @@ int main(void) {
       WITH_DEVICE(a_block_is_large_enough_and_wastes_an_eighth_at_most),
       WITH_DEVICE(a_block_waits_for_the_queue_that_freed_it),
       WITH_DEVICE(a_host_far_ahead_of_its_queue_waits_and_does_not_fill_the_device),
+      WITH_DEVICE(a_block_freed_on_the_null_queue_orders_the_other_queues),
       WITH_DEVICE(a_foreign_stream_makes_every_block_wait),
       WITH_DEVICE(the_pool_keeps_no_more_than_its_limit),
       WITH_DEVICE(with_no_pool_sizes_are_exact_and_memory_goes_back_at_once),

@@ -71,6 +71,7 @@ WORK = library(
 
     void choose(int number) { acc_set_device_num(number, acc_device_nvidia); }
     void shut_down(void) { acc_shutdown(acc_device_nvidia); }
+    void adopt(int queue, void *stream) { acc_set_cuda_stream(queue, stream); }
     void wait_for(int queue) { acc_wait(queue); }
     double is_idle(int queue) { return acc_async_test(queue) != 0; }
     """,
@@ -168,6 +169,17 @@ def test_synchronous_work_uses_the_legacy_stream_and_each_queue_its_own(run):
         f"for queue in [{SYNCHRONOUS}, 1, 2, 1]: work.axpy(1.0, 10, queue)",
         "legacy, one, two, one_again = [launch.stream for launch in cuda.launches()]",
         "assert legacy == 0 and one == one_again and len({legacy, one, two}) == 3",
+    )
+
+
+def test_giving_a_queue_the_stream_that_it_has_waits_for_nothing(run):
+    run(
+        "cuda.enter(0), work.enter()",
+        "stream = ctypes.c_void_p()",
+        "expect(cuda.cuStreamCreate(ctypes.byref(stream), 1), 0)",
+        "work.adopt(1, stream), work.axpy(1.0, 10, 1), work.adopt(1, stream)",
+        "expect(work.is_idle(1), 0)",
+        FAKE_CUDA_BUSY=1,
     )
 
 

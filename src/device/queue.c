@@ -95,7 +95,7 @@ struct error *device_order_all(struct device *device, struct queue *queue) {
 struct error *device_adopt_stream(struct device *device, struct queue *queue, void *stream) {
   if (!queue)
     return error_new(ERROR_USAGE, "synchronous work always uses CUDA's legacy default stream, and cannot take another");
-  if (!device->backend->stream_wait)
+  if (!device->backend->stream_wait || queue->stream == stream)
     return NULL;
   TRY(device_wait(device, queue));
   device->has_foreign_stream = true;

@@ -1,10 +1,11 @@
 """gpuld.load: calls reach their functions unchanged, and the runtime's errors become exceptions."""
 
 import textwrap
+from pathlib import Path
 
 import pytest
 
-from support import Project, library
+from support import Project, library, shell
 
 CALLS = library(
     "calls.c",
@@ -436,3 +437,12 @@ def test_a_plain_call_after_a_guarded_one_still_ends_the_process(device):
     message = run(device, FAULTS, "lib.total(3); CDLL('./libfaults.so').use_absent()", status=1).stderr
     assert message.startswith("gpuld: `absent` is not present")
     assert "aborted" not in message
+
+
+def test_a_fortified_build_does_not_check_the_jump_to_the_guard(tmp_path):
+    sources = Path(__file__).absolute().parent.parent / "src"
+    commands = """
+        gcc -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -D_GNU_SOURCE -I"$SOURCES" -c "$SOURCES/runtime/failure.c"
+        nm -u failure.o
+        """
+    assert "_longjmp" in shell(commands, tmp_path, SOURCES=str(sources)).stdout.split()

@@ -1,3 +1,7 @@
+/* The guard gives up its frame before it calls the function, so the jump back to it can lead down the stack. glibc's
+ * checked longjmp would abort. */
+#undef _FORTIFY_SOURCE
+
 #include "runtime/failure.h"
 
 #include "base/vector.h"

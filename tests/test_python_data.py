@@ -117,6 +117,24 @@ def test_the_table_shows_what_python_and_libraries_map(device):
 
 
 @only_emulated
+def test_a_host_tensor_is_read_only_only_if_it_says_so(device):
+    script = """
+        class Tensor:
+            def __init__(self, values):
+                self.values, self.__dlpack__, self.__dlpack_device__ = values, values.__dlpack__, lambda: (1, 0)
+
+        older = Tensor(np.ones(2))
+        older.__dlpack__ = lambda stream=None: older.values.__dlpack__()
+        with gpuld.data(copy=older):
+            vectors.scale(older, 2)
+        expect(list(older.values), [2, 2])
+        with raises((ValueError, BufferError), "only"):
+            gpuld.update_host(Tensor(np.frombuffer(bytes(16))))
+        """
+    with_vectors(device, script)
+
+
+@only_emulated
 def test_buffers_and_host_tensors_are_arrays_too(device):
     script = """
         import array

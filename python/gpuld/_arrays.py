@@ -72,6 +72,24 @@ def _is_on_gpu(array: Any) -> bool:
     return hasattr(array, "__cuda_array_interface__")
 
 
+class _Writable:
+    def __init__(self, view: NDArray[Any]) -> None:
+        self.view = view
+        self.__array_interface__ = {**view.__array_interface__, "data": (view.ctypes.data, False)}
+
+
+def _view_by_dlpack(array: Any) -> NDArray[Any]:
+    """NumPy makes all that comes by DLPack before 1.0 read-only, though that form is only for writable memory."""
+    view = np.from_dlpack(array)
+    if view.flags.writeable:
+        return view
+    try:
+        array.__dlpack__()
+    except BufferError:
+        return view
+    return np.asarray(_Writable(view))
+
+
 def _numpy_view(array: Any) -> NDArray[Any]:
     if isinstance(array, np.ndarray):
         return array
@@ -82,7 +100,7 @@ def _numpy_view(array: Any) -> NDArray[Any]:
     if hasattr(array, "__array_interface__"):
         return np.asarray(array)
     if hasattr(array, "__dlpack__"):
-        return np.from_dlpack(array)
+        return _view_by_dlpack(array)
     try:
         return np.asarray(memoryview(array))
     except TypeError:

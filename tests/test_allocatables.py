@@ -1,5 +1,7 @@
 """`declare` on Fortran's allocatables and common blocks."""
 
+import pytest
+
 from support import checks, each_check
 
 STORE = """
@@ -163,3 +165,69 @@ DECLARED = checks(
 @each_check(DECLARED)
 def test_declared(device, check):
     device.check(DECLARED, check)
+
+
+THREADS = checks(
+    "threads.f90",
+    """
+    module rules
+      use checks
+      implicit none
+    contains
+      real(8) function count_in_scratch(n) result(total)
+        integer :: n, i
+        real(8), allocatable :: scratch(:, :)
+        !$acc declare create(scratch)
+        allocate(scratch(n, 2))
+        total = 0
+        !$acc parallel loop present(scratch) reduction(+:total)
+        do i = 1, n
+          scratch(i, 2) = 1
+          total = total + scratch(i, 2)
+        end do
+      end function
+
+      subroutine check_each_thread_allocates_its_own_local() bind(c)
+        integer :: step, wrong
+        wrong = 0
+        !$omp parallel do num_threads(2) reduction(+:wrong)
+        do step = 1, 300000
+          if (count_in_scratch(1 + mod(step, 50)) /= 1 + mod(step, 50)) wrong = wrong + 1
+        end do
+        call expect(wrong, 0)
+      end subroutine
+
+      subroutine fill(column, value)
+        real(8) :: column(:)
+        integer :: value
+        !$acc serial present(column)
+        column(1) = value
+        !$acc end serial
+      end subroutine
+
+      subroutine check_another_thread_is_the_first_to_use_a_local() bind(c)
+        real(8), allocatable :: columns(:, :)
+        !$acc declare create(columns)
+        allocate(columns(4, 2))
+        call fill_from_team(columns)
+        !$acc update self(columns)
+        call expect(columns(1, 2), 7)
+      end subroutine
+
+      subroutine fill_from_team(columns)
+        use omp_lib
+        real(8) :: columns(:, :)
+        !$omp parallel num_threads(2)
+        if (omp_get_thread_num() == 1) call fill(columns(:, 2), 7)
+        !$omp end parallel
+      end subroutine
+    end module
+    """,
+    flags="-acc -mp -O2",
+)
+
+
+@pytest.mark.devices("emulated")
+@each_check(THREADS)
+def test_threads(device, check):
+    device.check(THREADS, check)

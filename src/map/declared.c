@@ -2,7 +2,10 @@
  *
  * An ordinary one is a pinned mapping to its home. A `link` variable is only remembered, for the block that will hold
  * it (present.c). An allocatable's descriptor is an ordinary one, and its data is a second pinned mapping that follows
- * the host: GCC reports no allocation, so each descriptor is compared with how it last looked. */
+ * the host: GCC reports no allocation, so each descriptor is compared with how it last looked.
+ *
+ * Another thread may be halfway through writing a descriptor. So each is read once, into `seen`, and the data of a
+ * local one is mapped only by the thread whose variable it is, or by one that names that data. */
 #include "device/emulated.h"
 #include "map/descriptor.h"
 #include "map/present.h"
@@ -64,6 +67,7 @@ static struct error *declare(struct work *work, const struct declared_variable *
   variable->declared = *declared;
   variable->declared.name = memcpy(variable->storage + seen_size, declared->name, name_size);
   variable->declarations = 1;
+  variable->thread = pthread_self();
   tree_insert(&table->variables, &variable->node);
   if (seen_size) {
     variable->seen = variable->storage;
@@ -126,16 +130,25 @@ struct error *present_table_forget(struct present_table *table, const void *host
   return error;
 }
 
-static bool has_changed(const struct variable *variable) {
-  return variable->doubted || memcmp(variable->seen, variable->declared.host, variable->declared.size) != 0;
-}
-
 static struct range allocated_range(const struct variable *variable) {
   const struct declared_variable *declared = &variable->declared;
-  const void *data = *(void *const *)declared->host;
+  const void *data = *(void *const *)variable->seen;
   if (declared->rank)
-    return range_of(data, descriptor_data_size(declared->host, declared->rank));
+    return range_of(data, descriptor_data_size(variable->seen, declared->rank));
   return range_of(data, data ? declared->element_size : 0);
+}
+
+/* Half a descriptor could seem to cover `named`, but would not look the same twice. */
+static void look_at(struct variable *variable, struct range named) {
+  const struct declared_variable *declared = &variable->declared;
+  bool is_steady = memcmp(variable->seen, declared->host, declared->size) == 0;
+  if (!is_steady) {
+    memcpy(variable->seen, declared->host, declared->size);
+    variable->doubted = true;
+  }
+  variable->is_left_to_owner = variable->doubted && is_local(declared) &&
+                               !pthread_equal(variable->thread, pthread_self()) &&
+                               !(is_steady && named.begin && range_covers(allocated_range(variable), named));
 }
 
 /* The mapping of exactly the variable's data: its own from before, or one that `move_alloc` has handed to it. */
@@ -168,7 +181,6 @@ static struct error *point_at_data(struct work *work, struct variable *variable)
     return report_missing(work, pointer.host, pointer.name);
   if (home)
     TRY(pointer_refresh(work, home, &pointer));
-  memcpy(variable->seen, variable->declared.host, variable->declared.size);
   variable->doubted = false;
   return NULL;
 }
@@ -177,7 +189,7 @@ static struct error *point_at_data(struct work *work, struct variable *variable)
  * claimed the one that it now owns. */
 static struct error *exchange_data(struct work *work, struct variable *first) {
   for (struct variable *variable = first; variable; variable = variable->next_allocatable) {
-    variable->claimed = has_changed(variable) ? existing_data(work->table, variable) : variable->data;
+    variable->claimed = variable->doubted ? existing_data(work->table, variable) : variable->data;
     if (variable->claimed)
       variable->claimed->pins++;
   }
@@ -189,15 +201,20 @@ static struct error *exchange_data(struct work *work, struct variable *first) {
   return error;
 }
 
-/* After a failure the variable still counts as changed, so every later call tries again. */
-static struct error *follow(struct work *work) {
-  struct variable *first = work->table->allocatables;
-  for (; first && !has_changed(first); first = first->next_allocatable)
-    work_depend(work, range_of_variable(first));
+/* After a failure the variable is still doubted, so every later call tries again. */
+static struct error *follow(struct work *work, struct range named) {
+  struct variable *first = NULL;
+  bool leaves_any = false;
+  for (struct variable *variable = work->table->allocatables; variable; variable = variable->next_allocatable) {
+    work_depend(work, range_of_variable(variable));
+    look_at(variable, named);
+    first = !first && variable->doubted ? variable : first;
+    leaves_any |= variable->is_left_to_owner;
+  }
+  work->table->has_unmapped_locals = leaves_any;
   TRY(exchange_data(work, first));
   for (struct variable *variable = first; variable; variable = variable->next_allocatable) {
-    work_depend(work, range_of_variable(variable));
-    if (has_changed(variable)) {
+    if (variable->doubted && !variable->is_left_to_owner) {
       TRY(map_data(work, variable));
       TRY(point_at_data(work, variable));
     }
@@ -209,19 +226,25 @@ bool present_table_has_allocatables(const struct present_table *table) {
   return table->allocatable_count > 0;
 }
 
-struct error *present_table_follow_allocatables(struct present_table *table) {
-  if (!atomic_load_explicit(&table->allocatable_count, memory_order_acquire))
-    return NULL;
+static struct error *follow_all(struct present_table *table, struct range named) {
   struct mapper mapper = {0};
   struct work work;
   work_begin(&work, &mapper, table, &declaring);
   bool is_emulated = device_kind_of(table->device) == DEVICE_EMULATED;
   if (is_emulated)
     emulated_pause();
-  struct error *error = follow(&work);
+  struct error *error = follow(&work, named);
   if (is_emulated)
     emulated_resume();
   error = work_finish(&work, WAIT_NEVER, error);
   mapper_free(&mapper);
   return error;
+}
+
+struct error *present_table_follow_allocatables(struct present_table *table) {
+  return present_table_has_allocatables(table) ? follow_all(table, range_of(NULL, 0)) : NULL;
+}
+
+struct error *present_table_touch(struct present_table *table, const void *host, uint64_t size) {
+  return table->has_unmapped_locals ? follow_all(table, range_of(host, size)) : NULL;
 }

@@ -34,5 +34,7 @@ bool present_table_has_allocatables(const struct present_table *table);
 /* Makes the device follow every declared allocatable that the host has allocated, freed or moved since the last call.
  * Takes no lock when there are none. */
 MUST_CHECK struct error *present_table_follow_allocatables(struct present_table *table);
+/* After that, maps the other threads' local allocatable that holds a range, if its own thread has not yet done so. */
+MUST_CHECK struct error *present_table_touch(struct present_table *table, const void *host, uint64_t size);
 
 #endif

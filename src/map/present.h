@@ -74,8 +74,10 @@ struct variable {
   struct block *linked;
   struct mapping *data, *claimed; /* of an allocatable; pinned */
   struct variable *next_allocatable;
-  char *seen;   /* an allocatable's descriptor as the device last followed it */
-  bool doubted; /* that may not have reached the device */
+  void *seen;            /* an allocatable's descriptor as it last looked */
+  bool doubted;          /* that may not have reached the device */
+  bool is_left_to_owner; /* by the present work, since it is local to another thread */
+  pthread_t thread;      /* that declared it */
   char storage[];
 };
 
@@ -89,6 +91,7 @@ struct present_table {
   pthread_cond_t landed;
   struct variable *allocatables;
   atomic_size_t allocatable_count;
+  atomic_bool has_unmapped_locals;
 };
 
 /* One change to a table, from work_begin, which locks it, to work_finish. */

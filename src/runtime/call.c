@@ -46,5 +46,8 @@ void call_end(struct call *call, struct error *error) {
 }
 
 struct error *call_touch(struct call *call, const void *host, uint64_t size) {
-  return call->table ? residents_touch(call->target->residents, host, size) : NULL;
+  if (!call->table)
+    return NULL;
+  TRY(residents_touch(call->target->residents, host, size));
+  return present_table_touch(call->table, host, size);
 }

@@ -34,7 +34,7 @@ void call_end(struct call *call, struct error *error);
 MUST_CHECK struct error *call_leave(struct call *call, struct error *error);
 
 /* A declared variable enters the present table when first needed, since that links its library. Call this, holding no
- * lock, for each host range before looking it up. It is one load when no variable is waiting. */
+ * lock, for each host range before looking it up. It is a few loads when no variable is waiting. */
 MUST_CHECK struct error *call_touch(struct call *call, const void *host, uint64_t size);
 
 #endif

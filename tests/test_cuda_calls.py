@@ -71,6 +71,7 @@ WORK = library(
 
     void choose(int number) { acc_set_device_num(number, acc_device_nvidia); }
     void shut_down(void) { acc_shutdown(acc_device_nvidia); }
+    double holds(int size) { return acc_malloc(size) != NULL; }
     void adopt(int queue, void *stream) { acc_set_cuda_stream(queue, stream); }
     void wait_for(int queue) { acc_wait(queue); }
     double is_idle(int queue) { return acc_async_test(queue) != 0; }
@@ -232,6 +233,20 @@ def test_a_full_device_gets_the_pool_back(run):
         "expect(cuda.calls('cuMemFree'), 0)",
         f"work.scratch(63 << 20, {SYNCHRONOUS})",
         FAKE_CUDA_MEMORY="64M",
+    )
+
+
+def test_large_blocks_fill_the_device(run):
+    run("expect([work.holds(65 << 20) for _ in range(5)], [1, 1, 1, 1, 0])", FAKE_CUDA_MEMORY="270M")
+
+
+def test_a_large_block_is_reused_only_for_what_fits(run):
+    run(
+        f"for size in [65, 69, 69, 65, 67]: work.scratch(size << 20, {SYNCHRONOUS})",
+        "expect((cuda.calls('cuMemAlloc'), cuda.calls('cuMemFree')), (2, 1))",
+        "for size in [33, 35, 35, 33, 35] * 3: work.scratch(size << 20, 1)",
+        "expect(cuda.calls('cuMemAlloc'), 4)",
+        FAKE_CUDA_MEMORY="2G",
     )
 
 

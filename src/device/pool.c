@@ -1,7 +1,8 @@
 /* Freed device memory is kept for reuse, since the driver's allocator is slow and its free waits for the whole device.
  *
- * Sizes are rounded up to one of eight classes per power of two. A block freed on the null queue is `ready` at once,
- * as every queue is ordered after that one. A block freed on another queue is `waiting`, oldest first, for an event.
+ * Sizes fall into eight classes per power of two. A small size is rounded up to the next class, and a large one only to
+ * the driver's own unit, so that a program can fill the device. A block freed on the null queue is `ready` at once, as
+ * every queue is ordered after that one. A block freed on another queue is `waiting`, oldest first, for an event.
  * The lock is never held across a call that allocates, frees or waits. */
 #include "device/backend.h"
 
@@ -11,6 +12,7 @@
 
 /* When the host runs this far ahead of a queue, it waits for a block and does not make another. */
 #define MOST_WAITING 64
+#define LARGEST_STEP (UINT64_C(2) << 20)
 
 struct pool_block {
   uint64_t address, size;
@@ -22,7 +24,8 @@ struct pool_block {
 static uint64_t class_size(uint64_t size) {
   if (size <= 8 * DEVICE_ALIGNMENT)
     return round_up(size ? size : 1, DEVICE_ALIGNMENT);
-  return round_up(size, UINT64_C(1) << (60 - __builtin_clzll(size - 1)));
+  uint64_t step = UINT64_C(1) << (60 - __builtin_clzll(size - 1));
+  return round_up(size, step < LARGEST_STEP ? step : LARGEST_STEP);
 }
 
 static unsigned class_of(uint64_t rounded_size) {
@@ -56,6 +59,20 @@ static struct pool_block *list_take(struct pool_list *list) {
   return block;
 }
 
+/* Brings the first block of at least a size to the front. */
+static bool list_offers(struct pool_list *list, uint64_t size) {
+  struct pool_block *before = NULL, *block = list->first;
+  for (; block && block->size < size; block = block->next)
+    before = block;
+  if (block && before) {
+    before->next = block->next;
+    list->last = list->last == block ? before : list->last;
+    block->next = list->first;
+    list->first = block;
+  }
+  return block != NULL;
+}
+
 static void block_free(struct device *device, struct pool_block *block) {
   if (block->event) {
     device->backend->event_is_done(block->event, true);
@@ -67,18 +84,25 @@ static void block_free(struct device *device, struct pool_block *block) {
 
 static struct pool_block *reuse(struct device *device, uint64_t size) {
   struct pool *pool = &device->pool;
-  struct pool_list *waiting = &pool->waiting[class_of(size)];
+  struct pool_list *ready = &pool->ready[class_of(size)], *waiting = &pool->waiting[class_of(size)];
   pthread_mutex_lock(&pool->lock);
-  struct pool_block *block = list_take(&pool->ready[class_of(size)]);
-  bool must_wait = !block && waiting->count >= MOST_WAITING;
-  if (!block && waiting->first && (must_wait || device->backend->event_is_done(waiting->first->event, false)))
+  struct pool_block *block = list_offers(ready, size) ? list_take(ready) : NULL;
+  bool may_wait = !block && list_offers(waiting, size), must_wait = may_wait && waiting->count >= MOST_WAITING;
+  if (may_wait && (must_wait || device->backend->event_is_done(waiting->first->event, false)))
     block = list_take(waiting);
   if (block) {
     block->in_use = true;
-    pool->kept -= size;
-    pool->used += size;
+    pool->kept -= block->size;
+    pool->used += block->size;
+  }
+  struct pool_block *outgrown = block ? NULL : list_take(ready); /* the new block takes its place in the class */
+  if (outgrown) {
+    pool->kept -= outgrown->size;
+    tdelete(outgrown, &pool->blocks, compare_blocks);
   }
   pthread_mutex_unlock(&pool->lock);
+  if (outgrown)
+    block_free(device, outgrown);
   if (must_wait)
     device->backend->event_is_done(block->event, true);
   return block;

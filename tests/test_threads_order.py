@@ -80,6 +80,24 @@ expect((len(cuda.launches()), cuda.alive("library"), waited), (2, 1, [True]))
     fake.python(ORDER, PRELUDE + script)
 
 
+@pytest.mark.parametrize("profiler", ["CUDA_INJECTION64_PATH", "NV_COMPUTE_PROFILER_PERFWORKS_DIR"])
+@pytest.mark.parametrize("call", ["cuInit", "cuDevicePrimaryCtxRetain", "cuLinkComplete"])
+def test_a_driver_call_may_wait_for_a_profilers_thread_that_loads_a_library(fake, profiler, call):
+    script = f"""
+plain, dlopen, finished = load("plain.so"), libc.dlopen, []
+
+def connect():
+    thread = on_another_thread(lambda: dlopen(b"./queued.so", os.RTLD_NOW))
+    thread.join(5)
+    finished.append(not thread.is_alive())
+
+before("{call}", connect)
+plain.work()
+expect(finished, [True])
+"""
+    fake.python(ORDER, PRELUDE + script, **{profiler: "profiler"})
+
+
 def test_a_kernel_stays_loaded_while_another_thread_relinks_its_image_and_sweeps(fake):
     script = """
 first = load("caller1.so")

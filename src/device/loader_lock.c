@@ -1,6 +1,8 @@
 /* glibc has no call that takes its lock, but dlsym holds it while it runs the resolver of an indirect function. */
 #include "device/loader_lock.h"
 
+#include "base/settings.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -35,10 +37,17 @@ __attribute__((used)) static void (*run_errand(void))(void) {
 
 void gpuld_under_loader_lock(void) __attribute__((ifunc("run_errand")));
 
+/* A profiler has the driver's calls wait for threads of its own, which load libraries. The first name is the driver's
+ * hook for any tool, and Nsight Compute sets the second. */
+static bool is_profiled(void) {
+  struct setting setting;
+  return setting_find("CUDA_INJECTION64_PATH", &setting) || setting_find("NV_COMPUTE_PROFILER_PERFWORKS_DIR", &setting);
+}
+
 /* A program that links this file does not export the function, and has no constructors to fear. */
 struct error *with_loader_lock(struct error *(*function)(void *), void *context) {
   struct errand errand = {function, context, NULL, false};
-  if (has_key && pthread_setspecific(key, &errand) == 0) {
+  if (has_key && !is_profiled() && pthread_setspecific(key, &errand) == 0) {
     if (!dlsym(RTLD_DEFAULT, "gpuld_under_loader_lock"))
       dlerror();
     pthread_setspecific(key, NULL);

@@ -166,7 +166,9 @@ def test_a_child_forked_after_first_use_is_told_to_spawn_and_the_parent_goes_on(
 @pytest.mark.devices("fake", "nvidia")
 @pytest.mark.parametrize("use", ["work.next", "work.devices", "load('libtarget.so').offloads"])
 def test_a_child_of_another_cuda_user_does_not_fall_back_to_the_host(device, use):
-    done = run(device, "Driver().enter(0)", f"expect(in_child(lambda: {use}() + 50), 1)", GPULD_DEVICE=None)
+    script = f"expect(in_child(lambda: {use}() + 50), 1)"
+    # Under compute-sanitizer, this child crashes inside `exit`.
+    done = run(device, "Driver().enter(0)", script, GPULD_DEVICE=None, GPULD_TEST_GPU_WRAPPER=None)
     assert "`spawn`" in done.stderr
     assert "running on the host" not in done.stderr
 

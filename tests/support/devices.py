@@ -53,10 +53,9 @@ class Device:
         if self.prebuild:
             pytest.skip("prebuilt")
         environment = {**os.environ, **self._choice(), **variables}
-        if self.name == "nvidia":
-            command = (*shlex.split(environment.get("GPULD_TEST_GPU_WRAPPER") or ""), *command)
+        wrapper = shlex.split(environment.get("GPULD_TEST_GPU_WRAPPER") or "") if self.name == "nvidia" else []
         done = subprocess.run(
-            ["timeout", "--kill-after=2", os.environ.get("GPULD_TEST_SECONDS", "90"), *command],
+            ["timeout", "--kill-after=2", os.environ.get("GPULD_TEST_SECONDS", "90"), *wrapper, *command],
             cwd=folder,
             env={name: str(value) for name, value in environment.items() if value is not None},
             capture_output=True,
@@ -64,6 +63,9 @@ class Device:
             errors="replace",
             check=False,
         )
+        if wrapper and status != 0 and done.returncode == 0:
+            # compute-sanitizer drops the exit status of a program that made no CUDA call.
+            return self.run(project, *command, status=status, **{**variables, "GPULD_TEST_GPU_WRAPPER": None})
         if done.returncode == SKIPPED:
             pytest.skip(done.stderr.strip())
         if status is not None and done.returncode != status:

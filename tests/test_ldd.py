@@ -66,6 +66,27 @@ MIXED = Project(
     gpuld-cc -acc -O1 -fPIC -shared user.c -lm -L. -lscale -Wl,-rpath,'$ORIGIN' -o libuser.so
     """,
 )
+OPENMP = Project(
+    {
+        "scale.c": "double scale(double x) { return 2 * x; }\n#pragma omp declare target(scale)",
+        "data.c": "void upload(double *x) {\n#pragma acc enter data copyin(x[0:1])\n}",
+        "user.c": """
+            #pragma omp declare target
+            double scale(double);
+            #pragma omp end declare target
+            double use(double x) {
+            #pragma omp target teams distribute parallel for reduction(+ : x)
+              for (int i = 0; i < 9; i++)
+                x += scale(i);
+              return x;
+            }
+            """,
+    },
+    """
+    gpuld-cc -mp=gpu -O1 -fPIC -shared scale.c -o libscale.so
+    gpuld-cc -acc -mp=gpu -O1 -fPIC -shared data.c user.c -L. -lscale -Wl,-rpath,'$ORIGIN' -o libuser.so
+    """,
+)
 
 
 def listing(project, *arguments, status=0):
@@ -91,6 +112,12 @@ def test_symbols_bind_to_libraries_the_compilers_support_or_the_driver():
     assert found["scale"] == ("library", "./libbase.so")
     assert found["tgamma"] == ("support", "libuser.so")
     assert {"vprintf": ("driver", None), "printf": ("support", "libuser.so")}.items() & found.items()
+
+
+def test_a_source_is_one_object_if_it_has_device_code():
+    user = listing(OPENMP, "libuser.so")["libuser.so"]
+    assert [(each["source"], each["kernels"]) for each in user["objects"]] == [("user.c", ["use$_omp_fn$0"])]
+    assert bindings(user)["scale"] == ("library", "./libscale.so")
 
 
 def test_all_adds_the_support_objects():
@@ -119,7 +146,7 @@ def test_interposition_is_the_runtimes(fake, mode, second, provider):
     fake.python(LIBRARIES, script)
 
 
-@pytest.mark.parametrize("project", [LIBRARIES, MIXED], ids=["openacc", "cuda"])
+@pytest.mark.parametrize("project", [LIBRARIES, MIXED, OPENMP], ids=["openacc", "cuda", "openmp"])
 def test_link_fills_the_cache_for_the_runtime(fake, project):
     script = "load('libuser.so').use(1.0); print(Driver().calls('cuLinkCreate'))"
     linked = listing(project, "--link", "libuser.so")["libuser.so"]

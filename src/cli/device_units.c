@@ -26,7 +26,7 @@ bool binary_is_from_toolkit(const struct binary *binary) {
 static struct error *add_ptx(struct device_code *code, struct unit unit, struct view text) {
   struct ptx_module module;
   struct error *error = ptx_parse(text, &module);
-  if (!error) {
+  if (!error && module.sm) { /* a source with only data directives has no code, and so no target */
     POOL_PUSH(&unit.forms, (struct fatbin_entry){.kind = FATBIN_PTX, .sm = module.sm, .version = module.version});
     POOL_PUSH(&code->units, unit);
   }
@@ -39,6 +39,11 @@ static struct error *add_manifest(struct device_code *code, struct view manifest
     TRY(manifest_next(&manifest, &object));
     if (!object.bytes.size)
       return NULL;
+    struct unit *last = code->units.count ? &code->units.items[code->units.count - 1] : NULL;
+    if (object.flags & OBJECT_TWIN && last && last->kind == UNIT_GPULD) {
+      last->bytes.size = (size_t)(object.bytes.data - last->bytes.data) + object.bytes.size;
+      continue;
+    }
     struct unit unit = {UNIT_GPULD, object.source.data, object.flags & OBJECT_SUPPORT, object.bytes, {0}};
     TRY(add_ptx(code, unit, object.ptx));
   }
@@ -157,6 +162,9 @@ static void read_object(const struct object *object, struct unit_contents *conte
   contents->takes_addresses |= object->takes_addresses;
   contents->calls_indirectly |= object->calls_indirectly;
   VECTOR_EACH (struct symbol, symbol, &object->symbols) {
+    const struct symbol *first = object->flags & OBJECT_TWIN ? object_symbol(object->twin, symbol->name) : NULL;
+    if (first && first->defined)
+      continue;
     contents->definitions += symbol->defined;
     if (symbol->defined && symbol->kind == SYMBOL_KERNEL)
       POOL_PUSH(&contents->kernels, text_of_view(symbol->name));

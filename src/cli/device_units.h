@@ -8,7 +8,7 @@
 #include "link/library.h"
 
 enum unit_kind {
-  UNIT_GPULD,       /* an object of the manifest */
+  UNIT_GPULD,       /* an object of the manifest, with its twin */
   UNIT_RELOCATABLE, /* from `nvcc -dc` */
   UNIT_LINKED,      /* a fat binary that cudart or NVIDIA's OpenACC runtime loads */
   UNIT_GCC_IMAGE,

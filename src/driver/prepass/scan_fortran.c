@@ -142,6 +142,10 @@ static void write_translation(struct scanner *scanner, const struct translation 
     write_line(scanner, LINE_CODE, "end if", marker);
   VECTOR_EACH (const char *, hint, &translation->hints)
     write_hint(scanner, *hint, marker);
+  VECTOR_EACH (const char *, line, &translation->code) {
+    const char *directive = text_after(*line, CODE_SENTINEL);
+    write_line(scanner, directive ? LINE_OPENACC : LINE_CODE, directive ? directive : *line, marker);
+  }
   write_line(scanner, LINE_OPENACC, directive_text(&translation->directive), marker);
   if (translation->sections.clauses.count)
     POOL_PUSH(&scanner->source->sections, (struct declared_sections){translation->sections, marker});

@@ -100,5 +100,7 @@ struct error *translate_directive(const char *text, bool fortran, struct transla
     replace_self(directive);
   drop_forced_collapse(directive);
   TRY(translate_waits(translation));
+  if (fortran && directive_is(directive, "update"))
+    translate_update(translation);
   return directive->clauses.count ? translate_data_clauses(translation) : NULL;
 }

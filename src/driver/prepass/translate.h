@@ -28,11 +28,14 @@ struct api_call {
   EACH(acc_wait_all_async, 1)                                                                                          \
   EACH(acc_wait_all_device_async, 2)
 
+#define CODE_SENTINEL "!$acc "
+
 struct translation {
   /* These come first, if `condition` is null or holds. */
   VECTOR(struct api_call) calls;
   const char *condition;
   struct words hints; /* format/hints.h; each is a whole call */
+  struct words code;  /* lines of Fortran, among which a directive starts with CODE_SENTINEL */
   /* Stands in for the original when `changed`. With no clauses, there is nothing to write. */
   struct directive directive;
   bool waits_at_end; /* a data construct, whose body must end by waiting for every queue */
@@ -52,5 +55,6 @@ void translate_this(struct directive *directive);
 MUST_CHECK struct error *translate_device_directive(struct translation *translation);
 MUST_CHECK struct error *translate_waits(struct translation *translation);
 MUST_CHECK struct error *translate_data_clauses(struct translation *translation);
+void translate_update(struct translation *translation); /* Fortran only */
 
 #endif

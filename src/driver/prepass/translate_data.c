@@ -108,6 +108,73 @@ static void merge_repeated_items(struct directive *directive) {
     directive_add(directive, names[(*entry)->moves], (*entry)->item);
 }
 
+/* Long lists often name an item twice, which GCC refuses. */
+static void drop_repeats(struct directive *directive, const char *names) {
+  struct table *seen = pool_table();
+  VECTOR_EACH (struct clause, clause, &directive->clauses) {
+    if (!clause->arguments || !clause_is(clause, names))
+      continue;
+    struct words items = items_of(directive, clause->arguments), kept = {0};
+    VECTOR_EACH (const char *, item, &items) {
+      struct view key = view_of_string(text_squeeze(*item, directive->fortran));
+      if (!table_get(seen, key))
+        POOL_PUSH(&kept, *item);
+      pool_put(seen, key, *item);
+    }
+    if (kept.count < items.count)
+      directive_set_items(directive, clause, &kept);
+  }
+}
+
+static bool maps_items(const struct clause *clause) {
+  return moves_of(clause) < NOT_A_MAPPING || (clause->arguments && clause_is(clause, "present no_create delete"));
+}
+
+static bool maps_item(const struct directive *directive, const char *wanted) {
+  VECTOR_EACH (const struct clause, clause, &directive->clauses) {
+    struct words items = maps_items(clause) ? items_of(directive, clause->arguments) : (struct words){0};
+    VECTOR_EACH (const char *, item, &items)
+      if (text_is(*item, wanted))
+        return true;
+  }
+  return false;
+}
+
+/* Beside a structure `s`, the C and C++ parsers take only sections of its members, and only after it. A bare `s.v` adds
+ * nothing to `present(s)`, and in `delete` it stands for the data that it points to. */
+static void put_members_last(struct directive *directive) {
+  struct directive members = {0};
+  VECTOR_EACH (struct clause, clause, &directive->clauses) {
+    struct words items = maps_items(clause) ? items_of(directive, clause->arguments) : (struct words){0}, kept = {0};
+    VECTOR_EACH (const char *, item, &items) {
+      const char *dot = text_find_outside(*item, ".", false);
+      bool is_section = strchr(dot, '[');
+      if (!*dot || !maps_item(directive, text_trim(view_of(*item, (size_t)(dot - *item)))))
+        POOL_PUSH(&kept, *item);
+      else if (is_section || !clause_is(clause, "present"))
+        directive_add(&members, clause->name,
+                      is_section || !clause_is(clause, "delete") ? *item : text_format("%s[0:1]", *item));
+    }
+    if (kept.count < items.count)
+      directive_set_items(directive, clause, &kept);
+  }
+  VECTOR_EACH (const struct clause, member, &members.clauses)
+    directive_add(directive, member->name, member->arguments);
+}
+
+/* They refuse a bare `p` beside `p->v`. */
+static void widen_owners(struct directive *directive, struct clause *clause) {
+  const char *all = text_squeeze(directive_text(directive), false);
+  struct words items = items_of(directive, clause->arguments);
+  VECTOR_EACH (const char *, item, &items) {
+    if (text_is(*item, "this") ||
+        (!strstr(all, text_format("(%s->", *item)) && !strstr(all, text_format(",%s->", *item))))
+      continue;
+    *item = text_format("%s[0:1]", *item);
+    directive_set_items(directive, clause, &items);
+  }
+}
+
 /* Only a pointer's section needs its bounds, and that must have a length. */
 static void hint_section(struct translation *translation, const char *item, const char *base) {
   const char *open = text_find_outside(item, "[", false), *close = text_find_outside(open + 1, "]", false);
@@ -228,8 +295,15 @@ struct error *translate_data_clauses(struct translation *translation) {
     split_declare(translation);
   if (directive_is(directive, "data parallel serial kernels enter exit"))
     merge_repeated_items(directive);
+  static const char *const lists[] = {"present", "private", "firstprivate", "delete", "self host", "device"};
+  for (size_t index = 0; index < COUNT_OF(lists); index++)
+    drop_repeats(directive, lists[index]);
+  if (!directive->fortran && directive_is(directive, "data parallel serial kernels enter exit"))
+    put_members_last(directive);
   VECTOR_EACH (struct clause, clause, &directive->clauses) {
-    if (clause->arguments && clause_is(clause, "private firstprivate"))
+    if (clause->arguments && !directive->fortran && clause_is(clause, "present delete"))
+      widen_owners(directive, clause);
+    else if (clause->arguments && clause_is(clause, "private firstprivate"))
       widen_private(translation, clause);
     else if (clause->arguments && clause_is(clause, "reduction"))
       widen_reduction(directive, clause, &copied);

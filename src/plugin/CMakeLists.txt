@@ -8,9 +8,9 @@ if(NOT EXISTS "${gcc_plugin_folder}/include/gcc-plugin.h")
 endif()
 
 add_library(gpuld_plugin MODULE
-  allocatables.cc arguments.cc callees.cc calls.cc commons.cc declared.cc descriptors.cc generic.cc hidden.cc hints.cc
-  kernel.cc locals.cc loops.cc members.cc notes.cc order.cc origins.cc plugin.cc pragmas.cc records.cc reductions.cc
-  sites.cc trips.cc unit.cc
+  allocatables.cc arguments.cc callees.cc calls.cc commons.cc constants.cc declared.cc descriptors.cc generic.cc
+  hidden.cc hints.cc kernel.cc locals.cc loops.cc members.cc notes.cc order.cc origins.cc plugin.cc pointees.cc
+  pragmas.cc records.cc reductions.cc returns.cc sites.cc structures.cc trips.cc unit.cc
   arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc
   openmp/additions.cc openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc
   openmp/nest.cc)

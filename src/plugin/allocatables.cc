@@ -3,22 +3,24 @@
 // comes before it. So this file withdraws that one error, in the callback that sees each diagnostic before GCC decides
 // whether it is enabled. gfortran resets the callback when it has parsed the file.
 //
-// The same goes for a scalar there, and for an array in a reduction, which arrays/reductions.cc compiles.
+// The same goes for a scalar there; for a structure beside its components; for an array in a reduction, which
+// arrays/reductions.cc compiles; and for an assumed-size array in a data clause, which pointees.cc checks.
 #include "plugin/allocatables.h"
 
 #include "plugin/declared.h"
 
 namespace gpuld {
 
-static bool refuses_use_device(const diagnostic_info &diagnostic) {
-  if (strcmp(message_format(diagnostic), _("ALLOCATABLE object %qs in %s clause at %L")) != 0)
+// For a message that names a variable and then a clause.
+static bool refuses_in_clause(const diagnostic_info &diagnostic, const char *format, const char *clause) {
+  if (strcmp(message_format(diagnostic), format) != 0)
     return false;
   va_list arguments;
   va_copy(arguments, *message_arguments(diagnostic));
   va_arg(arguments, const char *);
-  bool use_device = strcmp(va_arg(arguments, const char *), "USE_DEVICE") == 0;
+  bool refuses = strcmp(va_arg(arguments, const char *), clause) == 0;
   va_end(arguments);
-  return use_device;
+  return refuses;
 }
 
 static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
@@ -27,7 +29,10 @@ static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
   diagnostic->m_iinfo.m_ilocs.safe_push(location);
   diagnostic->m_iinfo.m_allsyslocs = in_system_header_at(location);
   // An option for C++ alone is never enabled in Fortran.
-  if (refuses_use_device(*diagnostic) ||
+  if (refuses_in_clause(*diagnostic, _("ALLOCATABLE object %qs in %s clause at %L"), "USE_DEVICE") ||
+      refuses_in_clause(*diagnostic, _("Assumed size array %qs in %s clause at %L"), "MAP") ||
+      refuses_in_clause(*diagnostic, _("Assumed size array %qs in %s clause at %L"), "USE_DEVICE") ||
+      strcmp(message_format(*diagnostic), _("Symbol %qs has mixed component and non-component accesses at %L")) == 0 ||
       strcmp(message_format(*diagnostic), _("%s clause variable %qs at %L is neither a POINTER nor an array")) == 0 ||
       strcmp(message_format(*diagnostic), _("Array %qs is not permitted in reduction at %L")) == 0)
     diagnostic->option_index = OPT_Wabi_tag;

@@ -1,8 +1,9 @@
 // GCC offloads a function with no `routine` directive only by inlining it. Otherwise the offload compiler fails or
 // crashes, and a C++ member function or lambda cannot even be given the directive. So whatever this unit defines and
-// device code still calls after early inlining counts as `routine seq`.
+// device code still calls after early inlining counts as `routine seq`, and takes the constants that it reads along.
 #include "plugin/callees.h"
 
+#include "plugin/constants.h"
 #include "plugin/loops.h"
 
 namespace gpuld {
@@ -59,6 +60,8 @@ void offload_callees() {
     for (unsigned index = 0; node->iterate_reference(index, reference); index++)
       if (cgraph_node *function = dyn_cast<cgraph_node *>(reference->referred))
         offload(function, pending);
+      else if (is_plain_constant(reference->referred->decl))
+        reference->referred->offloadable = 1;
   }
 }
 

@@ -45,6 +45,7 @@
 #include "omp-general.h"
 #include "omp-offload.h"
 #include "output.h"
+#include "varasm.h"
 #include "bversion.h"
 #include "plugin/versions.h"
 // clang-format on

@@ -6,6 +6,7 @@
 #include "plugin/arrays/privates.h"
 #include "plugin/arrays/reductions.h"
 #include "plugin/commons.h"
+#include "plugin/constants.h"
 #include "plugin/declared.h"
 #include "plugin/descriptors.h"
 #include "plugin/hints.h"
@@ -13,7 +14,10 @@
 #include "plugin/openmp/openmp.h"
 #include "plugin/order.h"
 #include "plugin/origins.h"
+#include "plugin/pointees.h"
 #include "plugin/reductions.h"
+#include "plugin/returns.h"
+#include "plugin/structures.h"
 
 namespace gpuld {
 
@@ -85,21 +89,13 @@ static tree visit(tree *node, int *, void *function) {
 static void (*language_parse_file)();
 static const kernels::LoopTuning *chosen_tuning;
 
-static void parse_file() {
-  withdraw_needless_errors();
-  language_parse_file();
-  if (!seen_error() && flag_openmp)
-    note_openmp_clauses();
-  if (seen_error() || !flag_openacc)
-    return;
+static void rewrite_openacc(const std::vector<tree> &functions) {
   declare_commons();
-  std::vector<tree> functions;
-  cgraph_node *node;
-  FOR_EACH_FUNCTION (node)
-    if (DECL_SAVED_TREE(node->decl))
-      functions.push_back(node->decl);
+  name_pointees(functions);
+  copy_constants_for_routines(functions);
   for (tree function : functions) {
     apply_hints(function);
+    attach_rows(function);
     keep_loops_in_order(function);
     rewrite_array_reductions(function);
     place_private_arrays(function);
@@ -108,10 +104,33 @@ static void parse_file() {
   for (tree function : functions) {
     place_private_arrays(function);
     refuse_unplaced_arrays(function);
+    map_assumed_size_arrays(function);
+    copy_parameters_in(function);
     walk_tree_without_duplicates(&DECL_SAVED_TREE(function), visit, function);
+    return_after_data_constructs(function);
   }
   refuse_unplaced_sections();
   prepare_link_variables();
+}
+
+static void parse_file() {
+  withdraw_needless_errors();
+  language_parse_file();
+  if (!seen_error() && flag_openmp)
+    note_openmp_clauses();
+  if (seen_error() || (!flag_openacc && !flag_openmp))
+    return;
+  std::vector<tree> functions;
+  cgraph_node *node;
+  FOR_EACH_FUNCTION (node)
+    if (DECL_SAVED_TREE(node->decl))
+      functions.push_back(node->decl);
+  for (tree function : functions)
+    size_whole_arrays(function);
+  if (flag_openacc && !seen_error())
+    rewrite_openacc(functions);
+  for (tree function : functions)
+    map_structures(function);
 }
 
 void hook_generic(const kernels::LoopTuning &tuning) {

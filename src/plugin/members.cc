@@ -5,6 +5,9 @@
 //  - For a Fortran dummy or a C++ reference there is no such clause. The kernel then reads a parameter of the function
 //    around it, which is garbage, or crashes the compiler at -O2.
 //  - For a C pointer the clause comes after the last member, so the pointer gets that member's address.
+//
+// It also adds that clause where it crashes the compiler: on a data construct, for `this->v[0:n]`, and beside the item
+// that a Fortran pointer already has, for `present(d, d%v)`.
 #include "plugin/members.h"
 
 #include "plugin/gcc.h"
@@ -50,9 +53,59 @@ static void translate_pointer(tree *clauses, tree structure, tree pointer) {
   OMP_CLAUSE_CHAIN(structure) = clause;
 }
 
+static bool has_pointer_item(tree clauses, tree pointer) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (is_map(clause, GOMP_MAP_POINTER) && OMP_CLAUSE_DECL(clause) == pointer)
+      return true;
+  return false;
+}
+
+static void drop_needless_pointers(gimple *construct) {
+  for (tree *link = gimple_omp_target_clauses_ptr(construct); tree clause = *link;) {
+    if (is_map(clause, GOMP_MAP_FIRSTPRIVATE_POINTER) &&
+        (!is_gimple_omp_offloaded(construct) ||
+         has_pointer_item(gimple_omp_target_clauses(construct), OMP_CLAUSE_DECL(clause))))
+      *link = OMP_CLAUSE_CHAIN(clause);
+    else
+      link = &OMP_CLAUSE_CHAIN(clause);
+  }
+}
+
+// For `enter data copyin(s, s.v[0:n])` GCC adds an item for the pointer, which would count `s` twice.
+static void drop_covered_members(tree *link) {
+  std::set<tree> wholes;
+  while (tree clause = *link) {
+    tree object = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (object && DECL_P(object) && (is_map(clause, GOMP_MAP_TO) || is_map(clause, GOMP_MAP_ALLOC)))
+      wholes.insert(object);
+    if (is_map(clause, GOMP_MAP_ALLOC) && TREE_CODE(object) == COMPONENT_REF && wholes.count(get_base_address(object)))
+      *link = OMP_CLAUSE_CHAIN(clause);
+    else
+      link = &OMP_CLAUSE_CHAIN(clause);
+  }
+}
+
+// Where `d` stands between two of its members, the gimplifier takes its size for the count of members, and adds to it.
+static void restore_sizes(tree clauses) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree object = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (!object || !DECL_P(object) || TREE_CODE(TREE_TYPE(object)) != RECORD_TYPE || is_structure_map(clause))
+      continue;
+    tree &size = OMP_CLAUSE_SIZE(clause), whole = DECL_SIZE_UNIT(object);
+    if (tree_fits_uhwi_p(size) && tree_fits_uhwi_p(whole) && tree_int_cst_lt(whole, size))
+      size = whole;
+  }
+}
+
 void translate_structure_pointers() {
   each_nested_statement([](gimple *statement) {
-    if (gimple_code(statement) != GIMPLE_OMP_TARGET || !is_gimple_omp_offloaded(statement))
+    if (gimple_code(statement) != GIMPLE_OMP_TARGET)
+      return;
+    drop_needless_pointers(statement);
+    restore_sizes(gimple_omp_target_clauses(statement));
+    if (gimple_omp_target_kind(statement) == GF_OMP_TARGET_KIND_OACC_ENTER_DATA)
+      drop_covered_members(gimple_omp_target_clauses_ptr(statement));
+    if (!is_gimple_omp_offloaded(statement))
       return;
     tree *clauses = gimple_omp_target_clauses_ptr(statement);
     for (tree clause = *clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))

@@ -14,6 +14,21 @@ void make_sequential(tree loop) {
   push_clause(loop, OMP_CLAUSE_SEQ, NULL_TREE);
 }
 
+// GCC takes `vector(128)` only in `kernels`. NVIDIA's compilers take it anywhere, as the construct's size.
+static void move_sizes(tree loop, tree construct) {
+  static const std::pair<omp_clause_code, omp_clause_code> levels[] = {{OMP_CLAUSE_GANG, OMP_CLAUSE_NUM_GANGS},
+                                                                       {OMP_CLAUSE_WORKER, OMP_CLAUSE_NUM_WORKERS},
+                                                                       {OMP_CLAUSE_VECTOR, OMP_CLAUSE_VECTOR_LENGTH}};
+  for (const auto &level : levels) {
+    tree clause = omp_find_clause(OMP_FOR_CLAUSES(loop), level.first);
+    tree size = clause ? std::exchange(OMP_CLAUSE_OPERAND(clause, 0), NULL_TREE) : NULL_TREE;
+    size = size ? fold(fold_convert(integer_type_node, tree_strip_any_location_wrapper(size))) : NULL_TREE;
+    if (size && TREE_CODE(size) == INTEGER_CST && construct && TREE_CODE(construct) == OACC_PARALLEL &&
+        !has_clause(construct, level.second))
+      push_clause(construct, level.second, size);
+  }
+}
+
 static void visit(tree *code, tree construct) {
   each_node(code, [&](tree *node) {
     if (is_compute_construct(*node)) {
@@ -23,6 +38,8 @@ static void visit(tree *code, tree construct) {
     }
     if (TREE_CODE(*node) != OACC_LOOP)
       return true;
+    if (!has_clause(*node, OMP_CLAUSE_AUTO))
+      move_sizes(*node, construct);
     if (construct && TREE_CODE(construct) == OACC_SERIAL) {
       make_sequential(*node);
     } else if (has_clause(*node, OMP_CLAUSE_AUTO)) {

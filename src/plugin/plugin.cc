@@ -2,6 +2,7 @@
 //
 //     after parsing      kernels/      split `kernels` regions into parallel and serial constructs
 //                        generic.cc    name the clauses; mend defaults
+//                        pointees.cc, structures.cc, constants.cc   map the data that GCC would leave out
 //     before omplower    declared.cc   keep the clauses that GCC would drop
 //                        descriptors.cc   regroup GCC 14's clauses for Fortran descriptors
 //                        members.cc    pass the pointer to a structure whose members are mapped

@@ -42,6 +42,16 @@ tree find_private(tree clauses, tree variable) {
   return NULL_TREE;
 }
 
+bool belongs_to_region(tree code, tree variable) {
+  bool belongs = false;
+  each_node(&code, [&](tree *node) {
+    belongs |= (TREE_CODE(*node) == BIND_EXPR && chain_member(variable, BIND_EXPR_VARS(*node))) ||
+               (TREE_CODE(*node) == OMP_CLAUSE && find_private(*node, variable));
+    return !belongs;
+  });
+  return belongs;
+}
+
 tree only_loop(tree body) {
   while (body && (TREE_CODE(body) == BIND_EXPR || TREE_CODE(body) == STATEMENT_LIST))
     body = TREE_CODE(body) == BIND_EXPR ? BIND_EXPR_BODY(body) : expr_single(body);

@@ -77,6 +77,13 @@ static bool is_unrelated(const Root &root) {
          (TREE_CODE(root.object) == PARM_DECL && !survey.assigned.count(root.object));
 }
 
+// gfortran drops `restrict` from those of a `class` or a `target`.
+static bool is_allocatable_component(const Root &root) {
+  tree descriptor = root.is_pointer ? descriptor_around(root.object) : NULL_TREE;
+  return descriptor && TREE_CODE(descriptor) == COMPONENT_REF &&
+         lang_hooks.decls.omp_allocatable_p(TREE_OPERAND(descriptor, 1));
+}
+
 static bool places_overlap(tree a, tree b);
 
 static bool roots_are_apart(const Root &a, const Root &b) {
@@ -84,10 +91,14 @@ static bool roots_are_apart(const Root &a, const Root &b) {
     return storage_of(a.object) != storage_of(b.object);
   // `x(i)%v` and `x(j)%v` may be one pointer.
   if (a.is_pointer && b.is_pointer && REFERENCE_CLASS_P(a.object) && REFERENCE_CLASS_P(b.object) &&
-      !scalar_of(a.object) && !scalar_of(b.object) && places_overlap(a.object, b.object))
+      !scalar_of(a.object) && !scalar_of(b.object) && is_class_data(a.object) == is_class_data(b.object) &&
+      places_overlap(a.object, b.object))
     return false;
   auto excludes = [](const Root &one, const Root &other) {
     if (one.is_pointer && is_restricted(one.object) && is_unrelated(other))
+      return true;
+    // It is apart from every other allocation, and from the structure that holds it.
+    if (is_allocatable_component(one) && (is_allocatable_component(other) || same_root(root_of(one.object), other)))
       return true;
     // What the function allocates did not exist when it was called.
     return one.is_pointer && is_own_object(one) &&

@@ -47,7 +47,8 @@ static void refuse_reallocation(Statements &list) {
           array = descriptor_around(TREE_OPERAND(node, 0));
         return array;
       });
-    if (!array)
+    // gfortran's own temporary for `matmul` lives in a block that runs on one thread, which can allocate it.
+    if (!array || name_of(array).compare(0, strlen("__var_"), "__var_") == 0)
       continue;
     tree stop = stop_at(EXPR_LOC_OR_LOC(*first, input_location), name_of(array));
     list.erase(first - 2, end + 1);

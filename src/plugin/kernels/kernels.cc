@@ -75,9 +75,10 @@ static Liveness find_liveness(const std::vector<Found> &regions) {
 }
 
 static void refuse_unknown_clauses(const Region &region) {
-  static const omp_clause_code known[] = {OMP_CLAUSE_MAP,         OMP_CLAUSE_DEFAULT,      OMP_CLAUSE_IF,
-                                          OMP_CLAUSE_ASYNC,       OMP_CLAUSE_WAIT,         OMP_CLAUSE_NUM_GANGS,
-                                          OMP_CLAUSE_NUM_WORKERS, OMP_CLAUSE_VECTOR_LENGTH};
+  static const omp_clause_code known[] = {
+      OMP_CLAUSE_MAP,         OMP_CLAUSE_DEFAULT,       OMP_CLAUSE_IF,
+      OMP_CLAUSE_ASYNC,       OMP_CLAUSE_WAIT,          OMP_CLAUSE_NUM_GANGS,
+      OMP_CLAUSE_NUM_WORKERS, OMP_CLAUSE_VECTOR_LENGTH, OMP_CLAUSE_COLLAPSE}; // gfortran repeats `collapse(1)` here
   for (tree clause = OMP_CLAUSES(region.construct); clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (!std::count(std::begin(known), std::end(known), OMP_CLAUSE_CODE(clause)))
       sorry_at(region.location(), "gpuld does not support %qs on %<kernels%>",

@@ -113,6 +113,10 @@ bool is_field(tree reference, const char *name) {
          id_equal(DECL_NAME(TREE_OPERAND(reference, 1)), name);
 }
 
+bool is_class_data(tree reference) {
+  return lang_GNU_Fortran() && is_field(reference, "_data");
+}
+
 tree jump_target(tree statement) {
   Statements inside = statements_of(statement);
   return inside.size() == 1 && TREE_CODE(inside[0]) == GOTO_EXPR ? GOTO_DESTINATION(inside[0]) : NULL_TREE;
@@ -138,7 +142,7 @@ tree branch_target(tree statement) {
 }
 
 std::string name_of(tree expression) {
-  if (TREE_CODE(expression) == COMPONENT_REF && !descriptor_around(expression) &&
+  if (TREE_CODE(expression) == COMPONENT_REF && !descriptor_around(expression) && !is_class_data(expression) &&
       DECL_NAME(TREE_OPERAND(expression, 1)))
     return name_of(TREE_OPERAND(expression, 0)) + (lang_GNU_Fortran() ? "%" : ".") +
            IDENTIFIER_POINTER(DECL_NAME(TREE_OPERAND(expression, 1)));

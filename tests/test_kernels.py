@@ -30,6 +30,17 @@ IN_C = checks(
       EXPECT_EACH(b, N, i > 9 ? 9 : i);
     }
 
+    CHECK(an_unsigned_index_may_wrap_around_to_its_limit) {
+      unsigned long n = N;
+      count_up();
+      #pragma acc kernels
+      {
+        for (unsigned long i = n - 1; i != -1ul; i--) b[i] = 1;
+        for (unsigned char c = 250; c != 4; c++) b[c] = 2;
+      }
+      EXPECT_EACH(b, N, 1 + (i < 4 || (i >= 250 && i < 256)));
+    }
+
     CHECK(every_kind_of_reduction_is_implicit) {
       double sum = 1, least = 7, most = -1, widest = 0;
       float product = 3;

@@ -14,6 +14,7 @@ struct Progression {
   tree count = NULL_TREE;      // if the loop has one already. Otherwise it runs while
   tree_code test = ERROR_MARK; // `index <test> limit`
   tree limit = NULL_TREE;
+  bool until_equal = false; // the test was `!=`
 };
 
 } // namespace
@@ -55,6 +56,7 @@ static bool read_test(Progression &loop, tree_code test, tree comparison) {
     std::swap(left, right);
     test = swap_tree_comparison(test);
   }
+  loop.until_equal = test == NE_EXPR;
   if (test == NE_EXPR && (integer_onep(loop.step) || integer_minus_onep(loop.step)))
     test = integer_onep(loop.step) ? LT_EXPR : GT_EXPR;
   loop.test = test;
@@ -84,6 +86,11 @@ static tree count_iterations(const Progression &loop, tree first, tree step) {
     step = fold_build1(NEGATE_EXPR, count_type(), step);
   }
   tree distance = count_arithmetic(MINUS_EXPR, high, low);
+  // The index may wrap around to reach its limit, as in `for (size_t i = n - 1; i != -1; i--)`.
+  tree index_type = TREE_TYPE(value_of(loop.index));
+  if (loop.until_equal && INTEGRAL_TYPE_P(index_type) && !integer_zerop(low) &&
+      (TYPE_UNSIGNED(index_type) || TYPE_PRECISION(index_type) < TYPE_PRECISION(integer_type_node)))
+    return at_least_zero(fold_convert(unsigned_type_for(index_type), distance));
   if (loop.test == LT_EXPR || loop.test == GT_EXPR)
     distance = count_arithmetic(MINUS_EXPR, distance, count_constant(1));
   tree count = count_arithmetic(TRUNC_DIV_EXPR, count_arithmetic(PLUS_EXPR, distance, step), step);

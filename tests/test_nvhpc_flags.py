@@ -35,6 +35,7 @@ SOURCES = {
         ("gpuld-c++ a.cpp", "-acc=gpu -mp=gpu -gpu=cc80,lineinfo,fastmath"),
         ("gpuld-fortran a.f90", "-acc=gpu,multicore -acclibs -gpu=cc70,cuda10.1 -cudalib=cufft,cublas,cusolver"),
         ("gpuld-fortran a.f90", "-fastsse -Mipa=fast -Mlist -acc -Minfo=acc -ta=nvidia,cc35 -mp=nonuma"),
+        ("gpuld-fortran a.f90", "-acc -Mallocatable=03 -Mdaz -Mflushz -Mfprelaxed=intrinsic -Mcray=pointer -Mchkfpstk"),
     ],
 )
 def test_a_real_line_builds_a_program_that_offloads(tmp_path, command, flags):
@@ -46,3 +47,9 @@ def test_a_real_line_builds_a_program_that_offloads(tmp_path, command, flags):
     done = shell("./a.out", tmp_path, GPULD_DEVICE="emulated", NV_ACC_NOTIFY="1")
     assert done.stdout == "45\n"
     assert done.stderr.count("launch CUDA kernel") == 1
+
+
+@pytest.mark.parametrize(("prefix", "warns"), [("", True), ("recursive ", False)])
+def test_saved_locals_of_a_routine_get_a_warning(tmp_path, prefix, warns):
+    (tmp_path / "a.f90").write_text(f"{prefix}subroutine s(x)\n!$acc routine seq\nt = 2 * x\nx = t\nend\n")
+    assert ("all GPU threads share" in shell("gpuld-fortran -acc -Msave -c a.f90", tmp_path).stderr) == warns

@@ -81,6 +81,12 @@ static const struct flag trap_choices[] = {
     {0},
 };
 
+static const struct flag allocatable_choices[] = {
+    {"95", FORTRAN("-fno-realloc-lhs")},
+    {"03", FORTRAN("-frealloc-lhs")},
+    {0},
+};
+
 static const struct flag inform_choices[] = {
     {"inform warn", .form = EXACT},
     {"severe fatal", .means = "-w"},
@@ -94,7 +100,7 @@ const struct flag flag_table[] = {
     {"-noacc -fno-openacc", .clear = MODE_ACC | MODE_ACC_GPU | MODE_ACC_HOST | MODE_ACC_MULTICORE},
     {"-gpu", LIST, .choices = gpu_choices},
     {"-mp", LIST, .set = MODE_OPENMP, .choices = openmp_choices},
-    {"-nomp -fno-openmp", .clear = MODE_OPENMP | MODE_OPENMP_GPU},
+    {"-nomp -Mnoopenmp -fno-openmp", .clear = MODE_OPENMP | MODE_OPENMP_GPU},
     {"-cuda -Mcuda", LIST, .set = MODE_CUDA, .choices = gpu_choices},
     {"-cudalib -Mcudalib", .set = MODE_CUDA | MODE_ALL_CUDA_LIBRARIES},
     {"-cudalib -Mcudalib", LIST, .set = MODE_CUDA, .choices = library_choices},
@@ -120,6 +126,10 @@ const struct flag flag_table[] = {
     {"-Mrecursive", FORTRAN("-frecursive")},
     {"-Msave", FORTRAN("-fno-automatic")},
     {"-Mdclchk", FORTRAN("-fimplicit-none")},
+    {"-Mallocatable", LIST, .choices = allocatable_choices},
+    {"-Mcray", LIST, FORTRAN("-fcray-pointer")},
+    {"-Msecond_underscore", FORTRAN("-fsecond-underscore")},
+    {"-Mnosecond_underscore", FORTRAN("-fno-second-underscore")},
     {"-module", VALUED, FORTRAN("-J%")},
     {"-Ktrap", LIST, .choices = trap_choices},
     {"-Kieee", .gcc = "-fno-fast-math", .clear = MODE_FAST_MATH | MODE_FLUSH_TO_ZERO},
@@ -138,6 +148,9 @@ const struct flag flag_table[] = {
     {"-Mfma", .clear = MODE_NO_FMA},
     {"-Minline -Mnoinline -Mautoinline -Mnoautoinline -Mnounroll -Mvect -Mnovect -Mipa -Mnoipa", .form = LIST},
     {"-Mlarge_arrays -Mlist -Mnolist -Mnobounds -Mcache_align -Mframe -Mnoframe -Knoieee", .form = EXACT},
+    {"-Mfprelaxed -Mnofprelaxed -Mfpapprox -Mnofpapprox -Mprefetch -Mlre -Msmartalloc -Mneginfo", .form = LIST},
+    {"-Mdaz -Mnodaz -Mflushz -Mnoflushz -Mnouniform -Mpre -Mscalarsse -Mdalign -Mstack_arrays", .form = EXACT},
+    {"-Mstandard -Mchkptr -Mchkstk -Mchkfpstk -Mnosave -Mreentrant -Munixlogical -Mnodwarf -KPIC -Kpic", .form = EXACT},
     {"-traceback -notraceback --display_error_number", .form = EXACT},
     {"--diag_suppress --diag_warning --diag_remark", .form = VALUED},
     {"-Minform", LIST, .choices = inform_choices},

@@ -96,6 +96,7 @@ static void rewrite_openacc(const std::vector<tree> &functions) {
   for (tree function : functions) {
     apply_hints(function);
     attach_rows(function);
+    warn_of_saved_locals(function);
     keep_loops_in_order(function);
     rewrite_array_reductions(function);
     place_private_arrays(function);

@@ -423,9 +423,9 @@ def test_predicted_levels_are_those_that_gcc_assigns(tmp_path, region):
     assert unit.sites[0]["loops"] == [[100, levels]]
 
 
-def test_a_tiled_loop_counts_its_tiles(tmp_path):
+def test_a_tiled_loop_counts_its_elements(tmp_path):
     region = "\n#pragma acc loop tile(10, 5)\nfor (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[0]++;"
-    assert kernel(tmp_path, region).sites[0]["loops"] == [[200, GANG]]
+    assert kernel(tmp_path, region).sites[0]["loops"] == [[10000, GANG | VECTOR]]
 
 
 def test_a_gang_routine_is_noted_and_leaves_no_estimate(tmp_path):

@@ -35,6 +35,7 @@ C_BITWISE = [
     Reduction("|", "1", "@ |= i % 400 == 9 ? 2 << i / 400 : 0"),
     Reduction("^", "1", "@ ^= i * i % 127"),
 ]
+C_BOOLEAN = [Reduction("+", "1", "@ += i % 3"), Reduction("+", "0", "@ += i < 2"), Reduction("+", "0", "@ += i < 0")]
 C_WIDE = [Reduction("+", "1", "@ += (T)i * 0x100000001")]
 C_COMPLEX = [
     Reduction("+", "1", "@ += i % 7 + i % 3 * 1.0fi"),
@@ -42,7 +43,7 @@ C_COMPLEX = [
 ]
 C_INTEGER = C_ARITHMETIC + C_ORDERED + C_LOGICAL + C_BITWISE
 C_TYPES = {
-    "_Bool": C_LOGICAL,
+    "_Bool": C_LOGICAL + C_BOOLEAN,
     "signed char": C_INTEGER,
     "short": C_INTEGER,
     "int": C_INTEGER,

@@ -23,14 +23,10 @@ static Loop *add_child(Loop *parent) {
 
 static Loop *open_loop(Loop *parent, unsigned clauses) {
   Loop *loop = add_child(parent);
-  loop->tiled = clauses & OLF_TILE;
   if (clauses & OLF_SEQ)
     return loop;
-  unsigned named = (clauses >> OLF_DIM_BASE) & ALL_LEVELS;
-  loop->automatic = (clauses & OLF_INDEPENDENT) && popcount_hwi(named) <= (loop->tiled ? 1 : 0);
-  if (loop->tiled)
-    loop->element_levels = named == (LEVEL_WORKER | LEVEL_VECTOR) ? unsigned{LEVEL_VECTOR} : named & ~LEVEL_GANG;
-  loop->levels = named & ~loop->element_levels;
+  loop->levels = (clauses >> OLF_DIM_BASE) & ALL_LEVELS;
+  loop->automatic = (clauses & OLF_INDEPENDENT) && !loop->levels;
   return loop;
 }
 
@@ -74,35 +70,19 @@ static void discover(Loop *root) {
 static unsigned levels_inside(const Loop &loop) {
   unsigned levels = 0;
   for (const auto &child : loop.children)
-    levels |= child->levels | child->element_levels | levels_inside(*child);
+    levels |= child->levels | levels_inside(*child);
   return levels;
 }
 
 // On the way in, a loop takes the outermost free level, but leaves `vector` for the loops inside it.
 static void take_outer_level(Loop &loop, unsigned outside) {
   unsigned level = outside ? 2U << floor_log2(outside) : unsigned{LEVEL_GANG};
-  bool both = loop.tiled && !loop.levels && !loop.element_levels;
-  unsigned levels = (both ? level | level << 1 : level) & (LEVEL_GANG | LEVEL_WORKER) & ~levels_inside(loop);
-  if (popcount_hwi(levels) == 2)
-    loop.element_levels = LEVEL_WORKER;
-  loop.levels |= levels & ~loop.element_levels;
+  loop.levels |= level & (LEVEL_GANG | LEVEL_WORKER) & ~levels_inside(loop);
 }
 
 // On the way out, it takes the level just outside those that the loops inside it took.
 static void take_inner_level(Loop &loop, unsigned outside) {
-  unsigned level = (least_bit_hwi(levels_inside(loop) | (ALL_LEVELS + 1)) >> 1) & ~outside;
-  if (!loop.tiled) {
-    loop.levels |= level;
-    return;
-  }
-  unsigned taken = loop.levels | loop.element_levels;
-  level &= ~taken;
-  unsigned tile_level = (level >> 1) & ~(outside | taken);
-  if (tile_level || loop.levels) {
-    loop.element_levels |= level;
-    level = tile_level;
-  }
-  loop.levels |= level;
+  loop.levels |= (least_bit_hwi(levels_inside(loop) | (ALL_LEVELS + 1)) >> 1) & ~outside;
 }
 
 // The outermost automatic loop takes a level both ways. One inside it takes only one: on the way in if any loop or
@@ -116,8 +96,8 @@ static void assign_levels(Loop &loop, unsigned outside, bool inside_automatic) {
   if (loop.automatic && (!inside_automatic || holds_parallelism(loop)))
     take_outer_level(loop, outside);
   for (auto &child : loop.children)
-    assign_levels(*child, outside | loop.levels | loop.element_levels, inside_automatic || loop.automatic);
-  if (loop.automatic && (!inside_automatic || !loop.levels || (loop.tiled && !loop.element_levels)))
+    assign_levels(*child, outside | loop.levels, inside_automatic || loop.automatic);
+  if (loop.automatic && (!inside_automatic || !loop.levels))
     take_inner_level(loop, outside);
 }
 

@@ -11,10 +11,8 @@ struct Loop {
   Loop *parent = nullptr;
   std::vector<std::unique_ptr<Loop>> children;
 
-  unsigned levels = 0;         // of enum level
-  unsigned element_levels = 0; // with `tile`: those of the loop within a tile
-  bool automatic = false;      // GCC chooses the levels
-  bool tiled = false;
+  unsigned levels = 0;    // of enum level
+  bool automatic = false; // GCC chooses the levels
 
   gcall *bounds = nullptr;         // an IFN_GOACC_LOOP call; null for a routine
   gcall *end = nullptr;            // the last marker after the loop

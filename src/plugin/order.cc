@@ -1,5 +1,6 @@
 // GCC takes `auto` in a `parallel` construct for `independent`, and gives a `serial` construct 32 vector lanes. Either
-// way a loop whose iterations depend on each other silently goes wrong.
+// way a loop whose iterations depend on each other silently goes wrong. On a GPU its `tile` cuts the nest into runs of
+// iterations, and a run that crosses the end of a row gets indices beyond the loops' limits.
 #include "plugin/order.h"
 
 #include "plugin/arrays/trees.h"
@@ -29,6 +30,23 @@ static void move_sizes(tree loop, tree construct) {
   }
 }
 
+// Beside `tile`, one level speaks for only the tiles or their elements, and leaves the others' to the compiler.
+static void collapse_tiles(tree loop) {
+  tree tile = omp_find_clause(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_TILE);
+  if (!tile)
+    return;
+  remove_clause(loop, tile);
+  if (tree collapse = omp_find_clause(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_COLLAPSE))
+    remove_clause(loop, collapse);
+  push_clause(loop, OMP_CLAUSE_COLLAPSE, build_int_cst(integer_type_node, TREE_VEC_LENGTH(OMP_FOR_INIT(loop))));
+  std::vector<tree> levels;
+  for (omp_clause_code code : {OMP_CLAUSE_GANG, OMP_CLAUSE_WORKER, OMP_CLAUSE_VECTOR})
+    if (tree clause = omp_find_clause(OMP_FOR_CLAUSES(loop), code))
+      levels.push_back(clause);
+  if (levels.size() == 1)
+    remove_clause(loop, levels[0]);
+}
+
 static void visit(tree *code, tree construct) {
   each_node(code, [&](tree *node) {
     if (is_compute_construct(*node)) {
@@ -40,6 +58,7 @@ static void visit(tree *code, tree construct) {
       return true;
     if (!has_clause(*node, OMP_CLAUSE_AUTO))
       move_sizes(*node, construct);
+    collapse_tiles(*node);
     if (construct && TREE_CODE(construct) == OACC_SERIAL) {
       make_sequential(*node);
     } else if (has_clause(*node, OMP_CLAUSE_AUTO)) {

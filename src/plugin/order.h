@@ -1,4 +1,4 @@
-// Loops that must run in order, and that GCC would share among threads.
+// Loops that GCC would share among threads wrongly.
 #ifndef GPULD_PLUGIN_ORDER_H
 #define GPULD_PLUGIN_ORDER_H
 
@@ -6,7 +6,8 @@
 
 namespace gpuld {
 
-// On GENERIC: gives `seq` to the loops of `serial` constructs, and to `auto` loops outside `kernels`.
+// On GENERIC, outside `kernels`: gives `seq` to `auto` loops and to the loops of `serial` constructs, and turns `tile`
+// into `collapse`.
 void keep_loops_in_order(tree function);
 
 // Replaces the loop's levels with `seq`.

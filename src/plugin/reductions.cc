@@ -26,10 +26,21 @@ bool has_gang_reduction(const Loop &loop) {
                      [](const auto &child) { return has_gang_reduction(*child); });
 }
 
+void mend_boolean_sum(tree clause) {
+  if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION || OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause))
+    return;
+  tree type = TREE_TYPE(OMP_CLAUSE_DECL(clause));
+  tree_code code = OMP_CLAUSE_REDUCTION_CODE(clause);
+  if (TREE_CODE(strip_array_types(TREE_CODE(type) == REFERENCE_TYPE ? TREE_TYPE(type) : type)) == BOOLEAN_TYPE &&
+      (code == PLUS_EXPR || code == MINUS_EXPR))
+    OMP_CLAUSE_REDUCTION_CODE(clause) = TRUTH_ORIF_EXPR;
+}
+
 void mark_logical_reductions(tree clauses) {
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION)
       continue;
+    mend_boolean_sum(clause);
     if (OMP_CLAUSE_REDUCTION_CODE(clause) == TRUTH_ANDIF_EXPR)
       OMP_CLAUSE_REDUCTION_CODE(clause) = TRUTH_AND_EXPR;
     if (OMP_CLAUSE_REDUCTION_CODE(clause) == TRUTH_ORIF_EXPR)

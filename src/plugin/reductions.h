@@ -6,6 +6,9 @@
 
 namespace gpuld {
 
+// On GENERIC: makes `+` on a `bool` into `||`. GCC would add the parts as bytes, and get 2 or false from two trues.
+void mend_boolean_sum(tree clause);
+
 // On GENERIC: keeps omplower from turning `&&` and `||` into `&` and `|`. rewrite_reductions must then run.
 void mark_logical_reductions(tree clauses);
 

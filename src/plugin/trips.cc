@@ -10,8 +10,6 @@ namespace gpuld {
 // A value that is used twice is computed twice, so a program could grow exponentially.
 constexpr size_t LONGEST_PROGRAM = 256;
 constexpr unsigned MOST_VISITS = 4096;
-// GCC's choice for `tile(*)`.
-constexpr int64_t DEFAULT_TILE = 32;
 
 static const struct {
   tree_code code;
@@ -110,10 +108,6 @@ private:
     if (TREE_CODE(operand) != SSA_NAME || !(INTEGRAL_TYPE_P(TREE_TYPE(operand)) || POINTER_TYPE_P(TREE_TYPE(operand))))
       return false;
     gimple *definition = SSA_NAME_DEF_STMT(operand);
-    if (gimple_call_internal_p(definition, IFN_GOACC_TILE)) {
-      tree size = gimple_call_arg(definition, 2);
-      return integer_zerop(size) ? constant(DEFAULT_TILE) : value(size);
-    }
     if (!is_gimple_assign(definition))
       return false;
     if (loaded_slot(definition) >= 0)

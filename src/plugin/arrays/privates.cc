@@ -84,7 +84,7 @@ static bool needs_slot(Region &region, tree variable, tree *scope, bool in_gang_
 
 static bool names_only_gang(tree loop) {
   return has_clause(loop, OMP_CLAUSE_GANG) && !has_clause(loop, OMP_CLAUSE_WORKER) &&
-         !has_clause(loop, OMP_CLAUSE_VECTOR) && !has_clause(loop, OMP_CLAUSE_TILE);
+         !has_clause(loop, OMP_CLAUSE_VECTOR);
 }
 
 static void take_clauses(Region &region, tree holder, bool per_gang) {

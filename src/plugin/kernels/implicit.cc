@@ -2,7 +2,9 @@
 // keep the shape of the source, so updates are looked for in a tidied copy of each loop.
 #include "plugin/kernels/implicit.h"
 
+#include "plugin/declared.h"
 #include "plugin/kernels/clauses.h"
+#include "plugin/kernels/liveness.h"
 #include "plugin/kernels/report.h"
 #include "plugin/kernels/survey.h"
 #include "plugin/kernels/temporaries.h"
@@ -65,6 +67,17 @@ static tree scratch_copy(tree code) {
   return code;
 }
 
+static tree tidied_body(tree loop) {
+  tree copy = tidy_code(scratch_copy(OMP_FOR_BODY(loop)));
+  remove_temporaries(&copy, Effects(loop).declared);
+  return copy;
+}
+
+static bool is_parallel_loop(tree node) {
+  return TREE_CODE(node) == OACC_LOOP && !omp_find_clause(OMP_FOR_CLAUSES(node), OMP_CLAUSE_SEQ) &&
+         !omp_find_clause(OMP_FOR_CLAUSES(node), OMP_CLAUSE_AUTO);
+}
+
 namespace {
 
 class ReductionAdder {
@@ -87,7 +100,7 @@ private:
 
   void visit_loop(tree loop, const Reductions &outer, bool inside) {
     tree *clauses = &OMP_FOR_CLAUSES(loop);
-    bool parallel = !omp_find_clause(*clauses, OMP_CLAUSE_SEQ) && !omp_find_clause(*clauses, OMP_CLAUSE_AUTO);
+    bool parallel = is_parallel_loop(loop);
     Effects effects(loop);
     Reductions reductions;
     tree body = NULL_TREE;
@@ -144,18 +157,64 @@ private:
     });
     return only;
   }
-
-  static tree tidied_body(tree loop) {
-    tree copy = tidy_code(scratch_copy(OMP_FOR_BODY(loop)));
-    remove_temporaries(&copy, Effects(loop).declared);
-    return copy;
-  }
 };
 
 } // namespace
 
 void add_implicit_reductions(tree construct) {
   ReductionAdder(construct).visit(OMP_BODY(construct), {}, false);
+}
+
+static bool reduces(tree node, tree scalar) {
+  return TREE_CODE(node) == OACC_LOOP && find_item(OMP_FOR_CLAUSES(node), OMP_CLAUSE_REDUCTION, scalar);
+}
+
+static bool maps_scalar(tree clauses, tree scalar) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (mapped_scalar(clause) == scalar)
+      return true;
+  return false;
+}
+
+static bool gives_own_copy(tree clauses, tree scalar) {
+  return find_item(clauses, OMP_CLAUSE_PRIVATE, scalar) || find_item(clauses, OMP_CLAUSE_FIRSTPRIVATE, scalar) ||
+         find_item(clauses, OMP_CLAUSE_REDUCTION, scalar);
+}
+
+static bool is_left_implicit(tree scalar, tree construct, const std::vector<tree> &around) {
+  auto declares = [&](tree node) { return TREE_CODE(node) == BIND_EXPR && chain_member(scalar, BIND_EXPR_VARS(node)); };
+  return !is_declared(scalar) && !gives_own_copy(OMP_CLAUSES(construct), scalar) &&
+         !maps_scalar(OMP_CLAUSES(construct), scalar) && !any_node(OMP_BODY(construct), declares) &&
+         std::none_of(around.begin(), around.end(), [&](tree clauses) { return maps_scalar(clauses, scalar); });
+}
+
+void privatise_inner_totals(tree construct, const std::vector<tree> &around) {
+  Statements outermost;
+  each_node(&OMP_BODY(construct), [&](tree *node) {
+    if (is_parallel_loop(*node))
+      outermost.push_back(*node);
+    return !is_parallel_loop(*node);
+  });
+  for (tree loop : outermost) {
+    Effects effects(loop);
+    for (tree scalar : effects.changed()) {
+      auto reduces_it = [&](tree node) { return reduces(node, scalar); };
+      if (effects.atomic.count(scalar) || gives_own_copy(OMP_FOR_CLAUSES(loop), scalar) ||
+          !any_node(OMP_FOR_BODY(loop), reduces_it) || !is_left_implicit(scalar, construct, around))
+        continue;
+      tree body = tidied_body(loop);
+      // Where another loop's total must reach the host, the construct has to map the scalar.
+      if (!Liveness(body, {scalar}).is_live_before(body, scalar) ||
+          std::any_of(outermost.begin(), outermost.end(), reduces_it)) {
+        add_clause(&OMP_FOR_CLAUSES(loop), OMP_CLAUSE_PRIVATE, scalar, EXPR_LOCATION(loop));
+        continue;
+      }
+      add_clause(&OMP_CLAUSES(construct), OMP_CLAUSE_FIRSTPRIVATE, scalar, EXPR_LOCATION(construct));
+      warning_at(EXPR_LOCATION(loop), 0,
+                 "each thread has its own %qs, because only an inner loop names it in a %<reduction%>",
+                 name_of(scalar).c_str());
+    }
+  }
 }
 
 } // namespace kernels

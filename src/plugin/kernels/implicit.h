@@ -13,6 +13,10 @@ void drop_private_indices(tree construct);
 // Gives each parallel loop of a `parallel` construct a reduction for each scalar that it only accumulates into.
 void add_implicit_reductions(tree construct);
 
+// GCC maps the scalar of any loop's reduction, so the iterations of a parallel loop around that one would share it.
+// Keeps it private, unless a data clause names it. `around` are the clauses of the enclosing data constructs.
+void privatise_inner_totals(tree construct, const std::vector<tree> &around);
+
 } // namespace kernels
 } // namespace gpuld
 

@@ -160,6 +160,7 @@ void rewrite_compute_constructs(const LoopTuning &tuning) {
         report_construct(construct);
       if (TREE_CODE(construct) == OACC_PARALLEL) {
         add_implicit_reductions(construct);
+        privatise_inner_totals(construct, found.around);
         if (tuning.flat_nests)
           flatten_nests(construct);
       }

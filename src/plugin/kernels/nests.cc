@@ -16,8 +16,7 @@ static bool has_any(tree loop, std::initializer_list<omp_clause_code> codes) {
 }
 
 static bool leaves_levels_open(tree loop) {
-  return !has_any(
-      loop, {OMP_CLAUSE_GANG, OMP_CLAUSE_WORKER, OMP_CLAUSE_VECTOR, OMP_CLAUSE_SEQ, OMP_CLAUSE_AUTO, OMP_CLAUSE_TILE});
+  return !has_any(loop, {OMP_CLAUSE_GANG, OMP_CLAUSE_WORKER, OMP_CLAUSE_VECTOR, OMP_CLAUSE_SEQ, OMP_CLAUSE_AUTO});
 }
 
 namespace {
@@ -85,7 +84,7 @@ public:
 
   // What takes the loop's place.
   tree run(location_t kernel) {
-    if (has_any(loop, {OMP_CLAUSE_TILE, OMP_CLAUSE_AUTO}) || !read_directive(loop, {}))
+    if (has_any(loop, {OMP_CLAUSE_AUTO}) || !read_directive(loop, {}))
       return loop;
     std::vector<Shell> shells;
     std::vector<location_t> merged;

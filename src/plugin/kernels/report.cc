@@ -198,7 +198,7 @@ void report_data() {
 static void report_loops(const Loop &parent, int kernel, bool serial) {
   for (const auto &loop : parent.children) {
     if (loop->end)
-      add_schedule(kernel, LOCATION_LINE(gimple_location(loop->end)), serial ? 0 : loop->levels | loop->element_levels);
+      add_schedule(kernel, LOCATION_LINE(gimple_location(loop->end)), serial ? 0 : loop->levels);
     report_loops(*loop, kernel, serial);
   }
 }

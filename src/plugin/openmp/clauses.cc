@@ -3,6 +3,7 @@
 
 #include "plugin/declared.h"
 #include "plugin/origins.h"
+#include "plugin/reductions.h"
 
 namespace gpuld {
 
@@ -16,6 +17,9 @@ static tree visit_for_clauses(tree *node, int *, void *) {
   case OMP_TARGET_EXIT_DATA:
   case OMP_TARGET_UPDATE:
     note_explicit_clauses(OMP_STANDALONE_CLAUSES(*node));
+    break;
+  case OMP_CLAUSE:
+    mend_boolean_sum(*node);
     break;
   default:
     break;

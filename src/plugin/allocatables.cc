@@ -65,11 +65,7 @@ void use_addresses_of_scalars(tree clauses) {
 static tree call_about(const char *name, tree variable, std::vector<tree> arguments) {
   TREE_ADDRESSABLE(variable) = 1;
   arguments.insert(arguments.begin(), fold_convert(ptr_type_node, build_fold_addr_expr(variable)));
-  std::vector<tree> types(arguments.size());
-  std::transform(arguments.begin(), arguments.end(), types.begin(), [](tree value) { return TREE_TYPE(value); });
-  int count = static_cast<int>(arguments.size());
-  tree type = build_function_type_array(void_type_node, count, types.data());
-  return build_call_expr_loc_array(UNKNOWN_LOCATION, runtime_function(name, type), count, arguments.data());
+  return runtime_call(UNKNOWN_LOCATION, name, void_type_node, arguments);
 }
 
 // gfortran gives the variables of such a directive this attribute.

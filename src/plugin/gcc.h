@@ -65,6 +65,24 @@ inline bool is_map(tree clause, gomp_map_kind kind) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_MAP_KIND(clause) == kind;
 }
 
+// The clause of this kind that names the item, or null.
+inline tree find_item(tree clauses, omp_clause_code code, tree item) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == code && OMP_CLAUSE_DECL(clause) == item)
+      return clause;
+  return NULL_TREE;
+}
+
+// The `private` or `firstprivate` clause for a variable, or null.
+inline tree find_private(tree clauses, tree variable) {
+  tree clause = find_item(clauses, OMP_CLAUSE_PRIVATE, variable);
+  return clause ? clause : find_item(clauses, OMP_CLAUSE_FIRSTPRIVATE, variable);
+}
+
+inline bool is_compute_construct(tree node) {
+  return TREE_CODE(node) == OACC_PARALLEL || TREE_CODE(node) == OACC_SERIAL || TREE_CODE(node) == OACC_KERNELS;
+}
+
 inline bool is_structure_map(tree clause) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && is_structure_kind(OMP_CLAUSE_MAP_KIND(clause));
 }

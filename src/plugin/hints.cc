@@ -79,10 +79,6 @@ static bool mark_section(tree hint, tree clauses) {
   return true;
 }
 
-static tree call_runtime(const char *name) {
-  return build_call_expr(runtime_function(name, build_function_type_list(void_type_node, NULL_TREE)), 0);
-}
-
 static void apply(Pending &pending, tree construct) {
   tree clauses = *clauses_of(construct);
   for (tree hint : pending.zero)
@@ -93,7 +89,7 @@ static void apply(Pending &pending, tree construct) {
       std::remove_if(sections.begin(), sections.end(), [&](tree hint) { return mark_section(hint, clauses); }),
       sections.end());
   if (pending.declares) {
-    OMP_BODY(construct) = call_runtime("gpuld_acc_data_keep");
+    OMP_BODY(construct) = runtime_call(UNKNOWN_LOCATION, "gpuld_acc_data_keep", void_type_node, {});
     pending.open_constructs++;
   }
   pending.declares = false;
@@ -119,7 +115,7 @@ void apply_hints(tree function) {
     error_at(EXPR_LOCATION(hint), "this private section is not supported; use a plain pointer or array variable");
   // The constructs come before the procedure's first statement, so every way out has passed them.
   for (; pending.open_constructs; pending.open_constructs--)
-    add_cleanup(function, call_runtime("gpuld_acc_data_end"));
+    add_cleanup(function, runtime_call(UNKNOWN_LOCATION, "gpuld_acc_data_end", void_type_node, {}));
 }
 
 } // namespace gpuld

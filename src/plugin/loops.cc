@@ -7,8 +7,6 @@
 
 namespace gpuld {
 
-constexpr unsigned ALL_LEVELS = LEVEL_GANG | LEVEL_WORKER | LEVEL_VECTOR;
-
 unsigned routine_levels(tree function) {
   tree attribute = oacc_get_fn_attrib(function);
   int outermost = attribute ? oacc_fn_attrib_level(attribute) : -1;

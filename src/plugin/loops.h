@@ -6,6 +6,8 @@
 
 namespace gpuld {
 
+constexpr unsigned ALL_LEVELS = LEVEL_GANG | LEVEL_WORKER | LEVEL_VECTOR;
+
 // A loop, a call to a routine (which claims levels as a loop does), or the kernel as a whole.
 struct Loop {
   Loop *parent = nullptr;

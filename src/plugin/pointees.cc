@@ -171,10 +171,7 @@ static void map_array(tree construct, tree array, const std::vector<tree> &aroun
 }
 
 static bool has_item(tree clauses, tree variable) {
-  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_DECL(clause) == variable)
-      return true;
-  return find_private(clauses, variable) != NULL_TREE;
+  return find_item(clauses, OMP_CLAUSE_MAP, variable) || find_private(clauses, variable);
 }
 
 void map_assumed_size_arrays(tree function) {

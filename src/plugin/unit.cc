@@ -38,6 +38,14 @@ tree runtime_function(const std::string &name, tree type) {
   return function;
 }
 
+tree runtime_call(location_t location, const char *name, tree result, const std::vector<tree> &arguments) {
+  std::vector<tree> types(arguments.size());
+  std::transform(arguments.begin(), arguments.end(), types.begin(), [](tree value) { return TREE_TYPE(value); });
+  int count = static_cast<int>(arguments.size());
+  tree function = runtime_function(name, build_function_type_array(result, count, types.data()));
+  return build_call_array_loc(location, result, build_fold_addr_expr(function), count, arguments.data());
+}
+
 std::string ptx_name(tree declaration) {
   const char *symbol = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(declaration));
   std::string name = symbol + (*symbol == '*');

@@ -77,6 +77,8 @@ std::string site_symbol(size_t index);
 
 // The external function of this name, declared on first use. It throws nothing.
 tree runtime_function(const std::string &name, tree type);
+// On GENERIC: a call of such a function, whose parameters have the types of these arguments.
+tree runtime_call(location_t location, const char *name, tree result, const std::vector<tree> &arguments);
 
 // How the offload compiler spells the symbol of a function or variable.
 std::string ptx_name(tree declaration);

@@ -38,12 +38,6 @@ struct Place {
 
 } // namespace
 
-static tree element_type(tree type) {
-  while (TREE_CODE(type) == ARRAY_TYPE)
-    type = TREE_TYPE(type);
-  return type;
-}
-
 // False for any clause but a reduction on an array.
 static bool read_reduction(tree clause, Reduction *reduction) {
   if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION)
@@ -58,7 +52,7 @@ static bool read_reduction(tree clause, Reduction *reduction) {
   } else if (!(type = array_type_of(object))) {
     return false;
   }
-  tree element = TYPE_MAIN_VARIANT(element_type(type));
+  tree element = TYPE_MAIN_VARIANT(strip_array_types(type));
   HOST_WIDE_INT size = int_size_in_bytes(type), each = int_size_in_bytes(element);
   tree_code code = OMP_CLAUSE_REDUCTION_CODE(clause);
   *reduction = {

@@ -4,10 +4,6 @@
 
 namespace gpuld {
 
-bool is_compute_construct(tree node) {
-  return TREE_CODE(node) == OACC_PARALLEL || TREE_CODE(node) == OACC_SERIAL || TREE_CODE(node) == OACC_KERNELS;
-}
-
 tree *clauses_of(tree node) {
   if (TREE_CODE(node) == OACC_ENTER_DATA)
     return &OMP_STANDALONE_CLAUSES(node);
@@ -32,14 +28,6 @@ void remove_clause(tree node, tree clause) {
   while (*link != clause)
     link = &OMP_CLAUSE_CHAIN(*link);
   *link = OMP_CLAUSE_CHAIN(clause);
-}
-
-tree find_private(tree clauses, tree variable) {
-  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if ((OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE) &&
-        OMP_CLAUSE_DECL(clause) == variable)
-      return clause;
-  return NULL_TREE;
 }
 
 bool belongs_to_region(tree code, tree variable) {

@@ -19,9 +19,8 @@ template <typename Visitor> void each_node(tree *root, Visitor visit) {
 
 // Null unless the node is an OpenACC construct, loop or `enter data`.
 tree *clauses_of(tree node);
-bool is_compute_construct(tree node);
-// Calls `visit(tree *, around)` on these and on OpenMP's `target`. `around` are the clauses of the data constructs that
-// each one is in.
+// Calls `visit(tree *, around)` on compute constructs and on OpenMP's `target`. `around` are the clauses of the data
+// constructs that each one is in.
 template <typename Visitor> void each_compute_construct(tree *code, const std::vector<tree> &around, Visitor visit) {
   each_node(code, [&](tree *node) {
     if (TREE_CODE(*node) == OACC_DATA || TREE_CODE(*node) == OMP_TARGET_DATA) {
@@ -39,8 +38,6 @@ template <typename Visitor> void each_compute_construct(tree *code, const std::v
 bool has_clause(tree node, omp_clause_code code);
 tree push_clause(tree node, omp_clause_code code, tree operand);
 void remove_clause(tree node, tree clause);
-// The `private` or `firstprivate` clause for a variable, or null.
-tree find_private(tree clauses, tree variable);
 // Whether the code declares the variable, or makes it private.
 bool belongs_to_region(tree code, tree variable);
 // The loop that is all of a construct's body, or null.

@@ -15,7 +15,6 @@ tree perfectly_nested(const Region &region, tree loop, const ScalarPlan &plan, c
   if (at == list.end() || !region.is_counted(*at))
     return NULL_TREE;
   Effects body(body_of(loop)), inner(*at);
-  auto is_invariant = [&](tree value) { return !mentions(value, counter_of(loop)) && !body.may_change(value); };
   auto can_sink = [&](tree statement) {
     tree scalar = assigned_scalar(statement);
     bool is_private =
@@ -25,10 +24,10 @@ tree perfectly_nested(const Region &region, tree loop, const ScalarPlan &plan, c
   auto can_follow = [&](tree statement) {
     tree index = assigned_scalar(statement);
     return region.exit_values.count(statement) && !body.declared.count(index) && body.writes[index] == 1 &&
-           !body.reads.count(index) && is_invariant(TREE_OPERAND(statement, 1));
+           !body.reads.count(index) && is_invariant(loop, body, TREE_OPERAND(statement, 1));
   };
-  bool perfect =
-      is_invariant(count_of(*at)) && std::all_of(own, at, can_sink) && std::all_of(at + 1, list.end(), can_follow);
+  bool perfect = is_invariant(loop, body, count_of(*at)) && std::all_of(own, at, can_sink) &&
+                 std::all_of(at + 1, list.end(), can_follow);
   return perfect ? *at : NULL_TREE;
 }
 

@@ -106,7 +106,7 @@ private:
 
   bool are_comparable(const Path &a, const Path &b) const {
     return a.exact && b.exact && same_root(a.root, b.root) &&
-           (!a.root.is_pointer || (!mentions(a.root.object, counter_of(loop)) && !body.may_change(a.root.object)));
+           (!a.root.is_pointer || is_invariant(loop, body, a.root.object));
   }
 
   bool same_size(tree a, tree b) {

@@ -131,8 +131,7 @@ private:
                        (!omp_find_clause(own, OMP_CLAUSE_WORKER) && !omp_find_clause(own, OMP_CLAUSE_VECTOR));
     if (find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar))
       return true;
-    if (whole.declared.count(scalar) || find_item(*clauses, OMP_CLAUSE_PRIVATE, scalar) ||
-        find_item(*clauses, OMP_CLAUSE_FIRSTPRIVATE, scalar))
+    if (whole.declared.count(scalar) || find_private(*clauses, scalar))
       return !spans_gangs;
     if (is_only_accumulated(scalar) && (spans_gangs || !omp_find_clause(*clauses, OMP_CLAUSE_NUM_GANGS))) {
       map_scalar(clauses, scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
@@ -177,14 +176,12 @@ static bool maps_scalar(tree clauses, tree scalar) {
 }
 
 static bool gives_own_copy(tree clauses, tree scalar) {
-  return find_item(clauses, OMP_CLAUSE_PRIVATE, scalar) || find_item(clauses, OMP_CLAUSE_FIRSTPRIVATE, scalar) ||
-         find_item(clauses, OMP_CLAUSE_REDUCTION, scalar);
+  return find_private(clauses, scalar) || find_item(clauses, OMP_CLAUSE_REDUCTION, scalar);
 }
 
 static bool is_left_implicit(tree scalar, tree construct, const std::vector<tree> &around) {
-  auto declares = [&](tree node) { return TREE_CODE(node) == BIND_EXPR && chain_member(scalar, BIND_EXPR_VARS(node)); };
   return !is_declared(scalar) && !gives_own_copy(OMP_CLAUSES(construct), scalar) &&
-         !maps_scalar(OMP_CLAUSES(construct), scalar) && !any_node(OMP_BODY(construct), declares) &&
+         !maps_scalar(OMP_CLAUSES(construct), scalar) && !declares(OMP_BODY(construct), scalar) &&
          std::none_of(around.begin(), around.end(), [&](tree clauses) { return maps_scalar(clauses, scalar); });
 }
 

@@ -36,10 +36,6 @@ struct Found {
 
 } // namespace
 
-static bool is_compute_construct(tree node) {
-  return TREE_CODE(node) == OACC_KERNELS || TREE_CODE(node) == OACC_PARALLEL || TREE_CODE(node) == OACC_SERIAL;
-}
-
 static void find_constructs(tree code, const std::vector<tree> &around, std::vector<Found> &found) {
   each_node(&code, [&](tree *node) {
     if (TREE_CODE(*node) == OACC_DATA) {

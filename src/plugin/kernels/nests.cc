@@ -138,15 +138,9 @@ private:
       next = OMP_CLAUSE_CHAIN(clause);
       if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE &&
           !find_item(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_PRIVATE, OMP_CLAUSE_DECL(clause)) &&
-          !is_declared_in_body(OMP_CLAUSE_DECL(clause)))
+          !declares(OMP_FOR_BODY(loop), OMP_CLAUSE_DECL(clause)))
         OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_FOR_CLAUSES(loop), clause);
     }
-  }
-
-  bool is_declared_in_body(tree variable) const {
-    return any_node(OMP_FOR_BODY(loop), [&](tree node) {
-      return TREE_CODE(node) == BIND_EXPR && chain_member(variable, BIND_EXPR_VARS(node));
-    });
   }
 
   tree flatten() {

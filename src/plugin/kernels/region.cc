@@ -38,6 +38,10 @@ Statements statements_in(tree scope) {
   return statements_of(BIND_EXPR_BODY(scope));
 }
 
+bool is_invariant(tree loop, const Effects &body, tree expression) {
+  return !mentions(expression, counter_of(loop)) && !body.may_change(expression);
+}
+
 tree positive_count(tree loop) {
   tree count = count_of(loop);
   return TREE_CODE(count) == MAX_EXPR && integer_zerop(TREE_OPERAND(count, 1)) ? TREE_OPERAND(count, 0) : count;

@@ -54,6 +54,8 @@ tree counter_of(tree loop);
 tree &count_of(tree loop);
 tree &body_of(tree loop);
 Statements statements_in(tree scope);
+// Whether the expression has one value in all iterations. `body` are the effects of the loop's body.
+bool is_invariant(tree loop, const Effects &body, tree expression);
 // The count of a loop that is known to run: without its `max(..., 0)`.
 tree positive_count(tree loop);
 // The same loop with no construct, around another body.

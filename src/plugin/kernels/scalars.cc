@@ -9,10 +9,6 @@
 namespace gpuld {
 namespace kernels {
 
-static bool is_invariant(tree loop, const Effects &body, tree expression) {
-  return !mentions(expression, counter_of(loop)) && !body.may_change(expression);
-}
-
 static bool surely_assigns(tree code, tree scalar) {
   if (TREE_CODE(code) == COND_EXPR)
     return VOID_TYPE_P(TREE_TYPE(code)) && surely_assigns(COND_EXPR_THEN(code), scalar) &&

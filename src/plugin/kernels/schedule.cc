@@ -17,7 +17,6 @@ namespace kernels {
 
 // A loop with fewer iterations cannot fill a warp.
 constexpr int64_t SHORTEST_WORTHWHILE = 32;
-constexpr unsigned ALL_LEVELS = LEVEL_GANG | LEVEL_WORKER | LEVEL_VECTOR;
 
 static bool is_short(tree loop) {
   return TREE_CODE(count_of(loop)) == INTEGER_CST && tree_to_shwi(count_of(loop)) < SHORTEST_WORTHWHILE;

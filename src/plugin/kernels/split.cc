@@ -21,16 +21,6 @@ static tree data_construct(tree clauses, const Statements &body, location_t loca
   return new_construct(OACC_DATA, clauses, new_scope(body), location);
 }
 
-static tree call_runtime(const char *name, tree result, const Statements &arguments) {
-  std::vector<tree> types;
-  for (tree argument : arguments)
-    types.push_back(TREE_TYPE(argument));
-  tree function =
-      runtime_function(name, build_function_type_array(result, static_cast<int>(types.size()), types.data()));
-  return build_call_array_loc(input_location, result, build_fold_addr_expr(function),
-                              static_cast<int>(arguments.size()), arguments.data());
-}
-
 namespace {
 
 class Splitter {
@@ -82,12 +72,13 @@ private:
     if (is_allocation(statement)) {
       tree call = without_conversions(TREE_OPERAND(statement, 1));
       tree size = CALL_EXPR_ARG(call, 0) = fold_convert(size_type_node, on_host(CALL_EXPR_ARG(call, 0), out));
-      out.push_back(
-          assign(pointer, on_device_or_else(call_runtime("acc_malloc", ptr_type_node, {unshare_expr(size)}), call)));
+      out.push_back(assign(
+          pointer,
+          on_device_or_else(runtime_call(input_location, "acc_malloc", ptr_type_node, {unshare_expr(size)}), call)));
     } else {
       append(out, launcher.wait());
-      out.push_back(on_device_or_else(call_runtime("acc_free", void_type_node, {fold_convert(ptr_type_node, pointer)}),
-                                      statement));
+      out.push_back(on_device_or_else(
+          runtime_call(input_location, "acc_free", void_type_node, {fold_convert(ptr_type_node, pointer)}), statement));
     }
     return true;
   }
@@ -247,7 +238,7 @@ private:
     tree absent = boolean_false_node;
     for (const Range &range : ranges) {
       tree present =
-          call_runtime("acc_is_present", integer_type_node,
+          runtime_call(input_location, "acc_is_present", integer_type_node,
                        {fold_convert(ptr_type_node, range.address), fold_convert(size_type_node, range.size)});
       absent = build2(TRUTH_ORIF_EXPR, boolean_type_node, absent,
                       build2(EQ_EXPR, boolean_type_node, present, integer_zero_node));

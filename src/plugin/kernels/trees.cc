@@ -67,6 +67,11 @@ bool mentions(tree root, tree declaration) {
   return any_node(root, [&](tree node) { return node == declaration; });
 }
 
+bool declares(tree code, tree variable) {
+  return any_node(
+      code, [&](tree node) { return TREE_CODE(node) == BIND_EXPR && chain_member(variable, BIND_EXPR_VARS(node)); });
+}
+
 void replace_scalar(tree *root, tree scalar, tree value) {
   each_node(root, [&](tree *node) {
     tree type = TREE_TYPE(value);
@@ -216,13 +221,6 @@ tree add_clause(tree *clauses, omp_clause_code code, tree operand, location_t lo
   while (*clauses)
     clauses = &OMP_CLAUSE_CHAIN(*clauses);
   return *clauses = clause;
-}
-
-tree find_item(tree clauses, omp_clause_code code, tree item) {
-  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if (OMP_CLAUSE_CODE(clause) == code && OMP_CLAUSE_DECL(clause) == item)
-      return clause;
-  return NULL_TREE;
 }
 
 tree count_arithmetic(tree_code code, tree left, tree right) {

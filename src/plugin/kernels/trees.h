@@ -55,6 +55,7 @@ tree scalar_of(tree expression); // null unless the expression is the value of a
 tree value_of(tree scalar);
 tree assigned_scalar(tree statement);
 bool mentions(tree root, tree declaration);
+bool declares(tree code, tree variable); // in any of its scopes
 // Puts a copy of `value` wherever the scalar is read, written or has its address taken.
 void replace_scalar(tree *root, tree scalar, tree value);
 
@@ -86,8 +87,6 @@ tree when(tree condition, const Statements &body);
 tree jump(tree label);
 tree place_label(tree label);
 tree add_clause(tree *clauses, omp_clause_code code, tree operand, location_t location);
-// The clause of this kind that names the item, or null.
-tree find_item(tree clauses, omp_clause_code code, tree item);
 
 // Counters and counts of iterations have this type.
 inline tree count_type() {

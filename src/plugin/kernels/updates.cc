@@ -183,9 +183,8 @@ private:
   void visit_loop(tree loop) {
     if (region && region->is_counted(loop) && region->loops.at(loop).reductions.count(scalar))
       return note(region->loops.at(loop).reductions.at(scalar));
-    for (tree clause = OMP_FOR_CLAUSES(loop); clause; clause = OMP_CLAUSE_CHAIN(clause))
-      if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && OMP_CLAUSE_DECL(clause) == scalar)
-        return note(OMP_CLAUSE_REDUCTION_CODE(clause));
+    if (tree clause = find_item(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_REDUCTION, scalar))
+      return note(OMP_CLAUSE_REDUCTION_CODE(clause));
     for (int index = 1; index < TREE_OPERAND_LENGTH(loop); index++)
       failed |= mentions(TREE_OPERAND(loop, index), scalar);
     visit(OMP_FOR_BODY(loop));

@@ -4,13 +4,6 @@
 
 namespace gpuld {
 
-static tree find_clause(tree clauses, omp_clause_code code, tree variable) {
-  for (tree clause = clauses; (clause = omp_find_clause(clause, code)); clause = OMP_CLAUSE_CHAIN(clause))
-    if (OMP_CLAUSE_DECL(clause) == variable)
-      return clause;
-  return NULL_TREE;
-}
-
 template <typename Construct> static void take(Nest &nest, Construct *&place, Construct *construct) {
   nest.has_more |= place != nullptr;
   place = construct;
@@ -49,7 +42,7 @@ tree reduced_type(tree clause) {
 tree combiner_of(const Nest &nest, tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
   if (!DECL_P(variable) || OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) ||
-      !find_clause(gimple_omp_target_clauses(nest.target), OMP_CLAUSE_MAP, variable) ||
+      !find_item(gimple_omp_target_clauses(nest.target), OMP_CLAUSE_MAP, variable) ||
       lang_hooks.decls.omp_allocatable_p(variable))
     return NULL_TREE;
   tree_code code = OMP_CLAUSE_REDUCTION_CODE(clause);
@@ -77,7 +70,7 @@ static bool could_count_teams(const Nest &nest) {
   for (tree clauses : {teams, gimple_omp_for_clauses(nest.distribute)})
     for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
       if ((OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE) &&
-          find_clause(parallel, OMP_CLAUSE_SHARED, OMP_CLAUSE_DECL(clause)))
+          find_item(parallel, OMP_CLAUSE_SHARED, OMP_CLAUSE_DECL(clause)))
         return true;
   for (tree clause :
        {omp_find_clause(teams, OMP_CLAUSE_THREAD_LIMIT), omp_find_clause(parallel, OMP_CLAUSE_NUM_THREADS)})
@@ -92,8 +85,8 @@ static bool allows_flat(const Nest &nest, tree clause) {
     return OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ALLOCATE && OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ORDERED;
   tree teams = gimple_omp_teams_clauses(nest.teams), variable = OMP_CLAUSE_DECL(clause);
   return !OMP_CLAUSE_REDUCTION_TASK(clause) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) && combiner_of(nest, clause) &&
-         (find_clause(teams, OMP_CLAUSE_REDUCTION, variable) ||
-          (find_clause(teams, OMP_CLAUSE_SHARED, variable) && !has_team_code(nest)));
+         (find_item(teams, OMP_CLAUSE_REDUCTION, variable) ||
+          (find_item(teams, OMP_CLAUSE_SHARED, variable) && !has_team_code(nest)));
 }
 
 // GCC counts a collapsed nest, and so its teams, in an unsigned type as wide as its widest index.

@@ -15,6 +15,8 @@ STEPS = Project(
             #define KERNELS_RUN (getenv("GPULD_DEVICE")[0] == 'e')
             #pragma acc routine seq
             int scaled(int x);
+            void sweep_await_fork(void);
+            __attribute__((constructor)) static void after_the_runtime(void) { sweep_await_fork(); }
             """,
         "base.c": """
             #include "steps.h"
@@ -163,5 +165,5 @@ def test_any_step_of_a_link_that_fills_the_cache_may_fail(fake):
 
 @pytest.mark.devices("emulated")
 def test_a_child_may_be_forked_at_any_moment_of_loading(device):
-    runs, errors = sweep(device, "memory", "fork", OPENACC[:2])
+    runs, errors = sweep(device, "any", "fork", OPENACC[:2])
     assert (runs > 8, errors) == (True, [])

@@ -3,13 +3,13 @@
 #include "base/fork.h"
 #include "device/emulated.h"
 #include "runtime/cuda_symbols.h"
+#include "runtime/extent.h"
 #include "runtime/failure.h"
 #include "runtime/selection.h"
 #include "runtime/target.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 
 static struct {
@@ -76,25 +76,13 @@ static struct error *remove_shadow(void *context, const struct object_record *ob
   return NULL;
 }
 
-static int describe_holder(struct dl_phdr_info *module, size_t size, void *context) {
-  (void)size;
-  struct loaded *loaded = context;
-  for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
-    if (segment->p_type != PT_LOAD ||
-        (uintptr_t)loaded->record - module->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
-      continue;
-    const ElfW(Phdr) *first = module->dlpi_phdr, *last = segment;
-    while (first->p_type != PT_LOAD)
-      first++;
-    for (const ElfW(Phdr) *other = segment; other < module->dlpi_phdr + module->dlpi_phnum; other++)
-      last = other->p_type == PT_LOAD ? other : last;
-    loaded->begin = module->dlpi_addr + first->p_vaddr;
-    loaded->end = module->dlpi_addr + last->p_vaddr + last->p_memsz;
-    loaded->is_program = !*module->dlpi_name;
-    loaded->path = loaded->is_program ? program_invocation_name : (char *)module->dlpi_name;
-    return 1;
-  }
-  return 0;
+static struct error *locate(struct loaded *loaded) {
+  struct extent extent = extent_around(loaded->record);
+  loaded->begin = extent.begin;
+  loaded->end = extent.end;
+  loaded->is_program = extent.path && !*extent.path;
+  loaded->path = extent.path ? strdup(loaded->is_program ? program_invocation_name : extent.path) : NULL;
+  return loaded->path ? NULL : error_no_memory();
 }
 
 static struct error *check_format(const struct loaded *loaded) {
@@ -119,10 +107,7 @@ static struct error *publish(struct loaded *loaded, bool *published) {
 }
 
 static struct error *add(struct loaded *loaded, bool *published) {
-  dl_iterate_phdr(describe_holder, loaded);
-  /* Copied only now: fork does not free the loader's lock that the search holds. */
-  if (!loaded->path || !(loaded->path = strdup(loaded->path)))
-    return error_no_memory();
+  TRY(locate(loaded));
   TRY(check_format(loaded));
   TRY(each_variable(loaded->record, note_variable, loaded));
   /* Only now do the variables surely have the values that the compiler gave them. */

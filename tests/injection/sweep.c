@@ -3,12 +3,14 @@
  * Loads the libraries, calls each function under a guard, unloads and shuts down. It does that in one process after
  * another, and fails the first call of a kind, then the second, until a run ends before the chosen call.
  *
- *     KIND   memory, files, driver; or link, for all three from the opening of an empty cache to the load of the image
+ *     KIND   memory, files, driver; link, for all three from the opening of an empty cache to the load of the image; or
+ *            any, which includes a walk through the loader's modules
  *     MODE   once; lasting, for every later call too until an error is reported; or fork, which fails nothing, and has
  *            another thread fork at that moment of loading
  *
- * A function returns how many wrong values it saw, and must be able to start again wherever it was aborted. The output
- * is the first line of each error, then the number of runs. */
+ * A function returns how many wrong values it saw, and must be able to start again wherever it was aborted. For fork,
+ * each library has a constructor that calls sweep_await_fork. The output is the first line of each error, then the
+ * number of runs. */
 #include "abi/openacc/api.h"
 #include "base/view.h"
 #include "device/cuda_driver.h"
@@ -29,6 +31,8 @@ enum { MOST_STEPS = 16, SECONDS = 30, FORK_MICROSECONDS = 30000, DESCRIPTORS = 6
 
 typedef int step(void);
 
+void sweep_await_fork(void);
+
 static struct {
   const char *kind, *mode;
   char **steps;
@@ -41,7 +45,7 @@ static struct run {
   long chosen, calls, blocks;
   const char *failed_in;
   bool armed, in_link;
-  sem_t fork_now;
+  sem_t fork_now, forked;
 } * run;
 
 static void require(bool condition, const char *problem, const char *detail) {
@@ -57,7 +61,8 @@ static bool is(const char *text, const char *word) {
 
 static bool should_fail(const char *kind, const char *function) {
   run->in_link = (run->in_link || is(function, "stat")) && !is(function, "cuLibraryLoadData");
-  if (!run->armed || !(is(sweep.kind, "link") ? run->in_link : is(sweep.kind, kind)) || ++run->calls < run->chosen)
+  bool counts = is(sweep.kind, "link") ? run->in_link : is(sweep.kind, "any") || is(sweep.kind, kind);
+  if (!run->armed || !counts || ++run->calls < run->chosen)
     return false;
   run->failed_in = run->failed_in ? run->failed_in : function;
   run->armed = is(sweep.mode, "lasting");
@@ -160,9 +165,18 @@ static void *take_steps(void *unused) {
   return unused;
 }
 
+/* A fork that had to wait for the runtime must not then land in glibc's part of dlopen, which no child survives. */
+void sweep_await_fork(void) {
+  if (!is(sweep.mode, "fork") || !run->failed_in)
+    return;
+  sem_wait(&run->forked);
+  sem_post(&run->forked);
+}
+
 static void *only_load(void *unused) {
   run->armed = true;
   guarded(nothing);
+  sweep_await_fork();
   for (int i = 0; i < sweep.step_count; i++)
     open_library_of(sweep.steps[i]);
   run->armed = false;
@@ -216,6 +230,7 @@ static void run_steps(void) {
 /* The libraries stay, since the thread that was loading them is not in the child. */
 static void use_after_fork(void) {
   gpuld_injection_ask(NULL);
+  sweep.mode = "once";
   for (int i = 0; i < sweep.step_count; i++) {
     step *guard = guarded((step *)dlsym(open_library_of(sweep.steps[i]), strchr(sweep.steps[i], ':') + 1));
     require(!guard() && !gpuld_guard_take_error(), "the child failed", sweep.steps[i]);
@@ -225,9 +240,11 @@ static void use_after_fork(void) {
 static void fork_while_loading(void) {
   pthread_t thread;
   sem_init(&run->fork_now, 0, 0);
+  sem_init(&run->forked, 0, 0);
   require(!pthread_create(&thread, NULL, only_load, NULL), "cannot start", "a thread");
   sem_wait(&run->fork_now);
   in_child(use_after_fork);
+  sem_post(&run->forked);
   pthread_join(thread, NULL);
 }
 

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <link.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -82,4 +83,24 @@ DECLARE(void, free, (void *block));
 void wrap_free(void *block) {
   blocks -= block != NULL;
   real_free(block);
+}
+
+typedef int module_visitor(struct dl_phdr_info *module, size_t size, void *context);
+
+struct walk {
+  module_visitor *visit;
+  void *context;
+};
+
+static int visit_module(struct dl_phdr_info *module, size_t size, void *context) {
+  const struct walk *walk = context;
+  int found = walk->visit(module, size, walk->context);
+  if (found)
+    fails("loader", "dl_iterate_phdr", errno);
+  return found;
+}
+
+DECLARE(int, dl_iterate_phdr, (module_visitor * visit, void *context));
+int wrap_dl_iterate_phdr(module_visitor *visit, void *context) {
+  return real_dl_iterate_phdr(visit_module, &(struct walk){visit, context});
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* `kind` is "memory" or "files". The call fails when the answer is true. */
+/* `kind` is "memory", "files" or "loader". The call fails when the answer is true, unless it is the loader's. */
 void gpuld_injection_ask(bool (*should_fail)(const char *kind, const char *function));
 /* How many blocks of host memory the runtime holds. */
 long gpuld_injection_blocks(void);

@@ -73,6 +73,17 @@ def test_the_object_names_the_users_file(saved):
     assert not re.search(rb"/gpuld-\w{6}/", (folder / "a.o").read_bytes())
 
 
+@pytest.mark.parametrize(
+    ("suffix", "flags", "line"),
+    [("f90", "-acc", "!$acc init"), ("F90", "-acc -MMD", "!$acc init"), ("F90", "-mp=gpu", "  #define UNUSED")],
+)
+def test_a_run_time_error_names_the_users_file(tmp_path, suffix, flags, line):
+    text = f"real, allocatable :: a(:)\n{line}\nallocate(a(2_8**58))\nprint *, loc(a)\nend\n"
+    assert build(tmp_path, suffix, text, flags).returncode == 0
+    done = shell("./a.out", tmp_path, check=False, GPULD_DEVICE="emulated")
+    assert f"In file 'a.{suffix}', around line" in done.stderr
+
+
 def test_preprocessed_fortran_names_the_users_files(tmp_path):
     (tmp_path / "b.h").write_text("  #define B 5\n")
     text = build(tmp_path, "F90", ' #include "b.h"\nprint *, B\nend\n', "-E").stdout

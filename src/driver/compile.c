@@ -108,12 +108,16 @@ static void name_side_files(const struct options *options, const struct operand 
     WORDS_ADD(command, "-MQ", target);
 }
 
-static struct error *add_plugin(const struct options *options, const char *notes, struct words *command) {
+static struct error *add_plugin(const struct options *options, const struct operand *source, const char *notes,
+                                struct words *command) {
   struct words disabled = {0};
   const char *plugin;
   TRY(gcc_parts_plugin(&plugin));
   TRY(rewrite_disabled_in_plugin(&disabled));
   WORDS_ADD(command, text_format("-fplugin=%s", plugin), text_format("-fplugin-arg-gpuld-notes=%s", notes));
+  if (source->language == LANGUAGE_FORTRAN)
+    WORDS_ADD(command,
+              text_format("-fplugin-arg-gpuld-source=%s", text_is(source->text, "-") ? "<stdin>" : source->text));
   if (options->modes & MODE_REPORT)
     WORDS_ADD(command, "-fplugin-arg-gpuld-report");
   if (disabled.count)
@@ -128,7 +132,7 @@ struct error *compile_without_object(const struct options *options, const struct
     TRY(gcc_parts_add_modules(&command));
   add_flags(options, source->language, &command);
   if (options_offload(options))
-    TRY(add_plugin(options, "/dev/null", &command));
+    TRY(add_plugin(options, source, "/dev/null", &command));
   if (options->output)
     WORDS_ADD(&last, "-o", options->output);
   return prepass_run(options, source, &command, &last);
@@ -186,7 +190,7 @@ struct error *compile_source(const struct options *options, const struct operand
   add_flags(options, source->language, &command);
   name_side_files(options, source, &command);
   if (options_have_device(options))
-    TRY(add_plugin(options, notes, &command));
+    TRY(add_plugin(options, source, notes, &command));
   WORDS_ADD(&last, assembly ? "-S" : "-c", "-o", *path);
   TRY(prepass_run(options, source, &command, &last));
   if (source->language == LANGUAGE_FORTRAN && !assembly)

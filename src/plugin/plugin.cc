@@ -15,6 +15,7 @@
 //
 // Arguments: -fplugin-arg-gpuld-notes=FILE, -fplugin-arg-gpuld-twin (openmp/openmp.h),
 // -fplugin-arg-gpuld-common=LIST of the common blocks under `declare`,
+// -fplugin-arg-gpuld-source=FILE, the user's name for the Fortran source,
 // -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
 #include "plugin/unit.h"
 
@@ -39,9 +40,12 @@
 
 EXPORT int plugin_is_GPL_compatible;
 
+// Only f951 has it. Some run-time errors quote it, whatever the line markers say.
+extern const char *gfc_source_file __attribute__((weak));
+
 namespace gpuld {
 
-static const char *notes_path;
+static const char *notes_path, *users_source;
 static Tuning tuning;
 static kernels::LoopTuning loop_tuning;
 
@@ -72,6 +76,8 @@ static void read_argument(const plugin_argument &argument) {
   std::string key = argument.key, value = argument.value ? argument.value : "";
   if (key == "notes" && !value.empty()) {
     notes_path = argument.value;
+  } else if (key == "source" && !value.empty()) {
+    users_source = argument.value;
   } else if (key == "twin") {
     unit.is_twin = true;
   } else if (key == "report" && value.empty()) {
@@ -82,7 +88,8 @@ static void read_argument(const plugin_argument &argument) {
       (key == "common" ? name_declared_common : disable)(value.substr(start, end - start));
     }
   } else {
-    error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<common=LIST%>, %<disable=LIST%> and %<report%>",
+    error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<source=FILE%>, %<common=LIST%>, "
+          "%<disable=LIST%> and %<report%>",
           argument.key);
   }
 }
@@ -139,6 +146,12 @@ private:
 
 } // namespace
 
+// gfortran has now read its input, which may be the pre-pass's copy.
+static void restore_source_path(void *, void *) {
+  if (users_source && &gfc_source_file)
+    gfc_source_file = users_source;
+}
+
 // GCC has now streamed what is left of its table, and pinned it.
 static void note_streamed_kernels(void *, void *) {
   for (unsigned index = 0; index < vec_safe_length(offload_funcs); index++)
@@ -164,6 +177,7 @@ template <class Base, opt_pass_type kind> static void add_step(const char *plugi
 static void install(const char *plugin) {
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(unit_roots));
   register_callback(plugin, PLUGIN_PRAGMAS, register_pragmas, nullptr);
+  register_callback(plugin, PLUGIN_START_UNIT, restore_source_path, nullptr);
   hook_generic(loop_tuning);
   for (const Step &step : steps)
     add_step<gimple_opt_pass, GIMPLE_PASS>(plugin, step);

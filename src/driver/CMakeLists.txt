@@ -10,8 +10,7 @@ target_sources(gpuld_driver PRIVATE openmp_support.c rewrite_local_atomics.c rew
 target_sources(gpuld_driver PRIVATE
   module_names.c prepass/directive.c prepass/fortran_form.c prepass/lines.c prepass/prepass.c prepass/prepass_fortran.c
   prepass/scan_c.c prepass/scan_fortran.c prepass/scan_indentation.c prepass/translate.c prepass/translate_calls.c
-  prepass/translate_data.c
-  prepass/translate_update.c)
+  prepass/translate_data.c prepass/translate_update.c)
 target_link_libraries(gpuld_driver PUBLIC gpuld_format)
 
 include(own_gcc.cmake)

@@ -116,8 +116,7 @@ static struct error *add_plugin(const struct options *options, const struct oper
   TRY(rewrite_disabled_in_plugin(&disabled));
   WORDS_ADD(command, text_format("-fplugin=%s", plugin), text_format("-fplugin-arg-gpuld-notes=%s", notes));
   if (source->language == LANGUAGE_FORTRAN)
-    WORDS_ADD(command,
-              text_format("-fplugin-arg-gpuld-source=%s", text_is(source->text, "-") ? "<stdin>" : source->text));
+    WORDS_ADD(command, text_format("-fplugin-arg-gpuld-source=%s", operand_name(source)));
   if (options->modes & MODE_REPORT)
     WORDS_ADD(command, "-fplugin-arg-gpuld-report");
   if (disabled.count)

@@ -68,6 +68,11 @@ struct operand {
   const char *forced_language; /* from -x, or null */
 };
 
+/* As GCC's messages give it. */
+static inline const char *operand_name(const struct operand *source) {
+  return text_is(source->text, "-") ? "<stdin>" : source->text;
+}
+
 struct options {
   enum tool compiler;
   unsigned modes;

@@ -111,8 +111,10 @@ static bool attach_row(tree clause, gomp_map_kind action, Scope &scope) {
 }
 
 void attach_rows(tree function) {
+  if (lang_GNU_Fortran())
+    return;
   each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
-    if (lang_GNU_Fortran() || (TREE_CODE(*node) != OACC_ENTER_DATA && TREE_CODE(*node) != OACC_EXIT_DATA))
+    if (TREE_CODE(*node) != OACC_ENTER_DATA && TREE_CODE(*node) != OACC_EXIT_DATA)
       return true;
     Scope scope(function, EXPR_LOCATION(*node));
     bool attached = false;
@@ -160,7 +162,8 @@ void size_whole_arrays(tree function) {
 static void map_array(tree construct, tree array, const std::vector<tree> &around) {
   tree outer = NULL_TREE;
   for (tree clauses : around)
-    outer = find_array_data(clauses, array) ? find_array_data(clauses, array) : outer;
+    if (tree section = find_array_data(clauses, array))
+      outer = section;
   tree data = push_clause(construct, OMP_CLAUSE_MAP,
                           outer ? unshare_expr(OMP_CLAUSE_DECL(outer)) : object_at(array, char_type_node));
   OMP_CLAUSE_SET_MAP_KIND(data, outer ? OMP_CLAUSE_MAP_KIND(outer) : GOMP_MAP_FORCE_PRESENT);

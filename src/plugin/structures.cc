@@ -83,8 +83,10 @@ static bool uses_other_part(tree code, tree variable, const std::set<tree> &fiel
   bool uses = false;
   each_node(&code, [&](tree *node) {
     uses |= *node == variable;
-    return TREE_CODE(*node) != COMPONENT_REF || part_of(*node).variable != variable ||
-           !fields.count(part_of(*node).field);
+    if (TREE_CODE(*node) != COMPONENT_REF)
+      return true;
+    Part part = part_of(*node);
+    return part.variable != variable || !fields.count(part.field);
   });
   return uses;
 }

@@ -191,7 +191,7 @@ static struct error *translate(struct job *job, const char *name, struct view te
 }
 
 struct error *prepass_prepare_fortran(struct prepass *prepass) {
-  const char *path = prepass->source->text, *name = text_is(path, "-") ? "<stdin>" : path;
+  const char *path = prepass->source->text, *name = operand_name(prepass->source);
   struct job job = {prepass, .including = path, .headers = pool_table()};
   job.source = (struct fortran_source){.include = mend_header, .context = &job};
   read_flags(&job);

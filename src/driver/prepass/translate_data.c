@@ -293,12 +293,13 @@ struct error *translate_data_clauses(struct translation *translation) {
                       "put it on `data`, `enter data` or a compute construct");
   if (directive_is(directive, "declare"))
     split_declare(translation);
-  if (directive_is(directive, "data parallel serial kernels enter exit"))
+  bool maps = directive_is(directive, "data parallel serial kernels enter exit");
+  if (maps)
     merge_repeated_items(directive);
   static const char *const lists[] = {"present", "private", "firstprivate", "delete", "self host", "device"};
   for (size_t index = 0; index < COUNT_OF(lists); index++)
     drop_repeats(directive, lists[index]);
-  if (!directive->fortran && directive_is(directive, "data parallel serial kernels enter exit"))
+  if (maps && !directive->fortran)
     put_members_last(directive);
   VECTOR_EACH (struct clause, clause, &directive->clauses) {
     if (clause->arguments && !directive->fortran && clause_is(clause, "present delete"))

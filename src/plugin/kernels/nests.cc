@@ -84,7 +84,7 @@ public:
 
   // What takes the loop's place.
   tree run(location_t kernel) {
-    if (has_any(loop, {OMP_CLAUSE_AUTO}) || !read_directive(loop, {}))
+    if (omp_find_clause(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_AUTO) || !read_directive(loop, {}))
       return loop;
     std::vector<Shell> shells;
     std::vector<location_t> merged;

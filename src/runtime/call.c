@@ -51,3 +51,26 @@ struct error *call_touch(struct call *call, const void *host, uint64_t size) {
   TRY(residents_touch(call->target->residents, host, size));
   return present_table_touch(call->table, host, size);
 }
+
+struct error *call_touch_items(struct call *call, const struct map_request *request) {
+  for (size_t index = 0; index < request->count; index++) {
+    struct view ranges[2];
+    size_t count = map_item_ranges(request, index, ranges);
+    for (size_t range = 0; range < count; range++)
+      TRY(call_touch(call, ranges[range].data, ranges[range].size));
+  }
+  return NULL;
+}
+
+void *call_end_allocating(struct call *call, struct error *error, size_t size) {
+  uint64_t address = 0;
+  if (!error && size)
+    error = device_allocate(call->device, size, &address);
+  if (error && error->kind == ERROR_DEVICE_MEMORY) {
+    error_free(error);
+    error = NULL;
+    address = 0;
+  }
+  call_end(call, error);
+  return (void *)address;
+}

@@ -10,7 +10,7 @@
 #define GPULD_RUNTIME_CALL_H
 
 #include "device/device.h"
-#include "map/declared.h"
+#include "map/map.h"
 #include "runtime/failure.h"
 #include "runtime/selection.h"
 #include "runtime/thread.h"
@@ -32,9 +32,13 @@ MUST_CHECK struct error *call_begin_on(struct call *call, const struct site_reco
 void call_end(struct call *call, struct error *error);
 /* The same, for a function that can return the error. */
 MUST_CHECK struct error *call_leave(struct call *call, struct error *error);
+/* Allocates device memory for the user, then ends the call. A full device gives null with no error, as OpenACC and
+ * OpenMP ask. */
+void *call_end_allocating(struct call *call, struct error *error, size_t size);
 
 /* A declared variable enters the present table when first needed, since that links its library. Call this, holding no
  * lock, for each host range before looking it up. It is a few loads when no variable is waiting. */
 MUST_CHECK struct error *call_touch(struct call *call, const void *host, uint64_t size);
+MUST_CHECK struct error *call_touch_items(struct call *call, const struct map_request *request);
 
 #endif

@@ -84,16 +84,6 @@ static struct error *prepare(const struct call *call, struct prepared **found) {
   return NULL;
 }
 
-struct error *launch_prepare(struct call *call) {
-  struct prepared *prepared;
-  return call->table ? prepare(call, &prepared) : NULL;
-}
-
-bool launch_is_brief(const struct call *call, const struct launch *launch) {
-  const struct prepared *prepared = call->table && !launch->queue ? find_prepared(call) : NULL;
-  return prepared && schedule_is_brief(&prepared->schedule, call->site, launch);
-}
-
 static struct error *start(struct call *call, const struct launch *launch, const struct prepared *prepared,
                            struct grid grid, void *argument) {
   const struct kernel *kernel = &prepared->linked.kernel;
@@ -167,6 +157,21 @@ struct error *launch_kernel(struct call *call, const struct launch *launch) {
   if (traced)
     trace_end(&trace);
   return run.error;
+}
+
+struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map_request *request,
+                            const struct launch *launch) {
+  struct prepared *prepared;
+  struct map_region region;
+  TRY(prepare(call, &prepared)); /* first, since linking the library makes its declared variables present */
+  TRY(call_touch_items(call, request));
+  request->brief = !launch->queue && schedule_is_brief(&prepared->schedule, call->site, launch);
+  TRY(map_begin(mapper, call->table, request, launch->block, &region));
+  struct error *error = launch_kernel(call, launch);
+  if (!error)
+    return map_end(mapper, call->table, &region);
+  map_abandon(mapper, call->table, &region);
+  return error;
 }
 
 bool launch_is_emulating(void) {

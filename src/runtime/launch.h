@@ -1,4 +1,4 @@
-/* Runs a compute construct whose data is already mapped. */
+/* Runs a compute construct. */
 #ifndef GPULD_RUNTIME_LAUNCH_H
 #define GPULD_RUNTIME_LAUNCH_H
 
@@ -18,11 +18,10 @@ struct launch {
   const unsigned short *kinds;
 };
 
-/* Links the site's library on first use, which makes its declared variables present. Call it before mapping. */
-MUST_CHECK struct error *launch_prepare(struct call *call);
-/* For struct map_request, after launch_prepare. */
-bool launch_is_brief(const struct call *call, const struct launch *launch);
-/* Queues the kernel. On the host and emulated devices, it has run on return. */
+/* On a device with a present table: links the site's library on first use, maps the request, launches and unmaps. */
+MUST_CHECK struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map_request *request,
+                                       const struct launch *launch);
+/* Queues the kernel, whose argument block is filled. On the host and emulated devices, it has run on return. */
 MUST_CHECK struct error *launch_kernel(struct call *call, const struct launch *launch);
 
 /* Whether this thread is now running a region for the emulated device. */

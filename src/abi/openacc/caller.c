@@ -96,13 +96,3 @@ struct error *caller_wait_all(struct caller *caller) {
 struct error *caller_wait_listed(struct caller *caller, int awaited) {
   return awaited == acc_async_noval ? caller_wait_all(caller) : caller_wait(caller, awaited);
 }
-
-struct error *caller_touch(struct caller *caller, const struct map_request *request) {
-  for (size_t index = 0; index < request->count; index++) {
-    struct view ranges[2];
-    size_t count = map_item_ranges(request, index, ranges);
-    for (size_t range = 0; range < count; range++)
-      TRY(call_touch(&caller->call, ranges[range].data, ranges[range].size));
-  }
-  return NULL;
-}

@@ -66,9 +66,6 @@ MUST_CHECK struct error *caller_wait_all(struct caller *caller);
 /* For an entry of a `wait` list, where GCC writes acc_async_noval for "every queue". */
 MUST_CHECK struct error *caller_wait_listed(struct caller *caller, int awaited);
 
-/* Makes the declared variables among a request's items present. */
-MUST_CHECK struct error *caller_touch(struct caller *caller, const struct map_request *request);
-
 /* Whether a directive's `if` clause is false. GCC passes its flags inverted. */
 static inline bool flags_say_host(int flags) {
   return ~flags & 1;

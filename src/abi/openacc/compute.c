@@ -47,21 +47,10 @@ static struct error *read_tags(va_list *arguments, struct clauses *clauses, stru
 
 static struct error *run(struct caller *caller, struct map_request *request, const struct launch *launch) {
   struct call *call = &caller->call;
-  TRY(launch_prepare(call));
-  if (!call->table) {
-    map_fill_host_block(request, launch->block);
-    return launch_kernel(call, launch);
-  }
-  struct mapper *mapper = &caller->thread->mapper;
-  struct map_region region;
-  TRY(caller_touch(caller, request));
-  request->brief = launch_is_brief(call, launch);
-  TRY(map_begin(mapper, call->table, request, launch->block, &region));
-  struct error *error = launch_kernel(call, launch);
-  if (!error)
-    return map_end(mapper, call->table, &region);
-  map_abandon(mapper, call->table, &region);
-  return error;
+  if (call->table)
+    return launch_mapped(call, &caller->thread->mapper, request, launch);
+  map_fill_host_block(request, launch->block);
+  return launch_kernel(call, launch);
 }
 
 void gpuld_acc_parallel(const struct site_record *site, int flags, void (*function)(void *), size_t count,

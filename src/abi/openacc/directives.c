@@ -7,7 +7,7 @@ static struct error *open_region(struct caller *caller, const struct map_request
   struct call *call = &caller->call;
   if (!call->table)
     return NULL;
-  TRY(caller_touch(caller, request));
+  TRY(call_touch_items(&caller->call, request));
   TRY(map_begin(&caller->thread->mapper, call->table, request, NULL, &region->map));
   region->device = (struct device_choice){device_kind_of(call->device), device_number_of(call->device)};
   region->mapped = true;
@@ -77,7 +77,7 @@ static struct error *act(struct caller *caller, directive_action *action, struct
   if (!caller->call.table)
     return NULL;
   request->queue = caller->queue;
-  TRY(caller_touch(caller, request));
+  TRY(call_touch_items(&caller->call, request));
   return action(&caller->thread->mapper, caller->call.table, request);
 }
 

@@ -1,20 +1,9 @@
 /* Device memory that the user manages, and copies by device address. */
 #include "abi/openacc/caller.h"
 
-/* OpenACC has a full device return null, with no error. */
 void *gpuld_acc_malloc(size_t size) {
   struct call call;
-  uint64_t address = 0;
-  struct error *error = call_begin(&call, NULL);
-  if (!error && size)
-    error = device_allocate(call.device, size, &address);
-  if (error && error->kind == ERROR_DEVICE_MEMORY) {
-    error_free(error);
-    error = NULL;
-    address = 0;
-  }
-  call_end(&call, error);
-  return (void *)address;
+  return call_end_allocating(&call, call_begin(&call, NULL), size);
 }
 
 void gpuld_acc_free(void *device) {

@@ -21,11 +21,11 @@ static struct error *enter(struct mapper *mapper, struct present_table *table, c
 static struct error *run(action *act, const struct openmp_directive *directive, int *device) {
   struct mapper *mapper = &openmp_thread()->mapper;
   struct call call;
-  struct map_request request;
+  struct map_request request = openmp_request(directive);
   struct error *error = openmp_call_begin(&call, directive);
   if (device)
     *device = call.table ? device_number_of(call.device) : OPENMP_IF_FALSE;
-  if (!error && call.table && !(error = openmp_request(&call, directive, &request)))
+  if (!error && call.table && !(error = call_touch_items(&call, &request)))
     error = act(mapper, call.table, &request);
   return call_leave(&call, error);
 }
@@ -98,10 +98,10 @@ static struct error *end_innermost(bool copies) {
   struct data_construct *construct = thread->innermost;
   thread->innermost = construct->outer;
   struct call call;
-  struct map_request request;
+  struct map_request request = openmp_request(&construct->exit);
   struct error *error = openmp_call_begin(&call, &construct->exit);
   if (call.table) {
-    error = error_first(error, openmp_request(&call, &construct->exit, &request));
+    error = error_first(error, call_touch_items(&call, &request));
     unsigned short *kinds = (unsigned short *)construct->exit.kinds;
     for (size_t index = 0; (error || !copies) && index < construct->exit.count; index++)
       kinds[index] = exit_kind(kinds[index], false);

@@ -25,16 +25,7 @@ void *gpuld_omp_target_alloc(size_t size, int device) {
   if (choice.kind == DEVICE_HOST)
     return malloc(size);
   struct call call;
-  uint64_t address;
-  begin(&call, choice);
-  struct error *error = device_allocate(call.device, size, &address);
-  if (error && error->kind == ERROR_DEVICE_MEMORY) {
-    error_free(error);
-    error = NULL;
-    address = 0;
-  }
-  call_end(&call, error);
-  return (void *)address;
+  return call_end_allocating(&call, call_begin_on(&call, NULL, choice), size);
 }
 
 void gpuld_omp_target_free(void *memory, int device) {

@@ -63,23 +63,6 @@ static struct error *run_on_host(const struct map_request *request, void *block)
   return error;
 }
 
-static struct error *run(struct call *call, struct mapper *mapper, const struct openmp_directive *directive,
-                         const struct launch *launch) {
-  struct map_request request;
-  struct map_region mapped;
-  TRY(launch_prepare(call));
-  TRY(openmp_request(call, directive, &request));
-  if (!call->table)
-    return run_on_host(&request, launch->block);
-  request.brief = launch_is_brief(call, launch);
-  TRY(map_begin(mapper, call->table, &request, launch->block, &mapped));
-  struct error *error = launch_kernel(call, launch);
-  if (!error)
-    return map_end(mapper, call->table, &mapped);
-  map_abandon(mapper, call->table, &mapped);
-  return error;
-}
-
 void gpuld_omp_target(const struct openmp_directive *directive, void (*function)(void *), void **arguments,
                       openmp_isolator *isolate) {
   _Alignas(16) char block[directive->site->block_size + 1];
@@ -103,7 +86,8 @@ void gpuld_omp_target(const struct openmp_directive *directive, void (*function)
     thread->region = &region;
     thread->function = function;
     thread->isolate = isolate;
-    error = run(&call, &thread->mapper, directive, &launch);
+    struct map_request request = openmp_request(directive);
+    error = call.table ? launch_mapped(&call, &thread->mapper, &request, &launch) : run_on_host(&request, block);
     thread->region = outer;
   }
   call_end(&call, error);

@@ -12,19 +12,12 @@ struct openmp_thread *openmp_thread(void) {
   return storage;
 }
 
-struct error *openmp_request(struct call *call, const struct openmp_directive *directive, struct map_request *request) {
-  *request = (struct map_request){.site = directive->site,
-                                  .count = directive->count,
-                                  .addresses = directive->addresses,
-                                  .sizes = directive->sizes,
-                                  .kinds = directive->kinds};
-  for (size_t index = 0; index < request->count; index++) {
-    struct view ranges[2];
-    size_t count = map_item_ranges(request, index, ranges);
-    for (size_t range = 0; range < count; range++)
-      TRY(call_touch(call, ranges[range].data, ranges[range].size));
-  }
-  return NULL;
+struct map_request openmp_request(const struct openmp_directive *directive) {
+  return (struct map_request){.site = directive->site,
+                              .count = directive->count,
+                              .addresses = directive->addresses,
+                              .sizes = directive->sizes,
+                              .kinds = directive->kinds};
 }
 
 struct openmp_region *gpuld_omp_region(void) {

@@ -17,8 +17,6 @@ struct openmp_thread {
 /* Ends the call if there is no memory, so the caller has entered no device. */
 struct openmp_thread *openmp_thread(void);
 
-/* The directive's items, whose declared variables are then present. */
-MUST_CHECK struct error *openmp_request(struct call *call, const struct openmp_directive *directive,
-                                        struct map_request *request);
+struct map_request openmp_request(const struct openmp_directive *directive);
 
 #endif

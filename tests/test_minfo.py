@@ -73,7 +73,8 @@ def test_the_report_for_c(tmp_path):
                  Accelerator serial kernel generated
         rows:
              14, Generating enter data copyin(a)
-             15, Generating NVIDIA GPU code
+             15, Generating implicit copy(a) [if not already present]
+                 Generating NVIDIA GPU code
                  15, #pragma acc loop gang /* blockIdx.x */
                  17, #pragma acc loop vector(64) /* threadIdx.x */
                  19, #pragma acc loop seq

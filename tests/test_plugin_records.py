@@ -145,7 +145,7 @@ DIRECTIVES = """
       #pragma acc update device(table, start)
       #pragma acc data copy(a)
       #pragma acc parallel loop deviceptr(d) firstprivate(y) reduction(+:sum)
-      for (int i = 0; i < 8; i++) sum += p[i] * x + b[i] * y + d[i] + calls + start;
+      for (int i = 0; i < 8; i++) sum += p[i % 3] * x + b[i] * y + d[i] + calls + start;
       #pragma acc wait
       #pragma acc exit data delete(one.v[0:8])
     }

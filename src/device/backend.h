@@ -59,6 +59,7 @@ struct device_backend {
   void (*leave)(const struct device_scope *scope);
   bool (*was_reset)(struct device *device);
   bool (*owns)(uint64_t address);
+  bool (*shares)(uint64_t address);
   struct error *(*stream_create)(struct device *device, void **stream);
   void (*stream_destroy)(void *stream);
   struct error *(*stream_wait)(struct device *device, void *stream);

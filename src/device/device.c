@@ -123,6 +123,10 @@ bool device_owns(struct device *device, uint64_t address) {
   return pool_holds(&device->pool, address) || (device->backend->owns && device->backend->owns(address));
 }
 
+bool device_shares(struct device *device, uint64_t address) {
+  return pool_holds(&device->pool, address) || (device->backend->shares && device->backend->shares(address));
+}
+
 struct error *device_upload(struct device *device, struct queue *queue, uint64_t target, const void *source,
                             uint64_t size) {
   device_counter_add(device->kind, COUNT_BYTES_UP, size);

@@ -75,6 +75,8 @@ MUST_CHECK struct error *device_free_memory(struct device *device, uint64_t *siz
 /* Whether kernels can use an address as it is, and it is not ordinary host memory: CuPy's memory, say. It costs a
  * driver call, so ask only after the present table has said no. */
 bool device_owns(struct device *device, uint64_t address);
+/* The same, and true for page-locked host memory too. */
+bool device_shares(struct device *device, uint64_t address);
 
 /* Small blocks of host memory that a GPU can use at the same address. Its cache holds them for plain loads and stores,
  * but every atomic crosses the bus. Null when there is none to be had. */

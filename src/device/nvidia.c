@@ -131,11 +131,21 @@ static struct error *free_memory(struct device *device, uint64_t *size) {
 }
 
 /* Kernels can use page-locked memory too, but that is host data, which gets a device copy like any other. */
-static bool owns(uint64_t address) {
+/* 0 for ordinary memory. Managed memory counts as the device's. */
+static unsigned memory_type(uint64_t address) {
   unsigned type = 0, managed = 0;
   int attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
-  return cuda->cuPointerGetAttributes(2, attributes, (void *[]){&type, &managed}, address) == CUDA_SUCCESS &&
-         (type == CU_MEMORYTYPE_DEVICE || managed);
+  if (cuda->cuPointerGetAttributes(2, attributes, (void *[]){&type, &managed}, address) != CUDA_SUCCESS)
+    return 0;
+  return managed ? CU_MEMORYTYPE_DEVICE : type;
+}
+
+static bool owns(uint64_t address) {
+  return memory_type(address) == CU_MEMORYTYPE_DEVICE;
+}
+
+static bool shares(uint64_t address) {
+  return memory_type(address) != 0;
 }
 
 static struct error *copy(struct device *device, void *stream, uint64_t target, uint64_t source, uint64_t size) {
@@ -199,6 +209,7 @@ const struct device_backend nvidia_backend = {
     .leave = leave,
     .was_reset = was_reset,
     .owns = owns,
+    .shares = shares,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = stream_wait,

@@ -57,6 +57,7 @@ enum item_flag {
   ITEM_COUNTED = 1 << 4,      /* an OpenMP clause names it, so it is counted even if it is a pointer that is attached */
   ITEM_OPENMP = 1 << 5,       /* as a section of length 0, it is null unless it points to mapped or device memory */
   ITEM_ZERO = 1 << 6,         /* the `zero:` modifier: a new device copy starts as zeros */
+  ITEM_INFERRED = 1 << 7,     /* what a bare pointer reaches, which is copied only if no other mapping is there */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */

@@ -1,7 +1,7 @@
 /* The first pass over a construct: gives each range of data its device address, and takes a hold on its mappings.
  *
  * The order of clauses must not matter. So plain items that may create come first, and one that does covers every such
- * item that it overlaps. Structures come next, and last the items that only look data up.
+ * item that it overlaps. Structures come next, and last the inferred sections and the items that only look data up.
  *
  * A block for a structure has room for all of it. Members that are mapped later, or the whole, fill its gaps. */
 #include "map/construct.h"
@@ -10,6 +10,10 @@ enum { MIXED_ALIGNMENT = 16 };
 
 static bool has_data(const struct item *item) {
   return item->role == ROLE_DATA && item->host.begin < item->host.end;
+}
+
+static bool is_inferred(const struct item *item) {
+  return item->record->flags & ITEM_INFERRED;
 }
 
 static bool may_create(const struct item *item) {
@@ -44,6 +48,7 @@ static struct error *create(struct construct *construct, struct item *item, stru
   struct mapping *mapping;
   TRY(mapping_create(&construct->work, host, block, item->record->name, &mapping));
   mapping->companion = item->member && item_is_companion(construct, item);
+  mapping->inferred = is_inferred(item);
   return take(construct, item, mapping);
 }
 
@@ -51,8 +56,8 @@ static struct error *create_alone(struct construct *construct, struct item *item
   struct range host = item->host;
   uint64_t alignment = UINT64_C(1) << item->alignment_bits;
   for (const struct item *other = item + 1; other < construct->end; other++) {
-    if (!may_create(other) || !range_overlaps(host, other->host) || range_covers(host, other->host) ||
-        present_find(construct->work.table, other->host))
+    if (!may_create(other) || is_inferred(other) != is_inferred(item) || !range_overlaps(host, other->host) ||
+        range_covers(host, other->host) || present_find(construct->work.table, other->host))
       continue;
     host = range_hull(host, other->host);
     alignment = alignment > MIXED_ALIGNMENT ? alignment : MIXED_ALIGNMENT;
@@ -170,15 +175,30 @@ static struct error *place_struct(struct construct *construct, struct item *head
   return error_first(error, block_drop(work, block));
 }
 
+/* Where the program has mapped data itself, or the device can use the host's, the pointer is only translated. */
+static struct error *place_inferred(struct construct *construct, struct item *item) {
+  const struct present_table *table = construct->work.table;
+  struct mapping *mapping = present_find(table, item->host);
+  if (!mapping) {
+    item->placed = device_shares(table->device, item->host.begin);
+    return item->placed ? NULL : place(construct, item, NULL);
+  }
+  if (!mapping->inferred)
+    item->rule = 0;
+  else if (!range_covers(mapping->host, item->host))
+    return report_missing(&construct->work, item->host, item->record->name);
+  return take(construct, item, mapping);
+}
+
 struct error *construct_map_data(struct construct *construct) {
   for (struct item *item = construct->items; item < construct->end; item++)
-    if (!item->member && may_create(item))
+    if (!item->member && may_create(item) && !is_inferred(item))
       TRY(place(construct, item, NULL));
   for (struct item *item = construct->items; item < construct->end; item++)
     if (item->role == ROLE_STRUCT)
       TRY(place_struct(construct, item));
   for (struct item *item = construct->items; item < construct->end; item++)
     if (!item->member && !item->placed && has_data(item))
-      TRY(place(construct, item, NULL));
+      TRY(is_inferred(item) ? place_inferred(construct, item) : place(construct, item, NULL));
   return NULL;
 }

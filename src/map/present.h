@@ -56,6 +56,7 @@ struct mapping {
   size_t structured, dynamic, pins;
   uint64_t creator; /* the serial of the work that made it */
   bool companion;   /* made only to hold an attached pointer */
+  bool inferred;    /* made for an ITEM_INFERRED */
   bool bound;       /* by map_bind */
   bool read_only;
   bool retired; /* out of the table, and kept only for the constructs that still count it */

@@ -2,6 +2,8 @@
 // before it: the user's on GENERIC, and the compiler's in the language hook that completes each one.
 #include "plugin/origins.h"
 
+#include "plugin/kernels/bounds.h"
+
 namespace gpuld {
 
 // `gimplified` accepts a temporary, such as `d.39`, for the variable that it is named after.
@@ -95,7 +97,7 @@ bool names_data(tree clause) {
 void note_explicit_clauses(tree clauses) {
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (names_data(clause))
-      unit.origins.insert({keep(clause), {clause_name(clause), false}});
+      unit.origins.insert({keep(clause), {clause_name(clause), is_inferred(clause)}});
 }
 
 static void (*language_finish_clause)(tree, gimple_seq *, bool);

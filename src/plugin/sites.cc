@@ -3,6 +3,7 @@
 #include "plugin/sites.h"
 
 #include "plugin/hints.h"
+#include "plugin/kernels/bounds.h"
 #include "plugin/openmp/openmp.h"
 #include "plugin/origins.h"
 
@@ -86,6 +87,8 @@ static Item describe_item(tree clause) {
                (is_pointer_variable(clause) ? ITEM_POINTER : 0) | (is_array(clause) ? ITEM_ARRAY : 0);
   if (is_zeroed(clause))
     item.flags |= ITEM_ZERO;
+  if (is_inferred(clause))
+    item.flags |= ITEM_INFERRED;
   if ((is_structure_map(clause) && AGGREGATE_TYPE_P(type)) ||
       (is_map(clause, GOMP_MAP_ATTACH) && is_descriptor(object)))
     item.extent = constant_size(type);

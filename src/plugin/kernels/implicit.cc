@@ -47,26 +47,6 @@ void drop_private_indices(tree construct) {
   drop_private(OMP_BODY(construct), {});
 }
 
-// Shares only variables and labels with the original, and declares nothing.
-static tree scratch_copy(tree code) {
-  each_node(&code, [](tree *node) {
-    if (TREE_CODE(*node) == STATEMENT_LIST) {
-      *node = sequence(statements_of(*node));
-    } else if (TREE_CODE(*node) == BIND_EXPR) {
-      *node = sequence(statements_of(BIND_EXPR_BODY(*node)));
-    } else if (TREE_CODE(*node) == DECL_EXPR) {
-      tree variable = DECL_EXPR_DECL(*node);
-      bool initialised = VAR_P(variable) && DECL_INITIAL(variable);
-      *node = initialised ? build2(MODIFY_EXPR, void_type_node, variable, DECL_INITIAL(variable))
-                          : build_empty_stmt(input_location);
-    } else if (EXPR_P(*node) || TREE_CODE(*node) == TREE_VEC || TREE_CODE(*node) == OMP_CLAUSE) {
-      *node = copy_node(*node);
-    }
-    return true;
-  });
-  return code;
-}
-
 static tree tidied_body(tree loop) {
   tree copy = tidy_code(scratch_copy(OMP_FOR_BODY(loop)));
   remove_temporaries(&copy, Effects(loop).declared);

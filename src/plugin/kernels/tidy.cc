@@ -272,6 +272,29 @@ static void remove_unused_labels(Region &region) {
   });
 }
 
+tree scratch_copy(tree code) {
+  each_node(&code, [](tree *node) {
+    if (TREE_CODE(*node) == STATEMENT_LIST) {
+      *node = sequence(statements_of(*node));
+    } else if (TREE_CODE(*node) == BIND_EXPR) {
+      *node = sequence(statements_of(BIND_EXPR_BODY(*node)));
+    } else if (TREE_CODE(*node) == DECL_EXPR) {
+      tree variable = DECL_EXPR_DECL(*node);
+      bool initialised = VAR_P(variable) && DECL_INITIAL(variable);
+      *node = initialised ? build2(MODIFY_EXPR, void_type_node, variable, DECL_INITIAL(variable))
+                          : build_empty_stmt(input_location);
+    } else if (EXPR_P(*node) || TREE_CODE(*node) == TREE_VEC || TREE_CODE(*node) == TREE_LIST ||
+               TREE_CODE(*node) == OMP_CLAUSE) {
+      *node = copy_node(*node);
+    } else if (TREE_CODE(*node) == CONSTRUCTOR) {
+      *node = copy_node(*node);
+      CONSTRUCTOR_ELTS(*node) = vec_safe_copy(CONSTRUCTOR_ELTS(*node));
+    }
+    return true;
+  });
+  return code;
+}
+
 tree tidy_code(tree code) {
   return Tidier(nullptr).own_scope(code);
 }

@@ -1,0 +1,21 @@
+// Sections for the C and C++ pointers that a compute construct uses with no clause, as NVIDIA's compilers infer them.
+#ifndef GPULD_PLUGIN_KERNELS_BOUNDS_H
+#define GPULD_PLUGIN_KERNELS_BOUNDS_H
+
+#include "plugin/unit.h"
+
+namespace gpuld {
+namespace kernels {
+
+void infer_sections(const std::vector<tree> &functions);
+
+} // namespace kernels
+
+// GCC gives this flag no meaning on a clause, and it survives copying.
+inline bool is_inferred(tree clause) {
+  return TREE_NOTHROW(clause);
+}
+
+} // namespace gpuld
+
+#endif

@@ -167,6 +167,30 @@ BOTH = """
       EXPECT_EACH((double *)points, 3000, i % 3 == 1 ? i / 3 * 4 + 3 : i);
     }
 
+    CHECK(a_step_in_a_variable_and_an_unsigned_index) {
+      double *a = ramp(1000), *b = ramp(1000);
+      unsigned step = opaque(3);
+      #pragma acc parallel loop
+      for (unsigned i = 1; i < 1000; i += step) b[i] = a[i - 1];
+      EXPECT_MOVED(2 * 997, 997);
+      EXPECT_EACH(b, 1000, i - (i % 3 == 1));
+    }
+
+    CHECK(subscripts_that_wrap_around_find_present_data) {
+      double *a = ramp(1000), *b = ramp(1000);
+      unsigned back = opaque(-1);
+      unsigned long packed = (unsigned long)opaque(500) << 32 | 1;
+      acc_copyin(a, 8000), acc_copyin(b, 8000);
+      moved();
+      #pragma acc parallel loop
+      for (unsigned i = 500; i < 1000; i++) b[i] = a[i + back];
+      #pragma acc parallel loop
+      for (int i = (int)packed; i < (int)(packed >> 32); i++) b[i] = a[i - 1];
+      EXPECT_MOVED(0, 0);
+      acc_delete(a, 8000), acc_copyout(b, 8000);
+      EXPECT_EACH(b, 1000, i - (i > 0));
+    }
+
     CHECK(constants_are_not_copied_back) {
       static const double table[1000] = {1, 2, 3};
       double *y = ramp(1000);
@@ -227,6 +251,7 @@ UNKNOWABLE = {
     "a_subscript_changed_through_its_address": "int j = i, *p = &j; *p += 5; a[j] = 1;",
     "a_pointer_set_under_a_condition": "double *p = a; if (i == 3) p = a + 50; a[i] = p[i];",
     "a_pointer_from_the_last_iteration": "a[i] = i ? *last : 0; last = a + i + 50;",
+    "another_pointer_that_may_be_an_alias": "if (a[i] > 3) other[i] = 3;",
     "a_routine_that_gets_the_address": "a[i] = far(&a[i]);",
 }
 LEFT_ALONE = checks(
@@ -248,7 +273,7 @@ LEFT_ALONE = checks(
     + "".join(
         f"""
     CHECK({name}) {{
-      double *a = ramp(100), *last = NULL;
+      double *a = ramp(100), *last = NULL, *other = a;
       int n = opaque(10), k = 0;
       #pragma acc serial
       for (int i = 0; i < n; i++) {{ {body} }}
@@ -294,12 +319,20 @@ SHARED = checks(
       return NULL;
     }
 
-    void overlap_another_thread(void) {
+    static double *held_by_another_thread(void) {
       double *a = ramp(200);
       pthread_t thread;
       pthread_create(&thread, NULL, stay_in_a_region, a);
       while (!acc_is_present(a, 8)) continue;
-      negate(opaque(50), 150, a);
+      return a;
+    }
+
+    void overlap_another_thread(void) { negate(opaque(50), 150, held_by_another_thread()); }
+
+    void point_past_another_thread(void) {
+      double *next = held_by_another_thread() + 100;
+      #pragma acc host_data use_device(next)
+      puts(next ? "translated" : "null");
     }
     """,
 )
@@ -411,6 +444,11 @@ def test_page_locked_memory_is_used_in_place(device):
 @pytest.mark.devices("emulated")
 def test_a_section_that_another_thread_holds_in_part_is_refused(device):
     assert "`a` is only partly present" in device.refused(SHARED, f"load({SHARED.target!r}).overlap_another_thread()")
+
+
+@pytest.mark.devices("emulated")
+def test_no_other_pointer_is_translated_into_an_inferred_section(device):
+    assert "`next` is not present" in device.refused(SHARED, f"load({SHARED.target!r}).point_past_another_thread()")
 
 
 def test_minfo_names_the_inferred_sections(tmp_path):

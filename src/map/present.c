@@ -56,7 +56,7 @@ struct mapping *present_find_whole(const struct present_table *table, struct ran
 
 struct mapping *present_find_target(const struct present_table *table, uintptr_t address) {
   struct mapping *mapping = (struct mapping *)tree_floor(table->by_host, address);
-  return mapping && address <= mapping->host.end ? mapping : NULL;
+  return mapping && !mapping->inferred && address <= mapping->host.end ? mapping : NULL;
 }
 
 struct error *block_borrow(struct range span, uint64_t device, struct block **block) {

@@ -129,7 +129,8 @@ static inline struct mapping *present_next(const struct present_table *table, co
 
 /* The first of the mappings that together hold all of a range as one run of device memory, or null. */
 struct mapping *present_find_whole(const struct present_table *table, struct range range);
-/* The mapping that a pointer leads into, or else the one that it points just past. */
+/* The mapping that a pointer leads into, or else the one that it points just past. Never an inferred one, which has
+ * room only for its own pointer's uses. */
 struct mapping *present_find_target(const struct present_table *table, uintptr_t address);
 
 /* A block that no mapping uses yet goes to block_drop. */

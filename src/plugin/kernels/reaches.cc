@@ -25,25 +25,10 @@ bool has_place(const Uses &uses, const Reach &use) {
   });
 }
 
-// The size of a variable-length array is saved where it is declared, so its operands must still have those values.
-bool has_stale_size(tree offset) {
-  return any_node(offset, [](tree saved) {
-    if (TREE_CODE(saved) != SAVE_EXPR)
-      return false;
-    Effects function(DECL_SAVED_TREE(current_function_decl));
-    return any_node(saved, [&](tree node) {
-      tree scalar = scalar_of(node);
-      return scalar && !TREE_READONLY(scalar) &&
-             (is_global_var(scalar) || function.lent.count(scalar) ||
-              count_of(function.writes, scalar) > (VAR_P(scalar) ? 1 : 0));
-    });
-  });
-}
-
 class Follower {
 public:
-  Follower(const Region &followed, const Variables &wanted, const Variables &on_entry)
-      : region(followed), whole(followed.scope), pointers(wanted), known(on_entry) {
+  Follower(const Region &followed, const Inputs &inputs, const Effects &around)
+      : region(followed), whole(followed.scope), function(around), pointers(inputs.pointers), known(inputs.known) {
     Values values;
     certain = follow_list(region.scope, values);
   }
@@ -52,17 +37,17 @@ public:
     for (const auto &link : derived)
       if (unexplained.count(link.first))
         unexplained.insert(link.second);
-    for (const Reach &use : found.all)
-      if (!has_place(certain, use))
-        unexplained.insert(use.pointer);
-    auto is_unexplained = [&](const Reach &use) { return unexplained.count(use.pointer); };
-    found.all.erase(std::remove_if(found.all.begin(), found.all.end(), is_unexplained), found.all.end());
-    return found;
+    auto is_unexplained = [&](tree pointer) { return unexplained.count(pointer); };
+    auto is_certain = [&](const Reach &use) { return has_place(certain, use); };
+    bool complete = std::none_of(pointers.begin(), pointers.end(), is_unexplained) &&
+                    std::all_of(found.all.begin(), found.all.end(), is_certain);
+    return complete ? found : Reaches{};
   }
 
 private:
   const Region &region;
   Effects whole;
+  const Effects &function;
   const Variables &pointers, &known;
   Reaches found;
   Uses certain;
@@ -86,11 +71,13 @@ private:
       values.erase(scalar);
   }
 
-  bool is_known(tree value) const {
+  bool is_known(tree value, bool with_counters = false) const {
     Effects effects(value);
-    Variables used = effects.used();
+    for (size_t at = 0; with_counters && at < loops.size(); at++)
+      effects.reads.erase(loops[at].counter);
     return effects.is_pure() && !effects.calls && effects.accesses.empty() && effects.addressed.empty() &&
-           std::all_of(used.begin(), used.end(), [&](tree scalar) { return known.count(scalar); }) &&
+           std::all_of(effects.reads.begin(), effects.reads.end(),
+                       [&](const auto &read) { return known.count(read.first); }) &&
            !any_node(value, [](tree node) { return TREE_CODE(node) == SAVE_EXPR || TREE_CODE(node) == TARGET_EXPR; });
   }
 
@@ -100,6 +87,24 @@ private:
         if (!is_known(found.factors.trees[factor]))
           return false;
     return true;
+  }
+
+  // The size of a variable-length array is saved where it is declared. It can be worked out again only from scalars
+  // that never change.
+  tree without_saved_sizes(tree offset) const {
+    auto may_change = [&](tree node) {
+      tree scalar = scalar_of(node);
+      return scalar && !TREE_READONLY(scalar) &&
+             (is_global_var(scalar) || function.lent.count(scalar) ||
+              count_of(function.writes, scalar) > (VAR_P(scalar) ? 1 : 0));
+    };
+    offset = scratch_copy(offset);
+    each_node(&offset, [&](tree *node) {
+      while (TREE_CODE(*node) == SAVE_EXPR && !any_node(*node, may_change))
+        *node = TREE_OPERAND(*node, 0);
+      return true;
+    });
+    return offset;
   }
 
   // Takes `p + offset` apart. The pointer is null if the place is anything else.
@@ -112,20 +117,29 @@ private:
     if (TREE_CODE(base) != INDIRECT_REF || bits.to_constant() <= 0 || position.to_constant() % BITS_PER_UNIT ||
         (TREE_CODE(place) == COMPONENT_REF && DECL_BIT_FIELD_TYPE(TREE_OPERAND(place, 1))))
       return {};
-    Reach use = {TREE_OPERAND(base, 0), position.to_constant() / BITS_PER_UNIT, bits.to_constant() / BITS_PER_UNIT,
-                 loops, false};
-    Statements offsets = offset ? Statements{offset} : Statements{};
+    Reach use = {TREE_OPERAND(base, 0),
+                 0,
+                 bits.to_constant() / BITS_PER_UNIT,
+                 loops,
+                 false,
+                 count_constant(position.to_constant() / BITS_PER_UNIT)};
+    auto add = [&](tree part) {
+      use.offset =
+          build2(PLUS_EXPR, count_type(), use.offset, build1(NOP_EXPR, count_type(), without_saved_sizes(part)));
+    };
+    if (offset)
+      add(offset);
     for (tree &at = use.pointer; !DECL_P(at); at = TREE_OPERAND(at, 0)) {
       if (TREE_CODE(at) == POINTER_PLUS_EXPR)
-        offsets.push_back(TREE_OPERAND(at, 1));
+        add(TREE_OPERAND(at, 1));
       else if (!POINTER_TYPE_P(TREE_TYPE(at)) ||
                (!CONVERT_EXPR_P(at) && TREE_CODE(at) != NON_LVALUE_EXPR && TREE_CODE(at) != SAVE_EXPR))
         return {};
     }
-    if (!pointers.count(use.pointer) || std::any_of(offsets.begin(), offsets.end(), has_stale_size))
+    if (!pointers.count(use.pointer) || whole.changes(use.pointer) || DECL_HAS_VALUE_EXPR_P(use.pointer) ||
+        !is_known(use.offset, true))
       return {};
-    for (tree part : offsets)
-      use.start = use.start + found.factors.read(part);
+    use.start = found.factors.read(use.offset);
     for (Reach::Loop &loop : use.loops) {
       loop.step = use.start.take(found.factors.read(loop.counter).terms.begin()->first[0]);
       if (!is_known(loop.step) || !is_known(loop.count))
@@ -242,7 +256,7 @@ private:
 
 } // namespace
 
-Reaches find_reaches(tree construct, const Variables &pointers, const Variables &known) {
+Reaches find_reaches(tree construct, const Inputs &inputs, const Effects &function) {
   if (any_node(construct, [](tree node) { return TREE_CODE(node) == OACC_LOOP && iterations_of(node).empty(); }))
     return {};
   Region region;
@@ -250,7 +264,7 @@ Reaches find_reaches(tree construct, const Variables &pointers, const Variables 
                                    EXPR_LOCATION(construct));
   tidy(region);
   count_plain_loops(region);
-  return Follower(region, pointers, known).finish();
+  return Follower(region, inputs, function).finish();
 }
 
 } // namespace kernels

@@ -2,6 +2,7 @@
 #ifndef GPULD_PLUGIN_KERNELS_REACHES_H
 #define GPULD_PLUGIN_KERNELS_REACHES_H
 
+#include "plugin/kernels/effects.h"
 #include "plugin/kernels/polynomial.h"
 
 namespace gpuld {
@@ -20,6 +21,7 @@ struct Reach {
   int64_t size;
   std::vector<Loop> loops; // the outermost first
   bool writes;
+  tree offset; // the same sum as the source has it, where it may wrap around
 };
 
 struct Reaches {
@@ -27,9 +29,16 @@ struct Reaches {
   std::vector<Reach> all;
 };
 
-// Has every reach of a pointer, or none. The counts and the factors in them read no memory, and no scalars but `known`,
-// which are those whose host value the construct sees throughout.
-Reaches find_reaches(tree construct, const Variables &pointers, const Variables &known);
+// The scalars that a construct takes from outside.
+struct Inputs {
+  Variables pointers; // that no clause names
+  Variables known;    // numbers whose host value it sees throughout
+};
+
+// Has every use of every pointer, or nothing: a pointer that was left out might lead to the data of another. The
+// counts, factors and offsets read no memory, and no scalars but known ones and counters. `function` are the effects of
+// the whole function.
+Reaches find_reaches(tree construct, const Inputs &inputs, const Effects &function);
 
 } // namespace kernels
 } // namespace gpuld

@@ -9,6 +9,7 @@ WORK = Project(
         "work.c": """
             #include <openacc.h>
             #include <stdio.h>
+            #include <stdlib.h>
 
             int counter = 10, cells[100];
             #pragma acc declare copyin(counter)
@@ -49,6 +50,8 @@ WORK = Project(
             double is_present(void) { return acc_is_present(cells, sizeof cells); }
             double devices(void) { return acc_get_num_devices(acc_device_nvidia); }
             void shut_down(void) { acc_shutdown(acc_device_nvidia); }
+            static void say_goodbye(void) { fputs("goodbye\\n", stderr); }
+            void say_goodbye_at_exit(void) { atexit(say_goodbye); }
             void churn(int times) { while (times--) acc_free(acc_malloc(8)); }
             """,
         "target.c": """
@@ -167,10 +170,16 @@ def test_a_child_forked_after_first_use_is_told_to_spawn_and_the_parent_goes_on(
 @pytest.mark.parametrize("use", ["work.next", "work.devices", "load('libtarget.so').offloads"])
 def test_a_child_of_another_cuda_user_does_not_fall_back_to_the_host(device, use):
     script = f"expect(in_child(lambda: {use}() + 50), 1)"
-    # Under compute-sanitizer, this child crashes inside `exit`.
-    done = run(device, "Driver().enter(0)", script, GPULD_DEVICE=None, GPULD_TEST_GPU_WRAPPER=None)
+    done = run(device, "Driver().enter(0)", script, GPULD_DEVICE=None)
     assert "`spawn`" in done.stderr
     assert "running on the host" not in done.stderr
+
+
+@pytest.mark.devices("fake", "nvidia")
+@pytest.mark.parametrize("first_use", ["work.next()", "Driver().enter(0)"])
+def test_a_refused_child_leaves_the_exit_handlers_to_its_parent(device, first_use):
+    done = run(device, first_use, "work.say_goodbye_at_exit()", "expect(in_child(lambda: work.next() + 50), 1)")
+    assert done.stderr.count("goodbye") == 1
 
 
 def test_a_child_forked_while_the_driver_starts_is_refused(fake):

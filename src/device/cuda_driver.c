@@ -43,6 +43,7 @@ static struct error *describe(const struct cuda_driver *driver, enum error_kind 
 
 /* The driver answers so when someone else in the parent has used it. That must not pass for a machine with no GPU. */
 static struct error *refuse_child(const struct cuda_driver *driver) {
+  forked = is_child;
   struct error *error =
       describe(driver, is_child ? ERROR_USAGE : ERROR_NO_DEVICE, "cuInit", CUDA_ERROR_NOT_INITIALIZED);
   error_prefix(error, "CUDA cannot start, as in a worker that was made by fork and not by `spawn`");

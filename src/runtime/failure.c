@@ -5,6 +5,7 @@
 #include "runtime/failure.h"
 
 #include "base/vector.h"
+#include "device/cuda_driver.h"
 #include "runtime/frames.h"
 #include "runtime/target.h"
 #include "runtime/thread.h"
@@ -133,8 +134,10 @@ void runtime_fail(struct error *error) {
   if (routine)
     routine(error->message);
   error_free(error);
-  if (!atomic_exchange(&exiting, true))
+  /* `exit` must not run twice. In a forked child it would run the exit handlers of CUDA and its tools, on state that
+   * the parent shares. */
+  if (!atomic_exchange(&exiting, true) && !cuda_was_forked())
     exit(EXIT_FAILURE);
-  fflush(NULL); /* `exit` must not run twice */
+  fflush(NULL);
   _exit(EXIT_FAILURE);
 }

@@ -20,6 +20,11 @@ _SETTINGS = {"argtypes", "restype", "errcheck"}
 _MOST_PLANS = 64
 
 
+def _data_address(array: NDArray[Any]) -> int:
+    """What NumPy's `PyArray_DATA` reads: the field after the object's header. `array.ctypes` is far slower."""
+    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value
+
+
 def _converter(parameter: Any, is_numpy: bool) -> Converter:
     """Turns an array into an argument for `c_void_p` or a `POINTER` type."""
     typed = parameter is not ctypes.c_void_p
@@ -40,7 +45,7 @@ def _converter(parameter: Any, is_numpy: bool) -> Converter:
             if array.flags.carray:
                 return ctypes.byref(element.from_buffer(array))
             if array.flags.forc:
-                return ctypes.byref(element.from_address(array.ctypes.data))
+                return ctypes.byref(element.from_address(_data_address(array)))
         return convert(array)
 
     return convert_numpy if is_numpy else convert

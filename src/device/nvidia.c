@@ -130,7 +130,6 @@ static struct error *free_memory(struct device *device, uint64_t *size) {
   return CUDA(device, cuMemGetInfo, size, &total);
 }
 
-/* Kernels can use page-locked memory too, but that is host data, which gets a device copy like any other. */
 /* 0 for ordinary memory. Managed memory counts as the device's. */
 static unsigned memory_type(uint64_t address) {
   unsigned type = 0, managed = 0;
@@ -140,6 +139,7 @@ static unsigned memory_type(uint64_t address) {
   return managed ? CU_MEMORYTYPE_DEVICE : type;
 }
 
+/* Kernels can use page-locked memory too, but that is host data, which a clause gives a device copy like any other. */
 static bool owns(uint64_t address) {
   return memory_type(address) == CU_MEMORYTYPE_DEVICE;
 }

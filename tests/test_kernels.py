@@ -197,6 +197,28 @@ IN_C = checks(
       EXPECT_EACH(a, N, i + 4);
     }
 
+    #define QUEUED_TOTAL(name, loop) \\
+      static void name(void) { \\
+        double sum = 0; \\
+        _Pragma("acc parallel async(1)") _Pragma(loop) for (int i = 0; i < N; i++) sum += a[i] < 4; \\
+        _Pragma("acc kernels async(1)") for (int i = 0; i < N; i++) b[i] += sum; \\
+        _Pragma("acc wait(1)") \\
+      }
+    QUEUED_TOTAL(add_implicit_total, "acc loop")
+    QUEUED_TOTAL(add_named_total, "acc loop reduction(+:sum)")
+    QUEUED_TOTAL(add_implicit_total_again, "acc loop")
+
+    CHECK(a_queued_total_reaches_a_region_in_any_function) {
+      count_up();
+      #pragma acc data copy(a, b)
+      {
+        add_implicit_total();
+        add_named_total();
+        add_implicit_total_again();
+      }
+      EXPECT_EACH(b, N, 12);
+    }
+
     CHECK(sizes_and_levels_are_accepted) {
       int gangs = 7;
       double *memory = acc_malloc(sizeof grid), sum = 0;

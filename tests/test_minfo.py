@@ -2,6 +2,8 @@
 
 import textwrap
 
+import pytest
+
 from support import shell
 
 IN_C = """\
@@ -127,3 +129,18 @@ def test_a_sum_that_gangs_cannot_share_gets_a_warning(tmp_path):
         }
         """
     assert "each gang accumulates its own 'sum'" in compile_source(tmp_path, "a.c", source, "")
+
+
+@pytest.mark.parametrize("clause", ["", "reduction(+:sum)"])
+def test_a_region_takes_a_queued_total_from_its_queue(tmp_path, clause):
+    body = f"""
+          double sum = 0;
+          #pragma acc parallel async
+          #pragma acc loop {clause}
+          for (int i = 0; i < 99; i++) sum += a[i];
+          #pragma acc kernels async
+          for (int i = 0; i < 99; i++) a[i] /= sum;
+          #pragma acc wait
+        """
+    source = "double a[99];" + "".join(f"void {name}(void) {{{body}}}" for name in ("first", "second"))
+    assert compile_source(tmp_path, "a.c", source, "-Minfo=accel").count("implicit copyin(sum)") == 2

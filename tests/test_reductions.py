@@ -260,6 +260,26 @@ SHAPES = checks(
       EXPECT(tiny, 1000 * 0x1p-149);
     }
 
+    CHECK(on_a_loop_inside_serial) {
+      int total = 1, in_steps = 2, kept = 3, own = 4;
+      #pragma acc serial firstprivate(kept)
+      {
+        #pragma acc loop reduction(+:total, kept)
+        for (int i = 0; i < 100; i++) total += i, kept += i;
+        #pragma acc loop seq private(own)
+        for (int step = 0; step < 3; step++) {
+          own = 0;
+          #pragma acc loop vector reduction(+:in_steps, own)
+          for (int i = 0; i < 100; i++) in_steps += i, own++;
+          in_steps += own;
+        }
+      }
+      EXPECT(total, 4951);
+      EXPECT(in_steps, 2 + 3 * 5050);
+      EXPECT(kept, 3);
+      EXPECT(own, 4);
+    }
+
     CHECK(in_serial_and_kernels) {
       int in_serial = 1, in_kernels = 2;
       #pragma acc serial loop reduction(+:in_serial)

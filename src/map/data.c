@@ -102,6 +102,20 @@ static struct error *take_pieces(struct construct *construct, struct item *item,
   return NULL;
 }
 
+/* For host data that no one mapping covers. */
+static struct error *place_uncovered(struct construct *construct, struct item *item, struct block *block,
+                                     bool is_partly_present) {
+  if (!may_create(item))
+    block = NULL;
+  else if (!block)
+    block = block_around(construct->work.table, item->host);
+  if (is_partly_present || block)
+    return take_pieces(construct, item, block);
+  if (may_create(item))
+    return create_alone(construct, item);
+  return item->rule & RULE_OPTIONAL ? NULL : report_missing(&construct->work, item->host, item->record->name);
+}
+
 static struct error *place(struct construct *construct, struct item *item, struct block *block) {
   const struct present_table *table = construct->work.table;
   struct mapping *mapping = present_find(table, item->host);
@@ -111,15 +125,7 @@ static struct error *place(struct construct *construct, struct item *item, struc
     item->placed = true;
     return NULL;
   }
-  if (!may_create(item))
-    block = NULL;
-  else if (!block)
-    block = block_around(table, item->host);
-  if (mapping || block)
-    return take_pieces(construct, item, block);
-  if (may_create(item))
-    return create_alone(construct, item);
-  return item->rule & RULE_OPTIONAL ? NULL : report_missing(&construct->work, item->host, item->record->name);
+  return place_uncovered(construct, item, block, mapping != NULL);
 }
 
 /* Finds the block where a structure's members are or should be, if there is one yet. */
@@ -181,7 +187,7 @@ static struct error *place_inferred(struct construct *construct, struct item *it
   struct mapping *mapping = present_find(table, item->host);
   if (!mapping) {
     item->placed = device_shares(table->device, item->host.begin);
-    return item->placed ? NULL : place(construct, item, NULL);
+    return item->placed ? NULL : place_uncovered(construct, item, NULL, false);
   }
   if (!mapping->inferred)
     item->rule = 0;

@@ -7,6 +7,8 @@
 //  - The gimplifier refuses `link` variables in routines, though the offload compiler handles them.
 #include "plugin/declared.h"
 
+#include "plugin/arrays/trees.h"
+
 namespace gpuld {
 
 static const char DECLARED[] = "omp declare target", LINK[] = "omp declare target link";
@@ -28,12 +30,7 @@ void attach_declared_pointers(tree clauses, gomp_map_kind action) {
     tree pointer = OMP_CLAUSE_DECL(clause);
     if (!is_declared(pointer) || has_attribute(pointer, LINK) || TREE_CODE(TREE_TYPE(pointer)) != POINTER_TYPE)
       continue;
-    tree attach = build_omp_clause(OMP_CLAUSE_LOCATION(clause), OMP_CLAUSE_MAP);
-    OMP_CLAUSE_SET_MAP_KIND(attach, action);
-    OMP_CLAUSE_DECL(attach) = through_address(pointer);
-    OMP_CLAUSE_SIZE(attach) = unshare_expr(OMP_CLAUSE_SIZE(clause));
-    OMP_CLAUSE_CHAIN(attach) = OMP_CLAUSE_CHAIN(clause);
-    OMP_CLAUSE_CHAIN(clause) = attach;
+    add_follower(clause, action, through_address(pointer), unshare_expr(OMP_CLAUSE_SIZE(clause)));
   }
 }
 

@@ -10,7 +10,6 @@
 #include "plugin/declared.h"
 #include "plugin/descriptors.h"
 #include "plugin/hints.h"
-#include "plugin/kernels/bounds.h"
 #include "plugin/locals.h"
 #include "plugin/openmp/openmp.h"
 #include "plugin/order.h"
@@ -102,8 +101,7 @@ static void rewrite_openacc(const std::vector<tree> &functions) {
     rewrite_array_reductions(function);
     place_private_arrays(function);
   }
-  kernels::infer_sections(functions);
-  kernels::rewrite_compute_constructs(*chosen_tuning);
+  kernels::rewrite_compute_constructs(functions, *chosen_tuning);
   for (tree function : functions) {
     place_private_arrays(function);
     refuse_unplaced_arrays(function);

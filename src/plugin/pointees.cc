@@ -36,16 +36,6 @@ static bool has_section_of(tree clauses, tree pointer) {
   return false;
 }
 
-// Inserts the clause that says how code reaches the data of `clause`.
-static void add_follower(tree clause, gomp_map_kind kind, tree pointer) {
-  tree follower = build_omp_clause(OMP_CLAUSE_LOCATION(clause), OMP_CLAUSE_MAP);
-  OMP_CLAUSE_SET_MAP_KIND(follower, kind);
-  OMP_CLAUSE_DECL(follower) = pointer;
-  OMP_CLAUSE_SIZE(follower) = size_zero_node;
-  OMP_CLAUSE_CHAIN(follower) = OMP_CLAUSE_CHAIN(clause);
-  OMP_CLAUSE_CHAIN(clause) = follower;
-}
-
 static void name_pointee(tree clause) {
   tree pointer = OMP_CLAUSE_DECL(clause);
   OMP_CLAUSE_DECL(clause) = object_at(unshare_expr(pointer), char_type_node);
@@ -103,9 +93,8 @@ static bool attach_row(tree clause, gomp_map_kind action, Scope &scope) {
   tree start = fold_convert(sizetype, unshare_expr(TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0)));
   if (DECL_P(get_base_address(row)))
     TREE_ADDRESSABLE(get_base_address(row)) = 1;
-  add_follower(clause, action, object_at(scope.define("row", build_fold_addr_expr(unshare_expr(row))), ptr_type_node));
-  OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(clause)) =
-      fold_build2(MINUS_EXPR, sizetype, start, fold_convert(sizetype, unshare_expr(row)));
+  add_follower(clause, action, object_at(scope.define("row", build_fold_addr_expr(unshare_expr(row))), ptr_type_node),
+               fold_build2(MINUS_EXPR, sizetype, start, fold_convert(sizetype, unshare_expr(row))));
   unit.origins.insert({keep(OMP_CLAUSE_CHAIN(clause)), {"", true}});
   return true;
 }
@@ -168,9 +157,8 @@ static void map_array(tree construct, tree array, const std::vector<tree> &aroun
                           outer ? unshare_expr(OMP_CLAUSE_DECL(outer)) : object_at(array, char_type_node));
   OMP_CLAUSE_SET_MAP_KIND(data, outer ? OMP_CLAUSE_MAP_KIND(outer) : GOMP_MAP_FORCE_PRESENT);
   OMP_CLAUSE_SIZE(data) = outer ? unshare_expr(OMP_CLAUSE_SIZE(outer)) : size_one_node;
-  add_follower(data, GOMP_MAP_POINTER, array);
-  if (outer)
-    OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(data)) = unshare_expr(OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(outer)));
+  add_follower(data, GOMP_MAP_POINTER, array,
+               outer ? unshare_expr(OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(outer))) : size_zero_node);
 }
 
 static bool has_item(tree clauses, tree variable) {

@@ -23,6 +23,15 @@ tree push_clause(tree node, omp_clause_code code, tree operand) {
   return *clauses_of(node) = clause;
 }
 
+void add_follower(tree clause, gomp_map_kind kind, tree pointer, tree bias) {
+  tree follower = build_omp_clause(OMP_CLAUSE_LOCATION(clause), OMP_CLAUSE_MAP);
+  OMP_CLAUSE_SET_MAP_KIND(follower, kind);
+  OMP_CLAUSE_DECL(follower) = pointer;
+  OMP_CLAUSE_SIZE(follower) = bias;
+  OMP_CLAUSE_CHAIN(follower) = OMP_CLAUSE_CHAIN(clause);
+  OMP_CLAUSE_CHAIN(clause) = follower;
+}
+
 void remove_clause(tree node, tree clause) {
   tree *link = clauses_of(node);
   while (*link != clause)

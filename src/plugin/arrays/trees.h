@@ -37,6 +37,9 @@ template <typename Visitor> void each_compute_construct(tree *code, const std::v
 }
 bool has_clause(tree node, omp_clause_code code);
 tree push_clause(tree node, omp_clause_code code, tree operand);
+// Inserts the clause that says how code reaches the data of `clause`, which starts `bias` bytes after `pointer`'s
+// target.
+void add_follower(tree clause, gomp_map_kind kind, tree pointer, tree bias = size_zero_node);
 void remove_clause(tree node, tree clause);
 // Whether the code declares the variable, or makes it private.
 bool belongs_to_region(tree code, tree variable);

@@ -89,9 +89,6 @@ static void add_section(tree construct, Scope &scope, tree pointer, const Span &
   scope.add(when(is_empty, {assign(span.low, count_constant(0)), assign(span.high, count_constant(0))}));
 
   tree bias = span.starts_at_pointer ? size_zero_node : scope.define("bias", fold_convert(sizetype, span.low));
-  tree follower = push_clause(construct, OMP_CLAUSE_MAP, pointer);
-  OMP_CLAUSE_SET_MAP_KIND(follower, GOMP_MAP_FIRSTPRIVATE_POINTER);
-  OMP_CLAUSE_SIZE(follower) = bias;
   // The clause's type gives the copy its alignment.
   tree element = strip_array_types(TREE_TYPE(TREE_TYPE(pointer)));
   tree data = push_clause(construct, OMP_CLAUSE_MAP,
@@ -101,6 +98,7 @@ static void add_section(tree construct, Scope &scope, tree pointer, const Span &
   OMP_CLAUSE_SIZE(data) =
       scope.define("size", fold_convert(sizetype, count_arithmetic(MINUS_EXPR, span.high, span.low)));
   TREE_NOTHROW(data) = 1;
+  add_follower(data, GOMP_MAP_FIRSTPRIVATE_POINTER, pointer, bias);
 }
 
 // The variables that the clauses map or make private, and not those that only give a section its length.
@@ -146,7 +144,10 @@ static void add_sections(tree *construct, const Reaches &reaches) {
   *construct = scope.finish();
 }
 
-static void infer_in(tree function, bool &surveyed) {
+void infer_sections() {
+  if (lang_GNU_Fortran())
+    return;
+  tree function = current_function_decl;
   std::unique_ptr<Effects> effects;
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &around) {
     if (TREE_CODE(*construct) == OMP_TARGET || has_clause(*construct, OMP_CLAUSE_DEFAULT))
@@ -154,32 +155,17 @@ static void infer_in(tree function, bool &surveyed) {
     Inputs inputs = find_inputs(*construct, around);
     if (inputs.pointers.empty())
       return;
-    if (TREE_CODE(*construct) == OACC_KERNELS) {
-      if (!std::exchange(surveyed, true))
-        take_survey();
+    if (TREE_CODE(*construct) == OACC_KERNELS)
       for (tree scalar : survey.mapped) {
         inputs.known.erase(scalar);
         inputs.pointers.erase(scalar);
       }
-    }
     if (!effects)
       effects = std::make_unique<Effects>(DECL_SAVED_TREE(function));
     Reaches reaches = find_reaches(*construct, inputs, *effects);
     if (!reaches.all.empty())
       add_sections(construct, reaches);
   });
-}
-
-void infer_sections(const std::vector<tree> &functions) {
-  if (lang_GNU_Fortran())
-    return;
-  tree outer = current_function_decl;
-  location_t location = input_location;
-  bool surveyed = false;
-  for (tree function : functions)
-    infer_in(current_function_decl = function, surveyed);
-  current_function_decl = outer;
-  input_location = location;
 }
 
 } // namespace kernels

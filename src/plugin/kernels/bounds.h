@@ -7,7 +7,8 @@
 namespace gpuld {
 namespace kernels {
 
-void infer_sections(const std::vector<tree> &functions);
+// For the current function. A `kernels` construct needs the survey.
+void infer_sections();
 
 } // namespace kernels
 

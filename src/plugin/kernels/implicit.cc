@@ -194,5 +194,28 @@ void privatise_inner_totals(tree construct, const std::vector<tree> &around) {
   }
 }
 
+// `inside` are the clauses of the sequential loops around the code.
+static void map_totals_in(tree code, tree construct, const std::vector<tree> &around, const std::vector<tree> &inside) {
+  each_node(&code, [&](tree *loop) {
+    if (TREE_CODE(*loop) != OACC_LOOP)
+      return true;
+    for (tree scalar : Effects(*loop).changed())
+      if (reduces(*loop, scalar) && is_left_implicit(scalar, construct, around) &&
+          std::none_of(inside.begin(), inside.end(), [&](tree clauses) { return find_private(clauses, scalar); }))
+        map_scalar(&OMP_CLAUSES(construct), scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
+    if (!is_parallel_loop(*loop)) {
+      std::vector<tree> deeper = inside;
+      deeper.push_back(OMP_FOR_CLAUSES(*loop));
+      map_totals_in(OMP_FOR_BODY(*loop), construct, around, deeper);
+    }
+    return false;
+  });
+}
+
+void map_loop_totals(tree construct, const std::vector<tree> &around) {
+  if (TREE_CODE(construct) == OACC_SERIAL || omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_ASYNC))
+    map_totals_in(OMP_BODY(construct), construct, around, {});
+}
+
 } // namespace kernels
 } // namespace gpuld

@@ -13,6 +13,7 @@
 #include "plugin/kernels/kernels.h"
 
 #include "plugin/kernels/arrays.h"
+#include "plugin/kernels/bounds.h"
 #include "plugin/kernels/counted.h"
 #include "plugin/kernels/implicit.h"
 #include "plugin/kernels/nests.h"
@@ -133,41 +134,58 @@ static void split_regions(std::vector<Found> &regions) {
   });
 }
 
-void rewrite_compute_constructs(const LoopTuning &tuning) {
-  tree function = current_function_decl;
-  location_t location = input_location;
-  bool surveyed = false;
-  cgraph_node *node;
-  FOR_EACH_FUNCTION (node) {
-    std::vector<Found> constructs, regions;
-    find_constructs(DECL_SAVED_TREE(node->decl), {}, constructs);
-    for (Found &found : constructs)
-      found.region.tuning = tuning;
-    current_function_decl = node->decl;
-    for (const Found &found : constructs) {
-      tree construct = found.region.construct;
-      locate_loops(construct);
-      drop_private_indices(construct);
-      if (lang_GNU_Fortran())
-        simplify_inquiries(&OMP_BODY(construct));
-      if (TREE_CODE(construct) == OACC_KERNELS)
-        regions.push_back(found);
-      else
-        report_construct(construct);
-      if (TREE_CODE(construct) == OACC_PARALLEL) {
-        add_implicit_reductions(construct);
-        privatise_inner_totals(construct, found.around);
-        if (tuning.flat_nests)
-          flatten_nests(construct);
-      }
-    }
-    if (regions.empty())
-      continue;
-    if (!std::exchange(surveyed, true))
-      take_survey();
-    split_regions(regions);
+static void complete_clauses(const Found &found) {
+  tree construct = found.region.construct;
+  locate_loops(construct);
+  drop_private_indices(construct);
+  if (lang_GNU_Fortran())
+    simplify_inquiries(&OMP_BODY(construct));
+  if (TREE_CODE(construct) == OACC_KERNELS)
+    return;
+  report_construct(construct);
+  if (TREE_CODE(construct) == OACC_PARALLEL) {
+    add_implicit_reductions(construct);
+    privatise_inner_totals(construct, found.around);
   }
+  map_loop_totals(construct, found.around);
+}
+
+static std::vector<Found> enter_function(tree function) {
+  std::vector<Found> constructs;
   current_function_decl = function;
+  find_constructs(DECL_SAVED_TREE(function), {}, constructs);
+  return constructs;
+}
+
+static void rewrite_function(tree function, const LoopTuning &tuning) {
+  std::vector<Found> constructs = enter_function(function), regions;
+  infer_sections();
+  for (Found &found : constructs) {
+    found.region.tuning = tuning;
+    if (TREE_CODE(found.region.construct) == OACC_KERNELS)
+      regions.push_back(found);
+    else if (TREE_CODE(found.region.construct) == OACC_PARALLEL && tuning.flat_nests)
+      flatten_nests(found.region.construct);
+  }
+  if (!regions.empty())
+    split_regions(regions);
+}
+
+void rewrite_compute_constructs(const std::vector<tree> &functions, const LoopTuning &tuning) {
+  tree outer = current_function_decl;
+  location_t location = input_location;
+  bool has_regions = false;
+  for (tree function : functions)
+    for (const Found &found : enter_function(function)) {
+      complete_clauses(found);
+      has_regions |= TREE_CODE(found.region.construct) == OACC_KERNELS;
+    }
+  // Only now do the clauses of every queued construct name all the scalars that it leaves on the device.
+  if (has_regions)
+    take_survey();
+  for (tree function : functions)
+    rewrite_function(function, tuning);
+  current_function_decl = outer;
   input_location = location;
 }
 

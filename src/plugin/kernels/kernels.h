@@ -14,7 +14,7 @@ struct LoopTuning {
 };
 
 // Replaces each `kernels` construct of the unit, and completes the clauses of the other compute constructs.
-void rewrite_compute_constructs(const LoopTuning &tuning);
+void rewrite_compute_constructs(const std::vector<tree> &functions, const LoopTuning &tuning);
 
 } // namespace kernels
 } // namespace gpuld

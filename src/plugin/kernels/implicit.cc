@@ -58,6 +58,24 @@ static bool is_parallel_loop(tree node) {
          !omp_find_clause(OMP_FOR_CLAUSES(node), OMP_CLAUSE_AUTO);
 }
 
+static bool is_only_accumulated(tree code, tree scalar) {
+  bool only = true;
+  each_node(&code, [&](tree *node) {
+    if (TREE_CODE(*node) != OACC_LOOP)
+      only &= *node != scalar;
+    else if (mentions(*node, scalar))
+      only &= reduction_operator(tidied_body(*node), scalar, nullptr) != ERROR_MARK ||
+              find_item(OMP_FOR_CLAUSES(*node), OMP_CLAUSE_REDUCTION, scalar);
+    return TREE_CODE(*node) != OACC_LOOP;
+  });
+  return only;
+}
+
+bool is_implicit_total(tree code, tree scalar) {
+  return is_only_accumulated(code, scalar) &&
+         any_node(code, [&](tree node) { return is_parallel_loop(node) && mentions(node, scalar); });
+}
+
 namespace {
 
 class ReductionAdder {
@@ -113,7 +131,8 @@ private:
       return true;
     if (whole.declared.count(scalar) || find_private(*clauses, scalar))
       return !spans_gangs;
-    if (is_only_accumulated(scalar) && (spans_gangs || !omp_find_clause(*clauses, OMP_CLAUSE_NUM_GANGS))) {
+    if (is_only_accumulated(OMP_BODY(construct), scalar) &&
+        (spans_gangs || !omp_find_clause(*clauses, OMP_CLAUSE_NUM_GANGS))) {
       map_scalar(clauses, scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
       return true;
     }
@@ -122,19 +141,6 @@ private:
                  "each gang accumulates its own %qs, because the construct also uses it outside its loops",
                  name_of(scalar).c_str());
     return !spans_gangs;
-  }
-
-  bool is_only_accumulated(tree scalar) const {
-    bool only = true;
-    each_node(&OMP_BODY(construct), [&](tree *node) {
-      if (TREE_CODE(*node) != OACC_LOOP)
-        only &= *node != scalar;
-      else if (mentions(*node, scalar))
-        only &= reduction_operator(tidied_body(*node), scalar, nullptr) != ERROR_MARK ||
-                find_item(OMP_FOR_CLAUSES(*node), OMP_CLAUSE_REDUCTION, scalar);
-      return TREE_CODE(*node) != OACC_LOOP;
-    });
-    return only;
   }
 };
 

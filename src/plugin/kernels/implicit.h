@@ -10,6 +10,9 @@ namespace kernels {
 // Drops each `private` item that is the index of an outer loop: GCC would give the inner loop an undefined copy.
 void drop_private_indices(tree construct);
 
+// Whether only `loop` constructs use the scalar, only to accumulate into it, and one of them is parallel.
+bool is_implicit_total(tree code, tree scalar);
+
 // Gives each parallel loop of a `parallel` construct a reduction for each scalar that it only accumulates into.
 void add_implicit_reductions(tree construct);
 

@@ -16,6 +16,7 @@
 #include "plugin/kernels/bounds.h"
 #include "plugin/kernels/counted.h"
 #include "plugin/kernels/implicit.h"
+#include "plugin/kernels/indirect.h"
 #include "plugin/kernels/nests.h"
 #include "plugin/kernels/placement.h"
 #include "plugin/kernels/report.h"
@@ -150,17 +151,16 @@ static void complete_clauses(const Found &found) {
   map_loop_totals(construct, found.around);
 }
 
-static std::vector<Found> enter_function(tree function) {
+static std::vector<Found> current_constructs() {
   std::vector<Found> constructs;
-  current_function_decl = function;
-  find_constructs(DECL_SAVED_TREE(function), {}, constructs);
+  find_constructs(DECL_SAVED_TREE(current_function_decl), {}, constructs);
   return constructs;
 }
 
-static void rewrite_function(tree function, const LoopTuning &tuning) {
-  std::vector<Found> constructs = enter_function(function), regions;
+static void rewrite_current_function(const LoopTuning &tuning) {
   infer_sections();
-  for (Found &found : constructs) {
+  std::vector<Found> regions;
+  for (Found &found : current_constructs()) {
     found.region.tuning = tuning;
     if (TREE_CODE(found.region.construct) == OACC_KERNELS)
       regions.push_back(found);
@@ -175,16 +175,21 @@ void rewrite_compute_constructs(const std::vector<tree> &functions, const LoopTu
   tree outer = current_function_decl;
   location_t location = input_location;
   bool has_regions = false;
-  for (tree function : functions)
-    for (const Found &found : enter_function(function)) {
+  for (tree function : functions) {
+    current_function_decl = function;
+    bind_indirect_totals();
+    for (const Found &found : current_constructs()) {
       complete_clauses(found);
       has_regions |= TREE_CODE(found.region.construct) == OACC_KERNELS;
     }
+  }
   // Only now do the clauses of every queued construct name all the scalars that it leaves on the device.
   if (has_regions)
     take_survey();
-  for (tree function : functions)
-    rewrite_function(function, tuning);
+  for (tree function : functions) {
+    current_function_decl = function;
+    rewrite_current_function(tuning);
+  }
   current_function_decl = outer;
   input_location = location;
 }

@@ -30,12 +30,6 @@ tree mapped_scalar(tree clause) {
   return is_by_reference(object) ? object : scalar_of(object);
 }
 
-static bool allocates(tree value) {
-  value = without_conversions(value);
-  tree callee = TREE_CODE(value) == CALL_EXPR ? get_callee_fndecl(value) : NULL_TREE;
-  return callee && DECL_IS_MALLOC(callee);
-}
-
 namespace {
 
 class Surveyor {

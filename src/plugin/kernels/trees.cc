@@ -34,12 +34,20 @@ static bool is_scalar_type(tree type) {
   return INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type) || TREE_CODE(type) == POINTER_TYPE;
 }
 
+static const char AS_DUMMY[] = "gpuld dummy";
+
+void treat_as_dummy(tree reference) {
+  DECL_ARTIFICIAL(reference) = 0;
+  DECL_ATTRIBUTES(reference) = tree_cons(get_identifier(AS_DUMMY), NULL_TREE, DECL_ATTRIBUTES(reference));
+}
+
 bool is_by_reference(tree declaration) {
   if ((!VAR_P(declaration) && TREE_CODE(declaration) != PARM_DECL) ||
       TREE_CODE(TREE_TYPE(declaration)) != REFERENCE_TYPE)
     return false;
   tree target = TREE_TYPE(TREE_TYPE(declaration));
-  return is_scalar_type(target) && (!lang_GNU_Fortran() || (!VAR_P(declaration) && !POINTER_TYPE_P(target)));
+  bool is_dummy = !VAR_P(declaration) || has_attribute(declaration, AS_DUMMY);
+  return is_scalar_type(target) && (!lang_GNU_Fortran() || (is_dummy && !POINTER_TYPE_P(target)));
 }
 
 tree scalar_of(tree expression) {
@@ -97,6 +105,12 @@ tree without_conversions(tree expression) {
   while (CONVERT_EXPR_P(expression) || TREE_CODE(expression) == NON_LVALUE_EXPR)
     expression = TREE_OPERAND(expression, 0);
   return expression;
+}
+
+bool allocates(tree value) {
+  value = without_conversions(value);
+  tree callee = TREE_CODE(value) == CALL_EXPR ? get_callee_fndecl(value) : NULL_TREE;
+  return callee && DECL_IS_MALLOC(callee);
 }
 
 bool is_generated(tree variable, const char *stem) {

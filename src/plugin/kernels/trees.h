@@ -51,7 +51,8 @@ template <typename Editor> void edit_lists(tree *root, Editor edit) {
 
 // A scalar is known by its declaration. For a Fortran dummy or a C++ reference `x`, its value is `*x`.
 bool is_by_reference(tree declaration);
-tree scalar_of(tree expression); // null unless the expression is the value of a scalar
+void treat_as_dummy(tree reference); // a Fortran variable of reference type, for gpuld and for GCC
+tree scalar_of(tree expression);     // null unless the expression is the value of a scalar
 tree value_of(tree scalar);
 tree assigned_scalar(tree statement);
 bool mentions(tree root, tree declaration);
@@ -61,6 +62,7 @@ void replace_scalar(tree *root, tree scalar, tree value);
 
 bool same(tree a, tree b);
 tree without_conversions(tree expression);
+bool allocates(tree value); // as `malloc` does
 // Whether gfortran made up this variable and called it `stem.N`.
 bool is_generated(tree variable, const char *stem);
 // The descriptor that this expression is a part of, or null.

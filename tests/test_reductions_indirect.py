@@ -1,0 +1,142 @@
+"""Totals in Fortran's optional, pointer and allocatable scalars."""
+
+import re
+
+import pytest
+
+from support import checks, each_check, shell
+
+# Each adds 1 to n into `v`.
+LOOP = "do i = 1, n\n  v = v + i\nend do"
+NAMED = {
+    "combined": f"!$acc parallel loop reduction(+:v)\n{LOOP}",
+    "queued": f"!$acc parallel async\n!$acc loop reduction(+:v)\n{LOOP}\n!$acc end parallel\n!$acc wait",
+    "serial": f"!$acc serial\n!$acc loop reduction(+:v)\n{LOOP}\n!$acc end serial",
+    "kernels": f"!$acc kernels loop independent reduction(+:v)\n{LOOP}",
+}
+IMPLICIT = {
+    "implicit": f"!$acc parallel loop\n{LOOP}",
+    "resident": f"!$acc data copy(v)\n!$acc parallel loop present(v)\n{LOOP}\n!$acc end data",
+}
+KINDS = {"optional": NAMED | IMPLICIT, "allocatable": NAMED | IMPLICIT, "pointer": IMPLICIT}
+
+
+def as_dummy(kind, form):
+    actual = "pointer" if kind == "pointer" else "allocatable"
+    return f"""
+subroutine add_to_{kind}_{form}(v)
+  integer, {kind} :: v
+{KINDS[kind][form]}
+end subroutine
+
+subroutine check_{kind}_dummy_{form}() bind(c)
+  integer, {actual} :: v
+  allocate(v, source=1)
+  call add_to_{kind}_{form}(v)
+  call expect(v, 1 + n * (n + 1) / 2)
+  deallocate(v)
+end subroutine
+"""
+
+
+def as_local(kind, form):
+    return f"""
+subroutine check_{kind}_local_{form}() bind(c)
+  real(8), {kind} :: v
+  allocate(v, source=1d0)
+{KINDS[kind][form]}
+  call expect(v, 1 + n * (n + 1) / 2)
+  deallocate(v)
+end subroutine
+"""
+
+
+DETAILS = """
+subroutine count_if_asked(a, v, w)
+  integer :: a(n)
+  integer, optional :: v
+  integer, allocatable, optional :: w
+  !$acc parallel loop reduction(+:v, w)
+  do i = 1, n
+    a(i) = a(i) + 1
+    if (present(v)) v = v + 1
+    call add_two(v)
+    if (present(w)) w = w + 5
+  end do
+end subroutine
+
+subroutine add_two(v)
+  !$acc routine seq
+  integer, optional :: v
+  if (present(v)) v = v + 2
+end subroutine
+
+subroutine check_an_absent_total_has_no_effect() bind(c)
+  integer :: a(n), v
+  integer, allocatable :: w
+  a = 0
+  v = 0
+  w = 0
+  call count_if_asked(a)
+  call count_if_asked(a, v)
+  call count_if_asked(a, w=w)
+  call expect(a, 3)
+  call expect([v, w], [3 * n, 5 * n])
+end subroutine
+
+subroutine check_the_total_of_an_inner_loop_is_private() bind(c)
+  integer :: rows(500), j
+  integer, allocatable :: v
+  v = 0
+  !$acc parallel loop gang
+  do j = 1, 500
+    v = j
+    !$acc loop vector reduction(+:v)
+    do i = 1, 100
+      v = v + 1
+    end do
+    rows(j) = v
+  end do
+  call expect(rows, [(j + 100, j = 1, 500)])
+end subroutine
+
+subroutine check_other_uses_of_a_pointer_are_left_alone() bind(c)
+  integer, target :: a(n), tickets
+  integer, pointer :: each, counter
+  a = 1
+  tickets = 0
+  counter => tickets
+  !$acc parallel loop private(each)
+  do i = 1, n
+    each => a(i)
+    each = each + i
+    !$acc atomic
+    counter = counter + 1
+  end do
+  call expect(a, [(i + 1, i = 1, n)])
+  call expect(tickets, n)
+end subroutine
+"""
+
+CASES = [(kind, form) for kind, forms in KINDS.items() for form in forms]
+TOTALS = checks(
+    "totals.f90",
+    "module totals\nuse checks\ninteger, parameter :: n = 30000\ncontains\n"
+    + "".join(as_dummy(*case) for case in CASES)
+    + "".join(as_local(kind, form) for kind, form in CASES if kind != "optional")
+    + DETAILS
+    + "end module\n",
+)
+
+
+@each_check(TOTALS)
+def test_totals(device, check):
+    device.check(TOTALS, check)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_loop_with_no_clause_gets_a_reduction(tmp_path, kind):
+    """One thread gets the right sum from a race too."""
+    (tmp_path / "a.f90").write_text(f"subroutine f(v, n)\ninteger, {kind} :: v\n{IMPLICIT['implicit']}\nend\n")
+    report = shell("gpuld-fortran -acc -Minfo=accel -c a.f90", tmp_path).stderr
+    assert re.findall(r"implicit reduction\S+", report) == ["implicit reduction(+:v)"]

@@ -33,6 +33,19 @@ def test_an_array_in_two_clauses_goes_both_ways(device):
     with_vectors(device, script)
 
 
+def test_read_only_and_fortran_ordered_arrays_are_used_in_place(device):
+    script = """
+        fixed, columns, total = np.arange(20.0)[8:], np.full((3, 4), 100.0, order="F"), np.zeros((3, 4), order="F")
+        fixed.flags.writeable = False
+        with gpuld.data(copyin=(fixed, columns), copyout=total):
+            before = gpuld.counters()
+            vectors.add(fixed, columns, total, 12)
+            expect(gpuld.counters() - before, gpuld.Counters(launches=1, bytes_to_device=0, bytes_to_host=0))
+        expect(total.ravel("F").tolist(), list(range(108, 120)))
+        """
+    with_vectors(device, script)
+
+
 def test_a_block_that_raises_copies_nothing_out(device):
     script = """
         a = np.ones(4)

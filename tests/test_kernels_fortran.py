@@ -268,4 +268,4 @@ def test_fortran(device, check):
 
 def test_an_assignment_that_would_reallocate_stops_the_program(device):
     message = device.run(RESHAPED, "./reshaped", status=2).stderr
-    assert "reshaped.f90:4: `a` cannot be allocated or reshaped in a kernels region" in message
+    assert "reshaped.f90:4: `a` cannot be allocated or reshaped in a compute region" in message

@@ -144,3 +144,21 @@ def test_a_region_takes_a_queued_total_from_its_queue(tmp_path, clause):
         """
     source = "double a[99];" + "".join(f"void {name}(void) {{{body}}}" for name in ("first", "second"))
     assert compile_source(tmp_path, "a.c", source, "-Minfo=accel").count("implicit copyin(sum)") == 2
+
+
+@pytest.mark.parametrize(("after", "copies"), [("", 0), ("a[1] = sum;", 1)])
+def test_a_queued_serial_total_comes_back_only_if_it_is_read(tmp_path, after, copies):
+    source = f"""
+        void f(double *a) {{
+          double sum = 0;
+          #pragma acc serial async present(a[:99])
+          {{
+            #pragma acc loop reduction(+:sum)
+            for (int i = 0; i < 99; i++) sum += a[i];
+            a[0] = sum;
+          }}
+          #pragma acc wait
+          {after}
+        }}
+        """
+    assert compile_source(tmp_path, "a.c", source, "-Minfo=accel").count("implicit copy(sum)") == copies

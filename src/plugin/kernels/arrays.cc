@@ -21,10 +21,10 @@ tree freed_pointer(tree statement) {
                                                  : NULL_TREE;
 }
 
-static tree stop_at(location_t location, const std::string &array) {
+tree refuse_allocation(location_t location, const std::string &name) {
   expanded_location place = expand_location(location);
   std::string message = std::string(place.file ? place.file : main_input_filename) + ":" + std::to_string(place.line) +
-                        ": `" + array + "` cannot be allocated or reshaped in a kernels region; allocate it first";
+                        ": `" + name + "` cannot be allocated or reshaped in a compute region; allocate it first";
   tree type = build_varargs_function_type_list(void_type_node, const_ptr_type_node, NULL_TREE);
   tree stop = runtime_function("_gfortran_runtime_error", type);
   TREE_THIS_VOLATILE(stop) = 1;
@@ -50,7 +50,7 @@ static void refuse_reallocation(Statements &list) {
     // gfortran's own temporary for `matmul` lives in a block that runs on one thread, which can allocate it.
     if (!array || name_of(array).compare(0, strlen("__var_"), "__var_") == 0)
       continue;
-    tree stop = stop_at(EXPR_LOC_OR_LOC(*first, input_location), name_of(array));
+    tree stop = refuse_allocation(EXPR_LOC_OR_LOC(*first, input_location), name_of(array));
     list.erase(first - 2, end + 1);
     for (; at > 0 && branch_target(list[at - 1]) == differs; at--)
       COND_EXPR_THEN(list[at - 1]) = sequence({unshare_expr(stop)});

@@ -16,6 +16,9 @@ void simplify_array_syntax(Region &region);
 // Once nests are perfect: computes the position in the mask of a `where`, which gfortran counts up.
 void index_masks(Region &region);
 
+// A call that stops the program, saying where the variable would have been allocated.
+tree refuse_allocation(location_t location, const std::string &name);
+
 // For `free(p)` of a temporary array, `p`.
 tree freed_pointer(tree statement);
 bool is_allocation(tree statement);

@@ -112,7 +112,7 @@ Range range_of_variable(tree variable, gomp_map_kind kind) {
   return range;
 }
 
-static bool names(tree clauses, tree variable) {
+bool is_mapped_by(tree clauses, tree variable) {
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && mentions(OMP_CLAUSE_DECL(clause), variable))
       return true;
@@ -147,8 +147,8 @@ std::vector<Range> implicit_ranges(const Region &region, tree code, const std::v
                       ? !region.clause(OMP_CLAUSE_DEFAULT)
                       : region.resident.count(variable) && !POINTER_TYPE_P(TREE_TYPE(value_of(variable)));
     if (!wanted || own.count(variable) || is_declared(variable) || has_attribute(variable, "oacc declare target") ||
-        names(OMP_CLAUSES(region.construct), variable) ||
-        std::any_of(named.begin(), named.end(), [&](tree clauses) { return names(clauses, variable); }))
+        is_mapped_by(OMP_CLAUSES(region.construct), variable) ||
+        std::any_of(named.begin(), named.end(), [&](tree clauses) { return is_mapped_by(clauses, variable); }))
       continue;
     Range range = range_of_variable(variable, GOMP_MAP_TOFROM);
     if (range.address)

@@ -200,13 +200,21 @@ void privatise_inner_totals(tree construct, const std::vector<tree> &around) {
   }
 }
 
+// A queue would copy such a total back for nothing, perhaps after the function has returned.
+static bool is_queued_scratch(tree construct, tree scalar) {
+  return TREE_CODE(construct) == OACC_SERIAL && omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_ASYNC) &&
+         is_local(scalar) && !TREE_ADDRESSABLE(scalar) &&
+         !Liveness(DECL_SAVED_TREE(current_function_decl), {scalar}).is_live_after(construct, scalar);
+}
+
 // `inside` are the clauses of the sequential loops around the code.
 static void map_totals_in(tree code, tree construct, const std::vector<tree> &around, const std::vector<tree> &inside) {
   each_node(&code, [&](tree *loop) {
     if (TREE_CODE(*loop) != OACC_LOOP)
       return true;
     for (tree scalar : Effects(*loop).changed())
-      if (reduces(*loop, scalar) && is_left_implicit(scalar, construct, around) &&
+      if (reduces(*loop, scalar) && !POINTER_TYPE_P(TREE_TYPE(value_of(scalar))) &&
+          is_left_implicit(scalar, construct, around) && !is_queued_scratch(construct, scalar) &&
           std::none_of(inside.begin(), inside.end(), [&](tree clauses) { return find_private(clauses, scalar); }))
         map_scalar(&OMP_CLAUSES(construct), scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
     if (!is_parallel_loop(*loop)) {

@@ -1,4 +1,5 @@
-// Reductions into Fortran's optional, pointer and allocatable scalars.
+// Scalars that are other names for memory: Fortran's optional, pointer and allocatable ones, and C++'s structured
+// bindings and members of anonymous unions.
 #ifndef GPULD_PLUGIN_KERNELS_INDIRECT_H
 #define GPULD_PLUGIN_KERNELS_INDIRECT_H
 
@@ -7,8 +8,9 @@
 namespace gpuld {
 namespace kernels {
 
-// Makes the compute constructs of the current function reach each such total as they would a plain dummy.
-void bind_indirect_totals();
+// Makes the compute constructs of the current function reach such a scalar through a reference, if they reduce it or if
+// it is a Fortran pointer that no clause maps.
+void bind_indirect_scalars();
 
 } // namespace kernels
 } // namespace gpuld

@@ -177,7 +177,7 @@ void rewrite_compute_constructs(const std::vector<tree> &functions, const LoopTu
   bool has_regions = false;
   for (tree function : functions) {
     current_function_decl = function;
-    bind_indirect_totals();
+    bind_indirect_scalars();
     for (const Found &found : current_constructs()) {
       complete_clauses(found);
       has_regions |= TREE_CODE(found.region.construct) == OACC_KERNELS;

@@ -83,6 +83,11 @@ bool declares(tree code, tree variable) {
 void replace_scalar(tree *root, tree scalar, tree value) {
   each_node(root, [&](tree *node) {
     tree type = TREE_TYPE(value);
+    if (TREE_CODE(*node) == OMP_CLAUSE && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_REDUCTION &&
+        OMP_CLAUSE_DECL(*node) == scalar && DECL_P(value)) {
+      OMP_CLAUSE_DECL(*node) = value; // a clause names a reference, not its value
+      return true;
+    }
     if (scalar_of(*node) == scalar) {
       // A variable stays as it is, because it may be assigned to.
       bool fits = DECL_P(value) || TYPE_MAIN_VARIANT(type) == TYPE_MAIN_VARIANT(TREE_TYPE(*node));

@@ -1,4 +1,4 @@
-"""Totals in Fortran's optional, pointer and allocatable scalars."""
+"""Scalars that are other names for memory, above all as totals."""
 
 import re
 
@@ -100,7 +100,80 @@ subroutine check_the_total_of_an_inner_loop_is_private() bind(c)
   call expect(rows, [(j + 100, j = 1, 500)])
 end subroutine
 
-subroutine check_other_uses_of_a_pointer_are_left_alone() bind(c)
+subroutine sum_rows(rows, v, w)
+  integer :: rows(500), j, v
+  integer, optional :: w
+  !$acc kernels
+  do j = 1, 500
+    v = 0
+    w = 0
+    !$acc loop reduction(+:w)
+    do i = 1, j
+      v = v + 1
+      w = w + 2
+    end do
+    rows(j) = v + w
+  end do
+  !$acc end kernels
+end subroutine
+
+subroutine check_a_dummy_holds_the_sum_of_each_row_in_kernels() bind(c)
+  integer :: rows(500), j, v, w
+  call sum_rows(rows, v, w)
+  call expect(rows, [(3 * j, j = 1, 500)])
+  call expect([v, w], [500, 1000])
+end subroutine
+
+subroutine check_a_pointer_with_no_clause_leads_to_device_data() bind(c)
+  integer, target :: a(n), factor
+  integer, pointer :: given, found, unset
+  factor = 2
+  given => factor
+  unset => null()
+  allocate(found)
+  !$acc data copyin(factor)
+  factor = 0
+  !$acc parallel loop
+  do i = 1, n
+    a(i) = given * i
+    if (associated(unset)) a(i) = unset
+  end do
+  !$acc serial
+  found = a(7) + given
+  call add_two(found)
+  !$acc end serial
+  !$acc end data
+  call expect(a, [(2 * i, i = 1, n)])
+  call expect(found, 18)
+  deallocate(found)
+end subroutine
+
+subroutine add_to_unallocated() bind(c)
+  integer, allocatable :: v
+  !$acc kernels
+  v = 0
+  !$acc loop independent reduction(+:v)
+  do i = 1, n
+    v = v + i
+  end do
+  !$acc end kernels
+end subroutine
+
+subroutine check_serial_code_allocates_a_total_for_itself() bind(c)
+  integer, allocatable :: v
+  integer :: total
+  !$acc serial copyout(total)
+  v = 0
+  !$acc loop reduction(+:v)
+  do i = 1, 100
+    v = v + i
+  end do
+  total = v
+  !$acc end serial
+  call expect(total, 5050)
+end subroutine
+
+subroutine check_a_pointer_may_be_private_or_atomic() bind(c)
   integer, target :: a(n), tickets
   integer, pointer :: each, counter
   a = 1
@@ -127,6 +200,52 @@ TOTALS = checks(
     + DETAILS
     + "end module\n",
 )
+
+
+IN_CXX = checks(
+    "names.cpp",
+    """
+    struct Point { double x, y; };
+
+    CHECK(a_structured_binding) {
+      Point point{1, 2};
+      auto &[x, y] = point;
+      #pragma acc parallel loop reduction(+:x)
+      for (int i = 0; i < 30000; i++) x += 1, y += 2;
+      EXPECT(point.x, 30001);
+      EXPECT(point.y, 60002);
+    }
+
+    CHECK(a_member_of_an_anonymous_union) {
+      union { double x; long bits; };
+      x = 1;
+      #pragma acc serial
+      #pragma acc loop reduction(+:x)
+      for (int i = 0; i < 100; i++) x += i;
+      #pragma acc parallel loop reduction(+:x)
+      for (int i = 0; i < 30000; i++) x += 1;
+      EXPECT(x, 34951);
+    }
+    """,
+)
+
+
+@each_check(IN_CXX)
+def test_cxx(device, check):
+    device.check(IN_CXX, check)
+
+
+def test_a_total_is_not_allocated_in_its_region(device):
+    message = device.python(TOTALS, f"load({TOTALS.target!r}).add_to_unallocated()", status=2).stderr
+    assert "`v` cannot be allocated" in message
+
+
+def test_a_bit_field_is_refused(tmp_path):
+    (tmp_path / "a.cpp").write_text(
+        "struct Bits { int low : 5, high : 20; };\nvoid f(Bits &bits) {\nauto &[low, high] = bits;\n"
+        "#pragma acc parallel loop reduction(+:high)\nfor (int i = 0; i < 9; i++) high += i;\n}"
+    )
+    assert "cannot be the total of a reduction" in shell("gpuld-c++ -acc -c a.cpp", tmp_path, check=False).stderr
 
 
 @each_check(TOTALS)

@@ -207,6 +207,60 @@ IN_CXX = checks(
     """
     struct Point { double x, y; };
 
+    #define ADD for (int i = 0; i < 30000; i++) total += 1
+
+    __attribute__((noipa)) static void add_in_each_form(double &total) {
+      #pragma acc parallel loop reduction(+:total)
+      ADD;
+      #pragma acc parallel loop copy(total) reduction(+:total)
+      ADD;
+      #pragma acc parallel
+      #pragma acc loop reduction(+:total)
+      ADD;
+      #pragma acc parallel reduction(+:total)
+      #pragma acc loop
+      ADD;
+      #pragma acc parallel num_gangs(1) reduction(+:total)
+      ADD;
+      #pragma acc parallel num_gangs(1) copy(total) reduction(+:total)
+      ADD;
+      #pragma acc serial loop reduction(+:total)
+      ADD;
+      #pragma acc kernels loop reduction(+:total)
+      ADD;
+    }
+
+    CHECK(a_reference) {
+      double total = 1;
+      add_in_each_form(total);
+      EXPECT(total, 1 + 8 * 30000);
+      #pragma acc data copy(total)
+      add_in_each_form(total);
+      EXPECT(total, 1 + 16 * 30000);
+    }
+
+    CHECK(a_reference_that_a_data_construct_names) {
+      double sum = 1, &total = sum;
+      #pragma acc data copy(total)
+      {
+        #pragma acc parallel loop reduction(+:total)
+        ADD;
+        #pragma acc parallel
+        #pragma acc loop reduction(+:total)
+        ADD;
+      }
+      EXPECT(sum, 60001);
+    }
+
+    CHECK(a_capture) {
+      double total = 1;
+      [&] {
+        #pragma acc parallel loop reduction(+:total)
+        ADD;
+      }();
+      EXPECT(total, 30001);
+    }
+
     CHECK(a_structured_binding) {
       Point point{1, 2};
       auto &[x, y] = point;

@@ -200,11 +200,29 @@ void privatise_inner_totals(tree construct, const std::vector<tree> &around) {
   }
 }
 
+static bool is_queued(tree construct) {
+  return omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_ASYNC);
+}
+
 // A queue would copy such a total back for nothing, perhaps after the function has returned.
 static bool is_queued_scratch(tree construct, tree scalar) {
-  return TREE_CODE(construct) == OACC_SERIAL && omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_ASYNC) &&
-         is_local(scalar) && !TREE_ADDRESSABLE(scalar) &&
+  return TREE_CODE(construct) == OACC_SERIAL && is_queued(construct) && is_local(scalar) && !TREE_ADDRESSABLE(scalar) &&
          !Liveness(DECL_SAVED_TREE(current_function_decl), {scalar}).is_live_after(construct, scalar);
+}
+
+static bool is_cxx_reference(tree scalar) {
+  return !lang_GNU_Fortran() && is_by_reference(scalar);
+}
+
+// GCC loses a loop's total in `serial`. In a queued `parallel` it maps it too late for the survey to see. For a C++
+// reference it maps the address, or gives the gangs no common total.
+static bool needs_map(tree scalar, tree construct, const std::vector<tree> &around) {
+  if (POINTER_TYPE_P(TREE_TYPE(value_of(scalar))))
+    return false;
+  if (is_cxx_reference(scalar))
+    return is_left_implicit(scalar, construct, {});
+  return (TREE_CODE(construct) == OACC_SERIAL || is_queued(construct)) && is_left_implicit(scalar, construct, around) &&
+         !is_queued_scratch(construct, scalar);
 }
 
 // `inside` are the clauses of the sequential loops around the code.
@@ -213,8 +231,7 @@ static void map_totals_in(tree code, tree construct, const std::vector<tree> &ar
     if (TREE_CODE(*loop) != OACC_LOOP)
       return true;
     for (tree scalar : Effects(*loop).changed())
-      if (reduces(*loop, scalar) && !POINTER_TYPE_P(TREE_TYPE(value_of(scalar))) &&
-          is_left_implicit(scalar, construct, around) && !is_queued_scratch(construct, scalar) &&
+      if (reduces(*loop, scalar) && needs_map(scalar, construct, around) &&
           std::none_of(inside.begin(), inside.end(), [&](tree clauses) { return find_private(clauses, scalar); }))
         map_scalar(&OMP_CLAUSES(construct), scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
     if (!is_parallel_loop(*loop)) {
@@ -226,9 +243,11 @@ static void map_totals_in(tree code, tree construct, const std::vector<tree> &ar
   });
 }
 
-void map_loop_totals(tree construct, const std::vector<tree> &around) {
-  if (TREE_CODE(construct) == OACC_SERIAL || omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_ASYNC))
-    map_totals_in(OMP_BODY(construct), construct, around, {});
+void map_totals(tree construct, const std::vector<tree> &around) {
+  for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && is_cxx_reference(OMP_CLAUSE_DECL(clause)))
+      map_scalar(&OMP_CLAUSES(construct), OMP_CLAUSE_DECL(clause), GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
+  map_totals_in(OMP_BODY(construct), construct, around, {});
 }
 
 } // namespace kernels

@@ -20,9 +20,8 @@ void add_implicit_reductions(tree construct);
 // Keeps it private, unless a data clause names it. `around` are the clauses of the enclosing data constructs.
 void privatise_inner_totals(tree construct, const std::vector<tree> &around);
 
-// Maps the scalars that the outermost loops of a `parallel` or `serial` construct reduce. GCC loses them in `serial`,
-// and in `parallel` it maps them too late for the survey to learn that a queue holds them.
-void map_loop_totals(tree construct, const std::vector<tree> &around);
+// Maps what a `parallel` or `serial` construct and its outermost loops reduce, where GCC's own clause would not do.
+void map_totals(tree construct, const std::vector<tree> &around);
 
 } // namespace kernels
 } // namespace gpuld

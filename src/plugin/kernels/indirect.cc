@@ -31,7 +31,7 @@ static tree variable_behind(tree pointer) {
   return DECL_P(variable) && !DECL_ARTIFICIAL(variable) ? variable : NULL_TREE;
 }
 
-// The variable, if the node is such a pointer, or such a C++ name. GCC itself reduces captures and members of `this`.
+// The variable, if the node is such a pointer, or such a C++ name. A lambda's capture needs no binding.
 static tree indirect_scalar_of(tree node) {
   if (lang_GNU_Fortran())
     return variable_behind(node);

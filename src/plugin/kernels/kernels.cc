@@ -148,7 +148,7 @@ static void complete_clauses(const Found &found) {
     add_implicit_reductions(construct);
     privatise_inner_totals(construct, found.around);
   }
-  map_loop_totals(construct, found.around);
+  map_totals(construct, found.around);
 }
 
 static std::vector<Found> current_constructs() {

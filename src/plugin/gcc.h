@@ -61,14 +61,29 @@ inline bool is_descriptor(tree object) {
   return TREE_CODE(TREE_TYPE(object)) == RECORD_TYPE && lang_hooks.decls.omp_array_data(object, true);
 }
 
+inline bool is_number(tree type) {
+  return INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type);
+}
+
+// Keeps the variable that the place is a part of in memory.
+inline tree take_address_of(tree place) {
+  if (DECL_P(get_base_address(place)))
+    TREE_ADDRESSABLE(get_base_address(place)) = 1;
+  return build_fold_addr_expr(place);
+}
+
 inline bool is_map(tree clause, gomp_map_kind kind) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_MAP_KIND(clause) == kind;
+}
+
+inline bool is_clause(tree node, omp_clause_code code, tree item) {
+  return TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) == code && OMP_CLAUSE_DECL(node) == item;
 }
 
 // The clause of this kind that names the item, or null.
 inline tree find_item(tree clauses, omp_clause_code code, tree item) {
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if (OMP_CLAUSE_CODE(clause) == code && OMP_CLAUSE_DECL(clause) == item)
+    if (is_clause(clause, code, item))
       return clause;
   return NULL_TREE;
 }

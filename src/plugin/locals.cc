@@ -17,7 +17,7 @@ static bool is_plain_scalar(tree variable) {
       has_attribute(variable, "omp declare target"))
     return false;
   tree type = TREE_TYPE(variable);
-  return INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type) || (TREE_CODE(type) == POINTER_TYPE && !lang_GNU_Fortran());
+  return is_number(type) || (TREE_CODE(type) == POINTER_TYPE && !lang_GNU_Fortran());
 }
 
 static void remove_named(Variables &variables, tree clauses) {

@@ -91,9 +91,7 @@ static bool attach_row(tree clause, gomp_map_kind action, Scope &scope) {
   if (next && follows_section(next))
     OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
   tree start = fold_convert(sizetype, unshare_expr(TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0)));
-  if (DECL_P(get_base_address(row)))
-    TREE_ADDRESSABLE(get_base_address(row)) = 1;
-  add_follower(clause, action, object_at(scope.define("row", build_fold_addr_expr(unshare_expr(row))), ptr_type_node),
+  add_follower(clause, action, object_at(scope.define("row", take_address_of(unshare_expr(row))), ptr_type_node),
                fold_build2(MINUS_EXPR, sizetype, start, fold_convert(sizetype, unshare_expr(row))));
   unit.origins.insert({keep(OMP_CLAUSE_CHAIN(clause)), {"", true}});
   return true;

@@ -255,8 +255,7 @@ static void rewrite(const Place &place, const Reduction &reduction, tree *node) 
 
 static bool is_supported(tree node, const Reduction &reduction) {
   tree type = reduction.element;
-  if (reduction.variable && reduction.code != ERROR_MARK &&
-      (INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type) || VOID_TYPE_P(type)))
+  if (reduction.variable && reduction.code != ERROR_MARK && (is_number(type) || VOID_TYPE_P(type)))
     return true;
   error_at(EXPR_LOCATION(node), "a reduction needs a variable whose elements are numbers, and a built-in operator");
   return false;

@@ -112,11 +112,16 @@ Range range_of_variable(tree variable, gomp_map_kind kind) {
   return range;
 }
 
-bool is_mapped_by(tree clauses, tree variable) {
+static bool names(tree clauses, tree variable) {
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && mentions(OMP_CLAUSE_DECL(clause), variable))
       return true;
   return false;
+}
+
+bool is_in_data_clause(tree variable, tree construct, const std::vector<tree> &around) {
+  return names(OMP_CLAUSES(construct), variable) ||
+         std::any_of(around.begin(), around.end(), [&](tree clauses) { return names(clauses, variable); });
 }
 
 static bool is_array_or_structure(tree variable) {
@@ -147,8 +152,7 @@ std::vector<Range> implicit_ranges(const Region &region, tree code, const std::v
                       ? !region.clause(OMP_CLAUSE_DEFAULT)
                       : region.resident.count(variable) && !POINTER_TYPE_P(TREE_TYPE(value_of(variable)));
     if (!wanted || own.count(variable) || is_declared(variable) || has_attribute(variable, "oacc declare target") ||
-        is_mapped_by(OMP_CLAUSES(region.construct), variable) ||
-        std::any_of(named.begin(), named.end(), [&](tree clauses) { return is_mapped_by(clauses, variable); }))
+        is_in_data_clause(variable, region.construct, named))
       continue;
     Range range = range_of_variable(variable, GOMP_MAP_TOFROM);
     if (range.address)
@@ -164,10 +168,8 @@ std::vector<Range> explicit_ranges(const Region &region) {
         !is_map(clause, GOMP_MAP_TOFROM))
       continue;
     tree object = unshare_expr(OMP_CLAUSE_DECL(clause)), size = OMP_CLAUSE_SIZE(clause);
-    if (DECL_P(get_base_address(object)))
-      TREE_ADDRESSABLE(get_base_address(object)) = 1;
-    ranges.push_back({build_fold_addr_expr(object), unshare_expr(size ? size : TYPE_SIZE_UNIT(TREE_TYPE(object))), "",
-                      GOMP_MAP_ALLOC});
+    ranges.push_back(
+        {take_address_of(object), unshare_expr(size ? size : TYPE_SIZE_UNIT(TREE_TYPE(object))), "", GOMP_MAP_ALLOC});
   }
   return ranges;
 }

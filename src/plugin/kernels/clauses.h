@@ -10,8 +10,8 @@ namespace kernels {
 // A copy of the region's clauses of this kind, added to a list.
 void copy_clauses(const Region &region, omp_clause_code code, tree *clauses);
 
-// Whether a data clause of the list names the variable, or a part of it.
-bool is_mapped_by(tree clauses, tree variable);
+// Whether the construct, or one around it, maps the variable or a part of it.
+bool is_in_data_clause(tree variable, tree construct, const std::vector<tree> &around);
 
 // Maps the scalar, unless the list already does.
 void map_scalar(tree *clauses, tree scalar, gomp_map_kind kind, location_t location);

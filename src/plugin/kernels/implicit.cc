@@ -2,6 +2,7 @@
 // keep the shape of the source, so updates are looked for in a tidied copy of each loop.
 #include "plugin/kernels/implicit.h"
 
+#include "plugin/arrays/trees.h"
 #include "plugin/declared.h"
 #include "plugin/kernels/clauses.h"
 #include "plugin/kernels/liveness.h"
@@ -200,13 +201,10 @@ void privatise_inner_totals(tree construct, const std::vector<tree> &around) {
   }
 }
 
-static bool is_queued(tree construct) {
-  return omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_ASYNC);
-}
-
 // A queue would copy such a total back for nothing, perhaps after the function has returned.
 static bool is_queued_scratch(tree construct, tree scalar) {
-  return TREE_CODE(construct) == OACC_SERIAL && is_queued(construct) && is_local(scalar) && !TREE_ADDRESSABLE(scalar) &&
+  return TREE_CODE(construct) == OACC_SERIAL && has_clause(construct, OMP_CLAUSE_ASYNC) && is_local(scalar) &&
+         !TREE_ADDRESSABLE(scalar) &&
          !Liveness(DECL_SAVED_TREE(current_function_decl), {scalar}).is_live_after(construct, scalar);
 }
 
@@ -221,8 +219,8 @@ static bool needs_map(tree scalar, tree construct, const std::vector<tree> &arou
     return false;
   if (is_cxx_reference(scalar))
     return is_left_implicit(scalar, construct, {});
-  return (TREE_CODE(construct) == OACC_SERIAL || is_queued(construct)) && is_left_implicit(scalar, construct, around) &&
-         !is_queued_scratch(construct, scalar);
+  return (TREE_CODE(construct) == OACC_SERIAL || has_clause(construct, OMP_CLAUSE_ASYNC)) &&
+         is_left_implicit(scalar, construct, around) && !is_queued_scratch(construct, scalar);
 }
 
 // `inside` are the clauses of the sequential loops around the code.

@@ -18,10 +18,6 @@
 namespace gpuld {
 namespace kernels {
 
-static bool is_number(tree type) {
-  return INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type);
-}
-
 // For Fortran's `p` or `*p`, if that points to a number: the variable `p`.
 static tree variable_behind(tree pointer) {
   if ((!INDIRECT_REF_P(pointer) && !VAR_P(pointer) && TREE_CODE(pointer) != PARM_DECL) ||
@@ -42,10 +38,6 @@ static tree indirect_scalar_of(tree node) {
 
 static tree is_set(tree pointer) {
   return build2(NE_EXPR, boolean_type_node, unshare_expr(pointer), build_zero_cst(TREE_TYPE(pointer)));
-}
-
-static bool is_clause(tree node, omp_clause_code code, tree variable) {
-  return TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) == code && OMP_CLAUSE_DECL(node) == variable;
 }
 
 // gfortran puts an allocation before each assignment to an allocatable, which does nothing if it is allocated.
@@ -127,9 +119,7 @@ static bool is_serial_allocatable(tree construct, tree variable) {
 
 static bool is_unmapped_pointer(tree construct, tree variable, const std::vector<tree> &around) {
   return TREE_CODE(construct) != OACC_KERNELS && lang_hooks.decls.omp_is_allocatable_or_ptr(variable) &&
-         !is_scalar_allocatable(variable) && !is_declared(variable) &&
-         !is_mapped_by(OMP_CLAUSES(construct), variable) &&
-         std::none_of(around.begin(), around.end(), [&](tree clauses) { return is_mapped_by(clauses, variable); });
+         !is_scalar_allocatable(variable) && !is_declared(variable) && !is_in_data_clause(variable, construct, around);
 }
 
 static tree address_of_spare(tree pointer_type) {
@@ -144,9 +134,7 @@ static tree host_address(tree use) {
     tree object = unshare_expr(DECL_VALUE_EXPR(use));
     if (TREE_CODE(object) == COMPONENT_REF && DECL_BIT_FIELD_TYPE(TREE_OPERAND(object, 1)))
       error_at(input_location, "the bit-field %qD cannot be the total of a reduction", use);
-    if (DECL_P(get_base_address(object)))
-      TREE_ADDRESSABLE(get_base_address(object)) = 1;
-    return build_fold_addr_expr(object);
+    return take_address_of(object);
   }
   tree exists = is_set(use);
   if (!DECL_P(use))

@@ -31,7 +31,7 @@ tree sequence(const Statements &statements) {
 }
 
 static bool is_scalar_type(tree type) {
-  return INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type) || TREE_CODE(type) == POINTER_TYPE;
+  return is_number(type) || TREE_CODE(type) == POINTER_TYPE;
 }
 
 static const char AS_DUMMY[] = "gpuld dummy";
@@ -83,8 +83,7 @@ bool declares(tree code, tree variable) {
 void replace_scalar(tree *root, tree scalar, tree value) {
   each_node(root, [&](tree *node) {
     tree type = TREE_TYPE(value);
-    if (TREE_CODE(*node) == OMP_CLAUSE && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_REDUCTION &&
-        OMP_CLAUSE_DECL(*node) == scalar && DECL_P(value)) {
+    if (is_clause(*node, OMP_CLAUSE_REDUCTION, scalar) && DECL_P(value)) {
       OMP_CLAUSE_DECL(*node) = value; // a clause names a reference, not its value
       return true;
     }

@@ -270,6 +270,16 @@ IN_CXX = checks(
       EXPECT(point.y, 60002);
     }
 
+    CHECK(a_bit_field_in_a_loop_of_serial) {
+      struct { int low : 5, high : 20; } bits{1, 2};
+      auto [low, high] = bits;
+      #pragma acc serial
+      #pragma acc loop reduction(+:high)
+      for (int i = 0; i < 100; i++) high += i;
+      EXPECT(low, 1);
+      EXPECT(high, 4952);
+    }
+
     CHECK(a_member_of_an_anonymous_union) {
       union { double x; long bits; };
       x = 1;
@@ -294,10 +304,11 @@ def test_a_total_is_not_allocated_in_its_region(device):
     assert "`v` cannot be allocated" in message
 
 
-def test_a_bit_field_is_refused(tmp_path):
+@pytest.mark.parametrize("directive", ["parallel loop", "serial\n#pragma acc loop"])
+def test_a_bit_field_is_refused(tmp_path, directive):
     (tmp_path / "a.cpp").write_text(
         "struct Bits { int low : 5, high : 20; };\nvoid f(Bits &bits) {\nauto &[low, high] = bits;\n"
-        "#pragma acc parallel loop reduction(+:high)\nfor (int i = 0; i < 9; i++) high += i;\n}"
+        f"#pragma acc {directive} reduction(+:high)\nfor (int i = 0; i < 9; i++) high += i;\n}}"
     )
     assert "cannot be the total of a reduction" in shell("gpuld-c++ -acc -c a.cpp", tmp_path, check=False).stderr
 

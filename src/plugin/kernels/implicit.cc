@@ -215,7 +215,7 @@ static bool is_cxx_reference(tree scalar) {
 // GCC loses a loop's total in `serial`. In a queued `parallel` it maps it too late for the survey to see. For a C++
 // reference it maps the address, or gives the gangs no common total.
 static bool needs_map(tree scalar, tree construct, const std::vector<tree> &around) {
-  if (POINTER_TYPE_P(TREE_TYPE(value_of(scalar))))
+  if (POINTER_TYPE_P(TREE_TYPE(value_of(scalar))) || is_bit_field_name(scalar))
     return false;
   if (is_cxx_reference(scalar))
     return is_left_implicit(scalar, construct, {});

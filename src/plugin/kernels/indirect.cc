@@ -107,8 +107,12 @@ static bool is_total(tree construct, tree variable, tree reference) {
   return is_implicit_total(trial, reference);
 }
 
-// On one thread GCC can reduce an allocatable, and the code may allocate it for its own use.
-static bool is_serial_allocatable(tree construct, tree variable) {
+// On one thread GCC can reduce an allocatable, which the code may allocate for its own use. It updates a bit-field in
+// place, unless the construct has a copy of its own or a reference leads there.
+static bool is_left_to_gcc(tree construct, tree variable) {
+  if (is_bit_field_name(variable))
+    return TREE_CODE(construct) == OACC_SERIAL && !find_item(OMP_CLAUSES(construct), OMP_CLAUSE_REDUCTION, variable) &&
+           DECL_P(get_base_address(DECL_VALUE_EXPR(variable)));
   auto is_independent = [](tree node) {
     return TREE_CODE(node) == OACC_LOOP && has_clause(node, OMP_CLAUSE_INDEPENDENT);
   };
@@ -131,10 +135,9 @@ static tree address_of_spare(tree pointer_type) {
 
 static tree host_address(tree use) {
   if (!lang_GNU_Fortran()) {
-    tree object = unshare_expr(DECL_VALUE_EXPR(use));
-    if (TREE_CODE(object) == COMPONENT_REF && DECL_BIT_FIELD_TYPE(TREE_OPERAND(object, 1)))
+    if (is_bit_field_name(use))
       error_at(input_location, "the bit-field %qD cannot be the total of a reduction", use);
-    return take_address_of(object);
+    return take_address_of(unshare_expr(DECL_VALUE_EXPR(use)));
   }
   tree exists = is_set(use);
   if (!DECL_P(use))
@@ -175,7 +178,7 @@ void bind_indirect_scalars() {
       return false;
     });
     for (const auto &use : uses)
-      if (is_steady(construct, use.first) && !is_serial_allocatable(construct, use.first))
+      if (is_steady(construct, use.first) && !is_left_to_gcc(construct, use.first))
         bind(slot, construct, use.second, around);
   });
 }

@@ -136,6 +136,11 @@ bool is_field(tree reference, const char *name) {
          id_equal(DECL_NAME(TREE_OPERAND(reference, 1)), name);
 }
 
+bool is_bit_field_name(tree variable) {
+  tree object = VAR_P(variable) && DECL_HAS_VALUE_EXPR_P(variable) ? DECL_VALUE_EXPR(variable) : NULL_TREE;
+  return object && TREE_CODE(object) == COMPONENT_REF && DECL_BIT_FIELD_TYPE(TREE_OPERAND(object, 1));
+}
+
 bool is_class_data(tree reference) {
   return lang_GNU_Fortran() && is_field(reference, "_data");
 }

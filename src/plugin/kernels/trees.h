@@ -68,8 +68,9 @@ bool is_generated(tree variable, const char *stem);
 // The descriptor that this expression is a part of, or null.
 tree descriptor_around(tree reference);
 bool is_field(tree reference, const char *name);
-bool is_class_data(tree reference); // the pointer from a `class` variable to its object
-tree jump_target(tree statement);   // of a `goto`
+bool is_bit_field_name(tree variable); // a structured binding to one, say
+bool is_class_data(tree reference);    // the pointer from a `class` variable to its object
+tree jump_target(tree statement);      // of a `goto`
 tree label_of(tree statement);
 bool is_empty(tree statement);
 // A node that C++ puts around a statement, and that changes nothing unless the statement has destructors to run.

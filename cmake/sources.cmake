@@ -9,7 +9,7 @@ endfunction()
 
 keep_sources(src/plugin plugin PATTERN *.cc PATTERN *.h PATTERN *.def)
 keep_sources(src/format format PATTERN *.h PATTERN *.def)
-keep_sources(include modules PATTERN *.f90)
+keep_sources(src/fortran modules PATTERN *.f90)
 
 get_target_property(sources gpuld_plugin SOURCES)
 set(listed "")

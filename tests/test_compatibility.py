@@ -12,7 +12,7 @@ from support import PREFIX, Project, shell
 
 ROOT = abi.ROOT
 PLUGIN_SOURCES = "src/plugin src/format/*.h"
-DRIVER_SOURCES = "src/base src/driver src/format src/shim include"
+DRIVER_SOURCES = "src/base src/tool src/driver src/format src/fortran src/shim include"
 
 SOURCES = {
     "base.c": """

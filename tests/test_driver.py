@@ -93,7 +93,7 @@ def test_fortran_io_in_device_code_is_named(sh, tmp_path):
 
 
 def test_manual_lists_every_nvidia_flag():
-    table = (ROOT / "src/driver/flags.c").read_text().split("flag_table[]")[1].split("/* GCC:")[0]
+    table = (ROOT / "src/driver/command/flags.c").read_text().split("flag_table[]")[1].split("/* GCC:")[0]
     flags = {flag for names in re.findall(r'^ +\{"([^"]+)"', table, re.MULTILINE) for flag in names.split()}
     documented = set(re.findall(r"`(-[-+\w]+?)(?:NN)?[`=\[ ]", (ROOT / "docs/nvhpc.md").read_text()))
     assert len(flags) > 50

@@ -2,8 +2,8 @@
 #ifndef GPULD_CLI_BINARY_H
 #define GPULD_CLI_BINARY_H
 
-#include "driver/pool.h"
 #include "format/dynamic.h"
+#include "tool/pool.h"
 
 /* Every library that gpuld linked calls this, and the runtime defines it. */
 #define GPULD_ENTRY "gpuld_library_load"

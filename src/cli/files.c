@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "cli/bounds.h"
-#include "driver/path.h"
 #include "format/zip.h"
+#include "tool/path.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

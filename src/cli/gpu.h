@@ -2,7 +2,7 @@
 #ifndef GPULD_CLI_GPU_H
 #define GPULD_CLI_GPU_H
 
-#include "cli/arguments.h"
+#include "cli/commands/arguments.h"
 
 /* CUDA 11 brought PTX 7, CUDA 12 brought PTX 8, and so on. */
 #define CUDA_MAJOR_AHEAD_OF_PTX 4

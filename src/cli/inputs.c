@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "cli/bounds.h"
 #include "cli/running.h"
-#include "driver/path.h"
 #include "format/zip.h"
+#include "tool/path.h"
 
 #include <dirent.h>
 #include <sys/stat.h>

@@ -6,7 +6,7 @@
 #ifndef GPULD_CLI_INPUTS_H
 #define GPULD_CLI_INPUTS_H
 
-#include "cli/arguments.h"
+#include "cli/commands/arguments.h"
 
 struct inputs {
   struct files files;

@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 #define LOADING_OPTIONS "--arch --pid --local --global --library-path --preload "
 #define LOADING_HELP                                                                                                   \

@@ -2,7 +2,7 @@
 
 #include "cli/bounds.h"
 #include "cli/search.h"
-#include "driver/path.h"
+#include "tool/path.h"
 
 static const char *const host_libraries[] = {"libm.so.6", "libc.so.6"};
 

@@ -3,7 +3,7 @@
 #ifndef GPULD_CLI_OUTPUT_H
 #define GPULD_CLI_OUTPUT_H
 
-#include "driver/pool.h"
+#include "tool/pool.h"
 
 enum exit_status { STATUS_CLEAN, STATUS_FAULT, STATUS_TROUBLE };
 enum colour { COLOUR_NONE, COLOUR_RED, COLOUR_YELLOW, COLOUR_GREEN };

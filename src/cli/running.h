@@ -2,7 +2,7 @@
 #ifndef GPULD_CLI_RUNNING_H
 #define GPULD_CLI_RUNNING_H
 
-#include "driver/pool.h"
+#include "tool/pool.h"
 
 struct running {
   const char *program;                /* null when its file is gone */

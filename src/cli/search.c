@@ -1,8 +1,8 @@
 #include "cli/search.h"
 
 #include "base/file.h"
-#include "driver/path.h"
 #include "format/loader_cache.h"
+#include "tool/path.h"
 
 #include <ctype.h>
 #include <sys/auxv.h>

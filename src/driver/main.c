@@ -1,9 +1,9 @@
 /* gpuld-cc, gpuld-c++ and gpuld-fortran. They differ only in COMPILER, the GCC driver that they stand in for. */
-#include "driver/compile.h"
-#include "driver/link.h"
-#include "driver/path.h"
-#include "driver/process.h"
-#include "driver/scratch.h"
+#include "driver/compile/compile.h"
+#include "driver/link/link.h"
+#include "tool/path.h"
+#include "tool/process.h"
+#include "tool/scratch.h"
 
 static size_t count_operands(const struct options *options, enum operand_kind kind) {
   size_t count = 0;

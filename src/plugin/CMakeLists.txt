@@ -7,14 +7,8 @@ if(NOT EXISTS "${gcc_plugin_folder}/include/gcc-plugin.h")
                       "(Debian, Ubuntu) or gcc-plugin-devel (Fedora).")
 endif()
 
-add_library(gpuld_plugin MODULE
-  allocatables.cc arguments.cc callees.cc calls.cc commons.cc constants.cc declared.cc descriptors.cc generic.cc
-  hidden.cc hints.cc kernel.cc locals.cc loops.cc members.cc notes.cc order.cc origins.cc plugin.cc pointees.cc
-  pragmas.cc records.cc reductions.cc returns.cc sites.cc structures.cc trips.cc unit.cc
-  arrays/privates.cc arrays/reductions.cc arrays/trees.cc arrays/uses.cc
-  openmp/additions.cc openmp/atomics.cc openmp/clauses.cc openmp/flat.cc openmp/flavours.cc openmp/host_teams.cc
-  openmp/nest.cc)
-add_subdirectory(kernels)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(gpuld_plugin MODULE ${sources})
 # Reading GCC's headers costs more than compiling any one of these files, so they are compiled together, and their
 # static names must differ.
 set_target_properties(gpuld_plugin PROPERTIES

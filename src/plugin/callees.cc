@@ -3,7 +3,7 @@
 // device code still calls after early inlining counts as `routine seq`, and takes the constants that it reads along.
 #include "plugin/callees.h"
 
-#include "plugin/constants.h"
+#include "plugin/data/constants.h"
 #include "plugin/loops.h"
 
 namespace gpuld {

@@ -2,7 +2,7 @@
 // them. An inline function may still become local, since every file that calls it has a copy.
 #include "plugin/hidden.h"
 
-#include "plugin/gcc.h"
+#include "plugin/gcc/gcc.h"
 
 namespace gpuld {
 

@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_LOOPS_H
 #define GPULD_PLUGIN_LOOPS_H
 
-#include "plugin/unit.h"
+#include "plugin/model/unit.h"
 
 namespace gpuld {
 

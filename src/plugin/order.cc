@@ -3,7 +3,7 @@
 // iterations, and a run that crosses the end of a row gets indices beyond the loops' limits.
 #include "plugin/order.h"
 
-#include "plugin/arrays/trees.h"
+#include "plugin/gcc/places.h"
 
 namespace gpuld {
 

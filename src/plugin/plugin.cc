@@ -17,22 +17,22 @@
 // -fplugin-arg-gpuld-common=LIST of the common blocks under `declare`,
 // -fplugin-arg-gpuld-source=FILE, the user's name for the Fortran source,
 // -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
-#include "plugin/unit.h"
+#include "plugin/model/unit.h"
 
 #include "plugin/callees.h"
-#include "plugin/calls.h"
-#include "plugin/commons.h"
-#include "plugin/declared.h"
-#include "plugin/descriptors.h"
+#include "plugin/data/commons.h"
+#include "plugin/data/declared.h"
+#include "plugin/data/descriptors.h"
+#include "plugin/data/members.h"
+#include "plugin/data/sites.h"
 #include "plugin/generic.h"
 #include "plugin/hidden.h"
-#include "plugin/kernel.h"
-#include "plugin/kernels/report.h"
-#include "plugin/members.h"
+#include "plugin/lower/calls.h"
+#include "plugin/lower/kernel.h"
+#include "plugin/model/report.h"
 #include "plugin/openmp/openmp.h"
 #include "plugin/pragmas.h"
-#include "plugin/sites.h"
-#include "plugin/writers.h"
+#include "plugin/print/writers.h"
 
 #include "plugin-version.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_PRAGMAS_H
 #define GPULD_PLUGIN_PRAGMAS_H
 
-#include "plugin/gcc.h"
+#include "plugin/gcc/gcc.h"
 
 namespace gpuld {
 

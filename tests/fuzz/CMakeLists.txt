@@ -19,5 +19,5 @@ file(GLOB prepass CONFIGURE_DEPENDS ${src}/driver/prepass/*.c)
 list(FILTER prepass EXCLUDE REGEX "/prepass[^/]*$")
 
 add_executable(fuzz
-  fuzz.c elf.c fatbin.c linking.c manifest.c prepass.c ptx.c ${linker} ${prepass} ${src}/driver/pool.c)
+  fuzz.c elf.c fatbin.c linking.c manifest.c prepass.c ptx.c ${linker} ${prepass} ${src}/tool/pool.c)
 target_link_libraries(fuzz PRIVATE gpuld_host_format)

@@ -3,7 +3,7 @@
 #ifndef GPULD_DRIVER_PREPASS_DIRECTIVE_H
 #define GPULD_DRIVER_PREPASS_DIRECTIVE_H
 
-#include "driver/pool.h"
+#include "tool/pool.h"
 
 struct clause {
   const char *name;      /* in lower case for Fortran; null once removed */

@@ -2,7 +2,7 @@
 #ifndef GPULD_DRIVER_PREPASS_LINES_H
 #define GPULD_DRIVER_PREPASS_LINES_H
 
-#include "driver/pool.h"
+#include "tool/pool.h"
 
 struct lines {
   struct view rest;

@@ -1,10 +1,10 @@
 #include "driver/prepass/prepass.h"
 
 #include "base/file.h"
-#include "driver/path.h"
 #include "driver/prepass/scan.h"
-#include "driver/process.h"
-#include "driver/scratch.h"
+#include "tool/path.h"
+#include "tool/process.h"
+#include "tool/scratch.h"
 
 bool prepass_has_flag(const struct prepass *prepass, const char *names) {
   VECTOR_EACH (const char *, word, &prepass->command)

@@ -4,7 +4,7 @@
 #ifndef GPULD_DRIVER_PREPASS_PREPASS_H
 #define GPULD_DRIVER_PREPASS_PREPASS_H
 
-#include "driver/options.h"
+#include "driver/command/options.h"
 
 struct copy {
   const char *path, *original;

@@ -1,11 +1,11 @@
 /* A Fortran source is several files: gfortran reads those of `include` lines itself, after the preprocessor. Each file
  * that must change gets a copy, and so does each one that leads to it. */
 #include "base/file.h"
-#include "driver/path.h"
 #include "driver/prepass/lines.h"
 #include "driver/prepass/prepass.h"
 #include "driver/prepass/scan.h"
-#include "driver/scratch.h"
+#include "tool/path.h"
+#include "tool/scratch.h"
 
 enum { INCLUDE_DEPTH_LIMIT = 32 };
 

@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_KERNELS_COLLAPSE_H
 #define GPULD_PLUGIN_KERNELS_COLLAPSE_H
 
-#include "plugin/kernels/scalars.h"
+#include "plugin/analysis/scalars.h"
 
 namespace gpuld {
 namespace kernels {

@@ -12,19 +12,19 @@
 // The regions of a function take each step together, since liveness is worked out for the whole function.
 #include "plugin/kernels/kernels.h"
 
-#include "plugin/kernels/arrays.h"
-#include "plugin/kernels/bounds.h"
-#include "plugin/kernels/counted.h"
-#include "plugin/kernels/implicit.h"
-#include "plugin/kernels/indirect.h"
+#include "plugin/analysis/survey.h"
+#include "plugin/data/bounds.h"
+#include "plugin/data/implicit.h"
+#include "plugin/data/indirect.h"
 #include "plugin/kernels/nests.h"
 #include "plugin/kernels/placement.h"
-#include "plugin/kernels/report.h"
 #include "plugin/kernels/schedule.h"
 #include "plugin/kernels/split.h"
-#include "plugin/kernels/survey.h"
-#include "plugin/kernels/temporaries.h"
-#include "plugin/kernels/tidy.h"
+#include "plugin/model/report.h"
+#include "plugin/read/array_syntax.h"
+#include "plugin/read/counted.h"
+#include "plugin/read/temporaries.h"
+#include "plugin/read/tidy.h"
 
 namespace gpuld {
 namespace kernels {

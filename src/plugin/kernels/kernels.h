@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_KERNELS_KERNELS_H
 #define GPULD_PLUGIN_KERNELS_KERNELS_H
 
-#include "plugin/gcc.h"
+#include "plugin/gcc/gcc.h"
 
 namespace gpuld {
 namespace kernels {

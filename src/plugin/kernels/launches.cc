@@ -1,8 +1,8 @@
 // The host never reads a scalar that queued work has yet to copy back: a launch that assigns one is waited for.
 #include "plugin/kernels/launches.h"
 
-#include "plugin/kernels/clauses.h"
-#include "plugin/kernels/report.h"
+#include "plugin/data/clauses.h"
+#include "plugin/model/report.h"
 
 namespace gpuld {
 namespace kernels {

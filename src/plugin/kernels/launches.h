@@ -2,8 +2,8 @@
 #ifndef GPULD_PLUGIN_KERNELS_LAUNCHES_H
 #define GPULD_PLUGIN_KERNELS_LAUNCHES_H
 
-#include "plugin/kernels/liveness.h"
-#include "plugin/kernels/region.h"
+#include "plugin/analysis/liveness.h"
+#include "plugin/model/region.h"
 
 namespace gpuld {
 namespace kernels {

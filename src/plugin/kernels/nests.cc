@@ -4,8 +4,8 @@
 #include "plugin/kernels/nests.h"
 
 #include "plugin/kernels/collapse.h"
-#include "plugin/kernels/counted.h"
-#include "plugin/kernels/report.h"
+#include "plugin/model/report.h"
+#include "plugin/read/counted.h"
 
 namespace gpuld {
 namespace kernels {

@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_KERNELS_NESTS_H
 #define GPULD_PLUGIN_KERNELS_NESTS_H
 
-#include "plugin/kernels/trees.h"
+#include "plugin/gcc/trees.h"
 
 namespace gpuld {
 namespace kernels {

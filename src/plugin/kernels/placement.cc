@@ -3,9 +3,9 @@
 // on the host: a kernel gets it as firstprivate, and copies it back only if it assigns to it.
 #include "plugin/kernels/placement.h"
 
-#include "plugin/declared.h"
-#include "plugin/kernels/aliases.h"
-#include "plugin/kernels/survey.h"
+#include "plugin/analysis/aliases.h"
+#include "plugin/analysis/survey.h"
+#include "plugin/data/declared.h"
 
 namespace gpuld {
 namespace kernels {

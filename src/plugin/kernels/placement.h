@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_KERNELS_PLACEMENT_H
 #define GPULD_PLUGIN_KERNELS_PLACEMENT_H
 
-#include "plugin/kernels/region.h"
+#include "plugin/model/region.h"
 
 namespace gpuld {
 namespace kernels {

@@ -3,14 +3,14 @@
 // innermost loop. It takes `gang`, and `vector` too unless a loop inside it is worth that level.
 #include "plugin/kernels/schedule.h"
 
-#include "plugin/kernels/aliases.h"
+#include "plugin/analysis/aliases.h"
+#include "plugin/analysis/dependence.h"
+#include "plugin/analysis/polynomial.h"
+#include "plugin/analysis/scalars.h"
 #include "plugin/kernels/collapse.h"
-#include "plugin/kernels/dependence.h"
 #include "plugin/kernels/placement.h"
-#include "plugin/kernels/polynomial.h"
-#include "plugin/kernels/report.h"
-#include "plugin/kernels/scalars.h"
 #include "plugin/loops.h"
+#include "plugin/model/report.h"
 
 namespace gpuld {
 namespace kernels {

@@ -5,10 +5,10 @@
 // opens it only if some data is absent, and then finishes before the host goes on.
 #include "plugin/kernels/split.h"
 
-#include "plugin/kernels/arrays.h"
-#include "plugin/kernels/clauses.h"
+#include "plugin/data/clauses.h"
 #include "plugin/kernels/launches.h"
 #include "plugin/kernels/placement.h"
+#include "plugin/read/array_syntax.h"
 
 namespace gpuld {
 namespace kernels {

@@ -1,8 +1,8 @@
 // The clauses that the user wrote on target constructs, noted while they still have their names.
 #include "plugin/openmp/openmp.h"
 
-#include "plugin/declared.h"
-#include "plugin/origins.h"
+#include "plugin/data/declared.h"
+#include "plugin/model/origins.h"
 #include "plugin/reductions.h"
 
 namespace gpuld {

@@ -6,7 +6,7 @@
 #ifndef GPULD_PLUGIN_OPENMP_OPENMP_H
 #define GPULD_PLUGIN_OPENMP_OPENMP_H
 
-#include "plugin/unit.h"
+#include "plugin/model/unit.h"
 
 namespace gpuld {
 

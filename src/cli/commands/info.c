@@ -1,0 +1,166 @@
+/* What this machine has for building and running, and how to get what it lacks. */
+#include "base/toolkit.h"
+#include "cli/commands/commands.h"
+#include "cli/runtimes.h"
+#include "cli/search.h"
+#include "device/device.h"
+#include "tool/toolchain.h"
+
+struct part {
+  const char *group, *name;
+  const char *found;      /* a path or a version; null when it is missing */
+  const char *note, *fix; /* each may be null */
+};
+
+struct survey {
+  VECTOR(struct part) parts;
+  VECTOR(struct device_properties) gpus;
+};
+
+/* With an error, the part is missing. The error's advice stands in for a `fix` that is null. */
+static void add_part(struct survey *survey, struct part part, struct error *error) {
+  struct words lines = error ? message_lines(error->message) : (struct words){0};
+  const char *own_fix = NULL;
+  VECTOR_EACH (const char *, line, &lines)
+    if (text_after(*line, "fix "))
+      own_fix = text_of_view(view_trim(view_of_string(text_after(*line, "fix "))));
+  if (error)
+    part = (struct part){part.group, part.name, NULL, lines.items[0], part.fix ? part.fix : own_fix};
+  else if (part.found)
+    part.fix = NULL;
+  POOL_PUSH(&survey->parts, part);
+  error_free(error);
+}
+
+static struct error *find_gpus(struct survey *survey) {
+  int count;
+  TRY(device_count(DEVICE_NVIDIA, &count));
+  for (int number = 0; number < count; number++) {
+    struct device_properties properties;
+    TRY(device_describe(DEVICE_NVIDIA, number, &properties));
+    POOL_PUSH(&survey->gpus, properties);
+  }
+  return NULL;
+}
+
+static void survey_running(struct survey *survey) {
+  const char *path;
+  struct error *error = toolchain_file(RUNTIME_FILE, &path);
+  add_part(survey, (struct part){.group = "running", .name = "runtime", .found = path}, error);
+  error = find_gpus(survey);
+  add_part(survey,
+           (struct part){"running", "driver", error ? NULL : survey->gpus.items[0].driver, NULL,
+                         "install NVIDIA's driver; until then, regions run on the host or with GPULD_DEVICE=emulated"},
+           error);
+}
+
+static void survey_building(struct survey *survey) {
+  static const struct {
+    const char *name;
+    enum tool tool;
+  } tools[] = {{"C", TOOL_C},
+               {"C++", TOOL_CXX},
+               {"Fortran", TOOL_FORTRAN},
+               {"offload", TOOL_OFFLOAD},
+               {"objcopy", TOOL_OBJCOPY}};
+  for (size_t i = 0; i < COUNT_OF(tools); i++) {
+    struct words command = {0};
+    struct error *error = toolchain_command(tools[i].tool, &command);
+    add_part(survey,
+             (struct part){.group = "building", .name = tools[i].name, .found = error ? NULL : command.items[0]},
+             error);
+  }
+  const char *path;
+  struct error *error = toolchain_file(PLUGIN_FILE, &path);
+  add_part(survey, (struct part){.group = "building", .name = "plugin", .found = path}, error);
+}
+
+static void survey_cuda(struct survey *survey) {
+  static const struct {
+    const char *name, *pattern, *fix;
+    enum toolkit_part part;
+  } parts[] = {
+      {"nvcc", "nvcc", "for .cu sources, install the CUDA toolkit or `pip install nvidia-cuda-nvcc`", TOOLKIT_PROGRAM},
+      {"cudart", "libcudart.so*", "for CUDA code, install the CUDA toolkit or `pip install nvidia-cuda-runtime`",
+       TOOLKIT_LIBRARY},
+      {"nvJitLink", "libnvJitLink.so.[0-9]*",
+       "for `gpuld ldd --link`, install the CUDA toolkit or `pip install nvidia-nvjitlink`", TOOLKIT_LIBRARY},
+  };
+  for (size_t i = 0; i < COUNT_OF(parts); i++) {
+    struct buffer path = {0};
+    struct error *error = toolkit_find(parts[i].part, parts[i].pattern, &path);
+    add_part(survey, (struct part){"cuda", parts[i].name, pool_keep(&path).data, NULL, parts[i].fix}, error);
+  }
+}
+
+/* Lists what ld.so would give for each usual name. Only libgomp is missed when it is not there. */
+static void survey_openmp(struct survey *survey) {
+  static const char *const names[] = {"libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so", "libnvomp.so"};
+  struct files files = files_new();
+  struct process process = {.files = &files, .environment = {.library_path = getenv("LD_LIBRARY_PATH")}};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    struct dependency dependency = {.name = names[i]};
+    struct opened found;
+    if (search_library(&process, NULL, &dependency, &found))
+      add_part(survey, (struct part){"openmp", names[i], found.path, runtime_describe(found.binary), NULL}, NULL);
+    else if (i == 0)
+      add_part(survey, (struct part){"openmp", names[i], NULL, dependency.trouble, "for host OpenMP, install libgomp1"},
+               NULL);
+  }
+}
+
+static void print_text(const struct survey *survey) {
+  const char *group = "";
+  print_line("gpuld " GPULD_VERSION);
+  VECTOR_EACH (struct part, part, &survey->parts) {
+    if (!text_is(group, part->group))
+      print_line("%s", group = part->group);
+    print(COLOUR_NONE, "  %-13s ", part->name);
+    print(part->found ? COLOUR_NONE : COLOUR_YELLOW, "%s", part->found ? part->found : "missing");
+    print_line("%s", part->note ? text_format(" (%s)", part->note) : "");
+    if (part->fix)
+      print_line("  %-13s fix: %s", "", part->fix);
+    for (size_t i = 0; text_is(part->name, "driver") && i < survey->gpus.count; i++) {
+      const struct device_properties *gpu = &survey->gpus.items[i];
+      print_line("  GPU %-9zu %s, sm_%u, %s", i, gpu->name, gpu->sm, text_size(gpu->memory));
+    }
+  }
+}
+
+static void print_json(const struct survey *survey) {
+  json_begin("info");
+  json_string("version", GPULD_VERSION);
+  json_array("gpus");
+  VECTOR_EACH (struct device_properties, gpu, &survey->gpus) {
+    json_object(NULL);
+    json_string("name", gpu->name);
+    json_string("architecture", text_format("sm_%u", gpu->sm));
+    json_number("memory", gpu->memory);
+    json_close();
+  }
+  json_close();
+  json_array("parts");
+  VECTOR_EACH (struct part, part, &survey->parts) {
+    json_object(NULL);
+    json_string("group", part->group);
+    json_string("name", part->name);
+    json_string("found", part->found);
+    json_string("note", part->note);
+    json_string("fix", part->fix);
+    json_close();
+  }
+  json_close();
+  json_end();
+}
+
+enum exit_status command_info(const struct arguments *arguments) {
+  if (arguments->files.count)
+    return print_error(error_new(ERROR_USAGE, "info takes no file"));
+  struct survey survey = {0};
+  survey_running(&survey);
+  survey_building(&survey);
+  survey_cuda(&survey);
+  survey_openmp(&survey);
+  (arguments->json ? print_json : print_text)(&survey);
+  return STATUS_CLEAN;
+}

@@ -1,0 +1,24 @@
+#include "driver/command/architecture.h"
+
+#include "base/view.h"
+
+static const struct architecture architectures[] = {
+    {70, 77, 70}, {75, 77, 75}, {80, 77, 80},  {86, 77, 80},  {87, 77, 80},
+    {89, 78, 80}, {90, 78, 80}, {100, 86, 80}, {120, 87, 80},
+};
+
+bool architecture_parse(const char *text, unsigned *sm) {
+  struct view digits = view_of_string(text);
+  uint64_t number = 0;
+  digits.size -= view_ends_with(digits, "a") || view_ends_with(digits, "f");
+  bool valid = view_to_number(digits, &number) && number >= 20 && number < 1000;
+  *sm = (unsigned)number;
+  return valid;
+}
+
+const struct architecture *architecture_for(unsigned sm) {
+  size_t i = COUNT_OF(architectures) - 1;
+  while (i && architectures[i].sm > sm)
+    i--;
+  return &architectures[i];
+}

@@ -1,0 +1,20 @@
+/* The GPUs that -gpu= can name. PTX for one of them runs on every later one. */
+#ifndef GPULD_DRIVER_COMMAND_ARCHITECTURE_H
+#define GPULD_DRIVER_COMMAND_ARCHITECTURE_H
+
+#include <stdbool.h>
+
+enum { DEFAULT_SM = 75 };
+
+struct architecture {
+  unsigned sm;
+  unsigned ptx_version; /* the oldest that has both this GPU and cvta.param; 77 is 7.7 */
+  unsigned gcc_sm;      /* the nearest that GCC generates code for */
+};
+
+/* Reads the "80" of cc80 or the "90a" of sm_90a. */
+bool architecture_parse(const char *text, unsigned *sm);
+/* The newest one whose code runs on that GPU, or else the oldest that gpuld supports. */
+const struct architecture *architecture_for(unsigned sm);
+
+#endif

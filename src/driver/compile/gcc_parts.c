@@ -1,0 +1,154 @@
+/* A part is a folder in the cache, named for the GCC and the sources. It is built under a lock, so that a parallel
+ * build makes it once, and appears by rename. */
+#include "driver/compile/gcc_parts.h"
+
+#include "base/cache_folder.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "tool/path.h"
+#include "tool/process.h"
+#include "tool/scratch.h"
+#include "tool/toolchain.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define SOURCES "share/gpuld/src"
+
+typedef struct error *builder(const struct gcc *gcc, const char *folder);
+
+static struct words sources_matching(const char *patterns) {
+  struct words each = {0}, sources = {0};
+  words_add_split(&each, patterns, ' ');
+  VECTOR_EACH (const char *, pattern, &each)
+    path_add_matches(&sources, toolchain_path(SOURCES), *pattern);
+  return sources;
+}
+
+static struct error *name_folder(const struct gcc *gcc, const char *part, const struct words *inputs,
+                                 const char **folder) {
+  if (!inputs->count)
+    return error_note(error_new(ERROR_USAGE, "%s is missing", toolchain_path(SOURCES)), "fix", "install gpuld again");
+  struct digest key = digest_bytes(view_of_string(gcc->identity));
+  VECTOR_EACH (const char *, input, inputs) {
+    struct view bytes;
+    TRY(file_map(*input, &bytes));
+    digest_add(&key, bytes);
+  }
+  struct buffer cache = {0};
+  struct error *error = cache_folder_open(&cache);
+  *folder = text_format("%s/gcc-%d-%s-%016" PRIx64, buffer_text(&cache), gcc->release, part, key.low);
+  buffer_free(&cache);
+  return error;
+}
+
+static struct error *build_unless_built(const struct gcc *gcc, builder *build, const char *folder) {
+  if (access(folder, F_OK) == 0)
+    return NULL;
+  const char *draft = text_format("%s.draft", folder);
+  TRY(folder_create(draft));
+  struct error *error = build(gcc, draft);
+  if (!error && rename(draft, folder))
+    error = error_from_errno("cannot make %s", folder);
+  rmdir(draft);
+  return error;
+}
+
+static struct error *find_part(const struct gcc *gcc, const char *part, const struct words *inputs, builder *build,
+                               const char **folder) {
+  TRY(name_folder(gcc, part, inputs, folder));
+  if (access(*folder, F_OK) == 0)
+    return NULL;
+  int lock = open(text_format("%s.lock", *folder), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  struct error *error = lock < 0 || flock(lock, LOCK_EX) ? error_from_errno("cannot lock %s", *folder)
+                                                         : build_unless_built(gcc, build, *folder);
+  if (lock >= 0)
+    close(lock);
+  return error;
+}
+
+static struct error *run_build(const struct gcc *gcc, const struct words *command) {
+  struct printed printed;
+  struct error *error = process_capture(command, &printed);
+  if (!error || !process_error_is_explained(error) || !printed.errors.size)
+    return error;
+  error_free(error);
+  process_show(&printed);
+  error = error_new(ERROR_UNSUPPORTED, "gpuld cannot be built for %s, which is GCC %d", gcc->path, gcc->release);
+  return error_note(error, "fix", "use the build of GCC %d that gpuld was built with", toolchain_own_release());
+}
+
+/* Where GCC keeps one of its own files, or the package to install. */
+static struct error *locate(const struct gcc *gcc, const char *query, const char *below, const char *package,
+                            const char **path) {
+  struct words command = {0};
+  struct printed printed;
+  WORDS_ADD(&command, gcc->path, query);
+  TRY(process_capture(&command, &printed));
+  *path = text_format("%.*s", (int)strcspn(printed.output.data, "\n"), printed.output.data);
+  if (**path == '/' && path_is_file(text_format("%s%s", *path, below)))
+    return NULL;
+  struct error *error =
+      error_new(ERROR_USAGE, "gpuld must build its plugin for %s, and a part of GCC is missing", gcc->path);
+  return error_note(error, "fix", "install %s", package);
+}
+
+/* Any of GCC's drivers can compile C++. Most of the time would go on GCC's headers, so they are precompiled. */
+static struct error *build_plugin(const struct gcc *gcc, const char *folder) {
+  const char *headers, *compiler;
+  struct words common = {0}, precompile = {0}, compile = {0}, offload = {0};
+  TRY(toolchain_command(TOOL_OFFLOAD, &offload));
+  TRY(locate(gcc, "-print-file-name=plugin", "/include/gcc-plugin.h",
+             text_format("gcc-%d-plugin-dev (Debian, Ubuntu) or gcc-plugin-devel (Fedora)", gcc->release), &headers));
+  TRY(locate(gcc, "-print-prog-name=cc1plus", "", text_format("g++-%d", gcc->release), &compiler));
+  warning_print("building the plugin for %s, which is done only once", gcc->path);
+  const char *header;
+  TRY(scratch_write("first.h", view_of_string("#include \"plugin/gcc/gcc.h\"\n"), &header));
+  WORDS_ADD(&common, gcc->path, "-std=gnu++14", "-fPIC", "-fno-rtti", "-fno-exceptions", "-fvisibility=hidden", "-w",
+            text_format("-DGPULD_VERSION=\"%s\"", GPULD_VERSION), "-I", toolchain_path(SOURCES), "-isystem",
+            text_format("%s/include", headers));
+  words_add_all(&precompile, &common);
+  WORDS_ADD(&precompile, "-c", "-x", "c++-header", header, "-o", text_format("%s.gch", header));
+  TRY(run_build(gcc, &precompile));
+  struct view listed;
+  TRY(file_map(toolchain_path(SOURCES "/plugin.list"), &listed));
+  struct words sources = sources_matching(text_of_view(listed));
+  words_add_all(&compile, &common);
+  words_add_all(&compile, &sources);
+  WORDS_ADD(&compile, "-include", header, "-shared", "-lstdc++", "-o", text_format("%s/gpuld.so", folder));
+  return run_build(gcc, &compile);
+}
+
+struct error *gcc_parts_plugin(const char **path) {
+  const struct gcc *gcc = toolchain_gcc();
+  if (!gcc->is_foreign)
+    return toolchain_file(PLUGIN_FILE, path);
+  const char *folder = "";
+  struct words inputs = sources_matching("*/*.cc */*.h */*/*.cc */*/*.h");
+  TRY(find_part(gcc, "plugin", &inputs, build_plugin, &folder));
+  *path = text_format("%s/gpuld.so", folder);
+  return NULL;
+}
+
+static struct error *build_modules(const struct gcc *gcc, const char *folder) {
+  struct words command = {0}, sources = sources_matching("modules/*.f90");
+  WORDS_ADD(&command, gcc->path, "-fopenacc", "-fsyntax-only", "-I", folder, "-I", toolchain_path("include"), "-J",
+            folder);
+  words_add_all(&command, &sources);
+  return run_build(gcc, &command);
+}
+
+struct error *gcc_parts_add_modules(struct words *command) {
+  const struct gcc *gcc = toolchain_gcc();
+  if (!gcc->is_foreign)
+    return NULL;
+  const char *folder = "";
+  struct words inputs = sources_matching("modules/*.f90");
+  if (inputs.count)
+    path_add_matches(&inputs, toolchain_path("include"), "*.h");
+  TRY(find_part(gcc, "modules", &inputs, build_modules, &folder));
+  WORDS_ADD(command, "-I", folder, "-fintrinsic-modules-path", folder);
+  return NULL;
+}

@@ -1,0 +1,27 @@
+// Whether two accesses can touch the same object, whatever their subscripts.
+#ifndef GPULD_PLUGIN_ANALYSIS_ALIASES_H
+#define GPULD_PLUGIN_ANALYSIS_ALIASES_H
+
+#include "plugin/analysis/effects.h"
+
+namespace gpuld {
+namespace kernels {
+
+// Where a place starts: a variable, or the value of a pointer.
+struct Root {
+  tree object;
+  bool is_pointer;
+};
+
+Root root_of(tree place);
+bool same_root(const Root &a, const Root &b);
+bool may_alias(const Access &a, const Access &b);
+// Whether a pointer that is loaded from this place is the only way to its target.
+bool is_restricted(tree pointer);
+// Whether a routine can use the scalar without being given it.
+bool is_shared_with_routines(tree scalar);
+
+} // namespace kernels
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,250 @@
+// An access is a root and a path of members and subscripts. Each store is compared with each access that it may alias,
+// itself included: they are independent if they have one root and any one subscript keeps them apart.
+//
+// gfortran multiplies the subscripts of an array out to one. The strides that are variables take it apart again.
+#include "plugin/analysis/dependence.h"
+
+#include "plugin/analysis/aliases.h"
+#include "plugin/analysis/subscripts.h"
+
+namespace gpuld {
+namespace kernels {
+
+// Beyond this, a loop that says `independent` may be too short to meet itself.
+constexpr int64_t LONGEST_PLAIN_DISTANCE = 2;
+
+namespace {
+
+struct Step {
+  tree field;          // for a member; otherwise:
+  tree element, array; // their types; there is no array for a pointer
+  Polynomial subscript;
+};
+
+struct Path {
+  Root root;
+  std::vector<Step> steps;
+  bool exact = true;
+};
+
+class DependenceTest {
+public:
+  DependenceTest(tree tested, const Effects &effects) : loop(tested), body(effects) {
+    for (const auto &write : body.writes)
+      if (write.second == 1 && !body.lent.count(write.first) && body.values.at(write.first) &&
+          Effects(body.values.at(write.first)).is_pure())
+        factors.definitions[write.first] = body.values.at(write.first);
+  }
+
+  // With `row = a + i * n` in the body, `row[j]` is an access to `a`.
+  Access resolve(Access access) const {
+    for (size_t round = 0; round < factors.definitions.size(); round++) {
+      Root root = root_of(access.place);
+      tree pointer = root.is_pointer ? scalar_of(root.object) : NULL_TREE;
+      if (!pointer || !factors.definitions.count(pointer))
+        break;
+      access.place = unshare_expr(access.place);
+      replace_scalar(&access.place, pointer, factors.definitions.at(pointer));
+    }
+    return access;
+  }
+
+  bool are_independent(const Access &a, const Access &b) {
+    Path first = path_to(a.place), second = path_to(b.place);
+    if (a.whole || b.whole || !are_comparable(first, second))
+      return false;
+    SubscriptTest test = subscript_test(a, b);
+    for (size_t at = 0; at < std::min(first.steps.size(), second.steps.size()); at++) {
+      const Step &left = first.steps[at], &right = second.steps[at];
+      if (left.field != right.field)
+        return left.field && right.field && DECL_CONTEXT(left.field) == DECL_CONTEXT(right.field) &&
+               TREE_CODE(DECL_CONTEXT(left.field)) == RECORD_TYPE && !DECL_BIT_FIELD_TYPE(left.field);
+      if (left.field)
+        continue;
+      if (!same_size(left.element, right.element))
+        return false;
+      if (left.subscript == right.subscript && test.has_own_dimension(left.subscript, constant_strides(left.array)))
+        return true;
+      for (const auto &dimension : dimensions(left.subscript, right.subscript))
+        if (test.never_meet(dimension.first, dimension.second))
+          return true;
+    }
+    return false;
+  }
+
+  // Whether `load` surely reads what another iteration's `store` writes, or the two share one place in all iterations.
+  bool plainly_depend(const Access &store, const Access &load) {
+    Path first = path_to(store.place), second = path_to(load.place);
+    if (load.write || load.whole || !are_comparable(first, second) || first.steps.size() != second.steps.size())
+      return false;
+    SubscriptTest test = subscript_test(store, load);
+    unsigned moving = 0;
+    for (size_t at = 0; at < first.steps.size(); at++) {
+      if (first.steps[at].field != second.steps[at].field)
+        return false;
+      for (const auto &dimension : dimensions(first.steps[at].subscript, second.steps[at].subscript)) {
+        int64_t distance = abs_hwi(test.distance(dimension.first, dimension.second));
+        if (distance && distance <= LONGEST_PLAIN_DISTANCE)
+          moving++;
+        else if (!(dimension.first == dimension.second) || !test.is_invariant(dimension.first))
+          return false;
+      }
+    }
+    return moving == 0 || (moving == 1 && !store.conditional && !load.conditional);
+  }
+
+private:
+  tree loop;
+  const Effects &body;
+  Factors factors;
+
+  SubscriptTest subscript_test(const Access &a, const Access &b) {
+    std::vector<tree> loops = a.loops;
+    loops.insert(loops.end(), b.loops.begin(), b.loops.end());
+    return {factors, loop, body, loops};
+  }
+
+  bool are_comparable(const Path &a, const Path &b) const {
+    return a.exact && b.exact && same_root(a.root, b.root) &&
+           (!a.root.is_pointer || is_invariant(loop, body, a.root.object));
+  }
+
+  bool same_size(tree a, tree b) {
+    return TYPE_SIZE_UNIT(a) && TYPE_SIZE_UNIT(b) && factors.read(TYPE_SIZE_UNIT(a)) == factors.read(TYPE_SIZE_UNIT(b));
+  }
+
+  // gfortran describes a flat array to the debugger as nested arrays, the first dimension outermost.
+  static std::vector<int64_t> constant_strides(tree array) {
+    tree name = array && lang_GNU_Fortran() ? TYPE_NAME(array) : NULL_TREE;
+    std::vector<int64_t> strides;
+    int64_t stride = 1;
+    for (tree shape = name && TREE_CODE(name) == TYPE_DECL ? DECL_ORIGINAL_TYPE(name) : NULL_TREE;
+         shape && TREE_CODE(shape) == ARRAY_TYPE && !TYPE_STRING_FLAG(shape) && stride > 0; shape = TREE_TYPE(shape)) {
+      strides.push_back(stride);
+      tree low = TYPE_MIN_VALUE(TYPE_DOMAIN(shape)), high = TYPE_MAX_VALUE(TYPE_DOMAIN(shape));
+      stride *= tree_fits_shwi_p(low) && tree_fits_shwi_p(high) ? tree_to_shwi(high) - tree_to_shwi(low) + 1 : 0;
+    }
+    return strides;
+  }
+
+  // The first stride of a descriptor is left out where gfortran knows that it is 1, so it never marks a dimension.
+  static bool is_first_stride(tree factor) {
+    return is_field(factor, "stride") && descriptor_around(factor) &&
+           integer_zerop(TREE_OPERAND(TREE_OPERAND(factor, 0), 1));
+  }
+
+  std::vector<std::pair<Polynomial, Polynomial>> dimensions(Polynomial a, Polynomial b) const {
+    std::vector<std::pair<Polynomial, Polynomial>> found;
+    for (int factor = 0; factor < static_cast<int>(factors.trees.size()); factor++) {
+      tree stride = factors.trees[factor];
+      if (!is_generated(stride, "stride") && !(is_field(stride, "stride") && descriptor_around(stride)))
+        continue;
+      Polynomial left = a.take(factor), right = b.take(factor);
+      if (is_first_stride(stride)) {
+        a = a + left;
+        b = b + right;
+      } else {
+        found.emplace_back(left, right);
+      }
+    }
+    found.emplace_back(a, b);
+    return found;
+  }
+
+  // A Fortran pointer steps by its descriptor's `span`.
+  bool to_elements(Polynomial &bytes, tree element) {
+    for (int factor = 0; factor < static_cast<int>(factors.trees.size()); factor++)
+      if (is_field(factors.trees[factor], "span") && descriptor_around(factors.trees[factor]) && !(bytes == 0) &&
+          bytes.divide(Polynomial::factor(factor)))
+        return true;
+    return bytes == 0 || (TYPE_SIZE_UNIT(element) && bytes.divide(factors.read(TYPE_SIZE_UNIT(element))));
+  }
+
+  Path path_through(tree pointer, tree element) {
+    Polynomial offset;
+    for (pointer = without_conversions(pointer); TREE_CODE(pointer) == POINTER_PLUS_EXPR;
+         pointer = without_conversions(TREE_OPERAND(pointer, 0)))
+      offset = offset + factors.read(TREE_OPERAND(pointer, 1));
+    Path path = {{pointer, true}, {}};
+    tree object = TREE_CODE(pointer) == ADDR_EXPR ? TREE_OPERAND(pointer, 0) : NULL_TREE;
+    if (object)
+      path = path_to(object);
+    else if (REFERENCE_CLASS_P(pointer) && !scalar_of(pointer) && is_restricted(pointer))
+      path = path_to(pointer); // the target belongs to the pointer, as a member does to a structure
+    // A whole Fortran array is reached as `*p`, and its element as `(*p)[i]` or `*(p + i)`.
+    if (offset == 0 &&
+        (object ? same_size(TREE_TYPE(object), element) : lang_GNU_Fortran() && TREE_CODE(element) == ARRAY_TYPE))
+      return path;
+    bool into_array =
+        object && TREE_CODE(TREE_TYPE(object)) == ARRAY_TYPE && same_size(TREE_TYPE(TREE_TYPE(object)), element);
+    path.exact &= to_elements(offset, element) && (!object || into_array);
+    path.steps.push_back({NULL_TREE, element, NULL_TREE, offset});
+    return path;
+  }
+
+  Path path_to(tree place) {
+    if (TREE_CODE(place) == INDIRECT_REF)
+      return path_through(TREE_OPERAND(place, 0), TREE_TYPE(place));
+    if (!handled_component_p(place))
+      return {{place, false}, {}, DECL_P(place)};
+    tree outer = TREE_OPERAND(place, 0);
+    Path path = path_to(outer);
+    if (TREE_CODE(place) == COMPONENT_REF)
+      path.steps.push_back({TREE_OPERAND(place, 1), NULL_TREE, NULL_TREE, 0});
+    else if (TREE_CODE(place) == ARRAY_REF)
+      path.steps.push_back({NULL_TREE, TREE_TYPE(place), TREE_TYPE(outer), factors.read(TREE_OPERAND(place, 1))});
+    else
+      path.exact &= TREE_CODE(place) == REALPART_EXPR || TREE_CODE(place) == IMAGPART_EXPR;
+    return path;
+  }
+};
+
+} // namespace
+
+// Whether each iteration has its own copy: the body declares it, or a clause makes it private or reduces it.
+static bool is_private(tree loop, const Effects &body, tree place) {
+  Root root = root_of(place);
+  if (!root.is_pointer && DECL_P(root.object) && body.declared.count(root.object))
+    return true;
+  tree object = descriptor_around(root.object) ? root_of(root.object).object : root.object;
+  return DECL_P(object) && mentions(OMP_FOR_CLAUSES(loop), object);
+}
+
+static bool is_named(const Access &access) {
+  tree object = root_of(access.place).object;
+  while (handled_component_p(object) || TREE_CODE(object) == INDIRECT_REF)
+    object = root_of(object).object;
+  return DECL_P(object) && DECL_NAME(object) && !is_generated(object, "parm");
+}
+
+std::string memory_obstacle(const Region &region, tree loop, const Effects &body) {
+  const LoopFacts &facts = region.loops.at(loop);
+  if (facts.independent && any_node(loop, [](tree node) {
+        return TREE_CODE(node) >= OMP_ATOMIC && TREE_CODE(node) <= OMP_ATOMIC_CAPTURE_NEW;
+      }))
+    return "";
+  DependenceTest test(loop, body);
+  std::vector<Access> accesses;
+  for (const Access &access : body.accesses)
+    if (!is_private(loop, body, test.resolve(access).place))
+      accesses.push_back(test.resolve(access));
+
+  for (const Access &store : accesses)
+    for (const Access &other : accesses) {
+      if (!store.write || !may_alias(store, other))
+        continue;
+      std::string name = name_of(store.place), other_name = name_of(other.place);
+      bool one_array = same_root(root_of(store.place), root_of(other.place));
+      // Where two arrays of an assignment may overlap, gfortran has put a temporary between them.
+      bool trusted = facts.array_syntax && !one_array && name != other_name && is_named(store) && is_named(other);
+      if (facts.independent ? !test.plainly_depend(store, other) : trusted || test.are_independent(store, other))
+        continue;
+      if (name != other_name)
+        return "`" + name.append("` may overlap `").append(other_name) + "`";
+      return std::string(facts.independent ? "" : "possible ") + "loop-carried dependence of `" + name + "`";
+    }
+  return "";
+}
+
+} // namespace kernels
+} // namespace gpuld

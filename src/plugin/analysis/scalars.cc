@@ -1,0 +1,130 @@
+// A scalar that every iteration sets before reading it is private. If it is read after the loop, the last iteration
+// must be sure to set it. One that an iteration may read first carries a dependence, unless it is a reduction.
+#include "plugin/analysis/scalars.h"
+
+#include "plugin/analysis/survey.h"
+#include "plugin/analysis/updates.h"
+#include "plugin/data/declared.h"
+
+namespace gpuld {
+namespace kernels {
+
+static bool surely_assigns(tree code, tree scalar) {
+  if (TREE_CODE(code) == COND_EXPR)
+    return VOID_TYPE_P(TREE_TYPE(code)) && surely_assigns(COND_EXPR_THEN(code), scalar) &&
+           surely_assigns(COND_EXPR_ELSE(code), scalar);
+  if (TREE_CODE(code) != STATEMENT_LIST)
+    return assigned_scalar(code) == scalar;
+  for (tree statement : statements_of(code)) {
+    if (surely_assigns(statement, scalar))
+      return true;
+    if (!Effects(statement).jumps.empty())
+      break;
+  }
+  return false;
+}
+
+// Whether all iterations assign the scalar if any one does.
+static bool always_assigns(tree code, tree scalar, tree loop, const Effects &body) {
+  auto is_steady = [&](tree part) {
+    return !Effects(part).changes(scalar) || always_assigns(part, scalar, loop, body);
+  };
+  switch (TREE_CODE(code)) {
+  case BIND_EXPR:
+    return always_assigns(BIND_EXPR_BODY(code), scalar, loop, body);
+  case STATEMENT_LIST: {
+    bool steady = true, skipped = false;
+    for (tree statement : statements_of(code)) {
+      if (!skipped && surely_assigns(statement, scalar))
+        return true;
+      skipped |= !Effects(statement).jumps.empty();
+      steady &= !Effects(statement).changes(scalar) || (!skipped && is_steady(statement));
+    }
+    return steady;
+  }
+  case COND_EXPR:
+    return is_invariant(loop, body, COND_EXPR_COND(code)) && is_steady(COND_EXPR_THEN(code)) &&
+           is_steady(COND_EXPR_ELSE(code));
+  case OACC_LOOP:
+    return is_invariant(loop, body, count_of(code)) && is_steady(body_of(code));
+  default:
+    return assigned_scalar(code) == scalar;
+  }
+}
+
+static bool is_flag(tree loop, const Effects &body, tree scalar) {
+  tree value = body.writes.count(scalar) ? body.values.at(scalar) : NULL_TREE;
+  if (!value || body.reads.count(scalar) || !is_invariant(loop, body, value))
+    return false;
+  return !any_node(loop,
+                   [&](tree node) { return assigned_scalar(node) == scalar && !same(TREE_OPERAND(node, 1), value); });
+}
+
+// A variable that has no value but those that independent iterations give it can only be meant as their own.
+static bool is_scratch(tree loop, tree nest, const Effects &body, tree scalar) {
+  bool builds_on_itself = any_node(
+      loop, [&](tree node) { return assigned_scalar(node) == scalar && mentions(TREE_OPERAND(node, 1), scalar); });
+  return is_local(scalar) && !survey.set_outside_loops.count(scalar) && !builds_on_itself &&
+         count_of(Effects(nest).writes, scalar) == count_of(body.writes, scalar);
+}
+
+ScalarPlan plan_scalars(const Region &region, tree loop, tree nest, const Liveness &liveness,
+                        const Reductions &inherited) {
+  const LoopFacts &facts = region.loops.at(loop);
+  tree code = body_of(loop);
+  Effects body(code);
+  Liveness iteration(code, body.changed());
+  ScalarPlan plan;
+  for (tree scalar : body.changed()) {
+    if (body.declared.count(scalar) || body.atomic.count(scalar))
+      continue;
+    std::string name = "`" + name_of(scalar) + "`";
+    bool read_first = iteration.is_live_before(code, scalar), read_later = liveness.is_live_after(loop, scalar);
+    tree_code reduction = facts.reductions.count(scalar) ? facts.reductions.at(scalar)
+                          : inherited.count(scalar)      ? inherited.at(scalar)
+                                                         : reduction_operator(code, scalar, &region);
+    if (inherited.count(scalar) || facts.reductions.count(scalar) || (reduction != ERROR_MARK && read_first)) {
+      plan.reductions[scalar] = reduction;
+    } else if (!body.unknown.empty() && is_declared(scalar)) {
+      plan.obstacle = "a routine may use " + name;
+    } else if (read_first && facts.independent && is_scratch(loop, nest, body, scalar)) {
+      plan.privates.insert(scalar);
+      plan.seeded.insert(scalar);
+    } else if (read_first) {
+      // A routine that is only passed the scalar is left to share it, as the standard says.
+      if (body.writes.count(scalar) || body.overwritten.count(scalar))
+        plan.obstacle = "loop-carried dependence of " + name;
+    } else if (!read_later) {
+      plan.privates.insert(scalar);
+    } else if (is_flag(loop, body, scalar)) {
+      plan.flags.insert(scalar);
+    } else if (always_assigns(code, scalar, loop, body)) {
+      plan.privates.insert(scalar);
+      plan.last_values.insert(scalar);
+    } else {
+      plan.obstacle = "the last value of " + name + " is needed after it";
+    }
+  }
+  return plan;
+}
+
+void privatise(tree loop, const ScalarPlan &plan) {
+  tree body = body_of(loop);
+  auto in_last = [&](tree statement) {
+    return when(
+        count_arithmetic(EQ_EXPR, counter_of(loop), count_arithmetic(MINUS_EXPR, count_of(loop), count_constant(1))),
+        {statement});
+  };
+  for (tree scalar : plan.privates) {
+    tree own = declare(body, new_variable(TREE_TYPE(value_of(scalar)), scalar));
+    replace_scalar(&BIND_EXPR_BODY(body), scalar, own);
+    if (plan.seeded.count(scalar))
+      prepend(body, {assign(own, value_of(scalar))});
+    if (plan.last_values.count(scalar))
+      BIND_EXPR_BODY(body) = sequence(
+          {in_last(assign(own, value_of(scalar))), BIND_EXPR_BODY(body), in_last(assign(value_of(scalar), own))});
+  }
+}
+
+} // namespace kernels
+} // namespace gpuld

@@ -1,0 +1,98 @@
+// gfortran rejects an allocatable in `host_data use_device`, though OpenACC allows it and the rest of GCC compiles it
+// correctly, with the code that it has for OpenMP. The check only reports an error and changes nothing, and no hook
+// comes before it. So this file withdraws that one error, in the callback that sees each diagnostic before GCC decides
+// whether it is enabled. gfortran resets the callback when it has parsed the file.
+//
+// The same goes for a scalar there; for a structure beside its components; for an array in a reduction, which
+// arrays/reductions.cc compiles; and for an assumed-size array in a data clause, which pointees.cc checks.
+#include "plugin/data/allocatables.h"
+
+#include "plugin/data/declared.h"
+
+namespace gpuld {
+
+// For a message that names a variable and then a clause.
+static bool refuses_in_clause(const diagnostic_info &diagnostic, const char *format, const char *clause) {
+  if (strcmp(message_format(diagnostic), format) != 0)
+    return false;
+  va_list arguments;
+  va_copy(arguments, *message_arguments(diagnostic));
+  va_arg(arguments, const char *);
+  bool refuses = strcmp(va_arg(arguments, const char *), clause) == 0;
+  va_end(arguments);
+  return refuses;
+}
+
+static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
+  // The callback's own job, which is simple while nothing has been inlined.
+  location_t location = diagnostic_location(diagnostic);
+  diagnostic->m_iinfo.m_ilocs.safe_push(location);
+  diagnostic->m_iinfo.m_allsyslocs = in_system_header_at(location);
+  // An option for C++ alone is never enabled in Fortran.
+  if (refuses_in_clause(*diagnostic, _("ALLOCATABLE object %qs in %s clause at %L"), "USE_DEVICE") ||
+      refuses_in_clause(*diagnostic, _("Assumed size array %qs in %s clause at %L"), "MAP") ||
+      refuses_in_clause(*diagnostic, _("Assumed size array %qs in %s clause at %L"), "USE_DEVICE") ||
+      strcmp(message_format(*diagnostic), _("Symbol %qs has mixed component and non-component accesses at %L")) == 0 ||
+      strcmp(message_format(*diagnostic), _("%s clause variable %qs at %L is neither a POINTER nor an array")) == 0 ||
+      strcmp(message_format(*diagnostic), _("Array %qs is not permitted in reduction at %L")) == 0)
+    diagnostic->option_index = OPT_Wabi_tag;
+}
+
+void withdraw_needless_errors() {
+  if (lang_GNU_Fortran())
+    set_locations_callback(screen);
+}
+
+void use_addresses_of_scalars(tree clauses) {
+  for (tree clause = clauses; lang_GNU_Fortran() && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_USE_DEVICE_PTR)
+      continue;
+    tree variable = OMP_CLAUSE_DECL(clause), type = TREE_TYPE(variable);
+    type = TREE_CODE(type) == REFERENCE_TYPE ? TREE_TYPE(type) : type;
+    bool is_pointer = POINTER_TYPE_P(type) && !VOID_TYPE_P(TREE_TYPE(type));
+    if (TREE_CODE(type) == ARRAY_TYPE || lang_hooks.decls.omp_array_data(variable, true))
+      continue;
+    if (TREE_CODE(type) == RECORD_TYPE || is_scalar_allocatable(variable))
+      error_at(OMP_CLAUSE_LOCATION(clause),
+               "%qD in %<use_device%> is neither a POINTER nor an array nor a plain number", variable);
+    if (is_pointer)
+      continue;
+    OMP_CLAUSE_SET_CODE(clause, OMP_CLAUSE_USE_DEVICE_ADDR);
+    TREE_ADDRESSABLE(variable) |= !POINTER_TYPE_P(TREE_TYPE(variable)) || type == TREE_TYPE(variable);
+  }
+}
+
+static tree call_about(const char *name, tree variable, std::vector<tree> arguments) {
+  TREE_ADDRESSABLE(variable) = 1;
+  arguments.insert(arguments.begin(), fold_convert(ptr_type_node, build_fold_addr_expr(variable)));
+  return runtime_call(UNKNOWN_LOCATION, name, void_type_node, arguments);
+}
+
+// gfortran gives the variables of such a directive this attribute.
+static bool is_local_declared_array(tree object) {
+  return VAR_P(object) && !is_global_var(object) && has_attribute(object, "omp declare target") &&
+         is_descriptor(object) && lang_hooks.decls.omp_allocatable_p(object);
+}
+
+void follow_local_allocatables(tree construct) {
+  static std::set<tree> followed; // the outermost construct that names one is the directive
+  for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree variable = is_map(clause, GOMP_MAP_TO_PSET) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (!variable || !is_local_declared_array(variable) || !followed.insert(keep(variable)).second)
+      continue;
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(variable));
+    tree begin = call_about("gpuld_acc_follow", variable,
+                            {build_int_cst(integer_type_node, descriptor_rank(TREE_TYPE(variable))),
+                             build_string_literal(strlen(name) + 1, name)});
+    tree body =
+        build2(TRY_FINALLY_EXPR, void_type_node, OMP_BODY(construct), call_about("gpuld_acc_unfollow", variable, {}));
+    OMP_BODY(construct) = build2(COMPOUND_EXPR, void_type_node, begin, body);
+  }
+}
+
+bool is_scalar_allocatable(tree variable) {
+  return POINTER_TYPE_P(TREE_TYPE(variable)) && lang_hooks.decls.omp_is_allocatable_or_ptr(variable) &&
+         lang_hooks.decls.omp_allocatable_p(variable);
+}
+
+} // namespace gpuld

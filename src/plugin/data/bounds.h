@@ -1,0 +1,22 @@
+// Sections for the C and C++ pointers that a compute construct uses with no clause, as NVIDIA's compilers infer them.
+#ifndef GPULD_PLUGIN_DATA_BOUNDS_H
+#define GPULD_PLUGIN_DATA_BOUNDS_H
+
+#include "plugin/model/unit.h"
+
+namespace gpuld {
+namespace kernels {
+
+// For the current function. A `kernels` construct needs the survey.
+void infer_sections();
+
+} // namespace kernels
+
+// GCC gives this flag no meaning on a clause, and it survives copying.
+inline bool is_inferred(tree clause) {
+  return TREE_NOTHROW(clause);
+}
+
+} // namespace gpuld
+
+#endif

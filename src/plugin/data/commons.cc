@@ -1,0 +1,41 @@
+#include "plugin/data/commons.h"
+
+#include "plugin/data/declared.h"
+
+namespace gpuld {
+
+static std::set<std::string> names;
+
+void name_declared_common(const std::string &name) {
+  names.insert(name);
+}
+
+static bool is_common_block(tree variable) {
+  return DECL_NAME(variable) && TREE_PUBLIC(variable) && RECORD_OR_UNION_TYPE_P(TREE_TYPE(variable)) &&
+         (!DECL_CONTEXT(variable) || TREE_CODE(DECL_CONTEXT(variable)) == TRANSLATION_UNIT_DECL);
+}
+
+void declare_commons() {
+  std::set<std::string> missing = names;
+  varpool_node *node;
+  FOR_EACH_VARIABLE (node) {
+    tree block = node->decl;
+    if (!is_common_block(block) || !missing.erase(IDENTIFIER_POINTER(DECL_NAME(block))) || is_declared(block))
+      continue;
+    DECL_ATTRIBUTES(block) = tree_cons(get_identifier("omp declare target"), NULL_TREE, DECL_ATTRIBUTES(block));
+    node->offloadable = 1;
+    g->have_offload = true;
+    vec_safe_push(offload_vars, block);
+  }
+  for (const std::string &name : missing)
+    error_at(UNKNOWN_LOCATION, "%<declare%> names %</%s/%>, which is not a common block of this file", name.c_str());
+}
+
+bool is_in_declared_common(tree variable) {
+  if (!lang_GNU_Fortran() || !VAR_P(variable) || !DECL_HAS_VALUE_EXPR_P(variable))
+    return false;
+  tree member = DECL_VALUE_EXPR(variable);
+  return TREE_CODE(member) == COMPONENT_REF && is_declared(TREE_OPERAND(member, 0));
+}
+
+} // namespace gpuld

@@ -1,0 +1,167 @@
+// GCC treats a declared variable as OpenMP's `declare target`: omplower drops each map clause that names one, and
+// device code refers to the twin directly. That is right for data clauses, but it leaves these to mend:
+//
+//  - `update` is a map clause too, so it silently moves nothing.
+//  - A reduction with no map clause has no shared total, so its gangs overwrite each other.
+//  - The twin of a pointer is never attached to the data that a clause maps through it.
+//  - The gimplifier refuses `link` variables in routines, though the offload compiler handles them.
+#include "plugin/data/declared.h"
+
+#include "plugin/gcc/places.h"
+
+namespace gpuld {
+
+static const char DECLARED[] = "omp declare target", LINK[] = "omp declare target link";
+
+bool is_declared(tree node) {
+  return VAR_P(node) && is_global_var(node) && (has_attribute(node, DECLARED) || has_attribute(node, LINK));
+}
+
+// omplower keeps a clause that names `*&variable`.
+static tree through_address(tree variable) {
+  TREE_ADDRESSABLE(variable) = 1;
+  return build_simple_mem_ref(build_fold_addr_expr(variable));
+}
+
+void attach_declared_pointers(tree clauses, gomp_map_kind action) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (!is_map(clause, GOMP_MAP_FIRSTPRIVATE_POINTER))
+      continue;
+    tree pointer = OMP_CLAUSE_DECL(clause);
+    if (!is_declared(pointer) || has_attribute(pointer, LINK) || TREE_CODE(TREE_TYPE(pointer)) != POINTER_TYPE)
+      continue;
+    add_follower(clause, action, through_address(pointer), unshare_expr(OMP_CLAUSE_SIZE(clause)));
+  }
+}
+
+// The attributes of the `link` variables that routines use. GCC gimplifies and lowers one function at a time, so they
+// read as plain `declare` until the last function is lowered, except during omplower.
+static std::set<tree> link_attributes;
+
+static void spell_link_attributes(const char *name) {
+  for (tree attribute : link_attributes)
+    TREE_PURPOSE(attribute) = get_identifier(name);
+}
+
+void allow_link_in_routine(tree variable) {
+  // The offload compiler never declares the device pointer of one that another file defines, so that stays an error.
+  if (is_declared(variable) && !DECL_EXTERNAL(variable) && has_attribute(variable, LINK))
+    link_attributes.insert(keep(lookup_attribute(LINK, DECL_ATTRIBUTES(variable))));
+}
+
+void prepare_link_variables() {
+  // gfortran, unlike the other front ends, gives them no device pointer.
+  varpool_node *node;
+  FOR_EACH_VARIABLE (node) {
+    if (node->offloadable || !has_attribute(node->decl, LINK))
+      continue;
+    node->offloadable = 1;
+    if (!DECL_EXTERNAL(node->decl)) {
+      g->have_offload = true;
+      vec_safe_push(offload_vars, node->decl);
+    }
+  }
+  spell_link_attributes(DECLARED);
+}
+
+static void protect_update(tree *link) {
+  while (tree clause = *link) {
+    bool declared = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && is_declared(OMP_CLAUSE_DECL(clause));
+    tree variable = declared ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (declared && is_map(clause, GOMP_MAP_POINTER) && TREE_CODE(TREE_TYPE(variable)) == ARRAY_TYPE) {
+      // This only names the base of a Fortran section. One that starts the array would be dropped with it.
+      *link = OMP_CLAUSE_CHAIN(clause);
+      continue;
+    }
+    if (declared && (is_map(clause, GOMP_MAP_FORCE_TO) || is_map(clause, GOMP_MAP_FORCE_FROM) ||
+                     is_map(clause, GOMP_MAP_TO) || is_map(clause, GOMP_MAP_FROM))) {
+      OMP_CLAUSE_DECL(clause) = through_address(variable);
+    }
+    link = &OMP_CLAUSE_CHAIN(clause);
+  }
+}
+
+// While omplower runs on one function, these pass for ordinary variables, which are mapped and found present.
+static std::vector<varpool_node *> disguised;
+
+static void protect_reductions(tree clauses) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION || !is_declared(OMP_CLAUSE_DECL(clause)))
+      continue;
+    varpool_node *node = varpool_node::get_create(OMP_CLAUSE_DECL(clause));
+    if (node->offloadable)
+      disguised.push_back(node);
+    node->offloadable = 0;
+  }
+}
+
+void protect_declared_clauses() {
+  spell_link_attributes(LINK);
+  each_nested_statement([](gimple *statement) {
+    if (gimple_code(statement) == GIMPLE_OMP_FOR && is_gimple_omp_oacc(statement))
+      protect_reductions(gimple_omp_for_clauses(statement));
+    if (!is_openacc_construct(statement))
+      return;
+    protect_reductions(gimple_omp_target_clauses(statement));
+    if (gimple_omp_target_kind(statement) == GF_OMP_TARGET_KIND_OACC_UPDATE)
+      protect_update(gimple_omp_target_clauses_ptr(statement));
+  });
+}
+
+void restore_declared_variables() {
+  for (varpool_node *node : disguised)
+    node->offloadable = 1;
+  disguised.clear();
+  spell_link_attributes(DECLARED);
+}
+
+// A descriptor ends with an array of one entry per dimension.
+uint32_t descriptor_rank(tree type) {
+  for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+    if (TREE_CODE(TREE_TYPE(field)) == ARRAY_TYPE)
+      return int_size_in_bytes(TREE_TYPE(field)) / int_size_in_bytes(TREE_TYPE(TREE_TYPE(field)));
+  return 0;
+}
+
+static void describe_allocatable(Variable &variable) {
+  tree type = TREE_TYPE(variable.declaration);
+  if (is_descriptor(variable.declaration))
+    variable.rank = descriptor_rank(type);
+  else if (POINTER_TYPE_P(type))
+    variable.element_size = std::max<HOST_WIDE_INT>(int_size_in_bytes(TREE_TYPE(type)), 0);
+  if (variable.rank || variable.element_size)
+    variable.flags |= VARIABLE_ALLOCATABLE;
+}
+
+static Variable describe(tree declaration) {
+  Variable variable = {keep(declaration), tree_to_uhwi(DECL_SIZE_UNIT(declaration)), 0, 0, 0};
+  tree initial = DECL_INITIAL(declaration);
+  if (TREE_READONLY(declaration))
+    variable.flags |= VARIABLE_READ_ONLY;
+  // Another file may give a common block its values.
+  if (initial ? initializer_zerop(initial) : !DECL_COMMON(declaration))
+    variable.flags |= VARIABLE_ZERO;
+  if (has_attribute(declaration, LINK))
+    variable.flags |= VARIABLE_LINK;
+  if (flag_openacc && lang_hooks.decls.omp_allocatable_p(declaration)) // OpenMP leaves its data to `map`
+    describe_allocatable(variable);
+  return variable;
+}
+
+void collect_declared_variables() {
+  spell_link_attributes(LINK);
+  std::set<tree> seen;
+  for (unsigned index = 0; index < vec_safe_length(offload_vars); index++) {
+    tree declaration = (*offload_vars)[index];
+    varpool_node *node = VAR_P(declaration) ? varpool_node::get(declaration) : nullptr;
+    if (!node || !node->definition || DECL_EXTERNAL(declaration) || DECL_IN_CONSTANT_POOL(declaration) ||
+        DECL_HAS_VALUE_EXPR_P(declaration) || !seen.insert(declaration).second)
+      continue;
+    // The record takes its address, and the runtime reads and writes it, where GCC cannot see.
+    TREE_ADDRESSABLE(declaration) = 1;
+    node->force_output = 1;
+    unit.variables.push_back(describe(declaration));
+  }
+}
+
+} // namespace gpuld

@@ -1,0 +1,29 @@
+// Variables under a global `declare`, which have a twin of the same name on the device.
+#ifndef GPULD_PLUGIN_DATA_DECLARED_H
+#define GPULD_PLUGIN_DATA_DECLARED_H
+
+#include "plugin/model/unit.h"
+
+namespace gpuld {
+
+bool is_declared(tree node);
+uint32_t descriptor_rank(tree type);
+
+// On GENERIC: lets routines use this variable even if it is under `declare link`.
+void allow_link_in_routine(tree variable);
+// After the last such call.
+void prepare_link_variables();
+
+// On GENERIC: makes a clause for `p[0:n]` attach or detach `p`, if it is declared.
+void attach_declared_pointers(tree clauses, gomp_map_kind action);
+
+// These two bracket omplower, for the current function.
+void protect_declared_clauses();
+void restore_declared_variables();
+
+// Fills unit.variables. It needs the front end's data, which GCC frees in its first interprocedural pass.
+void collect_declared_variables();
+
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,110 @@
+// For `copy(d%v)` the two releases write
+//
+//     GCC 12    STRUCT d, ALLOC d.v,   data, TO_PSET d.v, ATTACH d.v.data
+//     GCC 14    STRUCT d, TO_PSET d.v, data,              ATTACH d.v.data
+//
+// GCC 14 also moves a region's ATTACH clauses to the end, and writes a STRUCT_UNORD for `d(i)%v`, where GCC 12 maps no
+// part of `d`.
+#include "plugin/data/descriptors.h"
+
+#include "plugin/model/origins.h"
+
+namespace gpuld {
+
+// The descriptor whose data pointer the clause attaches or detaches, or null.
+static tree attached_descriptor(tree clause) {
+  if (!is_map(clause, GOMP_MAP_ATTACH) && !is_map(clause, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION) &&
+      !is_map(clause, GOMP_MAP_DETACH) && !is_map(clause, GOMP_MAP_FORCE_DETACH))
+    return NULL_TREE;
+  tree pointer = OMP_CLAUSE_DECL(clause);
+  STRIP_NOPS(pointer);
+  return TREE_CODE(pointer) == COMPONENT_REF && is_descriptor(TREE_OPERAND(pointer, 0)) ? TREE_OPERAND(pointer, 0)
+                                                                                        : NULL_TREE;
+}
+
+void drop_references_after_attach(tree clauses) {
+  for (tree clause = clauses; SCATTERS_DESCRIPTORS && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree next = OMP_CLAUSE_CHAIN(clause);
+    if (next && attached_descriptor(clause) && is_map(next, GOMP_MAP_POINTER))
+      OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
+  }
+}
+
+// Without an origin, a clause passes for one that the gimplifier derived, and so takes no reference count.
+static void make_room_for_members(tree *link, bool drops_elements) {
+  while (tree head = *link) {
+    link = &OMP_CLAUSE_CHAIN(head);
+    if ((is_map(head, GOMP_MAP_RELEASE) || is_map(head, GOMP_MAP_DELETE)) &&
+        TREE_CODE(OMP_CLAUSE_DECL(head)) == COMPONENT_REF && is_descriptor(OMP_CLAUSE_DECL(head)))
+      unit.origins.erase(head);
+    if (!is_structure_map(head))
+      continue;
+    unsigned kept = 0;
+    for (unsigned left = tree_to_uhwi(OMP_CLAUSE_SIZE(head)); left;) {
+      tree member = *link;
+      if (!is_map(member, GOMP_MAP_FIRSTPRIVATE_POINTER) && !is_map(member, GOMP_MAP_FIRSTPRIVATE_REFERENCE)) {
+        left--;
+        if (is_map(member, GOMP_MAP_TO_PSET) && drops_elements && !is_map(head, GOMP_MAP_STRUCT)) {
+          *link = OMP_CLAUSE_CHAIN(member);
+          continue;
+        }
+        kept++;
+      }
+      if (is_map(member, GOMP_MAP_TO_PSET)) {
+        OMP_CLAUSE_SET_MAP_KIND(member, GOMP_MAP_ALLOC);
+        unit.origins.erase(member);
+      }
+      link = &OMP_CLAUSE_CHAIN(member);
+    }
+    OMP_CLAUSE_SIZE(head) = size_int(kept);
+  }
+}
+
+// The clause that passes a whole variable's descriptor. Each clause reaches a dummy through a temporary of its own.
+static tree find_descriptor(tree clauses, tree attach) {
+  for (tree clause = clauses; clause != attach; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree next = OMP_CLAUSE_CHAIN(clause);
+    bool has_pointer = is_map(next, GOMP_MAP_POINTER) || is_map(next, GOMP_MAP_ALWAYS_POINTER) ||
+                       (next != attach && attached_descriptor(next));
+    if (is_map(clause, GOMP_MAP_TO_PSET) && !has_pointer && origin_of(clause).name == origin_of(attach).name)
+      return clause;
+  }
+  return NULL_TREE;
+}
+
+static void describe_attachments(tree *clauses) {
+  tree previous = NULL_TREE;
+  for (tree *link = clauses; tree clause = *link;) {
+    tree descriptor = attached_descriptor(clause);
+    tree passed = descriptor && TREE_CODE(descriptor) != COMPONENT_REF ? find_descriptor(*clauses, clause) : NULL_TREE;
+    if (passed && passed != previous) {
+      *link = OMP_CLAUSE_CHAIN(clause);
+      OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(passed);
+      OMP_CLAUSE_CHAIN(passed) = clause;
+      continue;
+    }
+    if (descriptor && TREE_CODE(descriptor) == COMPONENT_REF) {
+      passed = *link = build_omp_clause(OMP_CLAUSE_LOCATION(clause), OMP_CLAUSE_MAP);
+      OMP_CLAUSE_SET_MAP_KIND(passed, GOMP_MAP_TO_PSET);
+      OMP_CLAUSE_DECL(passed) = unshare_expr(descriptor);
+      OMP_CLAUSE_SIZE(passed) = TYPE_SIZE_UNIT(TREE_TYPE(descriptor));
+      OMP_CLAUSE_CHAIN(passed) = clause;
+    }
+    previous = clause;
+    link = &OMP_CLAUSE_CHAIN(clause);
+  }
+}
+
+void regroup_descriptors() {
+  if (!SCATTERS_DESCRIPTORS || !lang_GNU_Fortran())
+    return;
+  each_nested_statement([](gimple *statement) {
+    if (gimple_code(statement) != GIMPLE_OMP_TARGET)
+      return;
+    tree *clauses = gimple_omp_target_clauses_ptr(statement);
+    make_room_for_members(clauses, is_gimple_omp_oacc(statement) && !is_gimple_omp_offloaded(statement));
+    describe_attachments(clauses);
+  });
+}
+
+} // namespace gpuld

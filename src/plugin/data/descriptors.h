@@ -1,0 +1,17 @@
+// Puts the clauses for Fortran descriptors into the groups that the runtime reads (map/pointers.c), which are GCC 12's.
+#ifndef GPULD_PLUGIN_DATA_DESCRIPTORS_H
+#define GPULD_PLUGIN_DATA_DESCRIPTORS_H
+
+#include "plugin/gcc/gcc.h"
+
+namespace gpuld {
+
+// On GENERIC: keeps GCC 14 from crashing on `attach` or `detach` of a dummy argument.
+void drop_references_after_attach(tree clauses);
+
+// Before omplower.
+void regroup_descriptors();
+
+} // namespace gpuld
+
+#endif

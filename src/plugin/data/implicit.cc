@@ -1,0 +1,252 @@
+// By the standard, such a scalar is firstprivate and its sum is lost, but much code relies on the sum. The constructs
+// keep the shape of the source, so updates are looked for in a tidied copy of each loop.
+#include "plugin/data/implicit.h"
+
+#include "plugin/analysis/liveness.h"
+#include "plugin/analysis/survey.h"
+#include "plugin/analysis/updates.h"
+#include "plugin/data/clauses.h"
+#include "plugin/data/declared.h"
+#include "plugin/gcc/places.h"
+#include "plugin/model/report.h"
+#include "plugin/read/temporaries.h"
+#include "plugin/read/tidy.h"
+
+namespace gpuld {
+namespace kernels {
+
+static void drop_private(tree code, const Variables &outer) {
+  each_node(&code, [&](tree *node) {
+    if (TREE_CODE(*node) != OACC_LOOP)
+      return true;
+    for (tree *link = &OMP_FOR_CLAUSES(*node); *link;) {
+      tree item = OMP_CLAUSE_CODE(*link) == OMP_CLAUSE_PRIVATE ? OMP_CLAUSE_DECL(*link) : NULL_TREE;
+      if (item && DECL_P(item) && outer.count(item))
+        *link = OMP_CLAUSE_CHAIN(*link);
+      else
+        link = &OMP_CLAUSE_CHAIN(*link);
+    }
+    Variables indices = outer;
+    for (int level = 0; level < TREE_VEC_LENGTH(OMP_FOR_INIT(*node)); level++) {
+      tree index = assigned_scalar(TREE_VEC_ELT(OMP_FOR_INIT(*node), level));
+      // For an unusual step, gfortran counts with a variable of its own and computes the index first in the body.
+      if (index && is_generated(index, "count"))
+        any_node(OMP_FOR_BODY(*node), [&, count = index](tree statement) {
+          bool computes = assigned_scalar(statement) && mentions(statement, count);
+          index = computes ? assigned_scalar(statement) : index;
+          return computes;
+        });
+      if (index)
+        indices.insert(index);
+    }
+    drop_private(OMP_FOR_BODY(*node), indices);
+    return false;
+  });
+}
+
+void drop_private_indices(tree construct) {
+  drop_private(OMP_BODY(construct), {});
+}
+
+static tree tidied_body(tree loop) {
+  tree copy = tidy_code(scratch_copy(OMP_FOR_BODY(loop)));
+  remove_temporaries(&copy, Effects(loop).declared);
+  return copy;
+}
+
+static bool is_parallel_loop(tree node) {
+  return TREE_CODE(node) == OACC_LOOP && !omp_find_clause(OMP_FOR_CLAUSES(node), OMP_CLAUSE_SEQ) &&
+         !omp_find_clause(OMP_FOR_CLAUSES(node), OMP_CLAUSE_AUTO);
+}
+
+static bool is_only_accumulated(tree code, tree scalar) {
+  bool only = true;
+  each_node(&code, [&](tree *node) {
+    if (TREE_CODE(*node) != OACC_LOOP)
+      only &= *node != scalar;
+    else if (mentions(*node, scalar))
+      only &= reduction_operator(tidied_body(*node), scalar, nullptr) != ERROR_MARK ||
+              find_item(OMP_FOR_CLAUSES(*node), OMP_CLAUSE_REDUCTION, scalar);
+    return TREE_CODE(*node) != OACC_LOOP;
+  });
+  return only;
+}
+
+bool is_implicit_total(tree code, tree scalar) {
+  return is_only_accumulated(code, scalar) &&
+         any_node(code, [&](tree node) { return is_parallel_loop(node) && mentions(node, scalar); });
+}
+
+namespace {
+
+class ReductionAdder {
+public:
+  explicit ReductionAdder(tree edited) : construct(edited), whole(OMP_BODY(edited)) {}
+
+  // `outer` are the reductions of the loop around; `inside` says that some loop around is parallel.
+  void visit(tree code, const Reductions &outer, bool inside) {
+    each_node(&code, [&](tree *node) {
+      if (TREE_CODE(*node) != OACC_LOOP)
+        return true;
+      visit_loop(*node, outer, inside);
+      return false;
+    });
+  }
+
+private:
+  tree construct;
+  Effects whole;
+
+  void visit_loop(tree loop, const Reductions &outer, bool inside) {
+    tree *clauses = &OMP_FOR_CLAUSES(loop);
+    bool parallel = is_parallel_loop(loop);
+    Effects effects(loop);
+    Reductions reductions;
+    tree body = NULL_TREE;
+    for (const auto &write : effects.writes) {
+      tree scalar = write.first;
+      if (tree named = find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar)) {
+        reductions[scalar] = OMP_CLAUSE_REDUCTION_CODE(named);
+        keep_reference_as_item(OMP_CLAUSES(construct), scalar);
+      }
+      if (reductions.count(scalar) || effects.declared.count(scalar) || effects.atomic.count(scalar) ||
+          !effects.reads.count(scalar))
+        continue;
+      body = body ? body : tidied_body(loop);
+      tree_code code = parallel || outer.count(scalar) ? reduction_operator(body, scalar, nullptr) : ERROR_MARK;
+      if (code == ERROR_MARK || (!inside && !share(loop, scalar)))
+        continue;
+      reductions[scalar] = code;
+      OMP_CLAUSE_REDUCTION_CODE(add_clause(clauses, OMP_CLAUSE_REDUCTION, scalar, EXPR_LOCATION(loop))) = code;
+      report_reduction(EXPR_LOCATION(construct), scalar, code, true);
+    }
+    visit(OMP_FOR_BODY(loop), reductions, inside || parallel);
+  }
+
+  // Makes the total reach the host, if the loop is spread over gangs. Returns whether to reduce.
+  bool share(tree loop, tree scalar) {
+    tree *clauses = &OMP_CLAUSES(construct), own = OMP_FOR_CLAUSES(loop);
+    bool spans_gangs = omp_find_clause(own, OMP_CLAUSE_GANG) ||
+                       (!omp_find_clause(own, OMP_CLAUSE_WORKER) && !omp_find_clause(own, OMP_CLAUSE_VECTOR));
+    if (find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar))
+      return true;
+    if (whole.declared.count(scalar) || find_private(*clauses, scalar))
+      return !spans_gangs;
+    if (is_only_accumulated(OMP_BODY(construct), scalar) &&
+        (spans_gangs || !omp_find_clause(*clauses, OMP_CLAUSE_NUM_GANGS))) {
+      map_scalar(clauses, scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
+      return true;
+    }
+    if (spans_gangs)
+      warning_at(EXPR_LOCATION(loop), 0,
+                 "each gang accumulates its own %qs, because the construct also uses it outside its loops",
+                 name_of(scalar).c_str());
+    return !spans_gangs;
+  }
+};
+
+} // namespace
+
+void add_implicit_reductions(tree construct) {
+  ReductionAdder(construct).visit(OMP_BODY(construct), {}, false);
+}
+
+static bool reduces(tree node, tree scalar) {
+  return TREE_CODE(node) == OACC_LOOP && find_item(OMP_FOR_CLAUSES(node), OMP_CLAUSE_REDUCTION, scalar);
+}
+
+static bool maps_scalar(tree clauses, tree scalar) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (mapped_scalar(clause) == scalar)
+      return true;
+  return false;
+}
+
+static bool gives_own_copy(tree clauses, tree scalar) {
+  return find_private(clauses, scalar) || find_item(clauses, OMP_CLAUSE_REDUCTION, scalar);
+}
+
+static bool is_left_implicit(tree scalar, tree construct, const std::vector<tree> &around) {
+  return !is_declared(scalar) && !gives_own_copy(OMP_CLAUSES(construct), scalar) &&
+         !maps_scalar(OMP_CLAUSES(construct), scalar) && !declares(OMP_BODY(construct), scalar) &&
+         std::none_of(around.begin(), around.end(), [&](tree clauses) { return maps_scalar(clauses, scalar); });
+}
+
+void privatise_inner_totals(tree construct, const std::vector<tree> &around) {
+  Statements outermost;
+  each_node(&OMP_BODY(construct), [&](tree *node) {
+    if (is_parallel_loop(*node))
+      outermost.push_back(*node);
+    return !is_parallel_loop(*node);
+  });
+  for (tree loop : outermost) {
+    Effects effects(loop);
+    for (tree scalar : effects.changed()) {
+      auto reduces_it = [&](tree node) { return reduces(node, scalar); };
+      if (effects.atomic.count(scalar) || gives_own_copy(OMP_FOR_CLAUSES(loop), scalar) ||
+          !any_node(OMP_FOR_BODY(loop), reduces_it) || !is_left_implicit(scalar, construct, around))
+        continue;
+      tree body = tidied_body(loop);
+      // Where another loop's total must reach the host, the construct has to map the scalar.
+      if (!Liveness(body, {scalar}).is_live_before(body, scalar) ||
+          std::any_of(outermost.begin(), outermost.end(), reduces_it)) {
+        add_clause(&OMP_FOR_CLAUSES(loop), OMP_CLAUSE_PRIVATE, scalar, EXPR_LOCATION(loop));
+        continue;
+      }
+      add_clause(&OMP_CLAUSES(construct), OMP_CLAUSE_FIRSTPRIVATE, scalar, EXPR_LOCATION(construct));
+      warning_at(EXPR_LOCATION(loop), 0,
+                 "each thread has its own %qs, because only an inner loop names it in a %<reduction%>",
+                 name_of(scalar).c_str());
+    }
+  }
+}
+
+// A queue would copy such a total back for nothing, perhaps after the function has returned.
+static bool is_queued_scratch(tree construct, tree scalar) {
+  return TREE_CODE(construct) == OACC_SERIAL && has_clause(construct, OMP_CLAUSE_ASYNC) && is_local(scalar) &&
+         !TREE_ADDRESSABLE(scalar) &&
+         !Liveness(DECL_SAVED_TREE(current_function_decl), {scalar}).is_live_after(construct, scalar);
+}
+
+static bool is_cxx_reference(tree scalar) {
+  return !lang_GNU_Fortran() && is_by_reference(scalar);
+}
+
+// GCC loses a loop's total in `serial`. In a queued `parallel` it maps it too late for the survey to see. For a C++
+// reference it maps the address, or gives the gangs no common total.
+static bool needs_map(tree scalar, tree construct, const std::vector<tree> &around) {
+  if (POINTER_TYPE_P(TREE_TYPE(value_of(scalar))) || is_bit_field_name(scalar))
+    return false;
+  if (is_cxx_reference(scalar))
+    return is_left_implicit(scalar, construct, {});
+  return (TREE_CODE(construct) == OACC_SERIAL || has_clause(construct, OMP_CLAUSE_ASYNC)) &&
+         is_left_implicit(scalar, construct, around) && !is_queued_scratch(construct, scalar);
+}
+
+// `inside` are the clauses of the sequential loops around the code.
+static void map_totals_in(tree code, tree construct, const std::vector<tree> &around, const std::vector<tree> &inside) {
+  each_node(&code, [&](tree *loop) {
+    if (TREE_CODE(*loop) != OACC_LOOP)
+      return true;
+    for (tree scalar : Effects(*loop).changed())
+      if (reduces(*loop, scalar) && needs_map(scalar, construct, around) &&
+          std::none_of(inside.begin(), inside.end(), [&](tree clauses) { return find_private(clauses, scalar); }))
+        map_scalar(&OMP_CLAUSES(construct), scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
+    if (!is_parallel_loop(*loop)) {
+      std::vector<tree> deeper = inside;
+      deeper.push_back(OMP_FOR_CLAUSES(*loop));
+      map_totals_in(OMP_FOR_BODY(*loop), construct, around, deeper);
+    }
+    return false;
+  });
+}
+
+void map_totals(tree construct, const std::vector<tree> &around) {
+  for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && is_cxx_reference(OMP_CLAUSE_DECL(clause)))
+      map_scalar(&OMP_CLAUSES(construct), OMP_CLAUSE_DECL(clause), GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
+  map_totals_in(OMP_BODY(construct), construct, around, {});
+}
+
+} // namespace kernels
+} // namespace gpuld

@@ -1,0 +1,180 @@
+// To NVIDIA's compilers these stand for the data that they lead to. To GCC a bare pointer is its own 8 bytes, so
+// `present(p)` fails and `delete(p)` silently leaves the data mapped; and an assumed-size array is an error. Finding a
+// mapping takes only an address, so here each becomes a section of one byte.
+#include "plugin/data/pointees.h"
+
+#include "plugin/data/declared.h"
+#include "plugin/gcc/places.h"
+
+namespace gpuld {
+
+static tree *data_clauses_of(tree node) {
+  return TREE_CODE(node) == OACC_EXIT_DATA || TREE_CODE(node) == OACC_DECLARE ? &OMP_STANDALONE_CLAUSES(node)
+                                                                              : clauses_of(node);
+}
+
+// The variable or field, if the item is a pointer to data.
+static tree pointer_named_by(tree clause) {
+  tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+  if (!item || TREE_CODE(TREE_TYPE(item)) != POINTER_TYPE || FUNC_OR_METHOD_TYPE_P(TREE_TYPE(TREE_TYPE(item))))
+    return NULL_TREE;
+  return TREE_CODE(item) == COMPONENT_REF ? TREE_OPERAND(item, 1) : DECL_P(item) ? item : NULL_TREE;
+}
+
+static bool only_finds(tree clause) {
+  return is_map(clause, GOMP_MAP_FORCE_PRESENT) || is_map(clause, GOMP_MAP_RELEASE);
+}
+
+static bool follows_section(tree clause) {
+  return is_map(clause, GOMP_MAP_FIRSTPRIVATE_POINTER) || is_map(clause, GOMP_MAP_ATTACH_DETACH);
+}
+
+static bool has_section_of(tree clauses, tree pointer) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (follows_section(clause) && pointer_named_by(clause) == pointer)
+      return true;
+  return false;
+}
+
+static void name_pointee(tree clause) {
+  tree pointer = OMP_CLAUSE_DECL(clause);
+  OMP_CLAUSE_DECL(clause) = object_at(unshare_expr(pointer), char_type_node);
+  OMP_CLAUSE_SIZE(clause) = size_one_node;
+  add_follower(clause, DECL_P(pointer) ? GOMP_MAP_FIRSTPRIVATE_POINTER : GOMP_MAP_ATTACH_DETACH, pointer);
+}
+
+template <typename Visitor> static void each_bare_pointer(const std::vector<tree> &functions, Visitor visit) {
+  for (tree function : functions)
+    each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+      tree *clauses = data_clauses_of(*node);
+      for (tree clause = clauses ? *clauses : NULL_TREE; clause; clause = OMP_CLAUSE_CHAIN(clause))
+        if (pointer_named_by(clause) && !follows_section(clause))
+          visit(*node, clause, pointer_named_by(clause));
+      return true;
+    });
+}
+
+void name_pointees(const std::vector<tree> &functions) {
+  if (lang_GNU_Fortran())
+    return;
+  // A pointer that has a device copy of its own keeps the standard's meaning.
+  std::set<tree> copied;
+  each_bare_pointer(functions, [&](tree, tree clause, tree pointer) {
+    if (is_map(clause, GOMP_MAP_TO) || is_map(clause, GOMP_MAP_ALLOC) || is_map(clause, GOMP_MAP_TOFROM) ||
+        is_map(clause, GOMP_MAP_FROM) || is_declared(pointer))
+      copied.insert(pointer);
+  });
+  each_bare_pointer(functions, [&](tree directive, tree clause, tree pointer) {
+    if (only_finds(clause) && TREE_CODE(directive) != OACC_DECLARE && !copied.count(pointer) &&
+        !has_section_of(*data_clauses_of(directive), pointer))
+      name_pointee(clause);
+  });
+}
+
+// The element of an array of pointers that a section starts from, or null.
+static tree row_of(tree clause) {
+  if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP || !OMP_CLAUSE_SIZE(clause) || !INDIRECT_REF_P(OMP_CLAUSE_DECL(clause)))
+    return NULL_TREE;
+  tree row = TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0);
+  while (TREE_CODE(row) == POINTER_PLUS_EXPR || CONVERT_EXPR_P(row) || TREE_CODE(row) == NON_LVALUE_EXPR)
+    row = TREE_OPERAND(row, 0);
+  bool is_element = TREE_CODE(row) == ARRAY_REF ||
+                    (INDIRECT_REF_P(row) && TREE_CODE(TREE_TYPE(TREE_OPERAND(row, 0))) == POINTER_TYPE);
+  return is_element && TREE_CODE(TREE_TYPE(row)) == POINTER_TYPE ? row : NULL_TREE;
+}
+
+// GCC follows the row with a clause for `a` itself, as if the row were a part of it.
+static bool attach_row(tree clause, gomp_map_kind action, Scope &scope) {
+  tree row = row_of(clause), next = OMP_CLAUSE_CHAIN(clause);
+  if (!row)
+    return false;
+  if (next && follows_section(next))
+    OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
+  tree start = fold_convert(sizetype, unshare_expr(TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0)));
+  add_follower(clause, action, object_at(scope.define("row", take_address_of(unshare_expr(row))), ptr_type_node),
+               fold_build2(MINUS_EXPR, sizetype, start, fold_convert(sizetype, unshare_expr(row))));
+  unit.origins.insert({keep(OMP_CLAUSE_CHAIN(clause)), {"", true}});
+  return true;
+}
+
+void attach_rows(tree function) {
+  if (lang_GNU_Fortran())
+    return;
+  each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+    if (TREE_CODE(*node) != OACC_ENTER_DATA && TREE_CODE(*node) != OACC_EXIT_DATA)
+      return true;
+    Scope scope(function, EXPR_LOCATION(*node));
+    bool attached = false;
+    for (tree clause = OMP_STANDALONE_CLAUSES(*node); clause; clause = OMP_CLAUSE_CHAIN(clause))
+      attached |= attach_row(clause, TREE_CODE(*node) == OACC_ENTER_DATA ? GOMP_MAP_ATTACH : GOMP_MAP_DETACH, scope);
+    if (attached) {
+      scope.add(*node);
+      *node = scope.finish();
+    }
+    return false;
+  });
+}
+
+static bool is_assumed_size(tree node) {
+  return TREE_CODE(node) == PARM_DECL && array_type_of(node) && !TYPE_SIZE_UNIT(array_type_of(node));
+}
+
+// The clause for the data of a dummy array, which a clause for the pointer follows.
+static tree find_array_data(tree clauses, tree array) {
+  for (tree clause = clauses; clause && OMP_CLAUSE_CHAIN(clause); clause = OMP_CLAUSE_CHAIN(clause))
+    if (is_map(OMP_CLAUSE_CHAIN(clause), GOMP_MAP_POINTER) && OMP_CLAUSE_DECL(OMP_CLAUSE_CHAIN(clause)) == array)
+      return clause;
+  return NULL_TREE;
+}
+
+void size_whole_arrays(tree function) {
+  if (!lang_GNU_Fortran())
+    return;
+  each_node(&DECL_SAVED_TREE(function), [](tree *node) {
+    tree clause = *node;
+    bool maps = TREE_CODE(clause) == OMP_CLAUSE && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP;
+    tree item = maps ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    tree array = item && INDIRECT_REF_P(item) ? root_of(item) : NULL_TREE;
+    if (!array || !is_assumed_size(array) || OMP_CLAUSE_SIZE(clause) || TREE_CODE(TREE_TYPE(item)) != ARRAY_TYPE)
+      return true;
+    if (!only_finds(clause))
+      error_at(OMP_CLAUSE_LOCATION(clause), "the assumed-size array %qD needs a section with bounds here", array);
+    OMP_CLAUSE_DECL(clause) = object_at(array, char_type_node);
+    OMP_CLAUSE_SIZE(clause) = size_one_node;
+    return true;
+  });
+}
+
+// The section of a data construct around may not start the array, so the region repeats it.
+static void map_array(tree construct, tree array, const std::vector<tree> &around) {
+  tree outer = NULL_TREE;
+  for (tree clauses : around)
+    if (tree section = find_array_data(clauses, array))
+      outer = section;
+  tree data = push_clause(construct, OMP_CLAUSE_MAP,
+                          outer ? unshare_expr(OMP_CLAUSE_DECL(outer)) : object_at(array, char_type_node));
+  OMP_CLAUSE_SET_MAP_KIND(data, outer ? OMP_CLAUSE_MAP_KIND(outer) : GOMP_MAP_FORCE_PRESENT);
+  OMP_CLAUSE_SIZE(data) = outer ? unshare_expr(OMP_CLAUSE_SIZE(outer)) : size_one_node;
+  add_follower(data, GOMP_MAP_POINTER, array,
+               outer ? unshare_expr(OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(outer))) : size_zero_node);
+}
+
+static bool has_item(tree clauses, tree variable) {
+  return find_item(clauses, OMP_CLAUSE_MAP, variable) || find_private(clauses, variable);
+}
+
+void map_assumed_size_arrays(tree function) {
+  if (!lang_GNU_Fortran())
+    return;
+  each_compute_construct(&DECL_SAVED_TREE(function), {}, [](tree *construct, const std::vector<tree> &around) {
+    if (TREE_CODE(*construct) == OMP_TARGET)
+      return;
+    each_node(&OMP_BODY(*construct), [&](tree *node) {
+      if (is_assumed_size(*node) && !has_item(OMP_CLAUSES(*construct), *node))
+        map_array(*construct, *node, around);
+      return true;
+    });
+  });
+}
+
+} // namespace gpuld

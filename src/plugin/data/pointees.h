@@ -1,0 +1,22 @@
+// Items that have no size of their own: a bare pointer in C and C++, and an assumed-size array in Fortran.
+#ifndef GPULD_PLUGIN_DATA_POINTEES_H
+#define GPULD_PLUGIN_DATA_POINTEES_H
+
+#include "plugin/gcc/gcc.h"
+
+namespace gpuld {
+
+// Makes `present(p)` and `delete(p)` mean the data that `p` points to. `functions` are all those of the unit.
+void name_pointees(const std::vector<tree> &functions);
+
+// Makes `enter data` and `exit data` on `a[i][0:n]` attach and detach the pointer `a[i]`, if that is present.
+void attach_rows(tree function);
+
+// Gives an assumed-size array in `present` or `delete` a size, and refuses one in any other data clause.
+void size_whole_arrays(tree function);
+// Gives a clause to each compute construct that uses an assumed-size array with none.
+void map_assumed_size_arrays(tree function);
+
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,212 @@
+// Once a clause names `s.u`, GCC maps no other part of `s`, so a region that also reads `s.n` silently gets garbage.
+// For `p->u[0:n]` it maps no part of `*p`; it never maps `*this`; and of a Fortran `class` variable it maps only the
+// container, which still points to the host. NVIDIA's compilers copy the structure in each case, and so does this file.
+//
+// Items are added as plain bytes, through temporaries, so that GCC does not relate them to the other clauses. The
+// runtime places such items first, and then finds the members inside them.
+#include "plugin/data/structures.h"
+
+#include "plugin/data/declared.h"
+#include "plugin/gcc/places.h"
+#include "plugin/model/origins.h"
+
+namespace gpuld {
+
+namespace {
+
+// A place in the structure that `variable` is or leads to.
+struct Part {
+  tree variable;
+  tree field; // the outermost; null for the whole
+};
+
+// What some clauses say of one structure.
+struct Named {
+  bool whole = false;
+  std::set<tree> fields;
+  std::vector<tree> attachments;
+};
+
+} // namespace
+
+static tree record_of(tree variable) {
+  tree type = TREE_TYPE(variable);
+  return POINTER_TYPE_P(type) ? object_at(variable, TREE_TYPE(type)) : variable;
+}
+
+// The `_data` of a scalar `class` variable, or null.
+static tree class_pointer(tree variable) {
+  tree container = record_of(variable), field = TYPE_FIELDS(TREE_TYPE(container));
+  if (!lang_GNU_Fortran() || !field || !id_equal(DECL_NAME(field), "_data") || !POINTER_TYPE_P(TREE_TYPE(field)))
+    return NULL_TREE;
+  return build3(COMPONENT_REF, TREE_TYPE(field), container, field, NULL_TREE);
+}
+
+static bool leads_to_structure(tree node) {
+  if (!VAR_P(node) && TREE_CODE(node) != PARM_DECL)
+    return false;
+  tree type = POINTER_TYPE_P(TREE_TYPE(node)) ? TREE_TYPE(TREE_TYPE(node)) : TREE_TYPE(node);
+  return TREE_CODE(type) == RECORD_TYPE && int_size_in_bytes(type) > 0 && !is_descriptor(record_of(node));
+}
+
+static Part part_of(tree place) {
+  tree field = NULL_TREE;
+  for (; handled_component_p(place); place = TREE_OPERAND(place, 0))
+    field = TREE_CODE(place) == COMPONENT_REF ? TREE_OPERAND(place, 1) : field;
+  if (INDIRECT_REF_P(place) || TREE_CODE(place) == MEM_REF)
+    place = tree_strip_nop_conversions(TREE_OPERAND(place, 0));
+  if (TREE_CODE(place) != COMPONENT_REF)
+    return {leads_to_structure(place) ? place : NULL_TREE, field};
+  Part container = part_of(place);
+  tree pointer = container.variable ? class_pointer(container.variable) : NULL_TREE;
+  bool is_object = pointer && container.field == TREE_OPERAND(pointer, 1) && container.field == TREE_OPERAND(place, 1);
+  return {is_object ? container.variable : NULL_TREE, field};
+}
+
+static void read_members(tree clauses, tree variable, Named &named) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    Part part = names_data(clause) ? part_of(OMP_CLAUSE_DECL(clause)) : Part{NULL_TREE, NULL_TREE};
+    if (part.variable != variable)
+      continue;
+    bool is_follower = is_map(clause, GOMP_MAP_POINTER) || is_map(clause, GOMP_MAP_FIRSTPRIVATE_POINTER) ||
+                       is_map(clause, GOMP_MAP_FIRSTPRIVATE_REFERENCE);
+    named.whole |= !part.field && !is_follower;
+    if (part.field)
+      named.fields.insert(part.field);
+    if (part.field && is_map(clause, GOMP_MAP_ATTACH_DETACH))
+      named.attachments.push_back(clause);
+  }
+  named.whole |= find_private(clauses, variable) != NULL_TREE;
+}
+
+static bool uses_other_part(tree code, tree variable, const std::set<tree> &fields) {
+  bool uses = false;
+  each_node(&code, [&](tree *node) {
+    uses |= *node == variable;
+    if (TREE_CODE(*node) != COMPONENT_REF)
+      return true;
+    Part part = part_of(*node);
+    return part.variable != variable || !fields.count(part.field);
+  });
+  return uses;
+}
+
+static bool is_this(tree variable) {
+  return TREE_CODE(variable) == PARM_DECL && DECL_ARTIFICIAL(variable) && id_equal(DECL_NAME(variable), "this");
+}
+
+namespace {
+
+class StructureMapper {
+public:
+  StructureMapper(tree construct, tree variable, const std::vector<tree> &around)
+      : construct(construct), variable(variable), data(class_pointer(variable)) {
+    read_members(OMP_CLAUSES(construct), variable, own);
+    for (tree clauses : around)
+      read_members(clauses, variable, outer);
+    fields = own.fields;
+    fields.insert(outer.fields.begin(), outer.fields.end());
+  }
+
+  bool is_needed() const {
+    if (own.whole || outer.whole || is_declared(variable) || !DECL_NAME(variable) ||
+        belongs_to_region(OMP_BODY(construct), variable))
+      return false;
+    if (data) // an absent argument has no container to read
+      return !lang_hooks.decls.omp_check_optional_argument(variable, false);
+    if (is_pointer() && own.attachments.size() + outer.attachments.size() > 0)
+      return true;
+    bool is_unmapped = !own.fields.empty() || (is_pointer() && (is_this(variable) || !outer.fields.empty()));
+    return is_unmapped && uses_other_part(OMP_BODY(construct), variable, fields);
+  }
+
+  void add_items(Scope &scope) {
+    // A data construct had nowhere to attach these if the structure was absent.
+    for (size_t index = 0; (data || is_pointer()) && index < outer.attachments.size(); index++)
+      attach(scope, OMP_CLAUSE_DECL(outer.attachments[index]), OMP_CLAUSE_SIZE(outer.attachments[index]));
+    tree type = TREE_TYPE(record_of(variable));
+    if (data) {
+      attach_components(scope);
+      attach(scope, data, size_zero_node);
+      copy(scope, data, TREE_TYPE(TREE_TYPE(data)), GOMP_MAP_TOFROM);
+    }
+    bool is_constant = data || TYPE_READONLY(type) || (record_of(variable) == variable && TREE_READONLY(variable));
+    copy(scope, data_address(variable), type, is_constant ? GOMP_MAP_TO : GOMP_MAP_TOFROM);
+  }
+
+private:
+  tree construct, variable, data;
+  Named own, outer;
+  std::set<tree> fields; // of both
+
+  // Otherwise GCC maps each pointer that it attaches, and the structure where no clause names a part.
+  bool is_pointer() const {
+    return lang_GNU_Fortran() ? TREE_CODE(TREE_TYPE(variable)) == POINTER_TYPE : POINTER_TYPE_P(TREE_TYPE(variable));
+  }
+
+  void add(Scope &scope, tree address, tree type, gomp_map_kind kind, tree size) {
+    tree clause = build_omp_clause(EXPR_LOCATION(construct), OMP_CLAUSE_MAP);
+    OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSES(construct), clause);
+    OMP_CLAUSE_DECL(clause) = object_at(scope.define("place", fold_convert(ptr_type_node, address)), type);
+    OMP_CLAUSE_SET_MAP_KIND(clause, kind);
+    OMP_CLAUSE_SIZE(clause) = unshare_expr(size);
+    unit.origins.insert({keep(clause), {IDENTIFIER_POINTER(DECL_NAME(variable)), true}});
+  }
+
+  // GCC refuses to map some classes, and only their alignment matters.
+  void copy(Scope &scope, tree address, tree type, gomp_map_kind kind) {
+    if (int_size_in_bytes(type) > 0)
+      add(scope, unshare_expr(address), build_aligned_type(char_type_node, TYPE_ALIGN(type)), kind,
+          TYPE_SIZE_UNIT(type));
+  }
+
+  void attach(Scope &scope, tree pointer, tree bias) {
+    add(scope, build_fold_addr_expr(unshare_expr(pointer)), ptr_type_node, GOMP_MAP_ATTACH, bias);
+  }
+
+  // `enter data copyin(self%u)` does not map the descriptor, as it does for a `type`.
+  void attach_components(Scope &scope) {
+    std::vector<tree> pointers;
+    each_node(&OMP_BODY(construct), [&](tree *node) {
+      tree object = *node;
+      while (TREE_CODE(object) == COMPONENT_REF)
+        object = TREE_OPERAND(object, 0);
+      if (TREE_CODE(*node) == COMPONENT_REF && POINTER_TYPE_P(TREE_TYPE(*node)) && INDIRECT_REF_P(object) &&
+          is_descriptor(TREE_OPERAND(*node, 0)) && part_of(*node).variable == variable &&
+          !fields.count(part_of(*node).field) &&
+          std::none_of(pointers.begin(), pointers.end(), [&](tree known) { return operand_equal_p(known, *node); }))
+        pointers.push_back(*node);
+      return true;
+    });
+    for (tree pointer : pointers)
+      attach(scope, pointer, size_zero_node);
+  }
+};
+
+} // namespace
+
+void map_structures(tree function) {
+  each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &around) {
+    std::vector<tree> variables;
+    each_node(&OMP_BODY(*construct), [&](tree *node) {
+      if (leads_to_structure(*node) && !std::count(variables.begin(), variables.end(), *node))
+        variables.push_back(*node);
+      return true;
+    });
+    Scope scope(function, EXPR_LOCATION(*construct));
+    bool added = false;
+    for (tree variable : variables) {
+      StructureMapper mapper(*construct, variable, around);
+      if (mapper.is_needed()) {
+        mapper.add_items(scope);
+        added = true;
+      }
+    }
+    if (!added)
+      return;
+    scope.add(*construct);
+    *construct = scope.finish();
+  });
+}
+
+} // namespace gpuld

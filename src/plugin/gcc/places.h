@@ -1,0 +1,82 @@
+// Reading and building the GENERIC that mentions arrays.
+#ifndef GPULD_PLUGIN_GCC_PLACES_H
+#define GPULD_PLUGIN_GCC_PLACES_H
+
+#include "plugin/model/unit.h"
+
+namespace gpuld {
+
+// `visit` takes a `tree *`, may replace the node, and returns whether to go inside. Shared nodes are seen each time.
+template <typename Visitor> void each_node(tree *root, Visitor visit) {
+  auto step = [](tree *node, int *descend, void *data) {
+    *descend = !TYPE_P(*node) && (*static_cast<Visitor *>(data))(node);
+    if (*descend && TREE_CODE(*node) == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node)))
+      each_node(&DECL_INITIAL(DECL_EXPR_DECL(*node)), *static_cast<Visitor *>(data));
+    return NULL_TREE;
+  };
+  walk_tree(root, step, &visit, nullptr);
+}
+
+// Null unless the node is an OpenACC construct, loop or `enter data`.
+tree *clauses_of(tree node);
+// Calls `visit(tree *, around)` on compute constructs and on OpenMP's `target`. `around` are the clauses of the data
+// constructs that each one is in.
+template <typename Visitor> void each_compute_construct(tree *code, const std::vector<tree> &around, Visitor visit) {
+  each_node(code, [&](tree *node) {
+    if (TREE_CODE(*node) == OACC_DATA || TREE_CODE(*node) == OMP_TARGET_DATA) {
+      std::vector<tree> inner = around;
+      inner.push_back(OMP_CLAUSES(*node));
+      each_compute_construct(&OMP_BODY(*node), inner, visit);
+    } else if (is_compute_construct(*node) || TREE_CODE(*node) == OMP_TARGET) {
+      visit(node, around);
+    } else {
+      return true;
+    }
+    return false;
+  });
+}
+bool has_clause(tree node, omp_clause_code code);
+tree push_clause(tree node, omp_clause_code code, tree operand);
+// Inserts the clause that says how code reaches the data of `clause`, which starts `bias` bytes after `pointer`'s
+// target.
+void add_follower(tree clause, gomp_map_kind kind, tree pointer, tree bias = size_zero_node);
+void remove_clause(tree node, tree clause);
+// Whether the code declares the variable, or makes it private.
+bool belongs_to_region(tree code, tree variable);
+// The loop that is all of a construct's body, or null.
+tree only_loop(tree body);
+
+// The variable whose data an element, an address or a section belongs to; or null.
+tree root_of(tree expression);
+// The array that a variable is, or that a reference or a Fortran dummy stands for; or null. Never a descriptor.
+tree array_type_of(tree variable);
+// The address at which a variable's data starts.
+tree data_address(tree variable);
+tree object_at(tree address, tree type);
+
+// Makes `*code` use the data at `address`, a variable, in place of that of `variable`.
+void redirect_data(tree *code, tree variable, tree address);
+
+// A scope that is built statement by statement.
+class Scope {
+public:
+  Scope(tree function, location_t location) : function(function), location(location) {}
+
+  tree declare(tree type, const char *name);
+  tree define(const char *name, tree value);
+  void add(tree statement);
+  void assign(tree target, tree value);
+  tree finish();
+
+private:
+  tree function;
+  location_t location;
+  tree variables = NULL_TREE, statements = NULL_TREE;
+};
+
+// Runs `cleanup` whenever the function returns.
+void add_cleanup(tree function, tree cleanup);
+
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,12 @@
+// The calls that directives make to the runtime.
+#ifndef GPULD_PLUGIN_LOWER_CALLS_H
+#define GPULD_PLUGIN_LOWER_CALLS_H
+
+namespace gpuld {
+
+// Between ompexp and SSA: turns each GOACC_* call of the current function into its gpuld_acc_* call.
+void redirect_calls();
+
+} // namespace gpuld
+
+#endif

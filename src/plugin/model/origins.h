@@ -1,0 +1,22 @@
+// The source name of each data clause, and whether the user wrote it.
+#ifndef GPULD_PLUGIN_MODEL_ORIGINS_H
+#define GPULD_PLUGIN_MODEL_ORIGINS_H
+
+#include "plugin/model/unit.h"
+
+namespace gpuld {
+
+// Notes the clauses of a construct on GENERIC. One that already has an origin keeps it.
+void note_explicit_clauses(tree clauses);
+
+// From now on, notes each clause that the gimplifier adds for a variable that no clause names.
+void watch_implicit_clauses();
+
+Origin origin_of(tree clause);
+
+// Whether a clause of a data or compute construct can become one of its items.
+bool names_data(tree clause);
+
+} // namespace gpuld
+
+#endif

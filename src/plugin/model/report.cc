@@ -1,0 +1,266 @@
+// Lines are collected pass by pass, and printed for each function in the order of the source. The lines about a
+// kernel's loops are indented under the kernel.
+#include "plugin/model/report.h"
+
+#include "plugin/analysis/updates.h"
+#include "plugin/loops.h"
+#include "plugin/model/origins.h"
+
+namespace gpuld {
+namespace kernels {
+
+namespace {
+
+// The order of the lines that share a source line.
+enum Rank { DATA, VERDICT, KERNEL, SCHEDULE, REDUCTION, SERIAL };
+
+struct Line {
+  int anchor;
+  Rank rank;
+  int number; // of an indented line; 0 to repeat none
+  std::string text;
+  size_t serial;
+};
+
+} // namespace
+
+static bool enabled;
+static std::vector<std::pair<std::string, std::vector<Line>>> functions;
+static std::map<std::pair<std::string, int>, int> region_lines; // by function and line, for the parts of `kernels`
+static std::map<std::pair<std::string, int>, int> vector_lengths;
+static std::map<std::pair<std::string, int>, size_t> depths; // of collapsed loops
+
+void enable_report() {
+  enabled = true;
+}
+
+static std::string current_function() {
+  auto site = unit.site_of.find(current_function_decl);
+  return site != unit.site_of.end() ? unit.sites[site->second].function
+                                    : lang_hooks.decl_printable_name(current_function_decl, 1);
+}
+
+static void add(int anchor, Rank rank, int number, const std::string &text) {
+  if (!enabled)
+    return;
+  std::string name = current_function();
+  auto function =
+      std::find_if(functions.begin(), functions.end(), [&](const auto &entry) { return entry.first == name; });
+  if (function == functions.end())
+    function = functions.insert(function, {name, {}});
+  std::vector<Line> &lines = function->second;
+  if (std::none_of(lines.begin(), lines.end(), [&](const Line &line) {
+        return line.anchor == anchor && line.number == number && line.text == text;
+      }))
+    lines.push_back({anchor, rank, number, text, lines.size()});
+}
+
+static std::string directive() {
+  return lang_GNU_Fortran() ? "!$acc loop " : "#pragma acc loop ";
+}
+
+static std::string remark(const std::string &text) {
+  return lang_GNU_Fortran() ? " ! " + text : " /* " + text + " */";
+}
+
+void report_parallel_loop(location_t loop) {
+  add(LOCATION_LINE(loop), VERDICT, 0, "Loop is parallelizable");
+}
+
+void report_serial_loop(location_t loop, const std::string &reason) {
+  add(LOCATION_LINE(loop), VERDICT, 0, reason.empty() ? directive() + "seq" : "Loop not parallelized: " + reason);
+}
+
+void report_serial_launch(location_t kernel) {
+  add(LOCATION_LINE(kernel), SERIAL, 0, "Accelerator serial kernel generated");
+}
+
+static void add_schedule(int kernel, int loop, unsigned levels) {
+  std::string names, threads;
+  const char *member = lang_GNU_Fortran() ? "%" : ".";
+  auto add_level = [&](unsigned level, const std::string &name, const char *index, const char *axis) {
+    if (!(levels & level))
+      return;
+    names += (names.empty() ? "" : ", ") + name;
+    threads += std::string(threads.empty() ? "" : " ") + index + member + axis;
+  };
+  add_level(LEVEL_GANG, "gang", lang_GNU_Fortran() ? "blockidx" : "blockIdx", "x");
+  add_level(LEVEL_WORKER, "worker", lang_GNU_Fortran() ? "threadidx" : "threadIdx", "y");
+  add_level(LEVEL_VECTOR, "vector(?)", lang_GNU_Fortran() ? "threadidx" : "threadIdx", "x");
+  if (depths.count({current_function(), loop}))
+    names += " collapse(" + std::to_string(depths[{current_function(), loop}]) + ")";
+  add(kernel, KERNEL, 0, "Generating NVIDIA GPU code");
+  add(kernel, SCHEDULE, loop, directive() + (levels ? names + remark(threads) : "seq"));
+}
+
+void report_schedule(location_t kernel, location_t loop, unsigned levels) {
+  add_schedule(LOCATION_LINE(kernel), LOCATION_LINE(loop), levels);
+}
+
+void report_collapse(location_t kernel, location_t loop, size_t depth, const std::vector<location_t> &inner) {
+  depths[{current_function(), LOCATION_LINE(loop)}] = depth;
+  for (location_t merged : inner)
+    if (LOCATION_LINE(merged) != LOCATION_LINE(loop))
+      add(LOCATION_LINE(kernel), SCHEDULE, LOCATION_LINE(merged), " " + remark("collapsed"));
+}
+
+void report_reduction(location_t kernel, tree scalar, tree_code code, bool implicit) {
+  add(LOCATION_LINE(kernel), REDUCTION, 0,
+      std::string("Generating ") + (implicit ? "implicit " : "") + "reduction(" + operator_name(code) + ":" +
+          name_of(scalar) + ")");
+}
+
+void note_launch(tree construct, location_t region) {
+  region_lines[{current_function(), LOCATION_LINE(EXPR_LOCATION(construct))}] = LOCATION_LINE(region);
+}
+
+void report_construct(tree construct) {
+  int kernel = LOCATION_LINE(EXPR_LOCATION(construct));
+  add(kernel, KERNEL, 0,
+      TREE_CODE(construct) == OACC_SERIAL ? "Accelerator serial kernel generated" : "Generating NVIDIA GPU code");
+  Variables labels;
+  any_node(enabled ? construct : NULL_TREE, [&](tree node) {
+    if (TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) == OMP_CLAUSE_REDUCTION &&
+        operator_name(OMP_CLAUSE_REDUCTION_CODE(node)))
+      report_reduction(EXPR_LOCATION(construct), OMP_CLAUSE_DECL(node), OMP_CLAUSE_REDUCTION_CODE(node), false);
+    if (label_of(node))
+      labels.insert(label_of(node));
+    // In C, a loop is by now a jump back to a label.
+    tree top = TREE_CODE(node) == GOTO_EXPR ? GOTO_DESTINATION(node) : NULL_TREE;
+    if (top && DECL_P(top) && labels.count(top))
+      add(kernel, SCHEDULE, DECL_SOURCE_LINE(top), directive() + "seq");
+    if (TREE_CODE(node) == LOOP_EXPR && EXPR_HAS_LOCATION(node))
+      add(kernel, SCHEDULE, LOCATION_LINE(EXPR_LOCATION(node)), directive() + "seq");
+    return false;
+  });
+}
+
+static const struct {
+  gomp_map_kind kind;
+  const char *clause;
+  bool unless_present;
+} actions[] = {
+    {GOMP_MAP_ALLOC, "create", true},
+    {GOMP_MAP_TO, "copyin", true},
+    {GOMP_MAP_FROM, "copyout", true},
+    {GOMP_MAP_TOFROM, "copy", true},
+    {GOMP_MAP_FORCE_TOFROM, "copy", true},
+    {GOMP_MAP_FORCE_TO, "device", false},
+    {GOMP_MAP_FORCE_FROM, "self", false},
+    {GOMP_MAP_FORCE_PRESENT, "present", false},
+    {GOMP_MAP_FORCE_DEVICEPTR, "deviceptr", false},
+    {GOMP_MAP_IF_PRESENT, "no_create", false},
+    {GOMP_MAP_RELEASE, "delete", false},
+    {GOMP_MAP_DELETE, "delete", false},
+};
+
+static void report_clause(tree clause, int kind, int line) {
+  Origin origin = origin_of(clause);
+  // A pointer that GCC only looks up moves nothing.
+  if (origin.name.empty() || (origin.implicit && OMP_CLAUSE_SIZE(clause) && integer_zerop(OMP_CLAUSE_SIZE(clause))))
+    return;
+  bool updates = kind == GF_OMP_TARGET_KIND_OACC_UPDATE, enters = kind == GF_OMP_TARGET_KIND_OACC_ENTER_DATA,
+       exits = kind == GF_OMP_TARGET_KIND_OACC_EXIT_DATA;
+  for (const auto &action : actions) {
+    if (!is_map(clause, action.kind))
+      continue;
+    std::string name = exits && action.kind == GOMP_MAP_FORCE_FROM ? "copyout" : action.clause;
+    if (updates)
+      name = action.kind & GOMP_MAP_FLAG_TO ? "device" : "self";
+    std::string before = updates           ? "update "
+                         : enters          ? "enter data "
+                         : exits           ? "exit data "
+                         : origin.implicit ? "implicit "
+                                           : "";
+    const char *after = action.unless_present && !updates && !enters && !exits ? " [if not already present]" : "";
+    add(line, DATA, 0, "Generating " + before.append(name).append("(").append(origin.name).append(")").append(after));
+  }
+}
+
+void report_data() {
+  if (!enabled)
+    return;
+  each_nested_statement([](gimple *statement) {
+    if (!is_openacc_construct(statement))
+      return;
+    std::pair<std::string, int> place = {current_function(), LOCATION_LINE(gimple_location(statement))};
+    int line = region_lines.count(place) ? region_lines[place] : place.second;
+    for (tree clause = gimple_omp_target_clauses(statement); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+      if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP)
+        report_clause(clause, gimple_omp_target_kind(statement), line);
+      if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_VECTOR_LENGTH &&
+          tree_fits_shwi_p(OMP_CLAUSE_VECTOR_LENGTH_EXPR(clause)))
+        vector_lengths[place] = static_cast<int>(tree_to_shwi(OMP_CLAUSE_VECTOR_LENGTH_EXPR(clause)));
+    }
+  });
+}
+
+static void report_loops(const Loop &parent, int kernel, bool serial) {
+  for (const auto &loop : parent.children) {
+    if (loop->end)
+      add_schedule(kernel, LOCATION_LINE(gimple_location(loop->end)), serial ? 0 : loop->levels);
+    report_loops(*loop, kernel, serial);
+  }
+}
+
+void report_levels() {
+  if (!enabled || !oacc_get_fn_attrib(current_function_decl))
+    return;
+  auto site = unit.site_of.find(current_function_decl);
+  int line = site != unit.site_of.end() ? static_cast<int>(unit.sites[site->second].line)
+                                        : DECL_SOURCE_LINE(current_function_decl);
+  if (site == unit.site_of.end())
+    add(line, VERDICT, 0, "Generating acc routine");
+  if (!region_lines.count({current_function(), line}))
+    report_loops(*find_loops(), line, has_attribute(current_function_decl, "oacc serial"));
+}
+
+// One launch of a region may only read a scalar that another writes.
+static bool is_part_of_copy(const Line &line, const std::vector<Line> &lines) {
+  static const std::string reads = "Generating implicit copyin";
+  return startswith(line.text.c_str(), reads.c_str()) &&
+         std::any_of(lines.begin(), lines.end(), [&](const Line &other) {
+           return other.anchor == line.anchor &&
+                  other.text == "Generating implicit copy" + line.text.substr(reads.size());
+         });
+}
+
+static void print_function(const std::string &name, std::vector<Line> &lines) {
+  std::sort(lines.begin(), lines.end(), [](const Line &a, const Line &b) {
+    return std::tie(a.anchor, a.rank, a.number, a.serial) < std::tie(b.anchor, b.rank, b.number, b.serial);
+  });
+  fprintf(stderr, "%s:\n", name.c_str());
+  int anchor = -1;
+  for (Line &line : lines) {
+    if (is_part_of_copy(line, lines))
+      continue;
+    size_t length = line.text.find('?');
+    if (line.rank == SCHEDULE && length != std::string::npos)
+      line.text.replace(
+          length, 1,
+          std::to_string(vector_lengths.count({name, line.anchor}) ? vector_lengths[{name, line.anchor}] : 32));
+    if (line.anchor != std::exchange(anchor, line.anchor))
+      fprintf(stderr, "%7d, %s\n", line.anchor, line.text.c_str());
+    else if (line.rank == SCHEDULE)
+      fprintf(stderr, "%11d, %s\n", line.number, line.text.c_str());
+    else
+      fprintf(stderr, "%*s%s\n", line.rank == REDUCTION ? 13 : 9, "", line.text.c_str());
+  }
+}
+
+void print_report() {
+  if (unit.is_twin)
+    return;
+  auto first_line = [](const auto &function) {
+    return std::min_element(function.second.begin(), function.second.end(),
+                            [](const Line &a, const Line &b) { return a.anchor < b.anchor; })
+        ->anchor;
+  };
+  std::stable_sort(functions.begin(), functions.end(),
+                   [&](const auto &a, const auto &b) { return first_line(a) < first_line(b); });
+  for (auto &function : functions)
+    print_function(function.first, function.second);
+}
+
+} // namespace kernels
+} // namespace gpuld

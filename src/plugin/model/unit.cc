@@ -1,0 +1,58 @@
+// The state of the translation unit, and the names that its records and its code must agree on.
+#include "plugin/model/unit.h"
+
+namespace gpuld {
+
+Unit unit;
+
+static tree kept;
+const ggc_root_tab unit_roots[] = {{&kept, 1, sizeof kept, gt_ggc_mx_tree_node, gt_pch_nx_tree_node},
+                                   LAST_GGC_ROOT_TAB};
+
+tree keep(tree node) {
+  kept = tree_cons(NULL_TREE, node, kept);
+  return node;
+}
+
+size_t add_site(location_t location) {
+  expanded_location place = expand_location(location);
+  Site site;
+  site.file = place.file ? place.file : main_input_filename;
+  site.line = place.line;
+  site.function = lang_hooks.decl_printable_name(current_function_decl, 1);
+  unit.sites.push_back(site);
+  return unit.sites.size() - 1;
+}
+
+std::string site_symbol(size_t index) {
+  return "gpuld.site." + std::to_string(index);
+}
+
+tree runtime_function(const std::string &name, tree type) {
+  static std::map<std::string, tree> declared;
+  tree &function = declared[name];
+  if (!function) {
+    function = keep(build_fn_decl(name.c_str(), type));
+    SET_DECL_ASSEMBLER_NAME(function, DECL_NAME(function));
+  }
+  return function;
+}
+
+tree runtime_call(location_t location, const char *name, tree result, const std::vector<tree> &arguments) {
+  std::vector<tree> types(arguments.size());
+  std::transform(arguments.begin(), arguments.end(), types.begin(), [](tree value) { return TREE_TYPE(value); });
+  int count = static_cast<int>(arguments.size());
+  tree function = runtime_function(name, build_function_type_array(result, count, types.data()));
+  return build_call_array_loc(location, result, build_fold_addr_expr(function), count, arguments.data());
+}
+
+std::string ptx_name(tree declaration) {
+  const char *symbol = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(declaration));
+  std::string name = symbol + (*symbol == '*');
+  if (VAR_P(declaration) && has_attribute(declaration, "omp declare target link"))
+    name += ".linkptr";
+  std::replace(name.begin(), name.end(), '.', '$');
+  return name;
+}
+
+} // namespace gpuld

@@ -1,0 +1,88 @@
+// What the plugin learns about the translation unit: a mirror of format/records.h, filled in pass by pass.
+//
+// GCC collects garbage between passes and cannot see these structures, so every tree in them goes through `keep`.
+#ifndef GPULD_PLUGIN_MODEL_UNIT_H
+#define GPULD_PLUGIN_MODEL_UNIT_H
+
+#include "plugin/gcc/gcc.h"
+
+#include "format/records.h"
+
+namespace gpuld {
+
+// Where a clause came from, noted while it still has the shape that the front end gave it.
+struct Origin {
+  std::string name;
+  bool implicit = false;
+};
+
+struct Item {
+  std::string name;
+  uint32_t flags = 0;
+  uint32_t inline_offset = 0;
+  uint64_t extent = 0;
+
+  uint64_t copy_size = 0; // not 0 when the kernel gets a private copy, which could travel in the argument block
+  int referent = -1;      // for a Fortran reference to a descriptor or a pointer: the item that it refers to
+  bool optional = false;  // a firstprivate Fortran dummy that may be absent
+};
+
+struct TripStep {
+  trip_operation operation;
+  uint32_t size;
+  int64_t value;
+  tree variable; // for TRIP_LOAD_GLOBAL; `value` is then an offset into it
+};
+
+struct Site {
+  std::string file, function;
+  uint32_t line = 0;
+  std::vector<Item> items;
+  bool called = false;
+
+  bool openmp = false;
+  bool flat = false; // see openmp/flat.cc
+  tree kernel = nullptr;
+  uint32_t block_size = 0;
+  uint32_t note_flags = 0;
+  std::vector<TripStep> trip;
+};
+
+struct Variable {
+  tree declaration;
+  uint64_t size;
+  uint32_t flags, rank;
+  uint64_t element_size;
+};
+
+struct Unit {
+  std::map<tree, Origin> origins; // by clause
+  std::vector<Site> sites;
+  std::map<tree, size_t> site_of; // by outlined function, else by the name of the construct's array of addresses
+  std::vector<Variable> variables;
+  std::set<tree> streamed_kernels;
+  bool is_openmp = false, needs_twin = false, is_twin = false; // the flavours of openmp/openmp.h
+};
+
+extern Unit unit;
+extern const ggc_root_tab unit_roots[];
+
+constexpr uint32_t SLOT_SIZE = 8;
+
+tree keep(tree node);
+
+// Starts a site in the current function, and returns its index.
+size_t add_site(location_t location);
+std::string site_symbol(size_t index);
+
+// The external function of this name, declared on first use. It throws nothing.
+tree runtime_function(const std::string &name, tree type);
+// On GENERIC: a call of such a function, whose parameters have the types of these arguments.
+tree runtime_call(location_t location, const char *name, tree result, const std::vector<tree> &arguments);
+
+// How the offload compiler spells the symbol of a function or variable.
+std::string ptx_name(tree declaration);
+
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,156 @@
+// The records are assembler text, written after GCC has finished with the unit: by then every kernel has its final
+// argument block, and the offloaded code has long been written. Every label is local to the object, and no record
+// refers to a function, so a linker may discard any COMDAT group or unused function.
+#include "plugin/print/writers.h"
+
+#include "plugin/model/unit.h"
+
+namespace gpuld {
+
+static_assert(sizeof(variable_record) == 40 && sizeof(object_record) == 32 && sizeof(item_record) == 24 &&
+                  sizeof(trip_step) == 16 && sizeof(site_record) == 72,
+              "this file spells out each record, field by field");
+
+static const char OBJECT_LABEL[] = ".Lgpuld.object";
+static const char VARIABLES_LABEL[] = ".Lgpuld.variables";
+static const char MANIFEST_LABEL[] = ".Lgpuld.manifest";
+
+namespace {
+
+class Assembly {
+public:
+  // Sections nest, so the rest of GCC's output stays where GCC believes it is.
+  void begin_section(const char *name, const char *flags) {
+    fprintf(file, "\t.pushsection %s,\"%s\",@progbits\n\t.balign 8\n", name, flags);
+  }
+  void end_section() { fputs("\t.popsection\n", file); }
+  void label(const std::string &name) { fprintf(file, "%s:\n", name.c_str()); }
+  void hidden(const char *name) { fprintf(file, "\t.hidden %s\n", name); }
+  void word(uint32_t value) { fprintf(file, "\t.long %u\n", value); }
+  void quad(int64_t value) { fprintf(file, "\t.quad %lld\n", static_cast<long long>(value)); }
+  void pointer(const std::string &name) { fprintf(file, "\t.quad %s\n", name.c_str()); }
+
+  void address(tree variable, int64_t offset) {
+    fputs("\t.quad ", file);
+    assemble_name(file, IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(variable)));
+    fprintf(file, "%+lld\n", static_cast<long long>(offset));
+  }
+
+  // A pointer to the text, or null if it is empty.
+  void string(const std::string &text) {
+    if (text.empty())
+      quad(0);
+    else
+      pointer(string_label(strings.insert({text, strings.size()}).first->second));
+  }
+
+  void write_strings() {
+    begin_section(".rodata", "a");
+    for (const auto &entry : strings) {
+      label(string_label(entry.second));
+      fputs("\t.asciz \"", file);
+      for (unsigned char byte : entry.first)
+        fprintf(file, ISPRINT(byte) && byte != '"' && byte != '\\' ? "%c" : "\\%03o", byte);
+      fputs("\"\n", file);
+    }
+    end_section();
+  }
+
+private:
+  static std::string string_label(size_t number) { return ".Lgpuld.string." + std::to_string(number); }
+
+  FILE *file = asm_out_file;
+  std::map<std::string, size_t> strings;
+};
+
+} // namespace
+
+static void write_object(Assembly &out) {
+  out.begin_section(".data.rel.ro", "aw");
+  out.label(VARIABLES_LABEL);
+  for (const Variable &variable : unit.variables) {
+    out.address(variable.declaration, 0);
+    out.quad(variable.size);
+    out.string(ptx_name(variable.declaration));
+    out.word(variable.flags);
+    out.word(variable.rank);
+    out.quad(variable.element_size);
+  }
+  out.label(OBJECT_LABEL);
+  out.word(GPULD_FORMAT);
+  out.word(unit.variables.size());
+  out.pointer(unit.variables.empty() ? "0" : VARIABLES_LABEL);
+  out.pointer(MANIFEST_LABEL);
+  out.pointer(LIBRARY_SYMBOL);
+  out.hidden(LIBRARY_SYMBOL);
+  out.end_section();
+
+  out.begin_section(OBJECTS_SECTION, "awR");
+  out.pointer(OBJECT_LABEL);
+  out.end_section();
+
+  // The compile step replaces this with the device object.
+  out.begin_section(MANIFEST_SECTION, "aR");
+  out.label(MANIFEST_LABEL);
+  out.quad(0);
+  out.end_section();
+}
+
+static void write_items(Assembly &out, const Site &site) {
+  for (const Item &item : site.items) {
+    out.string(item.name);
+    out.word(item.flags);
+    out.word(item.inline_offset);
+    out.quad(item.extent);
+  }
+}
+
+static void write_trip(Assembly &out, const Site &site) {
+  for (const TripStep &step : site.trip) {
+    out.word(step.operation);
+    out.word(step.size);
+    if (step.variable)
+      out.address(step.variable, step.value);
+    else
+      out.quad(step.value);
+  }
+}
+
+static void write_site(Assembly &out, const Site &site, const std::string &symbol) {
+  std::string items = ".L" + symbol + ".items", trip = ".L" + symbol + ".trip";
+  out.begin_section(".data.rel.ro", "aw");
+  out.label(items);
+  write_items(out, site);
+  out.label(trip);
+  write_trip(out, site);
+  out.end_section();
+
+  out.begin_section(".data", "aw");
+  out.label(symbol);
+  out.pointer(OBJECT_LABEL);
+  out.string(site.file);
+  out.string(site.function);
+  out.word(site.line);
+  out.word(site.items.size());
+  out.pointer(site.items.empty() ? "0" : items);
+  out.string(site.kernel ? ptx_name(site.kernel) : "");
+  out.word(site.block_size);
+  out.word(site.trip.size());
+  out.pointer(site.trip.empty() ? "0" : trip);
+  out.quad(0);
+  out.end_section();
+}
+
+void write_records() {
+  Assembly out;
+  write_object(out);
+  for (size_t index = 0; index < unit.sites.size(); index++) {
+    const Site &site = unit.sites[index];
+    // A kernel that was not streamed went with its only caller.
+    if (site.called && (!site.kernel || unit.streamed_kernels.count(site.kernel)))
+      write_site(out, site, site_symbol(index));
+  }
+  out.write_strings();
+}
+
+} // namespace gpuld

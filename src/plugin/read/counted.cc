@@ -1,0 +1,409 @@
+// A loop becomes `first = ...; count = ...; the counted loop; index = first + count * step`, and its body gets an index
+// of its own. Later steps remove the last assignment if nothing reads it, and the temporaries if they can.
+#include "plugin/read/counted.h"
+
+namespace gpuld {
+namespace kernels {
+
+namespace {
+
+// The values that a loop gives its index.
+struct Progression {
+  tree index = NULL_TREE; // a scalar
+  tree first = NULL_TREE, step = NULL_TREE;
+  tree count = NULL_TREE;      // if the loop has one already. Otherwise it runs while
+  tree_code test = ERROR_MARK; // `index <test> limit`
+  tree limit = NULL_TREE;
+  bool until_equal = false; // the test was `!=`
+};
+
+} // namespace
+
+// `i + 0xffffffff` is how unsigned arithmetic subtracts one.
+static tree as_signed(tree step) {
+  return fold_convert(count_type(), fold_convert(signed_type_for(TREE_TYPE(step)), step));
+}
+
+// What the statement adds to the scalar, or null.
+static tree step_of(tree statement, tree scalar) {
+  tree_code code = TREE_CODE(statement);
+  if (code == PREINCREMENT_EXPR || code == POSTINCREMENT_EXPR || code == PREDECREMENT_EXPR ||
+      code == POSTDECREMENT_EXPR) {
+    tree amount = fold_convert(count_type(), TREE_OPERAND(statement, 1));
+    bool up = code == PREINCREMENT_EXPR || code == POSTINCREMENT_EXPR;
+    return scalar_of(TREE_OPERAND(statement, 0)) != scalar ? NULL_TREE
+           : up                                            ? amount
+                                                           : fold_build1(NEGATE_EXPR, count_type(), amount);
+  }
+  if (assigned_scalar(statement) != scalar)
+    return NULL_TREE;
+  tree sum = without_conversions(TREE_OPERAND(statement, 1));
+  code = TREE_CODE(sum);
+  if ((code != PLUS_EXPR && code != POINTER_PLUS_EXPR && code != MINUS_EXPR) || FLOAT_TYPE_P(TREE_TYPE(sum)))
+    return NULL_TREE;
+  tree left = TREE_OPERAND(sum, 0), right = TREE_OPERAND(sum, 1);
+  if (code == PLUS_EXPR && scalar_of(without_conversions(right)) == scalar)
+    std::swap(left, right);
+  if (scalar_of(without_conversions(left)) != scalar || mentions(right, scalar))
+    return NULL_TREE;
+  return code == MINUS_EXPR ? fold_build1(NEGATE_EXPR, count_type(), as_signed(right)) : as_signed(right);
+}
+
+// Reads `index <test> limit`, either way round.
+static bool read_test(Progression &loop, tree_code test, tree comparison) {
+  tree left = TREE_OPERAND(comparison, 0), right = TREE_OPERAND(comparison, 1);
+  if (scalar_of(without_conversions(right)) == loop.index) {
+    std::swap(left, right);
+    test = swap_tree_comparison(test);
+  }
+  loop.until_equal = test == NE_EXPR;
+  if (test == NE_EXPR && (integer_onep(loop.step) || integer_minus_onep(loop.step)))
+    test = integer_onep(loop.step) ? LT_EXPR : GT_EXPR;
+  loop.test = test;
+  loop.limit = right;
+  return scalar_of(without_conversions(left)) == loop.index && !mentions(right, loop.index) &&
+         TYPE_PRECISION(TREE_TYPE(left)) >= TYPE_PRECISION(TREE_TYPE(value_of(loop.index))) &&
+         TYPE_PRECISION(TREE_TYPE(left)) <= TYPE_PRECISION(count_type()) &&
+         (test == LT_EXPR || test == LE_EXPR || test == GT_EXPR || test == GE_EXPR);
+}
+
+static bool counts_up(const Progression &loop) {
+  return loop.test == LT_EXPR || loop.test == LE_EXPR;
+}
+
+static tree at_least_zero(tree count) {
+  count = fold_convert(count_type(), count);
+  return TREE_CODE(count) == INTEGER_CST ? count_arithmetic(MAX_EXPR, count, count_constant(0))
+                                         : build2(MAX_EXPR, count_type(), count, count_constant(0));
+}
+
+static tree count_iterations(const Progression &loop, tree first, tree step) {
+  if (loop.count)
+    return at_least_zero(loop.count);
+  tree type = TREE_TYPE(loop.limit), low = fold_convert(type, first), high = loop.limit;
+  if (!counts_up(loop)) {
+    std::swap(low, high);
+    step = fold_build1(NEGATE_EXPR, count_type(), step);
+  }
+  tree distance = count_arithmetic(MINUS_EXPR, high, low);
+  // The index may wrap around to reach its limit, as in `for (size_t i = n - 1; i != -1; i--)`.
+  tree index_type = TREE_TYPE(value_of(loop.index));
+  if (loop.until_equal && INTEGRAL_TYPE_P(index_type) && !integer_zerop(low) &&
+      (TYPE_UNSIGNED(index_type) || TYPE_PRECISION(index_type) < TYPE_PRECISION(integer_type_node)))
+    return at_least_zero(fold_convert(unsigned_type_for(index_type), distance));
+  if (loop.test == LT_EXPR || loop.test == GT_EXPR)
+    distance = count_arithmetic(MINUS_EXPR, distance, count_constant(1));
+  tree count = count_arithmetic(TRUNC_DIV_EXPR, count_arithmetic(PLUS_EXPR, distance, step), step);
+  // An unsigned start above every signed number would otherwise pass for a negative one.
+  if (TYPE_UNSIGNED(type) && TYPE_PRECISION(type) == TYPE_PRECISION(count_type()) && !tree_fits_shwi_p(low))
+    count = count_arithmetic(MULT_EXPR, count,
+                             fold_build2(LE_EXPR, boolean_type_node, unshare_expr(low), unshare_expr(high)));
+  return at_least_zero(count);
+}
+
+tree index_after(tree first, tree step, tree rounds, tree type) {
+  tree distance = count_arithmetic(MULT_EXPR, rounds, step);
+  if (POINTER_TYPE_P(type))
+    return fold_build_pointer_plus(first, distance);
+  return build1(NOP_EXPR, type, count_arithmetic(PLUS_EXPR, first, distance));
+}
+
+static Statements build_counted(Region &region, const Progression &loop, const LoopFacts &facts, tree body,
+                                tree scope) {
+  Statements out;
+  auto hold = [&](tree value, tree type) {
+    if (TREE_CODE(value) == INTEGER_CST)
+      return fold_convert(type, value);
+    out.push_back(assign(declare(scope, new_variable(type)), value));
+    return BIND_EXPR_VARS(scope);
+  };
+  tree type = TYPE_MAIN_VARIANT(TREE_TYPE(value_of(loop.index)));
+  tree first = hold(loop.first, type), step = hold(loop.step, count_type());
+  tree count = hold(count_iterations(loop, first, step), count_type());
+
+  tree counter = new_variable(count_type()), index = declare(body, new_variable(type, loop.index));
+  replace_scalar(&BIND_EXPR_BODY(body), loop.index, index);
+  prepend(body, {assign(index, index_after(first, step, counter, type))});
+  out.push_back(new_loop(counter, count, body, input_location));
+  region.loops[out.back()] = facts;
+  out.push_back(assign(value_of(loop.index), index_after(first, step, count, type)));
+  region.exit_values.insert(out.back());
+  return out;
+}
+
+static int level_of(tree clause) {
+  omp_clause_code code = OMP_CLAUSE_CODE(clause);
+  return code == OMP_CLAUSE_GANG     ? GOMP_DIM_GANG
+         : code == OMP_CLAUSE_WORKER ? GOMP_DIM_WORKER
+         : code == OMP_CLAUSE_VECTOR ? GOMP_DIM_VECTOR
+                                     : -1;
+}
+
+// A private scalar becomes a variable of the body. The clauses for anything but scalars are returned.
+static tree read_clauses(tree directive, LoopFacts &facts, const Variables &indices, tree body) {
+  tree kept = NULL_TREE;
+  for (tree clause = OMP_FOR_CLAUSES(directive), next; clause; clause = next) {
+    next = OMP_CLAUSE_CHAIN(clause);
+    omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    facts.independent |= code == OMP_CLAUSE_INDEPENDENT;
+    facts.sequential |= code == OMP_CLAUSE_SEQ;
+    int level = level_of(clause);
+    if (level >= 0) {
+      facts.named_levels |= GOMP_DIM_MASK(level);
+      facts.sizes[level] = OMP_CLAUSE_OPERAND(clause, 0);
+    }
+    if (code != OMP_CLAUSE_PRIVATE && code != OMP_CLAUSE_REDUCTION)
+      continue;
+    tree item = OMP_CLAUSE_DECL(clause), scalar = is_by_reference(item) ? item : scalar_of(item);
+    if (!scalar || (lang_GNU_Fortran() && TREE_CODE(TREE_TYPE(scalar)) == POINTER_TYPE)) {
+      OMP_CLAUSE_CHAIN(clause) = kept;
+      kept = clause;
+    } else if (code == OMP_CLAUSE_REDUCTION) {
+      facts.reductions[scalar] = OMP_CLAUSE_REDUCTION_CODE(clause);
+    } else if (!indices.count(scalar)) {
+      replace_scalar(&BIND_EXPR_BODY(body), scalar, declare(body, new_variable(TREE_TYPE(value_of(scalar)), scalar)));
+    }
+  }
+  return kept;
+}
+
+// With a step other than 1 or -1, gfortran counts the loop itself and starts the body with `i = count * step + first`.
+static void restore_index(Progression &loop, tree body) {
+  Statements statements = statements_in(body);
+  for (auto at = statements.begin(); at != statements.end() && assigned_scalar(*at); ++at) {
+    if (!mentions(*at, loop.index))
+      continue;
+    auto value_at = [&](int round) {
+      tree value = unshare_expr(TREE_OPERAND(*at, 1));
+      return simplify_replace_tree(value, loop.index, build_int_cst(TREE_TYPE(loop.index), round));
+    };
+    tree first = value_at(0), step = fold_build2(MINUS_EXPR, TREE_TYPE(first), value_at(1), value_at(0));
+    loop = {assigned_scalar(*at), first, fold_convert(count_type(), step), loop.limit, ERROR_MARK, NULL_TREE};
+    statements.erase(at);
+    BIND_EXPR_BODY(body) = sequence(statements);
+    return;
+  }
+}
+
+static std::vector<Progression> read_directive(tree directive) {
+  std::vector<Progression> nest(TREE_VEC_LENGTH(OMP_FOR_INIT(directive)));
+  for (int level = 0; level < TREE_VEC_LENGTH(OMP_FOR_INIT(directive)); level++) {
+    Progression &loop = nest[level];
+    tree start = TREE_VEC_ELT(OMP_FOR_INIT(directive), level),
+         test = unshare_expr(TREE_VEC_ELT(OMP_FOR_COND(directive), level));
+    loop.index = assigned_scalar(start);
+    loop.first = unshare_expr(TREE_OPERAND(start, 1));
+    loop.step =
+        loop.index ? step_of(unshare_expr(TREE_VEC_ELT(OMP_FOR_INCR(directive), level)), loop.index) : NULL_TREE;
+    if (!loop.step || !read_test(loop, TREE_CODE(test), test))
+      return {};
+  }
+  return nest;
+}
+
+std::vector<Iterations> iterations_of(tree directive) {
+  std::vector<Iterations> all;
+  for (const Progression &loop : read_directive(directive))
+    all.push_back(
+        {loop.index, loop.first, loop.step, count_iterations(loop, unshare_expr(loop.first), unshare_expr(loop.step))});
+  return all;
+}
+
+Statements count_directive(Region &region, tree directive, tree body, tree scope) {
+  std::vector<Progression> nest = read_directive(directive);
+  if (nest.empty()) {
+    sorry_at(EXPR_LOCATION(directive), "gpuld cannot count the iterations of this loop");
+    return {};
+  }
+  Variables indices;
+  for (Progression &loop : nest) {
+    if (is_generated(loop.index, "count"))
+      restore_index(loop, body);
+    indices.insert(loop.index);
+  }
+  LoopFacts facts;
+  facts.directive = true;
+  tree kept = read_clauses(directive, facts, indices, body);
+
+  // `collapse` and `tile` give a nest of loops, which is collapsed again later.
+  Statements out;
+  for (size_t level = nest.size(); level-- > 0;) {
+    input_location = EXPR_LOCATION(directive);
+    LoopFacts own = facts;
+    own.named_levels = level == 0 ? facts.named_levels : 0;
+    tree home = level == 0 ? scope : new_scope({});
+    out = build_counted(region, nest[level], own, body, home);
+    if (level == 0)
+      break;
+    BIND_EXPR_BODY(home) = sequence(out);
+    body = home;
+  }
+  OMP_FOR_CLAUSES(out[out.size() - 2]) = kept;
+  return out;
+}
+
+namespace {
+
+// Matches one LOOP_EXPR, taking what it understands from the ends of its body and from the statements before it.
+class Matcher {
+public:
+  Statements before, body;
+  Progression loop;
+  LoopFacts facts;
+  unsigned exits = 1;
+
+  Matcher(Statements earlier, tree repeat, tree label)
+      : before(std::move(earlier)), body(statements_in(body_of(repeat))), done(label) {}
+
+  bool match() {
+    if (!match_test_first() && !match_test_last())
+      return false;
+    loop.first = take_start(loop.index);
+    facts.array_syntax = is_generated(loop.index, "S") || is_generated(loop.index, "Q");
+    return true;
+  }
+
+private:
+  tree done;
+
+  tree take_start(tree scalar) {
+    if (before.empty() || assigned_scalar(before.back()) != scalar)
+      return value_of(scalar);
+    tree value = TREE_OPERAND(before.back(), 1);
+    before.pop_back();
+    return value;
+  }
+
+  bool take_step() {
+    loop.index = body.empty() ? NULL_TREE : assigned_scalar(body.back());
+    loop.step =
+        loop.index && INTEGRAL_TYPE_P(TREE_TYPE(value_of(loop.index))) ? step_of(body.back(), loop.index) : NULL_TREE;
+    if (loop.step)
+      body.pop_back();
+    return loop.step;
+  }
+
+  // `if (i > n) goto done; ...; i = i + 1`, where gfortran may put the test in a temporary.
+  bool match_test_first() {
+    size_t at = body.size() > 1 && assigned_scalar(body[0]) && DECL_ARTIFICIAL(assigned_scalar(body[0])) ? 1 : 0;
+    if (body.empty() || branch_target(body[at]) != done || (at && COND_EXPR_COND(body[1]) != assigned_scalar(body[0])))
+      return false;
+    tree test = at ? TREE_OPERAND(body[0], 1) : COND_EXPR_COND(body[0]);
+    body.erase(body.begin(), body.begin() + static_cast<int>(at) + 1);
+    // `do concurrent`, and `#pragma GCC ivdep`.
+    bool negated = false;
+    for (; TREE_CODE(test) == ANNOTATE_EXPR || TREE_CODE(test) == TRUTH_NOT_EXPR; test = TREE_OPERAND(test, 0)) {
+      negated ^= TREE_CODE(test) == TRUTH_NOT_EXPR;
+      facts.independent |=
+          lang_GNU_Fortran() && TREE_CODE(test) == ANNOTATE_EXPR && integer_zerop(TREE_OPERAND(test, 1));
+    }
+    if (!COMPARISON_CLASS_P(test) || !take_step())
+      return false;
+    if (is_generated(loop.index, "count")) {
+      loop.count = take_start(loop.index);
+      return take_step();
+    }
+    tree_code stays = negated ? TREE_CODE(test) : invert_tree_comparison(TREE_CODE(test), false);
+    if (!read_test(loop, stays, test))
+      return false;
+    return TREE_CODE(loop.step) == INTEGER_CST && tree_int_cst_sgn(loop.step) == (counts_up(loop) ? 1 : -1);
+  }
+
+  // `left = count - 1; if (empty) goto done;`, for each sign of a step that is not constant.
+  tree take_count(Statements &list, tree left) {
+    tree last = list.empty() ? NULL_TREE : list.back();
+    if (last && assigned_scalar(last) == left) {
+      list.pop_back();
+      return count_arithmetic(PLUS_EXPR, TREE_OPERAND(last, 1), count_constant(1));
+    }
+    if (!last || (TREE_CODE(last) != COND_EXPR && jump_target(last) != done))
+      return NULL_TREE;
+    list.pop_back();
+    tree then = count_constant(0), otherwise;
+    if (jump_target(last) == done || branch_target(last) == done) {
+      exits++;
+      otherwise = take_count(list, left);
+      if (jump_target(last))
+        return otherwise ? then : NULL_TREE;
+    } else {
+      Statements down = statements_of(COND_EXPR_THEN(last)), up = statements_of(COND_EXPR_ELSE(last));
+      then = take_count(down, left);
+      otherwise = take_count(up, left);
+    }
+    return then && otherwise ? fold_build3(COND_EXPR, count_type(), COND_EXPR_COND(last), then, otherwise) : NULL_TREE;
+  }
+
+  // gfortran's loop for any other step: `...; i = i + step; was = left; left = left - 1; if (was == 0) goto done`.
+  bool match_test_last() {
+    size_t size = body.size();
+    tree left = size > 3 && branch_target(body.back()) == done ? assigned_scalar(body[size - 2]) : NULL_TREE;
+    if (!left || !is_generated(left, "countm1"))
+      return false;
+    body.resize(size - 3);
+    loop.count = take_count(before, left);
+    return loop.count && take_step();
+  }
+};
+
+} // namespace
+
+// Why the loop cannot be counted, or nothing.
+static std::string obstacle(const Region &region, const Matcher &matcher, tree done) {
+  Effects effects(matcher.body);
+  const Progression &loop = matcher.loop;
+  if (!effects.is_closed(region.jumps) || count_of(region.jumps, done) != matcher.exits)
+    return "it has a second way out";
+  if (effects.writes.count(loop.index) || (effects.changes(loop.index) && !lang_GNU_Fortran()))
+    return "its body may change its index";
+  if (loop.limit && effects.may_change(loop.limit))
+    return "its body may change its limit";
+  return "";
+}
+
+static void count_loops_in(Region &region, tree *code, tree scope) {
+  each_node(code, [&](tree *node) {
+    if (TREE_CODE(*node) == LOOP_EXPR || region.is_counted(*node)) {
+      if (TREE_CODE(body_of(*node)) == BIND_EXPR)
+        count_loops_in(region, &BIND_EXPR_BODY(body_of(*node)), body_of(*node));
+      return false;
+    }
+    if (TREE_CODE(*node) != STATEMENT_LIST)
+      return true;
+    Statements list = statements_of(*node), out;
+    for (size_t at = 0; at < list.size(); at++) {
+      count_loops_in(region, &list[at], scope);
+      tree repeat = list[at], done = at + 1 < list.size() ? label_of(list[at + 1]) : NULL_TREE;
+      if (TREE_CODE(repeat) != LOOP_EXPR || TREE_CODE(body_of(repeat)) != BIND_EXPR) {
+        out.push_back(repeat);
+        continue;
+      }
+      Matcher matcher(out, repeat, done);
+      std::string reason =
+          done && matcher.match() ? obstacle(region, matcher, done) : "its iterations cannot be counted";
+      if (!reason.empty()) {
+        // The search that starts `maxval` almost always ends at once.
+        bool is_search =
+            matcher.facts.array_syntax && any_node(repeat, [](tree part) { return is_generated(part, "limit"); });
+        region.uncounted[repeat] = is_search ? "" : reason;
+        out.push_back(repeat);
+        continue;
+      }
+      out = matcher.before;
+      input_location = EXPR_LOC_OR_LOC(repeat, region.location());
+      BIND_EXPR_BODY(body_of(repeat)) = sequence(matcher.body);
+      for (tree statement : build_counted(region, matcher.loop, matcher.facts, body_of(repeat), scope))
+        out.push_back(statement);
+      at++;
+    }
+    *node = sequence(out);
+    return false;
+  });
+}
+
+void count_plain_loops(Region &region) {
+  count_loops_in(region, &BIND_EXPR_BODY(region.scope), region.scope);
+  region.jumps = Effects(region.scope).jumps;
+}
+
+} // namespace kernels
+} // namespace gpuld

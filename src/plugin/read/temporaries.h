@@ -1,0 +1,17 @@
+// Removes the variables that the front end and the counting of loops made up.
+#ifndef GPULD_PLUGIN_READ_TEMPORARIES_H
+#define GPULD_PLUGIN_READ_TEMPORARIES_H
+
+#include "plugin/analysis/effects.h"
+
+namespace gpuld {
+namespace kernels {
+
+// Puts the value of each temporary where it is used, so that nests become perfect and subscripts name their arrays.
+// `code` is a tidy scope, and `locals` are the variables that nothing outside it uses.
+void remove_temporaries(tree *code, const Variables &locals);
+
+} // namespace kernels
+} // namespace gpuld
+
+#endif

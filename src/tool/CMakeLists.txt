@@ -1,0 +1,3 @@
+add_library(gpuld_tool STATIC path.c pool.c process.c response_file.c scratch.c toolchain.c)
+target_link_libraries(gpuld_tool PUBLIC gpuld_format)
+include(own_gcc.cmake)

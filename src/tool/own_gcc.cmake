@@ -1,0 +1,14 @@
+# Tells the drivers which GCC built the plugin and the modules.
+string(REGEX MATCH "^[0-9]+" gcc_release "${CMAKE_C_COMPILER_VERSION}")
+execute_process(COMMAND ${CMAKE_C_COMPILER} -dumpmachine OUTPUT_VARIABLE gcc_machine OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${CMAKE_C_COMPILER} -v ERROR_VARIABLE description)
+string(REGEX MATCH "\nConfigured with: ([^\n]*).*\ngcc version ([^\n]*)" _ "${description}")
+set(gcc_version "${CMAKE_MATCH_2}")
+string(REGEX REPLACE "[\"\\\\]" "\\\\\\0" gcc_options "${CMAKE_MATCH_1}")
+file(CONFIGURE OUTPUT own_gcc.h @ONLY CONTENT [[
+#define GCC_RELEASE @gcc_release@
+#define GCC_MACHINE "@gcc_machine@"
+#define GCC_IDENTITY "@gcc_version@\n@gcc_options@"
+#define INSTALL_PREFIX "@CMAKE_INSTALL_PREFIX@"
+]])
+target_include_directories(gpuld_tool SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

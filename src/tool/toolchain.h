@@ -1,0 +1,37 @@
+/* Where the driver's own files and GCC's programs are. The prefix is wherever the running driver lies, so it can be
+ * moved. */
+#ifndef GPULD_TOOL_TOOLCHAIN_H
+#define GPULD_TOOL_TOOLCHAIN_H
+
+#include "tool/pool.h"
+
+enum tool { TOOL_C, TOOL_CXX, TOOL_FORTRAN, TOOL_OFFLOAD, TOOL_OBJCOPY };
+
+/* Starts a command with the tool's path, or says what to install. */
+MUST_CHECK struct error *toolchain_command(enum tool tool, struct words *command);
+
+/* The host compiler that toolchain_command last gave. */
+struct gcc {
+  const char *path;
+  const char *identity; /* its version and configuration */
+  int release;          /* 12 for GCC 12.2 */
+  bool is_foreign;      /* it is not the GCC that built gpuld */
+};
+
+const struct gcc *toolchain_gcc(void);
+int toolchain_own_release(void);
+
+/* Adds the linker flags that lead a library to the runtime. */
+void toolchain_add_runpath(struct words *command);
+
+/* The path of a file or folder under the prefix. */
+const char *toolchain_path(const char *relative);
+/* The same, for a file that must exist. */
+MUST_CHECK struct error *toolchain_file(const char *relative, const char **path);
+
+#define PLUGIN_FILE "lib/gpuld/gpuld.so"
+#define SHIM_FILE "lib/gpuld/libgpuld_shim.a"
+#define CUDART_SHIM_FILE "lib/gpuld/libgpuld_cudart.a"
+#define RUNTIME_FILE "lib/libgpuld.so.0"
+
+#endif

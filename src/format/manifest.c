@@ -7,7 +7,7 @@
 #define MAGIC "GPULDOBJ"
 #define KERNEL_NUMBERS_SIZE offsetof(struct kernel_entry, name)
 
-enum tag { TAG_SOURCE = 1, TAG_PTX = 2, TAG_KERNEL = 3 };
+enum tag { TAG_SOURCE = 1, TAG_PTX = 2, TAG_KERNEL = 3, TAG_PRINTED_KERNEL = 4 };
 
 struct object_header {
   char magic[8];
@@ -31,7 +31,15 @@ static bool next_part(struct view *parts, uint32_t *tag, struct view *bytes) {
   return view_skip(parts, sizeof header + round_up(header.size + 1, 8));
 }
 
-static bool read_kernel(struct view bytes, struct kernel_entry *kernel) {
+static bool is_kernel(uint32_t tag) {
+  return tag == TAG_KERNEL || tag == TAG_PRINTED_KERNEL;
+}
+
+static bool read_kernel(uint32_t tag, struct view bytes, struct kernel_entry *kernel) {
+  kernel->needs = (struct kernel_needs){0};
+  if (tag == TAG_PRINTED_KERNEL &&
+      !(view_read(bytes, 0, &kernel->needs, sizeof kernel->needs) && view_skip(&bytes, sizeof kernel->needs)))
+    return false;
   return view_read(bytes, 0, kernel, KERNEL_NUMBERS_SIZE) &&
          view_string_at(bytes, KERNEL_NUMBERS_SIZE, &kernel->name) &&
          view_string_at(bytes, KERNEL_NUMBERS_SIZE + kernel->name.size + 1, &kernel->file);
@@ -41,7 +49,7 @@ static bool read_parts(struct device_object *object) {
   for (struct view parts = object->parts, bytes; parts.size;) {
     uint32_t tag;
     struct kernel_entry kernel;
-    if (!next_part(&parts, &tag, &bytes) || (tag == TAG_KERNEL && !read_kernel(bytes, &kernel)))
+    if (!next_part(&parts, &tag, &bytes) || (is_kernel(tag) && !read_kernel(tag, bytes, &kernel)))
       return false;
     if (tag == TAG_SOURCE)
       object->source = bytes;
@@ -77,8 +85,8 @@ bool manifest_next_kernel(struct view *parts, struct kernel_entry *kernel) {
   uint32_t tag;
   struct view bytes;
   while (next_part(parts, &tag, &bytes))
-    if (tag == TAG_KERNEL)
-      return read_kernel(bytes, kernel);
+    if (is_kernel(tag))
+      return read_kernel(tag, bytes, kernel);
   return false;
 }
 
@@ -98,7 +106,10 @@ static void add_part(struct buffer *manifest, enum tag tag, struct view bytes) {
 }
 
 static void add_kernel(struct buffer *manifest, const struct kernel_entry *kernel) {
-  begin_part(manifest, TAG_KERNEL, KERNEL_NUMBERS_SIZE + kernel->name.size + 1 + kernel->file.size + 1);
+  size_t needs_size = kernel->flags & KERNEL_PRINTED ? sizeof kernel->needs : 0;
+  begin_part(manifest, needs_size ? TAG_PRINTED_KERNEL : TAG_KERNEL,
+             needs_size + KERNEL_NUMBERS_SIZE + kernel->name.size + 1 + kernel->file.size + 1);
+  buffer_add(manifest, &kernel->needs, needs_size);
   buffer_add(manifest, kernel, KERNEL_NUMBERS_SIZE);
   buffer_add_view(manifest, kernel->name);
   buffer_extend(manifest, 1);

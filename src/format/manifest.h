@@ -8,6 +8,7 @@
  *     tag 1    the name of the source file or archive member
  *     tag 2    PTX, which alone says what the object defines and needs
  *     tag 3    a kernel: u32 gangs, workers, vector length, flags, block size, line; its name, 0, its file, 0
+ *     tag 4    a printed kernel: struct kernel_needs, then as tag 3
  *
  * A reader skips parts whose tag it does not know, so adding a part that may be ignored needs no new format. */
 #ifndef GPULD_FORMAT_MANIFEST_H
@@ -21,6 +22,7 @@ enum device_object_flag {
   OBJECT_OPENMP = 1 << 1,  /* compiled with -mgomp: its functions keep soft stacks and run on whole warps */
   /* The same source as the OpenMP object before it, compiled as plain code. The two share their variables. */
   OBJECT_TWIN = 1 << 2,
+  OBJECT_PRINTED = 1 << 3, /* by the plugin, and compiled by clang */
 };
 
 enum kernel_flag {
@@ -30,6 +32,12 @@ enum kernel_flag {
   /* A block is a team, and a warp a thread. After the argument block come the address of the teams' memory, the size of
    * a thread's stack, and the device number. Each team has OPENMP_TEAM_HEAP bytes there, and then its stacks. */
   KERNEL_OPENMP = 1 << 3,
+
+  KERNEL_PRINTED = 1 << 4, /* it follows format/launch.h, which explains the next two */
+  KERNEL_NEST = 1 << 5,
+  KERNEL_THIN = 1 << 6,
+  KERNEL_SHAPES_NEST = 1 << 7, /* it reads launch_facts.is_shapeless */
+  KERNEL_LIGHT = 1 << 8,       /* an iteration is a few loads and stores, with no loop, call or atomic */
 };
 
 #define OPENMP_TEAM_HEAP 16384
@@ -37,12 +45,19 @@ enum kernel_flag {
 
 enum { DIMENSION_GANG, DIMENSION_WORKER, DIMENSION_VECTOR, DIMENSION_COUNT };
 
+/* In bytes. See format/launch.h. */
+struct kernel_needs {
+  uint32_t exchange_size, gang_size, worker_size; /* in shared memory */
+  uint32_t total_size;                            /* a block's parts of the totals */
+};
+
 struct kernel_entry {
   uint32_t dimensions[DIMENSION_COUNT]; /* as compiled; 0 where the launch chooses */
   uint32_t flags;
   uint32_t block_size;
   uint32_t line;
   struct view name, file;
+  struct kernel_needs needs;
 };
 
 /* Every view that the reader gives is followed by a zero byte. */

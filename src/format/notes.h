@@ -10,6 +10,13 @@
  *     flavour   openmp              the streamed code needs -mgomp
  *     flavour   twin                and the source must be compiled again, with -fplugin-arg-gpuld-twin
  *
+ * Device code that the plugin prints is in the file of -fplugin-arg-gpuld-text=FILE, and has these notes:
+ *
+ *     text                          the plugin has printed this source's device code
+ *     printed   NAME  GANGS  WORKERS  LANES  FLAGS  BLOCK_SIZE  LINE  EXCHANGE  GANG  WORKER  TOTALS  FILE
+ *                                   a kernel, with the numbers of struct kernel_entry and then of struct kernel_needs
+ *     refusal   SYMBOL  LINE...     a diagnostic in GCC's layout, which holds if the compiled code still needs SYMBOL
+ *
  * The plugin calls these functions from device code; the compile step defines them in the PTX, and the shim on the
  * host. Each is `void f(T *total, T part)` and does `*total = *total OP part` atomically.
  *

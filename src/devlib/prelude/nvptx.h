@@ -1,0 +1,155 @@
+// The machine of prelude.h, for NVIDIA's GPUs. It needs none of NVIDIA's headers.
+#pragma once
+
+#define FUNCTION __attribute__((device))
+#define INLINE static inline __attribute__((device, always_inline))
+#define VARIABLE __attribute__((device))
+#define KERNEL(most_threads) extern "C" __attribute__((global, launch_bounds(most_threads)))
+#define SYMBOL(name) __asm__(name)
+
+#define READ(T, address, name) (*(T *)(address))
+#define WRITE(T, address, name) (*(T *)(address))
+#define READ_CONSTANT(T, address, name) read_constant((const T *)(address))
+#define WITHIN(offset, size, limit, name) (offset)
+#define HERE(name)
+
+#define POSITION(function, name)                                                                                       \
+  INLINE u32 function(int axis) {                                                                                      \
+    return axis == 0   ? __nvvm_read_ptx_sreg_##name##_x()                                                             \
+           : axis == 1 ? __nvvm_read_ptx_sreg_##name##_y()                                                             \
+                       : __nvvm_read_ptx_sreg_##name##_z();                                                            \
+  }
+POSITION(thread_index, tid)
+POSITION(block_size, ntid)
+POSITION(block_index, ctaid)
+POSITION(grid_size, nctaid)
+#undef POSITION
+
+extern "C" __attribute__((shared, aligned(STACK_ALIGNMENT))) char gpuld_block_memory[];
+
+INLINE char *block_memory() {
+  return gpuld_block_memory;
+}
+
+INLINE void warp_barrier() {
+  __nvvm_bar_warp_sync(~0U);
+}
+
+INLINE void barrier(u32 number, u32 threads) {
+  __nvvm_barrier_sync_cnt(number, threads);
+}
+
+INLINE u32 shuffle(u32 word, u32 lane) {
+  return __nvvm_shfl_sync_idx_i32(~0U, (int)word, (int)lane, WARP_SIZE - 1);
+}
+
+INLINE u32 shuffle_down(u32 word, u32 distance) {
+  return __nvvm_shfl_sync_down_i32(~0U, (int)word, (int)distance, WARP_SIZE - 1);
+}
+
+INLINE void fence() {
+  __nvvm_membar_gl();
+}
+
+// Says that every other block of the kernel has finished its work.
+INLINE void join_blocks() {}
+
+// Hides a counter from the loop optimiser, whose preparations are wasted on a loop that almost always runs once.
+INLINE u64 opaque(u64 value) {
+  asm("" : "+l"(value));
+  return value;
+}
+
+INLINE char *in_device_memory(char *address) {
+  return (char *)(__attribute__((address_space(1))) char *)address;
+}
+
+// With no mention of memory, so that no store keeps the load from moving.
+#define CONSTANT_LOAD(T, suffix, constraint)                                                                           \
+  INLINE T read_constant(const T *address) {                                                                           \
+    T value;                                                                                                           \
+    asm("ld.global.nc." suffix " %0, [%1];" : "=" constraint(value) : "l"(address));                                   \
+    return value;                                                                                                      \
+  }
+CONSTANT_LOAD(i32, "s32", "r")
+CONSTANT_LOAD(u32, "u32", "r")
+CONSTANT_LOAD(i64, "s64", "l")
+CONSTANT_LOAD(u64, "u64", "l")
+CONSTANT_LOAD(f32, "f32", "f")
+CONSTANT_LOAD(f64, "f64", "d")
+#undef CONSTANT_LOAD
+
+template <class T> INLINE pair<T> read_constant(const pair<T> *address) {
+  return {read_constant(&address->re), read_constant(&address->im)};
+}
+
+template <class T> INLINE T atomic_load(char *address) {
+  return *(volatile T *)address;
+}
+
+template <class T> INLINE void atomic_store(char *address, T value) {
+  *(volatile T *)address = value;
+}
+
+// A thread's own stack takes no atomic instruction, and needs none. Returns what was there.
+template <class T> INLINE T compare_and_swap(char *address, T expected, T wanted) {
+  if (__nvvm_isspacep_local(address)) {
+    T seen = *(volatile T *)address;
+    *(volatile T *)address = seen == expected ? wanted : seen;
+    return seen;
+  }
+  if constexpr (sizeof(T) >= sizeof(u32)) {
+    return __sync_val_compare_and_swap((T *)address, expected, wanted);
+  } else {
+    u32 *word = (u32 *)(address - (u64)address % 4), shift = (u64)address % 4 * 8, mask = (u32)(T)~0U << shift;
+    for (u32 seen = *(volatile u32 *)word, before;;) {
+      if ((T)(seen >> shift) != expected)
+        return (T)(seen >> shift);
+      before = seen;
+      if ((seen = __sync_val_compare_and_swap(word, before, (before & ~mask) | (u32)wanted << shift)) == before)
+        return expected;
+    }
+  }
+}
+
+// Where one instruction does the update, these do it, leave the earlier value in `*value` and return true.
+template <class Operator, class T> INLINE bool native_update(Operator, char *, T *) {
+  return false;
+}
+
+#define NATIVE(Operator, T, As, builtin)                                                                               \
+  INLINE bool native_update(Operator, char *address, T *value) {                                                       \
+    if (__nvvm_isspacep_local(address))                                                                                \
+      return false;                                                                                                    \
+    *value = (T)__nvvm_atom_##builtin((As *)address, (As)*value);                                                      \
+    return true;                                                                                                       \
+  }
+#define NATIVE_BITS(Operator, name)                                                                                    \
+  NATIVE(Operator, i32, i32, name##_gen_i)                                                                             \
+  NATIVE(Operator, u32, i32, name##_gen_i)                                                                             \
+  NATIVE(Operator, i64, i64, name##_gen_l)                                                                             \
+  NATIVE(Operator, u64, i64, name##_gen_l)
+#define NATIVE_ORDER(Operator, name)                                                                                   \
+  NATIVE(Operator, i32, i32, name##_gen_i)                                                                             \
+  NATIVE(Operator, u32, u32, name##_gen_ui)                                                                            \
+  NATIVE(Operator, i64, i64, name##_gen_l)                                                                             \
+  NATIVE(Operator, u64, u64, name##_gen_ul)
+NATIVE_BITS(Add, add)
+NATIVE_BITS(And, and)
+NATIVE_BITS(Or, or)
+NATIVE_BITS(Xor, xor)
+NATIVE_BITS(Replace, xchg)
+NATIVE_ORDER(Minimum, min)
+NATIVE_ORDER(Maximum, max)
+NATIVE(Add, f64, f64, add_gen_d)
+#undef NATIVE_ORDER
+#undef NATIVE_BITS
+#undef NATIVE
+
+// This instruction flushes subnormal numbers, which cannot show beside a part of 2^-100 or more.
+INLINE bool native_update(Add, char *address, f32 *value) {
+  if (!(__builtin_fabsf(*value) >= 0x1p-100F) || __nvvm_isspacep_local(address))
+    return false;
+  *value = __nvvm_atom_add_gen_f((f32 *)address, *value);
+  return true;
+}

@@ -1,6 +1,6 @@
 """Fixtures for the behavioural tests.
 
-    GPULD_TEST_PREFIX=build build/venv/bin/pytest tests/test_data.py -k copyin      # `make test` runs everything
+    GPULD_TEST_PREFIX=build build/venv/bin/pytest tests/language/test_data.py -k copyin  # `make test` runs all
 
 A test describes what to build, then runs it in a fresh process and checks a value:
 

@@ -1,12 +1,13 @@
 """What tests import; conftest.py shows how to use it."""
 
 from .devices import Device, each_check, gpu_is_present
-from .projects import ARRAYS, FAKE_CUDA, PREFIX, Project, checks, library, shell
+from .projects import ARRAYS, FAKE_CUDA, PREFIX, ROOT, Project, checks, library, shell
 
 __all__ = [
     "ARRAYS",
     "FAKE_CUDA",
     "PREFIX",
+    "ROOT",
     "Device",
     "Project",
     "checks",

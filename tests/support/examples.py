@@ -5,9 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from .projects import HERE, PACKAGES, Project
+from .projects import PACKAGES, ROOT, Project
 
-ROOT = HERE.parent.parent
 PYTHON = shlex.quote(sys.executable)
 PIP = f"{PYTHON} -m pip -q --disable-pip-version-check"
 # meson and patchelf are installed beside the interpreter.

@@ -17,7 +17,8 @@ from typing import ClassVar
 import pytest
 
 HERE = Path(__file__).absolute().parent
-PREFIX = Path(os.environ.get("GPULD_TEST_PREFIX", HERE.parent.parent / "build")).absolute()
+ROOT = HERE.parent.parent
+PREFIX = Path(os.environ.get("GPULD_TEST_PREFIX", ROOT / "build")).absolute()
 FAKE_CUDA = PREFIX / "tests" / "fake_cuda"
 PACKAGES = PREFIX / "share" / "gpuld" / "python"
 PACKED = "GPULD_TEST_PACKED" in os.environ

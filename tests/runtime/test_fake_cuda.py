@@ -4,8 +4,7 @@ import signal
 
 import pytest
 
-from support import Project, shell
-from support.projects import HERE
+from support import ROOT, Project, shell
 
 NOTHING = Project({"empty": ""}, "true")
 START = """
@@ -77,4 +76,4 @@ def test_only_the_chosen_call_fails(fake):
 
 def test_constants_symbols_and_prototypes_agree_with_cuda_h(tmp_path):
     (tmp_path / "agreement.cpp").write_text(AGREEMENT)
-    shell(f"nvcc -std=c++17 -I'{HERE.parent.parent}/src' -c agreement.cpp", tmp_path)
+    shell(f"nvcc -std=c++17 -I'{ROOT}/src' -c agreement.cpp", tmp_path)

@@ -1,12 +1,10 @@
 """examples/plugins."""
 
-from pathlib import Path
-
 import pytest
 
-from support import Project
+from support import ROOT, Project
 
-FOLDER = Path(__file__).absolute().parent.parent / "examples" / "plugins"
+FOLDER = ROOT / "examples" / "plugins"
 NAMES = ("Makefile", "core.h", "core.cu", "fall.cu", "wind.c", "main.c")
 EXAMPLE = Project({name: (FOLDER / name).read_text() for name in NAMES}, "make")
 

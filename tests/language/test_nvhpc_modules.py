@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import PREFIX, library, shell
+from support import PREFIX, ROOT, library, shell
 from support.projects import HERE
 
 SOLVE = library(
@@ -135,7 +135,7 @@ def test_values(device, name):
 
 
 def test_every_interface_names_a_function_of_its_library():
-    sources = HERE.parent.parent / "include"
+    sources = ROOT / "include"
     libraries = re.findall(
         r"=> (\S+/lib(cudart|cublas|cusolver)\.so\S*)", shell("ldd libsolve.so", SOLVE.folder).stdout
     )

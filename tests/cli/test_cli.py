@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from support import FAKE_CUDA, PREFIX, Project, library, shell
+from support import FAKE_CUDA, PREFIX, ROOT, Project, library, shell
 from support.tool import GPULD, SM_90, findings, gpuld, report, the
 
-DOCUMENT = Path(__file__).parent.parent / "docs" / "doctor.md"
+DOCUMENT = ROOT / "docs" / "doctor.md"
 COMMANDS = ["doctor", "ldd", "info", "cache"]
 PAIR = Project(
     {"leaf.c": "int leaf(void) { return 1; }", "user.c": "int leaf(void); int user(void) { return leaf(); }"},

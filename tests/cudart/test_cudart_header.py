@@ -1,14 +1,13 @@
 """The wraps declare cudart's functions and structs themselves, so they are checked against the toolkit's headers."""
 
 import re
-from pathlib import Path
 
 import pytest
 import test_cudart
 
-from support import shell
+from support import ROOT, shell
 
-SHIM = Path(__file__).parent.parent / "src" / "shim"
+SHIM = ROOT / "src" / "shim"
 if not SHIM.parent.exists():
     pytest.skip("a pack has no sources", allow_module_level=True)
 WRAPPED = set(re.findall(r"^WRAPPED\((\w+)\)", (SHIM / "cudart.def").read_text(), re.MULTILINE))

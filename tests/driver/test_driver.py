@@ -6,11 +6,10 @@ import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 
-from support import PREFIX, shell
+from support import PREFIX, ROOT, shell
 
 SUM = """
 double total(int n) {
@@ -22,7 +21,6 @@ double total(int n) {
 }
 """
 MAIN = '#include <stdio.h>\ndouble total(int);\nint main(void) { printf("%g\\n", total(5)); }\n'
-ROOT = Path(__file__).absolute().parent.parent
 
 
 @pytest.fixture

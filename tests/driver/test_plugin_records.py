@@ -5,8 +5,7 @@ import textwrap
 
 import pytest
 
-from support import PREFIX, shell
-from support.projects import HERE
+from support import PREFIX, ROOT, shell
 
 PLUGIN = f"-fopenacc -foffload=nvptx-none -fchecking -fPIC -fplugin='{PREFIX}/lib/gpuld/gpuld.so'"
 COMPILERS = {"c": "gcc", "cpp": "g++", "f90": "gfortran"}
@@ -96,7 +95,7 @@ class Unit:
         )
         output = shell(
             f"""
-            gcc -c spy.c -I'{HERE.parent.parent / "src"}'
+            gcc -c spy.c -I'{ROOT / "src"}'
             objcopy -R '.gnu.offload*' unit.o host.o
             {compiler} -fno-lto -Wl,--gc-sections {others} host.o spy.o -o program
             ./program

@@ -1,11 +1,10 @@
 """gpuld.load: calls reach their functions unchanged, and the runtime's errors become exceptions."""
 
 import textwrap
-from pathlib import Path
 
 import pytest
 
-from support import Project, library, shell
+from support import ROOT, Project, library, shell
 
 CALLS = library(
     "calls.c",
@@ -440,7 +439,7 @@ def test_a_plain_call_after_a_guarded_one_still_ends_the_process(device):
 
 
 def test_a_fortified_build_does_not_check_the_jump_to_the_guard(tmp_path):
-    sources = Path(__file__).absolute().parent.parent / "src"
+    sources = ROOT / "src"
     commands = """
         gcc -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -D_GNU_SOURCE -I"$SOURCES" -c "$SOURCES/runtime/failure.c"
         nm -u failure.o

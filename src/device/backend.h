@@ -14,6 +14,7 @@ struct queue {
   int number;
   _Atomic(void *) stream;
   void *own_stream;
+  _Atomic uint64_t scratch;
 };
 
 #define QUEUE_BUCKETS 64
@@ -28,6 +29,7 @@ struct device {
   /* For adding a queue, and for reading or freeing what `last_kernel` points to. Queues are read without it. */
   pthread_mutex_t lock;
   _Atomic(struct queue *) queues, buckets[QUEUE_BUCKETS];
+  _Atomic uint64_t scratch;       /* the null queue's */
   atomic_bool has_foreign_stream; /* which the legacy default stream may not be ordered with */
 
   void *context;

@@ -157,7 +157,8 @@ struct error *kernels_need_stack(struct device *device, uint64_t size) {
 
 struct error *kernel_launch(struct device *device, struct queue *queue, const struct kernel *kernel, struct grid grid,
                             void **parameters) {
-  CUresult result = cuda->cuLaunchKernel(kernel->function, grid.blocks, 1, 1, grid.threads_x, grid.threads_y, 1, 0,
+  CUresult result = cuda->cuLaunchKernel(kernel->function, grid.blocks[0], grid.blocks[1], grid.blocks[2],
+                                         grid.threads[0], grid.threads[1], grid.threads[2], grid.shared_size,
                                          device_native_stream(queue), parameters, NULL);
   if (result != CUDA_SUCCESS)
     return cuda_error(device, "cuLaunchKernel", result);

@@ -41,8 +41,14 @@ MUST_CHECK struct error *kernel_resident_blocks(struct device *device, const str
 MUST_CHECK struct error *kernels_need_stack(struct device *device, uint64_t size);
 
 struct grid {
-  unsigned blocks, threads_x, threads_y;
+  unsigned blocks[3], threads[3], shared_size;
+  uint64_t gangs; /* these three say what the threads stand for */
+  unsigned workers, lanes;
 };
+
+static inline uint64_t grid_blocks(const struct grid *grid) {
+  return (uint64_t)grid->blocks[0] * grid->blocks[1] * grid->blocks[2];
+}
 
 MUST_CHECK struct error *kernel_launch(struct device *device, struct queue *queue, const struct kernel *kernel,
                                        struct grid grid, void **parameters);

@@ -99,6 +99,9 @@ MUST_CHECK struct error *device_zero(struct device *device, struct queue *queue,
 
 /* The queue with a number of 0 or more, made on first use. It lasts as long as the device. */
 MUST_CHECK struct error *device_queue(struct device *device, int number, struct queue **queue);
+/* Memory that the kernels of one queue use in turn. It starts as zeros, and lasts as long as the device. */
+#define QUEUE_SCRATCH_SIZE (256 << 10)
+MUST_CHECK struct error *device_queue_scratch(struct device *device, struct queue *queue, uint64_t *address);
 MUST_CHECK struct error *device_wait(struct device *device, struct queue *queue);
 MUST_CHECK struct error *device_wait_all(struct device *device);
 MUST_CHECK struct error *device_is_idle(struct device *device, struct queue *queue, bool *idle);

@@ -42,6 +42,19 @@ struct error *device_queue(struct device *device, int number, struct queue **fou
   return NULL;
 }
 
+struct error *device_queue_scratch(struct device *device, struct queue *queue, uint64_t *address) {
+  _Atomic uint64_t *scratch = queue ? &queue->scratch : &device->scratch;
+  if ((*address = *scratch))
+    return NULL;
+  uint64_t made;
+  TRY(device_allocate(device, QUEUE_SCRATCH_SIZE, &made));
+  struct error *error = device_zero(device, queue, made, QUEUE_SCRATCH_SIZE);
+  if (error || !atomic_compare_exchange_strong(scratch, address, made))
+    return error_first(error, device_release(device, queue, made));
+  *address = made;
+  return NULL;
+}
+
 void *device_native_stream(const struct queue *queue) {
   return queue ? queue->stream : NULL;
 }

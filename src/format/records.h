@@ -72,8 +72,9 @@ struct item_record {
   uint64_t extent;
 };
 
-/* A stack program that estimates, from host values, how many iterations a kernel's outermost loops have. It only
- * guides the choice of a gang count, so a stale or missing estimate costs time and never changes a result. */
+/* A stack program that estimates, from host values, how many iterations a kernel's loops have, and how large its
+ * rooms are. It only guides the choice of a grid and a pool, so a stale or missing estimate costs time and never
+ * changes a result. */
 enum trip_operation {
   TRIP_CONSTANT,    /* push `value` */
   TRIP_ITEM,        /* push the host address of item number `value` */
@@ -85,7 +86,11 @@ enum trip_operation {
   TRIP_DIVIDE,
   TRIP_MINIMUM,
   TRIP_MAXIMUM,
-  TRIP_LOOP, /* pop the iteration count of a loop that is spread over the levels in `value` */
+  TRIP_LOOP,    /* pop the iteration count of a loop that is spread over the levels in `value` */
+  TRIP_UNKNOWN, /* push a number that the host cannot tell */
+  TRIP_AXIS,    /* pop the count along axis `value` of a nest */
+  TRIP_TILE,    /* pop the size of its tiles along that axis */
+  TRIP_ROOM,    /* pop the size of a room at level number `value`, which is in the pool if that exceeds `size` */
 };
 
 #define TRIP_STACK_DEPTH 16

@@ -3,10 +3,13 @@
 #include "runtime/launch.h"
 
 #include "device/emulated.h"
+#include "runtime/grid.h"
 #include "runtime/schedule.h"
 #include "runtime/target.h"
 #include "runtime/teams.h"
 #include "trace/trace.h"
+
+#include <inttypes.h>
 
 struct prepared {
   struct keepsake keepsake;
@@ -14,8 +17,9 @@ struct prepared {
   uint64_t epoch;
   struct linked_kernel linked;
   uint32_t flags; /* enum kernel_flag */
-  struct schedule schedule;
-  struct teams teams; /* in its place, for KERNEL_OPENMP */
+  struct capacity capacity;
+  struct schedule schedule; /* in its place, unless KERNEL_PRINTED */
+  struct teams teams;       /* in its place, for KERNEL_OPENMP */
 };
 
 static struct prepared *find_prepared(const struct call *call) {
@@ -60,6 +64,11 @@ static struct error *look_up(const struct call *call, struct loaded *loaded, str
   prepared->schedule.weight = weight_of_kernel(prepared->linked.symbol);
   kernel_in(prepared->linked.symbol->object, site->kernel, &entry);
   prepared->flags = entry.flags;
+  if (entry.flags & KERNEL_PRINTED) {
+    unsigned blocks;
+    TRY(kernel_resident_blocks(call->device, &prepared->linked.kernel, grid_usual_threads(&entry), &blocks));
+    return grid_prepare(&prepared->capacity, call->device, &entry, blocks);
+  }
   if (entry.flags & KERNEL_OPENMP)
     return teams_prepare(&prepared->teams, call->device, &prepared->linked);
   return schedule_prepare(&prepared->schedule, call->device, &entry, &prepared->linked.kernel);
@@ -84,30 +93,57 @@ static struct error *prepare(const struct call *call, struct prepared **found) {
   return NULL;
 }
 
+/* The blocks of device memory that one launch borrows. */
+struct loans {
+  uint64_t blocks[3];
+  size_t count;
+};
+
+static struct error *borrow(struct call *call, struct loans *loans, uint64_t size, uint64_t *address) {
+  TRY(device_allocate(call->device, size, address));
+  loans->blocks[loans->count++] = *address;
+  return NULL;
+}
+
+static struct error *supply_memory(struct call *call, const struct launch *launch, const struct prepared *prepared,
+                                   const struct grid *grid, struct launch_facts *facts, struct loans *loans) {
+  uint64_t pool_size = grid_pool_size(grid, facts), totals_size = grid_totals_size(&prepared->capacity, grid);
+  uint64_t pool = 0, totals = 0;
+  if (pool_size)
+    TRY(error_prefix(borrow(call, loans, pool_size, &pool), "for the private arrays of %" PRIu64 " gangs",
+                     grid->gangs));
+  if (totals_size > QUEUE_SCRATCH_SIZE) {
+    TRY(borrow(call, loans, totals_size, &totals));
+    TRY(device_zero(call->device, launch->queue, totals, TOTALS_HEADER_SIZE));
+  } else if (totals_size) {
+    TRY(device_queue_scratch(call->device, launch->queue, &totals));
+  }
+  facts->pool = (char *)pool;
+  facts->totals = (char *)totals;
+  return NULL;
+}
+
 static struct error *start(struct call *call, const struct launch *launch, const struct prepared *prepared,
-                           struct grid grid, void *argument) {
+                           struct grid grid, struct launch_facts *facts, struct loans *loans) {
   const struct kernel *kernel = &prepared->linked.kernel;
-  if (prepared->flags & KERNEL_OPENMP)
-    return teams_launch(&prepared->teams, call->device, launch->queue, kernel, grid, argument);
-  return kernel_launch(call->device, launch->queue, kernel, grid, &argument);
-}
-
-static struct error *launch_by_address(struct call *call, const struct launch *launch, const struct prepared *prepared,
-                                       struct grid grid) {
   uint64_t copy;
-  TRY(device_allocate(call->device, launch->block_size ? launch->block_size : 1, &copy));
-  struct error *error = device_upload(call->device, launch->queue, copy, launch->block, launch->block_size);
-  if (!error)
-    error = start(call, launch, prepared, grid, &copy);
-  return error_first(error, device_release(call->device, launch->queue, copy));
+  void *parameters[] = {launch->block, facts};
+  if (!(prepared->flags & KERNEL_BY_VALUE)) {
+    TRY(borrow(call, loans, launch->block_size ? launch->block_size : 1, &copy));
+    TRY(device_upload(call->device, launch->queue, copy, launch->block, launch->block_size));
+    parameters[0] = &copy;
+  }
+  if (prepared->flags & KERNEL_OPENMP)
+    return teams_launch(&prepared->teams, call->device, launch->queue, kernel, grid, parameters[0]);
+  if (prepared->flags & KERNEL_PRINTED)
+    TRY(supply_memory(call, launch, prepared, &grid, facts, loans));
+  return kernel_launch(call->device, launch->queue, kernel, grid, parameters);
 }
 
-static bool begin_trace(struct trace *trace, const struct call *call, const struct launch *launch, struct grid grid,
-                        unsigned gangs_in_block) {
+static bool begin_trace(struct trace *trace, const struct call *call, const struct launch *launch, struct grid grid) {
   if (!trace_is_on)
     return false;
-  *trace = (struct trace){TRACE_LAUNCH, call->device, launch->queue,
-                          call->site,   .grid = grid, .gangs_in_block = gangs_in_block};
+  *trace = (struct trace){TRACE_LAUNCH, call->device, launch->queue, call->site, .grid = grid};
   trace_begin(trace);
   return true;
 }
@@ -120,12 +156,16 @@ static struct error *launch_on_gpu(struct call *call, const struct launch *launc
     TRY(linker_hold(linker, &prepared->linked, &is_stale));
   }
   TRY(linker_note_launch(linker, &prepared->linked, device_native_stream(launch->queue)));
-  struct grid grid = prepared->flags & KERNEL_OPENMP ? teams_grid(&prepared->teams, launch)
-                                                     : schedule_grid(&prepared->schedule, call->site, launch);
+  struct launch_facts facts;
+  struct grid grid = prepared->flags & KERNEL_PRINTED  ? grid_choose(&prepared->capacity, call->site, launch, &facts)
+                     : prepared->flags & KERNEL_OPENMP ? teams_grid(&prepared->teams, launch)
+                                                       : schedule_grid(&prepared->schedule, call->site, launch);
   struct trace trace;
-  bool traced = begin_trace(&trace, call, launch, grid, prepared->flags & KERNEL_PACKS_GANGS ? grid.threads_y : 1);
-  struct error *error = prepared->flags & KERNEL_BY_VALUE ? start(call, launch, prepared, grid, launch->block)
-                                                          : launch_by_address(call, launch, prepared, grid);
+  bool traced = begin_trace(&trace, call, launch, grid);
+  struct loans loans = {.count = 0};
+  struct error *error = start(call, launch, prepared, grid, &facts, &loans);
+  while (loans.count)
+    error = error_first(error, device_release(call->device, launch->queue, loans.blocks[--loans.count]));
   if (traced)
     trace_end(&trace);
   return error;
@@ -152,7 +192,7 @@ struct error *launch_kernel(struct call *call, const struct launch *launch) {
     return run.error;
   }
   struct trace trace;
-  bool traced = begin_trace(&trace, call, launch, (struct grid){1, 1, 1}, 1);
+  bool traced = begin_trace(&trace, call, launch, (struct grid){{1, 1, 1}, {1, 1, 1}, 0, 1, 1, 1});
   emulated_run(run_here, &run);
   if (traced)
     trace_end(&trace);
@@ -165,7 +205,8 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
   struct map_region region;
   TRY(prepare(call, &prepared)); /* first, since linking the library makes its declared variables present */
   TRY(call_touch_items(call, request));
-  request->brief = !launch->queue && schedule_is_brief(&prepared->schedule, call->site, launch);
+  request->brief = !launch->queue && (grid_is_brief(&prepared->capacity, call->site, launch) ||
+                                      schedule_is_brief(&prepared->schedule, call->site, launch));
   TRY(map_begin(mapper, call->table, request, launch->block, &region));
   struct error *error = launch_kernel(call, launch);
   if (!error)

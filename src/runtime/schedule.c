@@ -3,10 +3,10 @@
 #include "runtime/schedule.h"
 
 #include "base/settings.h"
+#include "format/launch.h"
 #include "runtime/trips.h"
 
 enum {
-  WARP_SIZE = 32,
   USUAL_WORKER_THREADS = 128,
   USUAL_PACKING = 8,
   MOST_WIDE_WORKERS = 15, /* a worker of several warps takes one of the block's 16 barriers */
@@ -50,6 +50,21 @@ struct error *schedule_prepare(struct schedule *schedule, struct device *device,
   if (limit)
     schedule->most_gangs = smaller(schedule->most_gangs, limit);
   return NULL;
+}
+
+static uint64_t trips_gangs_wanted(const struct site_record *site, const struct launch *launch, bool is_mapped,
+                                   unsigned workers, unsigned vector_length) {
+  struct estimate estimate = trips_estimate(site, launch, is_mapped);
+  uint64_t most = 0;
+  for (unsigned levels = 0; levels < COUNT_OF(estimate.loops) && !estimate.is_partial; levels++) {
+    uint64_t threads = (uint64_t)(levels & LEVEL_WORKER ? workers : 1) * (levels & LEVEL_VECTOR ? vector_length : 1);
+    /* GCC rounds the count up to a multiple of all the threads, in what may be a 32-bit type. */
+    uint64_t trips = estimate.loops[levels], top = trips <= INT32_MAX ? INT32_MAX : UINT32_MAX;
+    uint64_t wanted = (trips + threads - 1) / threads, room = trips <= top ? (top - trips) / threads / 2 : wanted;
+    wanted = levels & LEVEL_GANG ? smaller(wanted, at_least_one(room)) : trips && is_mapped;
+    most = wanted > most ? wanted : most;
+  }
+  return most;
 }
 
 static uint32_t named_count(const struct schedule *schedule, const struct launch *launch, int dimension) {
@@ -97,5 +112,5 @@ struct grid schedule_grid(struct schedule *schedule, const struct site_record *s
     packing = smaller(packing, gangs);
     gangs = smaller(round_up(gangs, packing), schedule->most_gangs);
   }
-  return (struct grid){(unsigned)(gangs / packing), vector, workers * packing};
+  return (struct grid){{(unsigned)(gangs / packing), 1, 1}, {vector, workers * packing, 1}, 0, gangs, workers, vector};
 }

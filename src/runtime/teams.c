@@ -45,13 +45,14 @@ struct error *teams_prepare(struct teams *teams, struct device *device, const st
 struct grid teams_grid(const struct teams *teams, const struct launch *launch) {
   unsigned blocks = launch->teams, threads = launch->thread_limit;
   threads = smaller(threads ? threads : blocks == 1 ? OPENMP_MOST_THREADS : USUAL_THREADS, teams->most_threads);
-  return (struct grid){smaller(blocks ? blocks : UINT32_MAX, teams->resident[threads]), WARP_SIZE, threads};
+  blocks = smaller(blocks ? blocks : UINT32_MAX, teams->resident[threads]);
+  return (struct grid){{blocks, 1, 1}, {WARP_SIZE, threads, 1}, 0, blocks, threads, WARP_SIZE};
 }
 
 struct error *teams_launch(const struct teams *teams, struct device *device, struct queue *queue,
                            const struct kernel *kernel, struct grid grid, void *argument) {
   uint64_t stack_size = teams->stack_size, memory;
-  TRY(error_prefix(device_allocate(device, grid.blocks * team_size(teams, grid.threads_y), &memory),
+  TRY(error_prefix(device_allocate(device, grid.gangs * team_size(teams, grid.workers), &memory),
                    "the stacks of a target region"));
   int number = device_number_of(device);
   struct error *error = kernel_launch(device, queue, kernel, grid, (void *[]){argument, &memory, &stack_size, &number});

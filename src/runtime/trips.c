@@ -2,7 +2,10 @@
  * are known to be on the host. Its arithmetic wraps. */
 #include "runtime/trips.h"
 
+#include "format/launch.h"
 #include "map/kinds.h"
+
+#define LARGEST_ROOM (UINT64_C(1) << 40)
 
 static uint64_t readable_size(const struct site_record *site, const struct launch *launch, bool is_mapped,
                               size_t index) {
@@ -61,41 +64,48 @@ static uint64_t combine(uint32_t operation, uint64_t a, uint64_t b) {
   }
 }
 
-static uint64_t gangs_for_loop(uint64_t trips, int64_t levels, bool is_mapped, unsigned workers,
-                               unsigned vector_length) {
-  uint64_t threads = (uint64_t)(levels & LEVEL_WORKER ? workers : 1) * (levels & LEVEL_VECTOR ? vector_length : 1);
-  if (!(levels & LEVEL_GANG)) /* its length is then no guide */
-    return is_mapped;
-  if ((int64_t)trips <= 0)
-    return 0;
-  /* GCC rounds the count up to a multiple of all the threads, in what may be a 32-bit type. */
-  uint64_t wanted = (trips + threads - 1) / threads, top = trips <= INT32_MAX ? INT32_MAX : UINT32_MAX;
-  uint64_t room = trips <= top ? (top - trips) / threads / 2 : wanted;
-  return wanted <= room ? wanted : room ? room : 1;
+struct number {
+  uint64_t value;
+  bool is_known;
+};
+
+static void note(struct estimate *estimate, const struct trip_step *step, struct number number) {
+  uint64_t count = number.is_known && (int64_t)number.value > 0 ? number.value : 0;
+  if (step->operation == TRIP_LOOP) {
+    estimate->is_partial |= !number.is_known && step->value & LEVEL_GANG;
+    if (count > estimate->loops[step->value])
+      estimate->loops[step->value] = count;
+  } else if (step->operation == TRIP_AXIS) {
+    estimate->is_partial |= !number.is_known;
+    estimate->axes[step->value] = count;
+  } else if (step->operation == TRIP_TILE) {
+    estimate->tiles[step->value] = count;
+  } else if (count > step->size && count < LARGEST_ROOM) {
+    estimate->rooms[step->value] += round_up(count, STACK_ALIGNMENT);
+  }
 }
 
-uint64_t trips_gangs_wanted(const struct site_record *site, const struct launch *launch, bool is_mapped,
-                            unsigned workers, unsigned vector_length) {
-  uint64_t stack[TRIP_STACK_DEPTH + 1] = {0}, *top = stack, most = 0;
+struct estimate trips_estimate(const struct site_record *site, const struct launch *launch, bool is_mapped) {
+  struct estimate estimate = {0};
+  struct number stack[TRIP_STACK_DEPTH + 1], *top = stack;
+  *top = (struct number){0, false};
   for (uint32_t i = 0; i < site->trip_length; i++) {
     const struct trip_step *step = &site->trip[i];
-    if (step->operation == TRIP_CONSTANT) {
-      *++top = (uint64_t)step->value;
+    if (step->operation == TRIP_CONSTANT || step->operation == TRIP_UNKNOWN) {
+      *++top = (struct number){(uint64_t)step->value, step->operation == TRIP_CONSTANT};
     } else if (step->operation == TRIP_ITEM) {
-      *++top = (uintptr_t)launch->addresses[step->value];
+      *++top = (struct number){(uintptr_t)launch->addresses[step->value], true};
     } else if (step->operation == TRIP_LOAD_GLOBAL) {
-      *++top = read_signed((uint64_t)step->value, step->size);
+      *++top = (struct number){read_signed((uint64_t)step->value, step->size), true};
     } else if (step->operation == TRIP_LOAD) {
-      if (!is_readable(site, launch, is_mapped, *top, step->size))
-        return 0;
-      *top = read_signed(*top, step->size);
-    } else if (step->operation == TRIP_LOOP) {
-      uint64_t gangs = gangs_for_loop(*top--, step->value, is_mapped, workers, vector_length);
-      most = gangs > most ? gangs : most;
+      top->is_known = top->is_known && is_readable(site, launch, is_mapped, top->value, step->size);
+      top->value = top->is_known ? read_signed(top->value, step->size) : 0;
+    } else if (step->operation >= TRIP_LOOP) {
+      note(&estimate, step, *top--);
     } else {
       top--;
-      *top = combine(step->operation, top[0], top[1]);
+      *top = (struct number){combine(step->operation, top[0].value, top[1].value), top[0].is_known && top[1].is_known};
     }
   }
-  return most;
+  return estimate;
 }

@@ -4,9 +4,15 @@
 
 #include "runtime/launch.h"
 
-/* How many gangs give each thread one iteration of the kernel's longest loop; 0 when that cannot be told. Until the
- * data is mapped, only what is passed by value can be read. */
-uint64_t trips_gangs_wanted(const struct site_record *site, const struct launch *launch, bool is_mapped,
-                            unsigned workers, unsigned vector_length);
+/* What the host can tell of a kernel's work. A count is 0 where it cannot. */
+struct estimate {
+  uint64_t loops[2 * LEVEL_VECTOR]; /* the most iterations of any loop, by its levels */
+  uint64_t axes[3], tiles[3];       /* of a KERNEL_NEST */
+  uint64_t rooms[DIMENSION_COUNT];  /* the bytes that a gang, a worker and a thread need of the pool */
+  bool is_partial;                  /* some loop over gangs has no count */
+};
+
+/* Before the request is mapped, only the items that travel in the argument block can be read. */
+struct estimate trips_estimate(const struct site_record *site, const struct launch *launch, bool is_mapped);
 
 #endif

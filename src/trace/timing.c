@@ -106,8 +106,9 @@ static void print_row(const struct row *row) {
     return;
   }
   if (row->event == TRACE_LAUNCH)
-    fprintf(stderr, "        %u: kernel launched %" PRIu64 " time%s\n            grid: [%u]  block: [%ux%u]\n",
-            row->line, row->count, plural, row->grid.blocks, row->grid.threads_x, row->grid.threads_y);
+    fprintf(stderr, "        %u: kernel launched %" PRIu64 " time%s\n            grid: [%" PRIu64 "]  block: [%ux%u]\n",
+            row->line, row->count, plural, grid_blocks(&row->grid), row->grid.threads[0],
+            row->grid.threads[1] * row->grid.threads[2]);
   else
     fprintf(stderr, "        %u: data %s transfers: %" PRIu64 "\n", row->line,
             row->event == TRACE_UPLOAD ? "copyin" : "copyout", row->count);

@@ -71,13 +71,18 @@ static const char *section_mark(const struct trace *trace) {
   return "";
 }
 
+static void add_sizes(struct buffer *line, const char *name, const unsigned *sizes) {
+  buffer_printf(line, " %s=%u", name, sizes[0]);
+  for (int axis = 1; axis < 3 && (sizes[axis] > 1 || sizes[2] > 1); axis++)
+    buffer_printf(line, "x%u", sizes[axis]);
+}
+
 static void add_grid(struct buffer *line, const struct trace *trace) {
-  struct grid grid = trace->grid;
-  buffer_printf(line, " num_gangs=%" PRIu64 " num_workers=%u vector_length=%u grid=%u block=%u",
-                (uint64_t)grid.blocks * trace->gangs_in_block, grid.threads_y / trace->gangs_in_block, grid.threads_x,
-                grid.blocks, grid.threads_x);
-  if (grid.threads_y > 1)
-    buffer_printf(line, "x%u", grid.threads_y);
+  const struct grid *grid = &trace->grid;
+  buffer_printf(line, " num_gangs=%" PRIu64 " num_workers=%u vector_length=%u", grid->gangs, grid->workers,
+                grid->lanes);
+  add_sizes(line, "grid", grid->blocks);
+  add_sizes(line, "block", grid->threads);
 }
 
 static void notify(const struct trace *trace) {

@@ -31,7 +31,6 @@ struct trace {
   const char *name;               /* of the data */
   uint64_t address, size;
   struct grid grid;
-  unsigned gangs_in_block;
   struct device_timer timer;
 };
 

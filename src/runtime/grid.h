@@ -1,0 +1,34 @@
+/* Chooses the grid of a printed kernel (format/launch.h). Counts that the source names are obeyed. */
+#ifndef GPULD_RUNTIME_GRID_H
+#define GPULD_RUNTIME_GRID_H
+
+#include "device/code.h"
+#include "format/launch.h"
+#include "runtime/launch.h"
+
+#include <stdatomic.h>
+
+/* What is settled once for a kernel on a device. */
+struct capacity {
+  struct kernel_entry entry;
+  unsigned multiprocessors;
+  uint64_t resident_threads; /* of this kernel, on the whole device */
+  uint64_t gang_limit, pool_limit;
+  atomic_bool has_warned;
+};
+
+/* The size of block for which to ask the device how many it holds at once. */
+unsigned grid_usual_threads(const struct kernel_entry *entry);
+MUST_CHECK struct error *grid_prepare(struct capacity *capacity, const struct device *device,
+                                      const struct kernel_entry *entry, unsigned resident_blocks);
+
+/* See struct map_request. */
+bool grid_is_brief(const struct capacity *capacity, const struct site_record *site, const struct launch *launch);
+
+/* Sets all of `facts` but its addresses. */
+struct grid grid_choose(struct capacity *capacity, const struct site_record *site, const struct launch *launch,
+                        struct launch_facts *facts);
+uint64_t grid_pool_size(const struct grid *grid, const struct launch_facts *facts);
+uint64_t grid_totals_size(const struct capacity *capacity, const struct grid *grid);
+
+#endif

@@ -30,7 +30,7 @@ if(GPULD_SANITIZE)
 endif()
 include_directories(src include)
 
-foreach(folder base format device trace link map runtime abi shim tool driver plugin cli fortran)
+foreach(folder base format device trace link map runtime abi shim tool driver plugin devlib cli fortran)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(include)

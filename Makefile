@@ -31,7 +31,7 @@ all: tools
 	cmake --build $(build)
 
 packages:
-	@scripts/install-packages g++ gfortran cmake ninja-build python3-venv xz-utils \
+	@scripts/install-packages g++ gfortran clang cmake ninja-build python3-venv xz-utils \
 	  libcmocka-dev libzstd-dev liblz4-dev libxxhash-dev librandom123-dev zlib1g-dev libomp5 python3-dev git pkg-config openmpi-bin libopenmpi-dev
 	@major=$$(gcc -dumpversion | cut -d. -f1); scripts/install-packages gcc-$$major-offload-nvptx gcc-$$major-plugin-dev
 
@@ -55,7 +55,7 @@ demo: all
 	$(venv)/bin/python examples/heat/heat.py $(build)/heat/libheat.so
 
 test: all sanitized
-	@scripts/install-packages clang libclang-rt-dev
+	@scripts/install-packages libclang-rt-dev
 	cmake --build $(build) --target unit_tests
 	scripts/run-tests $(build) $(PYTEST_ARGS)
 
@@ -64,7 +64,7 @@ lint: all
 	scripts/lint $(build)
 
 fuzz: all
-	@scripts/install-packages clang libclang-rt-dev
+	@scripts/install-packages libclang-rt-dev
 	GPULD_TEST_PREFIX=$(build) GPULD_FUZZ_SECONDS=$(FUZZ_SECONDS) $(venv)/bin/pytest -q -rP -n 5 tests/fuzz
 
 abi: all

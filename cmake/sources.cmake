@@ -1,4 +1,5 @@
-# The sources from which the drivers build the plugin and the Fortran modules for another GCC.
+# The sources from which the drivers build the plugin and the Fortran modules for another GCC, and the device library
+# for another clang. Printed code includes the prelude from here.
 set(kept share/gpuld/src)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${kept})
 
@@ -9,6 +10,7 @@ endfunction()
 
 keep_sources(src/plugin plugin PATTERN *.cc PATTERN *.h PATTERN *.def)
 keep_sources(src/format format PATTERN *.h PATTERN *.def)
+keep_sources(src/devlib devlib PATTERN *.cc PATTERN *.h PATTERN *.def PATTERN *.flags)
 keep_sources(src/fortran modules PATTERN *.f90)
 
 get_target_property(sources gpuld_plugin SOURCES)

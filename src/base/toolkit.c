@@ -12,6 +12,7 @@ static const char *const folders[][5] = {
     [TOOLKIT_PROGRAM] = {"bin"},
     [TOOLKIT_HEADER] = {"include", "targets/x86_64-linux/include"},
     [TOOLKIT_LIBRARY] = {"lib64", "lib", "targets/x86_64-linux/lib", "lib/x86_64-linux-gnu"},
+    [TOOLKIT_BITCODE] = {"nvvm/libdevice", "lib/nvidia-cuda-toolkit/libdevice"},
 };
 
 struct search {
@@ -79,7 +80,7 @@ static bool look_everywhere(struct search *search) {
   return look_in(search, own_prefix(prefix), "/../nvidia/*") || look_in(search, secure_getenv("VIRTUAL_ENV"), WHEELS) ||
          look_in(search, conda, WHEELS) || look_in(search, conda, "") || look_in(search, prefix_on_path(prefix), "") ||
          look_in(search, secure_getenv("CUDA_HOME"), "") || look_in(search, secure_getenv("CUDA_PATH"), "") ||
-         look_in(search, "/usr/local/cuda", "");
+         look_in(search, "/usr/local/cuda", "") || look_in(search, own_prefix(prefix), "/cuda");
 }
 
 struct error *toolkit_find(enum toolkit_part part, const char *pattern, struct buffer *path) {

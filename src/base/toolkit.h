@@ -1,11 +1,11 @@
 /* Finds the parts of a CUDA toolkit, in the order of NVIDIA's cuda-pathfinder: NVIDIA's wheels, conda, the system
- * (PATH, or the loader's own search), CUDA_HOME or CUDA_PATH, and last /usr/local/cuda. */
+ * (PATH, or the loader's own search), CUDA_HOME or CUDA_PATH, /usr/local/cuda, and last what `make` has installed. */
 #ifndef GPULD_BASE_TOOLKIT_H
 #define GPULD_BASE_TOOLKIT_H
 
 #include "base/buffer.h"
 
-enum toolkit_part { TOOLKIT_PROGRAM, TOOLKIT_HEADER, TOOLKIT_LIBRARY };
+enum toolkit_part { TOOLKIT_PROGRAM, TOOLKIT_HEADER, TOOLKIT_LIBRARY, TOOLKIT_BITCODE };
 
 /* Adds the path of a file such as "nvcc", "cuda_runtime_api.h" or "libcublas.so*" (wheels have no plain `.so`). The
  * error lists the places that were searched. */

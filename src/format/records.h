@@ -10,7 +10,7 @@
 
 #include <stdint.h>
 
-#define GPULD_FORMAT 1
+#define GPULD_FORMAT 2
 
 /* Read-only device objects, back to back (format/manifest.h). */
 #define MANIFEST_SECTION "gpuld_manifest"

@@ -45,7 +45,7 @@ extern const char *gfc_source_file __attribute__((weak));
 
 namespace gpuld {
 
-static const char *notes_path, *users_source;
+static const char *notes_path, *text_path, *users_source;
 static Tuning tuning;
 static kernels::LoopTuning loop_tuning;
 
@@ -76,6 +76,8 @@ static void read_argument(const plugin_argument &argument) {
   std::string key = argument.key, value = argument.value ? argument.value : "";
   if (key == "notes" && !value.empty()) {
     notes_path = argument.value;
+  } else if (key == "text" && !value.empty()) {
+    text_path = argument.value;
   } else if (key == "source" && !value.empty()) {
     users_source = argument.value;
   } else if (key == "twin") {

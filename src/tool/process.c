@@ -39,8 +39,12 @@ void process_obey_signal(void) {
   raise(received_signal);
 }
 
-static struct error *explained_failure(void) {
+struct error *process_explained_failure(void) {
   return error_new(ERROR_OTHER, "%s", "");
+}
+
+bool process_was_interrupted(void) {
+  return received_signal;
 }
 
 bool process_error_is_explained(const struct error *error) {
@@ -71,12 +75,12 @@ static struct error *finish(const char *name, pid_t tool) {
     return error_from_errno("cannot wait for %s", name);
   if (WIFSIGNALED(status) && !received_signal)
     return error_new(ERROR_OTHER, "%s was ended by a signal: %s", name, strsignal(WTERMSIG(status)));
-  return status || received_signal ? explained_failure() : NULL;
+  return status || received_signal ? process_explained_failure() : NULL;
 }
 
 static struct error *run(const struct words *command, const char *const *logs) {
   if (received_signal)
-    return explained_failure();
+    return process_explained_failure();
   struct words quoted = {0}, shortened = {0};
   for (size_t i = 1; i < command->count; i++)
     POOL_PUSH(&quoted, response_file_quote(command->items[i]));

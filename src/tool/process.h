@@ -10,6 +10,7 @@
 void process_prepare(bool show_commands);
 /* Ends the driver if a signal has come. */
 void process_obey_signal(void);
+bool process_was_interrupted(void);
 
 MUST_CHECK struct error *process_run(const struct words *command);
 
@@ -24,5 +25,6 @@ void process_show(const struct printed *printed);
 
 /* Whether an error only says that a tool failed, which the tool has explained. */
 bool process_error_is_explained(const struct error *error);
+MUST_CHECK struct error *process_explained_failure(void);
 
 #endif

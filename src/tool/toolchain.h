@@ -21,6 +21,19 @@ struct gcc {
 const struct gcc *toolchain_gcc(void);
 int toolchain_own_release(void);
 
+enum { OLDEST_CLANG = 14 };
+
+struct clang {
+  const char *path;
+  const char *identity; /* its version */
+  int release;
+  bool is_foreign; /* it is not the clang that built the prefix's bitcode */
+};
+
+/* These find what compiles device code, or say what to install. */
+MUST_CHECK struct error *toolchain_clang(struct clang *clang);
+MUST_CHECK struct error *toolchain_libdevice(const char **path);
+
 /* Adds the linker flags that lead a library to the runtime. */
 void toolchain_add_runpath(struct words *command);
 
@@ -29,6 +42,8 @@ const char *toolchain_path(const char *relative);
 /* The same, for a file that must exist. */
 MUST_CHECK struct error *toolchain_file(const char *relative, const char **path);
 
+#define SOURCES_FOLDER "share/gpuld/src"
+#define DEVICE_LIBRARY_FILE "lib/gpuld/devlib.bc"
 #define PLUGIN_FILE "lib/gpuld/gpuld.so"
 #define SHIM_FILE "lib/gpuld/libgpuld_shim.a"
 #define CUDART_SHIM_FILE "lib/gpuld/libgpuld_cudart.a"

@@ -8,8 +8,10 @@ enum { DEFAULT_SM = 75 };
 
 struct architecture {
   unsigned sm;
-  unsigned ptx_version; /* the oldest that has both this GPU and cvta.param; 77 is 7.7 */
-  unsigned gcc_sm;      /* the nearest that GCC generates code for */
+  unsigned ptx_version;       /* the oldest that has both this GPU and cvta.param; 77 is 7.7 */
+  unsigned gcc_sm;            /* the nearest that GCC generates code for */
+  unsigned clang_ptx_version; /* the oldest that has this GPU, from 7.0 */
+  int oldest_clang;           /* that knows it; an older one compiles for an earlier GPU */
 };
 
 /* Reads the "80" of cc80 or the "90a" of sm_90a. */

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "driver/compile/device_code.h"
-#include "driver/compile/gcc_parts.h"
 #include "driver/compile/host_object.h"
 #include "driver/compile/module_names.h"
+#include "driver/compile/parts.h"
 #include "driver/compile/rewrite.h"
 #include "driver/cuda/compile.h"
 #include "driver/cuda/toolkit.h"
@@ -70,7 +70,7 @@ struct error *compile_without_device_code(const struct options *options) {
   }
   TRY(toolchain_command(options->compiler, &command));
   if (language == LANGUAGE_FORTRAN)
-    TRY(gcc_parts_add_modules(&command));
+    TRY(parts_add_modules(&command));
   if (language == LANGUAGE_ANY)
     words_add_all(&command, &options->flags[LANGUAGE_ANY]);
   else
@@ -109,12 +109,14 @@ static void name_side_files(const struct options *options, const struct operand 
 }
 
 static struct error *add_plugin(const struct options *options, const struct operand *source, const char *notes,
-                                struct words *command) {
+                                const char *text, struct words *command) {
   struct words disabled = {0};
   const char *plugin;
-  TRY(gcc_parts_plugin(&plugin));
+  TRY(parts_plugin(&plugin));
   TRY(rewrite_disabled_in_plugin(&disabled));
   WORDS_ADD(command, text_format("-fplugin=%s", plugin), text_format("-fplugin-arg-gpuld-notes=%s", notes));
+  if (text)
+    WORDS_ADD(command, text_format("-fplugin-arg-gpuld-text=%s", text));
   if (source->language == LANGUAGE_FORTRAN)
     WORDS_ADD(command, text_format("-fplugin-arg-gpuld-source=%s", operand_name(source)));
   if (options->modes & MODE_REPORT)
@@ -128,10 +130,10 @@ struct error *compile_without_object(const struct options *options, const struct
   struct words command = {0}, last = {0};
   TRY(toolchain_command(options->compiler, &command));
   if (source->language == LANGUAGE_FORTRAN)
-    TRY(gcc_parts_add_modules(&command));
+    TRY(parts_add_modules(&command));
   add_flags(options, source->language, &command);
   if (options_offload(options))
-    TRY(add_plugin(options, source, "/dev/null", &command));
+    TRY(add_plugin(options, source, "/dev/null", NULL, &command));
   if (options->output)
     WORDS_ADD(&last, "-o", options->output);
   return prepass_run(options, source, &command, &last);
@@ -152,7 +154,7 @@ static struct error *check_host_regions(const struct options *options, const cha
 }
 
 static struct error *embed_device_code(const struct options *options, const struct operand *source, const char *object,
-                                       const char *notes, const struct words *compile) {
+                                       const char *notes, const char *text, const struct words *compile) {
   struct view bytes;
   struct elf_file file;
   TRY(file_map(object, &bytes));
@@ -164,8 +166,8 @@ static struct error *embed_device_code(const struct options *options, const stru
   struct words command = {0};
   TRY(toolchain_command(TOOL_OBJCOPY, &command));
   if (has_notes) {
-    struct device_code_job job = {source->text, has_regions ? object : NULL, notes, side_file_stem(options, source),
-                                  compile};
+    struct device_code_job job = {source->text, has_regions ? object : NULL,     notes,
+                                  text,         side_file_stem(options, source), compile};
     struct view manifest;
     const char *path;
     TRY(device_code_compile(options, &job, &manifest));
@@ -180,16 +182,16 @@ struct error *compile_source(const struct options *options, const struct operand
   if (source->language == LANGUAGE_CUDA)
     return cuda_compile_source(options, source, side_file_stem(options, source), path);
   bool assembly = options->modes & MODE_ASSEMBLY;
-  const char *notes = scratch_path("notes");
+  const char *notes = scratch_path("notes"), *text = scratch_path("device.cu");
   *path = scratch_path(text_format("%s.o", path_without_suffix(path_name(source->text))));
   struct words command = {0}, last = {0};
   TRY(toolchain_command(options->compiler, &command));
   if (source->language == LANGUAGE_FORTRAN)
-    TRY(gcc_parts_add_modules(&command));
+    TRY(parts_add_modules(&command));
   add_flags(options, source->language, &command);
   name_side_files(options, source, &command);
   if (options_have_device(options))
-    TRY(add_plugin(options, source, notes, &command));
+    TRY(add_plugin(options, source, notes, text, &command));
   WORDS_ADD(&last, assembly ? "-S" : "-c", "-o", *path);
   TRY(prepass_run(options, source, &command, &last));
   if (source->language == LANGUAGE_FORTRAN && !assembly)
@@ -199,5 +201,5 @@ struct error *compile_source(const struct options *options, const struct operand
                       "use -c, with -save-temps for the host assembly and -gpu=keep for the PTX");
   return assembly || !(options->modes & (MODE_ACC | MODE_OPENMP))
              ? NULL
-             : embed_device_code(options, source, *path, notes, &command);
+             : embed_device_code(options, source, *path, notes, text, &command);
 }

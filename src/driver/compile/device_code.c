@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "driver/command/architecture.h"
+#include "driver/compile/notes.h"
+#include "driver/compile/printed.h"
 #include "driver/compile/rewrite.h"
 #include "format/notes.h"
 #include "tool/path.h"
@@ -72,22 +74,6 @@ static struct error *run_offload_compiler(const struct options *options, const c
   return NULL;
 }
 
-static bool take_number(struct view *fields, char separator, uint32_t *number) {
-  struct view field;
-  uint64_t value;
-  if (!view_split(fields, separator, &field) || !view_to_number(view_trim(field), &value) || value > UINT32_MAX)
-    return false;
-  *number = (uint32_t)value;
-  return true;
-}
-
-static bool has_line(struct view notes, const char *wanted) {
-  for (struct view line; view_split(&notes, '\n', &line);)
-    if (view_is(line, wanted))
-      return true;
-  return false;
-}
-
 /* GCC lists each kernel in a comment: //:FUNC_MAP "name", gangs, workers, vector length. OpenMP's have only a name. */
 static struct error *read_kernels(struct view ptx, struct view notes, struct rewrite_plan *plan) {
   for (struct view line; view_split(&ptx, '\n', &line);) {
@@ -98,14 +84,14 @@ static struct error *read_kernels(struct view ptx, struct view notes, struct rew
     bool valid = view_split(&line, '"', &kernel->entry.name);
     if (plan->is_openmp) {
       kernel->entry.flags = KERNEL_OPENMP;
-    } else if (has_line(notes, text_format("flat\t%.*s", VIEW_ARGUMENTS(kernel->entry.name)))) {
+    } else if (notes_have_line(notes, text_format("flat\t%.*s", VIEW_ARGUMENTS(kernel->entry.name)))) {
       kernel->is_flat = true;
       kernel->entry.dimensions[DIMENSION_WORKER] = 1;
       kernel->entry.dimensions[DIMENSION_VECTOR] = WARP_SIZE;
     } else {
       valid = valid && view_skip(&line, 1);
       for (int i = 0; i < DIMENSION_COUNT; i++)
-        valid = valid && take_number(&line, ',', &kernel->entry.dimensions[i]);
+        valid = valid && notes_take_number(&line, ',', &kernel->entry.dimensions[i]);
     }
     if (!valid)
       return error_new(ERROR_MALFORMED, "the offload compiler gave no dimensions for the kernel %.*s",
@@ -124,8 +110,8 @@ static struct error *read_notes(struct view notes, struct rewrite_plan *plan) {
     struct planned_kernel *kernel = table_get(plan->kernels_by_name, name);
     if (!kernel)
       continue;
-    if (!take_number(&line, '\t', &kernel->entry.block_size) || !take_number(&line, '\t', &kernel->notes) ||
-        !take_number(&line, '\t', &kernel->entry.line))
+    if (!notes_take_number(&line, '\t', &kernel->entry.block_size) || !notes_take_number(&line, '\t', &kernel->notes) ||
+        !notes_take_number(&line, '\t', &kernel->entry.line))
       return error_new(ERROR_MALFORMED, "cannot read the plugin's note on the kernel %.*s", VIEW_ARGUMENTS(name));
     kernel->entry.file = line;
     kernel->entry.flags |= kernel->notes & NOTE_REDUCES ? KERNEL_REDUCES : 0;
@@ -191,7 +177,7 @@ static struct error *compile_twin(struct device_code_job *job) {
 /* The host's records describe the first object's argument blocks. */
 static struct error *check_layouts(const char *source, struct view first, struct view twin) {
   for (struct view line; view_split(&twin, '\n', &line);)
-    if (view_starts_with(line, "layout\t") && !has_line(first, text_of_view(line)))
+    if (view_starts_with(line, "layout\t") && !notes_have_line(first, text_of_view(line)))
       return error_note(error_new(ERROR_UNSUPPORTED, "%s: a kernel's two flavours take different arguments", source),
                         "fix", "compile with GPULD_DISABLE=by-value");
   return NULL;
@@ -201,8 +187,12 @@ static struct error *add_objects(const struct options *options, const struct dev
                                  struct buffer *manifest) {
   struct view notes, twin_notes;
   TRY(file_map(job->notes, &notes));
-  TRY(add_object(options, job, notes, has_line(notes, "flavour\topenmp") ? OBJECT_OPENMP : 0, manifest));
-  if (!has_line(notes, "flavour\ttwin"))
+  bool is_printed = notes_have_line(notes, "text"), is_openmp = notes_have_line(notes, "flavour\topenmp");
+  if (is_openmp || !is_printed)
+    TRY(add_object(options, job, notes, is_openmp ? OBJECT_OPENMP : 0, manifest));
+  if (is_printed)
+    return printed_add_object(options, job, notes, is_openmp ? OBJECT_TWIN : 0, manifest);
+  if (!notes_have_line(notes, "flavour\ttwin"))
     return NULL;
   struct device_code_job twin = *job;
   TRY(compile_twin(&twin));

@@ -8,8 +8,8 @@
 
 struct device_code_job {
   const char *source;
-  const char *object; /* null when the source has directives but no device code */
-  const char *notes;
+  const char *object;          /* null when the source has directives but no device code */
+  const char *notes, *text;    /* the plugin's files */
   const char *stem;            /* for -gpu=keep */
   const struct words *command; /* that made the object */
 };

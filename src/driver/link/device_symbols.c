@@ -25,6 +25,7 @@ static struct device_symbol *symbol_named(struct device_symbols *symbols, struct
 struct origin {
   const char *source;
   bool is_cuda, is_device_runtime, is_openmp;
+  bool has_library; /* the device library is compiled in, so GCC's are of no use to it */
 };
 
 static void add_symbol(struct device_symbols *symbols, const struct origin *origin, struct view name,
@@ -41,7 +42,7 @@ static void add_symbol(struct device_symbols *symbols, const struct origin *orig
     symbol->is_private = origin->is_device_runtime;
   }
   symbol->defined |= defines;
-  *(origin->is_openmp ? &symbol->needed_by_openmp : &symbol->needed_by_plain) |= !defines;
+  *(origin->is_openmp ? &symbol->needed_by_openmp : &symbol->needed_by_plain) |= !defines && !origin->has_library;
   if (!defines && !(symbol->users.count && text_is(symbol->users.items[symbol->users.count - 1], origin->source)))
     POOL_PUSH(&symbol->users, origin->source);
 }
@@ -82,7 +83,9 @@ static struct error *read_ptx(struct origin origin, struct view ptx, struct devi
 }
 
 struct error *device_symbols_read_object(const struct device_object *object, struct device_symbols *symbols) {
-  struct origin origin = {.source = object->source.data, .is_openmp = object->flags & OBJECT_OPENMP};
+  struct origin origin = {.source = object->source.data,
+                          .is_openmp = object->flags & OBJECT_OPENMP,
+                          .has_library = (object->flags & (OBJECT_PRINTED | OBJECT_TWIN)) == OBJECT_PRINTED};
   symbols->object_count++;
   return error_prefix(read_ptx(origin, object->ptx, symbols), "%s", origin.source);
 }

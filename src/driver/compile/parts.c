@@ -1,6 +1,6 @@
-/* A part is a folder in the cache, named for the GCC and the sources. It is built under a lock, so that a parallel
+/* A part is a folder in the cache, named for the compiler and the sources. It is built under a lock, so that a parallel
  * build makes it once, and appears by rename. */
-#include "driver/compile/gcc_parts.h"
+#include "driver/compile/parts.h"
 
 #include "base/cache_folder.h"
 #include "base/file.h"
@@ -8,62 +8,62 @@
 #include "tool/path.h"
 #include "tool/process.h"
 #include "tool/scratch.h"
-#include "tool/toolchain.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#define SOURCES "share/gpuld/src"
-
-typedef struct error *builder(const struct gcc *gcc, const char *folder);
+struct part {
+  const char *name, *identity; /* the second is its compiler's */
+  struct words inputs;
+  struct error *(*build)(const char *folder);
+};
 
 static struct words sources_matching(const char *patterns) {
   struct words each = {0}, sources = {0};
   words_add_split(&each, patterns, ' ');
   VECTOR_EACH (const char *, pattern, &each)
-    path_add_matches(&sources, toolchain_path(SOURCES), *pattern);
+    path_add_matches(&sources, toolchain_path(SOURCES_FOLDER), *pattern);
   return sources;
 }
 
-static struct error *name_folder(const struct gcc *gcc, const char *part, const struct words *inputs,
-                                 const char **folder) {
-  if (!inputs->count)
-    return error_note(error_new(ERROR_USAGE, "%s is missing", toolchain_path(SOURCES)), "fix", "install gpuld again");
-  struct digest key = digest_bytes(view_of_string(gcc->identity));
-  VECTOR_EACH (const char *, input, inputs) {
+static struct error *name_folder(const struct part *part, const char **folder) {
+  if (!part->inputs.count)
+    return error_note(error_new(ERROR_USAGE, "%s is missing", toolchain_path(SOURCES_FOLDER)), "fix",
+                      "install gpuld again");
+  struct digest key = digest_bytes(view_of_string(part->identity));
+  VECTOR_EACH (const char *, input, &part->inputs) {
     struct view bytes;
     TRY(file_map(*input, &bytes));
     digest_add(&key, bytes);
   }
   struct buffer cache = {0};
   struct error *error = cache_folder_open(&cache);
-  *folder = text_format("%s/gcc-%d-%s-%016" PRIx64, buffer_text(&cache), gcc->release, part, key.low);
+  *folder = text_format("%s/%s-%016" PRIx64, buffer_text(&cache), part->name, key.low);
   buffer_free(&cache);
   return error;
 }
 
-static struct error *build_unless_built(const struct gcc *gcc, builder *build, const char *folder) {
+static struct error *build_unless_built(const struct part *part, const char *folder) {
   if (access(folder, F_OK) == 0)
     return NULL;
   const char *draft = text_format("%s.draft", folder);
   TRY(folder_create(draft));
-  struct error *error = build(gcc, draft);
+  struct error *error = part->build(draft);
   if (!error && rename(draft, folder))
     error = error_from_errno("cannot make %s", folder);
   rmdir(draft);
   return error;
 }
 
-static struct error *find_part(const struct gcc *gcc, const char *part, const struct words *inputs, builder *build,
-                               const char **folder) {
-  TRY(name_folder(gcc, part, inputs, folder));
+static struct error *find_part(const struct part *part, const char **folder) {
+  TRY(name_folder(part, folder));
   if (access(*folder, F_OK) == 0)
     return NULL;
   int lock = open(text_format("%s.lock", *folder), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   struct error *error = lock < 0 || flock(lock, LOCK_EX) ? error_from_errno("cannot lock %s", *folder)
-                                                         : build_unless_built(gcc, build, *folder);
+                                                         : build_unless_built(part, *folder);
   if (lock >= 0)
     close(lock);
   return error;
@@ -96,10 +96,10 @@ static struct error *locate(const struct gcc *gcc, const char *query, const char
 }
 
 /* Any of GCC's drivers can compile C++. Most of the time would go on GCC's headers, so they are precompiled. */
-static struct error *build_plugin(const struct gcc *gcc, const char *folder) {
+static struct error *build_plugin(const char *folder) {
+  const struct gcc *gcc = toolchain_gcc();
   const char *headers, *compiler;
-  struct words common = {0}, precompile = {0}, compile = {0}, offload = {0};
-  TRY(toolchain_command(TOOL_OFFLOAD, &offload));
+  struct words common = {0}, precompile = {0}, compile = {0};
   TRY(locate(gcc, "-print-file-name=plugin", "/include/gcc-plugin.h",
              text_format("gcc-%d-plugin-dev (Debian, Ubuntu) or gcc-plugin-devel (Fedora)", gcc->release), &headers));
   TRY(locate(gcc, "-print-prog-name=cc1plus", "", text_format("g++-%d", gcc->release), &compiler));
@@ -107,13 +107,13 @@ static struct error *build_plugin(const struct gcc *gcc, const char *folder) {
   const char *header;
   TRY(scratch_write("first.h", view_of_string("#include \"plugin/gcc/gcc.h\"\n"), &header));
   WORDS_ADD(&common, gcc->path, "-std=gnu++14", "-fPIC", "-fno-rtti", "-fno-exceptions", "-fvisibility=hidden", "-w",
-            text_format("-DGPULD_VERSION=\"%s\"", GPULD_VERSION), "-I", toolchain_path(SOURCES), "-isystem",
+            text_format("-DGPULD_VERSION=\"%s\"", GPULD_VERSION), "-I", toolchain_path(SOURCES_FOLDER), "-isystem",
             text_format("%s/include", headers));
   words_add_all(&precompile, &common);
   WORDS_ADD(&precompile, "-c", "-x", "c++-header", header, "-o", text_format("%s.gch", header));
   TRY(run_build(gcc, &precompile));
   struct view listed;
-  TRY(file_map(toolchain_path(SOURCES "/plugin.list"), &listed));
+  TRY(file_map(toolchain_path(SOURCES_FOLDER "/plugin.list"), &listed));
   struct words sources = sources_matching(text_of_view(listed));
   words_add_all(&compile, &common);
   words_add_all(&compile, &sources);
@@ -121,18 +121,20 @@ static struct error *build_plugin(const struct gcc *gcc, const char *folder) {
   return run_build(gcc, &compile);
 }
 
-struct error *gcc_parts_plugin(const char **path) {
+struct error *parts_plugin(const char **path) {
   const struct gcc *gcc = toolchain_gcc();
   if (!gcc->is_foreign)
     return toolchain_file(PLUGIN_FILE, path);
   const char *folder = "";
   struct words inputs = sources_matching("*/*.cc */*.h */*/*.cc */*/*.h");
-  TRY(find_part(gcc, "plugin", &inputs, build_plugin, &folder));
+  TRY(find_part(&(struct part){text_format("gcc-%d-plugin", gcc->release), gcc->identity, inputs, build_plugin},
+                &folder));
   *path = text_format("%s/gpuld.so", folder);
   return NULL;
 }
 
-static struct error *build_modules(const struct gcc *gcc, const char *folder) {
+static struct error *build_modules(const char *folder) {
+  const struct gcc *gcc = toolchain_gcc();
   struct words command = {0}, sources = sources_matching("modules/*.f90");
   WORDS_ADD(&command, gcc->path, "-fopenacc", "-fsyntax-only", "-I", folder, "-I", toolchain_path("include"), "-J",
             folder);
@@ -140,7 +142,7 @@ static struct error *build_modules(const struct gcc *gcc, const char *folder) {
   return run_build(gcc, &command);
 }
 
-struct error *gcc_parts_add_modules(struct words *command) {
+struct error *parts_add_modules(struct words *command) {
   const struct gcc *gcc = toolchain_gcc();
   if (!gcc->is_foreign)
     return NULL;
@@ -148,7 +150,36 @@ struct error *gcc_parts_add_modules(struct words *command) {
   struct words inputs = sources_matching("modules/*.f90");
   if (inputs.count)
     path_add_matches(&inputs, toolchain_path("include"), "*.h");
-  TRY(find_part(gcc, "modules", &inputs, build_modules, &folder));
+  TRY(find_part(&(struct part){text_format("gcc-%d-modules", gcc->release), gcc->identity, inputs, build_modules},
+                &folder));
   WORDS_ADD(command, "-I", folder, "-fintrinsic-modules-path", folder);
+  return NULL;
+}
+
+static struct error *build_device_library(const char *folder) {
+  struct clang clang;
+  struct words command = {0};
+  struct printed printed;
+  TRY(toolchain_clang(&clang));
+  const char *sources = toolchain_path(SOURCES_FOLDER);
+  WORDS_ADD(&command, clang.path, "-cc1", text_format("@%s/devlib/nvptx.flags", sources), "-w", "-I", sources, "-o",
+            text_format("%s/devlib.bc", folder), text_format("%s/devlib/library.cc", sources));
+  struct error *error = process_capture(&command, &printed);
+  if (!error || process_was_interrupted())
+    return error;
+  error_free(error);
+  process_show(&printed);
+  return error_note(error_new(ERROR_UNSUPPORTED, "gpuld's device library cannot be built by %s", clang.path), "fix",
+                    "set GPULD_CLANG to another release of clang");
+}
+
+struct error *parts_device_library(const struct clang *clang, const char **path) {
+  if (!clang->is_foreign)
+    return toolchain_file(DEVICE_LIBRARY_FILE, path);
+  const char *folder = "";
+  struct part part = {text_format("clang-%d-devlib", clang->release), clang->identity,
+                      sources_matching("devlib/*.* devlib/*/*.* format/*.h"), build_device_library};
+  TRY(find_part(&part, &folder));
+  *path = text_format("%s/devlib.bc", folder);
   return NULL;
 }

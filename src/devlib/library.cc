@@ -1,0 +1,16 @@
+// The whole device library, as the one unit that is compiled. Each file may use those before it.
+#ifdef __NVPTX__
+#include "devlib/c/libdevice.cc"
+#endif
+
+// clang-format off
+#include "devlib/c/failure.cc"
+#include "devlib/c/math.cc"
+#include "devlib/c/complex.cc"
+#include "devlib/c/integers.cc"
+#include "devlib/c/strings.cc"
+#include "devlib/c/heap.cc"
+#include "devlib/c/output.cc"
+#include "devlib/c/cxx.cc"
+#include "devlib/c/offload.cc"
+// clang-format on

@@ -1,0 +1,103 @@
+/* The plugin cannot tell which calls clang will prove dead, nor which functions the device library has. So it prints
+ * each doubtful call, and notes the error that is due if the symbol is still undefined in the PTX. */
+#include "driver/compile/printed.h"
+
+#include "base/file.h"
+#include "driver/compile/clang.h"
+#include "driver/compile/notes.h"
+#include "format/manifest.h"
+#include "format/ptx.h"
+#include "tool/process.h"
+
+/* Not plain .cu, which may be the name of a source. */
+#define KEPT_TEXT_SUFFIX ".gpuld.cu"
+
+struct kernel_entries {
+  struct kernel_entry *items;
+  size_t count, capacity;
+};
+
+static struct error *read_kernels(struct view notes, struct kernel_entries *kernels) {
+  for (struct view fields; notes_next(&notes, "printed", &fields);) {
+    struct kernel_entry kernel = {0};
+    uint32_t *const numbers[] = {&kernel.dimensions[DIMENSION_GANG],
+                                 &kernel.dimensions[DIMENSION_WORKER],
+                                 &kernel.dimensions[DIMENSION_VECTOR],
+                                 &kernel.flags,
+                                 &kernel.block_size,
+                                 &kernel.line,
+                                 &kernel.needs.exchange_size,
+                                 &kernel.needs.gang_size,
+                                 &kernel.needs.worker_size,
+                                 &kernel.needs.total_size};
+    bool valid = view_split(&fields, '\t', &kernel.name);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+      valid = valid && notes_take_number(&fields, '\t', numbers[i]);
+    if (!valid)
+      return error_new(ERROR_MALFORMED, "cannot read the plugin's note on the kernel %.*s",
+                       VIEW_ARGUMENTS(kernel.name));
+    kernel.flags |= KERNEL_PRINTED;
+    kernel.file = fields;
+    POOL_PUSH(kernels, kernel);
+  }
+  return NULL;
+}
+
+/* clang declares only what it uses. */
+static struct error *find_undefined(struct view ptx, struct table *undefined) {
+  struct ptx_module module;
+  struct error *error = ptx_parse(ptx, &module);
+  VECTOR_EACH (const struct ptx_declaration, declaration, &module.declarations)
+    if (declaration->linkage == PTX_EXTERN)
+      pool_put(undefined, declaration->name, undefined);
+  ptx_free(&module);
+  return error;
+}
+
+static struct error *show_refusals(struct view notes, struct view ptx) {
+  struct table *undefined = pool_table();
+  TRY(find_undefined(ptx, undefined));
+  bool is_refused = false;
+  for (struct view fields, symbol, line; notes_next(&notes, "refusal", &fields);) {
+    if (!view_split(&fields, '\t', &symbol) || !table_get(undefined, symbol))
+      continue;
+    is_refused = true;
+    while (view_split(&fields, '\t', &line))
+      fprintf(stderr, "%.*s\n", VIEW_ARGUMENTS(line));
+  }
+  return is_refused ? process_explained_failure() : NULL;
+}
+
+static bool has_code(struct view text) {
+  for (struct view line; view_split(&text, '\n', &line);)
+    if (view_trim(line).size && !view_starts_with(line, "#") && !view_starts_with(line, "//"))
+      return true;
+  return false;
+}
+
+static struct error *compile_text(const struct options *options, const struct device_code_job *job, struct view text,
+                                  struct view *ptx) {
+  bool keeps = options->modes & MODE_KEEP_PTX;
+  if (keeps)
+    TRY(file_write(text_format("%s" KEPT_TEXT_SUFFIX, job->stem), text));
+  struct error *error = clang_compile(options, job->text, ptx);
+  if (error)
+    return process_error_is_explained(error) ? error : error_prefix(error, "%s", job->source);
+  return keeps ? file_write(text_format("%s.ptx", job->stem), *ptx) : NULL;
+}
+
+struct error *printed_add_object(const struct options *options, const struct device_code_job *job, struct view notes,
+                                 uint32_t flags, struct buffer *manifest) {
+  struct device_object object = {
+      .flags = flags | OBJECT_PRINTED, .source = view_of_string(job->source), .ptx = view_of("", 0)};
+  struct kernel_entries kernels = {0};
+  struct view text;
+  TRY(file_map(job->text, &text));
+  TRY(read_kernels(notes, &kernels));
+  if (has_code(text)) {
+    TRY(compile_text(options, job, text, &object.ptx));
+    TRY(show_refusals(notes, object.ptx));
+  }
+  manifest_add(manifest, &object, kernels.items, kernels.count);
+  return NULL;
+}

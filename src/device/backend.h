@@ -36,6 +36,8 @@ struct device {
   unsigned long long context_id;
   _Atomic(const char *) last_kernel; /* its description, for the message after a fault */
   _Atomic(char *) fault;             /* that message, once CUDA cannot go on */
+  _Atomic(struct failure_report *) report;
+  _Atomic uint64_t heap_size, stack_size; /* 0 until device code needs them (device/failure.h) */
   _Atomic(struct staging *) staging;
   _Atomic(char *) near_slab;
   _Atomic uint64_t near_taken;

@@ -3,6 +3,7 @@
 
 #include "base/fork.h"
 #include "device/backend.h"
+#include "device/failure.h"
 #include "device/loader_lock.h"
 
 #include <dlfcn.h>
@@ -115,7 +116,7 @@ static bool is_fault(CUresult result) {
 }
 
 static struct error *remember_fault(struct device *device, struct error *error) {
-  error_prefix(error, "a kernel faulted on GPU %d", device->number);
+  error = failure_explain(device, error);
   pthread_mutex_lock(&device->lock);
   const char *kernel = device->last_kernel;
   if (kernel)

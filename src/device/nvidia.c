@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "device/backend.h"
 #include "device/cuda_driver.h"
+#include "device/failure.h"
 #include "device/loader_lock.h"
 #include "device/staging.h"
 
@@ -79,6 +80,7 @@ static void close_device(struct device *device) {
   CUdevice gpu;
   staging_destroy(device);
   near_destroy(device);
+  failure_destroy(device);
   if (cuda_is_usable() && cuda->cuDeviceGet(&gpu, device->number) == CUDA_SUCCESS)
     cuda->cuDevicePrimaryCtxRelease(gpu);
 }

@@ -29,8 +29,9 @@ unsigned cubin_source_sm(const struct cubin *cubin) {
 }
 
 bool nvcc_made_name(struct view name) {
-  static const char *const prefixes[] = {"$",          ".nv.",  "__cuda_sm", "__cudart_",        "__internal_",
-                                         "__unnamed_", "__UFT", "__UDT",     "__nv_reservedSMEM"};
+  static const char *const prefixes[] = {"$",          ".nv.",          "__cuda_sm", "__cudart_",         "__internal_",
+                                         "__unnamed_", "__UFT",         "__UDT",     "__nv_reservedSMEM", "_$_str",
+                                         "__const_$_", "switch_$_table"};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (view_starts_with(name, prefixes[i]))
       return true;

@@ -11,7 +11,7 @@ enum { FAILURE_MESSAGE_SIZE = 16 << 10 };
 /* The device library has no standard headers. */
 struct failure_report {
   unsigned long refused_size;         /* of the last allocation for which the heap had no room, or 0 */
-  char message[FAILURE_MESSAGE_SIZE]; /* a line, then lines of a label, a tab and a text; empty until a failure */
+  char message[FAILURE_MESSAGE_SIZE]; /* empty until a failure */
 };
 
 /* For threads that wait for room in the heap. */

@@ -1,4 +1,4 @@
-/* PTX as tokens and top-level declarations, from GCC or nvcc. Nothing here knows what an instruction means.
+/* PTX as tokens and top-level declarations, from clang, GCC or nvcc. Nothing here knows what an instruction means.
  *
  * A word keeps its dots: `ld.param.u64`, `%tid.x`, `.visible` and `0d3FF0` are one token each. Comments are not
  * tokens, and survive editing. All views point into the module's text, which the caller keeps. */
@@ -70,6 +70,8 @@ static inline bool ptx_is(const struct ptx_module *module, size_t token, const c
 struct view ptx_range_text(const struct ptx_module *module, struct ptx_range range);
 /* The bytes in a type such as `.u32`; 0 for any other word. */
 unsigned ptx_type_size(struct view word);
+/* The size of the stack frame that clang or nvcc declares at a token; 0 for any other. */
+uint64_t ptx_frame_at(const struct ptx_module *module, size_t token);
 /* Whether a token may name a function or variable at this place: not an opcode, a register, a type or a number. */
 bool ptx_may_be_symbol(const struct ptx_module *module, size_t token);
 

@@ -87,6 +87,13 @@ bool ptx_may_be_symbol(const struct ptx_module *module, size_t token) {
   return !(view_is(word, "generic") && ptx_is(module, token + 1, "("));
 }
 
+uint64_t ptx_frame_at(const struct ptx_module *module, size_t token) {
+  uint64_t size;
+  bool declares = view_starts_with(ptx_text(module, token), "__local_depot") && ptx_is(module, token + 1, "[") &&
+                  view_to_number(ptx_text(module, token + 2), &size);
+  return declares && size <= UINT32_MAX ? size : 0;
+}
+
 static struct buffer *skip_to(struct ptx_writer *writer, size_t start, size_t end) {
   if (start < writer->copied)
     writer->output->failed = true;

@@ -38,6 +38,7 @@ static void note_stack_use(struct survey *survey, const struct object *object, u
   const struct ptx_module *module = &object->ptx;
   struct view word = ptx_text(module, token);
   bool is_users = !(object->flags & OBJECT_SUPPORT);
+  survey->need.local += ptx_frame_at(module, token);
   if ((view_is(word, "%frame_ar") || view_is(word, "%simtstack_ar")) && ptx_is(module, token + 1, "["))
     survey->need.local += number_at(module, token + 2);
   else if (view_is(word, "sub.u64") && (ptx_is(module, token + 3, "%sspprev") || ptx_is(module, token + 3, "%frame")))

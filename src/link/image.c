@@ -3,6 +3,7 @@
 #include "format/cubin_edit.h"
 #include "link/constants.h"
 #include "link/managed.h"
+#include "link/state.h"
 
 /* What loading an image will add to the homes. Nothing is added until nothing more can fail. */
 struct loading {
@@ -69,6 +70,7 @@ static struct error *prepare(struct loading *loading, struct buffer *cubin) {
     VECTOR_EACH (struct symbol, symbol, &(*member)->object->symbols)
       if (symbol_has_home(symbol) && member_supplies(*member, symbol) && !symbol->object->library->unloaded)
         TRY(place_variable(loading, symbol));
+  TRY(state_prepare(loading->homes->device, &image->plan, cubin));
   if (loading->bindings.count)
     TRY(cubin_undefine(cubin, &loading->bound_names));
   TRY(module_load(loading->homes->device, buffer_view(cubin), loading->bindings.items, loading->bindings.count,

@@ -23,6 +23,7 @@ struct symbol {
   enum symbol_linkage linkage;
   enum symbol_space space;
   bool defined;
+  bool address_is_taken;   /* of a function, by this object's PTX */
   uint64_t size;           /* of a variable; 0 when unknown */
   struct view prototype;   /* of a function, as link/prototype.h spells it; empty when unknown */
   uint32_t index;          /* of its PTX declaration or ELF symbol */

@@ -1,8 +1,10 @@
 #include "link/linker.h"
 
+#include "device/failure.h"
 #include "link/compile.h"
 #include "link/constants.h"
 #include "link/pointers.h"
+#include "link/stack.h"
 
 #include <pthread.h>
 
@@ -205,6 +207,13 @@ static struct image *image_for(struct linker *linker, const struct symbol *symbo
   return image;
 }
 
+static struct error *prepare_stack(struct linker *linker, const struct plan *plan, const struct symbol *kernel) {
+  uint64_t size = 0;
+  if (kernel->object->flags & OBJECT_PRINTED)
+    TRY(stack_for_recursion(plan, kernel, &size));
+  return size ? device_prepare_stack(linker->homes.device, size) : NULL;
+}
+
 struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, const char *description,
                             struct linked_kernel *kernel) {
   const struct symbol *definition;
@@ -218,6 +227,8 @@ struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, 
   kernel->generation = linker->generation;
   if (!error && image == linker->shared)
     error = hold(linker);
+  if (!error)
+    error = prepare_stack(linker, &image->plan, definition);
   if (!error)
     error = module_kernel(linker->homes.device, image->module, plan_name(&image->plan, definition), description,
                           &kernel->kernel);

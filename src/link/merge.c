@@ -6,6 +6,7 @@
 #include "link/flavours.h"
 #include "link/live.h"
 #include "link/ptx_object.h"
+#include "link/state.h"
 #include "link/thunk.h"
 
 #include <inttypes.h>
@@ -99,7 +100,10 @@ static struct error *write_declarations(struct merger *merger, const struct memb
         !(outside || (symbol->kind == SYMBOL_FUNCTION && is_wanted(merger, member, symbol))))
       continue;
     TRY(table_put(&merger->declared, name, symbol));
-    copy_declaration(merger, member, symbol, outside, false);
+    if (!target && view_is(name, IMAGE_STATE_SYMBOL))
+      state_define(merger->text);
+    else
+      copy_declaration(merger, member, symbol, outside, false);
   }
   return NULL;
 }

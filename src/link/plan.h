@@ -3,6 +3,7 @@
 #ifndef GPULD_LINK_PLAN_H
 #define GPULD_LINK_PLAN_H
 
+#include "format/supplied.h"
 #include "link/library.h"
 
 /* Who supplies a name to a library: ld.so in a process, or a model of it in `gpuld ldd`. */
@@ -51,7 +52,7 @@ static inline struct symbol *member_target(const struct member *member, const st
 static inline struct view member_name(const struct plan *plan, const struct member *member,
                                       const struct symbol *symbol) {
   const struct symbol *target = member_target(member, symbol);
-  return target ? view_of_string(plan_name(plan, target)) : symbol->name;
+  return target ? view_of_string(plan_name(plan, target)) : supplied_name(symbol->name);
 }
 
 static inline bool member_supplies(const struct member *member, const struct symbol *symbol) {

@@ -67,9 +67,9 @@ static void find_function_pointers(struct object *object, struct ptx_range body)
   bool in_call = false;
   for (uint32_t token = body.first; token < body.end; token++) {
     struct view word = ptx_text(&object->ptx, token);
-    const struct symbol *symbol = in_call ? NULL : ptx_symbol_at(object, token);
-    if (symbol)
-      object->takes_addresses |= symbol->kind == SYMBOL_FUNCTION && !is_outlined(word);
+    struct symbol *symbol = in_call ? NULL : ptx_symbol_at(object, token);
+    if (symbol && symbol->kind == SYMBOL_FUNCTION && !is_outlined(word))
+      object->takes_addresses = symbol->address_is_taken = true;
     else if (view_is(word, ".callprototype") || view_is(word, ".calltargets"))
       object->calls_indirectly = true;
     else if (view_is(word, "call") || view_starts_with(word, "call.") || view_is(word, ";"))

@@ -12,14 +12,6 @@ static const char *const kind_names[] = {
 static const char *const space_names[] = {
     [SPACE_GLOBAL] = "global", [SPACE_CONSTANT] = "constant", [SPACE_SHARED] = "shared", [SPACE_MANAGED] = "managed"};
 
-bool driver_supplies(struct view name) {
-  static const char *const names[] = {"vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile"};
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (view_is(name, names[i]))
-      return true;
-  return view_starts_with(name, "__cuda_syscall") || view_starts_with(name, "cnp");
-}
-
 static bool mentions(const struct object *object, struct ptx_range range, const struct symbol *symbol) {
   for (uint32_t token = range.first; token < range.end; token++)
     if (view_equal(ptx_text(&object->ptx, token), symbol->name))
@@ -141,7 +133,8 @@ struct error *symbol_resolve(struct symbol *symbol, struct scope *scope, struct 
   if (*definition)
     return *definition == symbol ? NULL : check_agreement(symbol, *definition);
   bool sized_at_launch = symbol->kind == SYMBOL_VARIABLE && symbol->space == SPACE_SHARED && symbol->size == 0;
-  return sized_at_launch || object_is_device_runtime(symbol->object) || driver_supplies(symbol->name)
+  return sized_at_launch || object_is_device_runtime(symbol->object) || name_is_supplied(symbol->name) ||
+                 view_starts_with(symbol->name, "cnp")
              ? NULL
              : undefined(symbol, scope);
 }

@@ -6,7 +6,6 @@
 
 /* `definition` is null for what the driver supplies. Its library lasts until the scope is next asked. */
 MUST_CHECK struct error *symbol_resolve(struct symbol *symbol, struct scope *scope, struct symbol **definition);
-bool driver_supplies(struct view name);
 /* "device function `NAME` PROBLEM". It may call dlopen, so hold no lock. */
 MUST_CHECK NEVER_NULL struct error *symbol_error(enum error_kind kind, const struct symbol *symbol,
                                                  const char *problem);

@@ -138,18 +138,18 @@ CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
   return CUDA_SUCCESS;
 }
 
-static size_t stack_limit = 1024;
+static size_t limits[] = {[CU_LIMIT_STACK_SIZE] = 1024, [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20};
 
 CUresult cuCtxGetLimit(size_t *value, int limit) {
   BEGIN(NEEDS_CONTEXT);
-  require(limit == CU_LIMIT_STACK_SIZE, "limit %d is not faked", limit);
-  *value = stack_limit;
+  require(limit >= CU_LIMIT_STACK_SIZE && limit <= CU_LIMIT_MALLOC_HEAP_SIZE, "limit %d is not faked", limit);
+  *value = limits[limit];
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSetLimit(int limit, size_t value) {
   BEGIN(NEEDS_CONTEXT);
   require(limit >= CU_LIMIT_STACK_SIZE && limit <= CU_LIMIT_MALLOC_HEAP_SIZE, "limit %d is not faked", limit);
-  stack_limit = limit == CU_LIMIT_STACK_SIZE && value <= fake.memory ? value : stack_limit;
+  limits[limit] = value <= fake.memory ? value : limits[limit];
   return value <= fake.memory ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }

@@ -201,11 +201,12 @@ template <class T> struct LetterTable {
   }
 };
 
+// clang 14 takes an address with an offset as an initial value only in an array.
 #define LETTER_TABLE(T, name, value)                                                                                   \
   EXPORT(const T *const *, name, ()) {                                                                                 \
     static constexpr LetterTable<T> table([](i32 letter) { return value; });                                           \
-    static constexpr const T *zero = table.entries + table.BELOW_ZERO;                                                 \
-    return &zero;                                                                                                      \
+    static constexpr const T *zero[] = {table.entries + table.BELOW_ZERO};                                             \
+    return zero;                                                                                                       \
   }
 LETTER_TABLE(u16, __ctype_b_loc, classes_of(letter))
 LETTER_TABLE(i32, __ctype_tolower_loc, classes_of(letter) & IS_UPPER ? letter ^ ' ' : letter < -1 ? (u8)letter : letter)

@@ -5,8 +5,7 @@
 #include "format/manifest.h"
 #include "format/ptx.h"
 #include "format/records.h"
-
-#define SUPPLIED_BY_DRIVER "vprintf vfprintf malloc free __assertfail __profile"
+#include "format/supplied.h"
 
 static struct device_symbol *symbol_named(struct device_symbols *symbols, struct view name) {
   if (!symbols->by_name)
@@ -172,6 +171,5 @@ bool device_symbols_define(const struct device_symbols *symbols, const char *nam
 }
 
 bool device_symbol_is_missing(const struct device_symbol *symbol) {
-  return !symbol->defined && !text_is_among(symbol->name, SUPPLIED_BY_DRIVER) &&
-         !text_after(symbol->name, "__cuda_syscall");
+  return !symbol->defined && !name_is_supplied(view_of_string(symbol->name));
 }

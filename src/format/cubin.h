@@ -31,7 +31,7 @@ MUST_CHECK struct error *cubin_open(struct view bytes, struct cubin *cubin);
 bool cubin_symbol_at(const struct cubin *cubin, size_t index, struct cubin_symbol *symbol);
 /* The architecture of the PTX that it was compiled from, as in 80; 0 when it does not say. */
 unsigned cubin_source_sm(const struct cubin *cubin);
-/* Literals, tables and helpers that nvcc adds to whichever object needs them, and that hold no state. */
+/* Literals, tables and helpers that nvcc or clang adds to whichever object needs them. They hold no state. */
 bool nvcc_made_name(struct view name);
 /* A function's machine code; empty when it is not defined. */
 struct view cubin_function_code(const struct cubin *cubin, size_t index, struct view *name);

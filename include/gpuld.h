@@ -38,7 +38,7 @@ gpuld_error *gpuld_guard(gpuld_function function, gpuld_function *guarded);
 /* The error that aborted the thread's last aborted call, or null if that has been taken. */
 gpuld_error *gpuld_guard_take_error(void);
 
-/* Devices. A kind is "nvidia", "emulated" or "host". */
+/* Devices. A kind is "nvidia", "checked", "emulated" or "host". */
 
 typedef struct gpuld_device {
   const char *kind;

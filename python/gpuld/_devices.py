@@ -6,7 +6,7 @@ from typing import Literal, cast, get_args
 
 from . import _native
 
-Kind = Literal["nvidia", "emulated", "host"]
+Kind = Literal["nvidia", "checked", "emulated", "host"]
 
 
 @dataclass(frozen=True)

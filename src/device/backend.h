@@ -53,6 +53,7 @@ struct device_backend {
 
   struct error *(*allocate)(struct device *device, uint64_t size, uint64_t *address);
   void (*release)(struct device *device, uint64_t address);
+  void (*label)(uint64_t address, uint64_t size, const char *name); /* may be null */
   struct error *(*free_memory)(struct device *device, uint64_t *size);
   struct error *(*upload)(struct device *device, void *stream, uint64_t target, const void *source, uint64_t size);
   struct error *(*download)(struct device *device, void *stream, void *target, uint64_t source, uint64_t size);
@@ -76,6 +77,6 @@ struct device_backend {
 
 void near_destroy(struct device *device);
 
-extern const struct device_backend host_backend, emulated_backend, nvidia_backend;
+extern const struct device_backend host_backend, emulated_backend, nvidia_backend, checked_backend;
 
 #endif

@@ -1,8 +1,10 @@
-/* Modules are CUDA libraries, whose kernel handles cudart accepts too. Each is used in one context only. */
+/* Modules are CUDA libraries, whose kernel handles cudart accepts too. Each is used in one context only. On
+ * the checked device, a module only wraps a program. */
 #include "device/code.h"
 
 #include "base/vector.h"
 #include "device/backend.h"
+#include "device/checked/checked.h"
 #include "device/cuda_driver.h"
 
 struct known_kernel {
@@ -11,6 +13,7 @@ struct known_kernel {
 };
 
 struct module {
+  struct program *program;
   CUlibrary library;
   const char **names; /* the driver loads lazily, so these two outlive the call that passes them */
   uint64_t *addresses;
@@ -62,8 +65,19 @@ struct error *module_load(struct device *device, struct view cubin, const struct
   return error;
 }
 
+struct error *module_of_program(struct program *program, struct module **module) {
+  if (!(*module = calloc(1, sizeof **module))) {
+    checked_unload(program);
+    return error_no_memory();
+  }
+  (*module)->program = program;
+  return NULL;
+}
+
 void module_unload(struct device *device, struct module *module) {
-  if (cuda_is_usable()) {
+  if (module->program) {
+    checked_unload(module->program);
+  } else if (cuda_is_usable()) {
     struct device_scope scope = {0};
     if (!device_was_reset(device)) {
       struct error *error = device_enter(device, &scope);
@@ -84,7 +98,9 @@ void module_unload(struct device *device, struct module *module) {
 struct error *module_variable(struct device *device, struct module *module, const char *name, bool managed,
                               uint64_t *address) {
   size_t size;
-  *address = 0;
+  *address = module->program ? checked_variable(module->program, name) : 0;
+  if (module->program)
+    return NULL;
   CUresult result =
       (managed ? cuda->cuLibraryGetManaged : cuda->cuLibraryGetGlobal)(address, &size, module->library, name);
   return result == CUDA_ERROR_NOT_FOUND ? NULL : cuda_check(device, "cuLibraryGetGlobal", result);
@@ -103,6 +119,8 @@ static struct error *remember(struct module *module, const char *name, const cha
 
 struct error *module_kernel(struct device *device, struct module *module, const char *name, const char *description,
                             struct kernel *kernel) {
+  if (module->program)
+    return checked_kernel(module->program, name, kernel);
   int threads;
   TRY(CUDA(device, cuLibraryGetKernel, &kernel->handle, module->library, name));
   TRY(CUDA(device, cuKernelGetFunction, &kernel->function, kernel->handle));
@@ -143,6 +161,10 @@ struct error *module_inherit(struct device *device, struct module *module, const
 
 struct error *kernel_resident_blocks(struct device *device, const struct kernel *kernel, unsigned threads,
                                      unsigned *blocks) {
+  if (device->kind == DEVICE_CHECKED) {
+    *blocks = checked_resident_blocks(threads);
+    return NULL;
+  }
   int each;
   TRY(CUDA(device, cuOccupancyMaxActiveBlocksPerMultiprocessor, &each, kernel->function, (int)threads, 0));
   *blocks = (unsigned)(each > 0 ? each : 1) * device->properties.multiprocessors;
@@ -157,6 +179,8 @@ struct error *kernels_need_stack(struct device *device, uint64_t size) {
 
 struct error *kernel_launch(struct device *device, struct queue *queue, const struct kernel *kernel, struct grid grid,
                             void **parameters) {
+  if (device->kind == DEVICE_CHECKED)
+    return checked_launch(kernel, grid, parameters);
   CUresult result = cuda->cuLaunchKernel(kernel->function, grid.blocks[0], grid.blocks[1], grid.blocks[2],
                                          grid.threads[0], grid.threads[1], grid.threads[2], grid.shared_size,
                                          device_native_stream(queue), parameters, NULL);

@@ -1,11 +1,12 @@
-/* Code on a GPU: a linked cubin, loaded as a module, and its kernels and variables. Only nvidia devices have these.
- * One thread at a time may use a module. */
+/* Code on a GPU: a linked cubin, loaded as a module, and its kernels and variables. The checked device has modules
+ * too, which it loads its own way. One thread at a time may use a module. */
 #ifndef GPULD_DEVICE_CODE_H
 #define GPULD_DEVICE_CODE_H
 
 #include "device/device.h"
 
 struct module;
+struct program;
 
 /* Where a variable lives that the cubin leaves undefined. */
 struct module_binding {
@@ -16,6 +17,8 @@ struct module_binding {
 /* The bindings' names must outlast the module. */
 MUST_CHECK struct error *module_load(struct device *device, struct view cubin, const struct module_binding *bindings,
                                      size_t binding_count, struct module **module);
+/* Takes a program of the checked device, even when it fails. */
+MUST_CHECK struct error *module_of_program(struct program *program, struct module **module);
 /* Waits for the device first. It enters the device itself, and only frees host memory when that cannot be done. */
 void module_unload(struct device *device, struct module *module);
 /* The address is 0 when the device linker has dropped the variable as unused. */

@@ -10,6 +10,7 @@ static const struct {
     [DEVICE_HOST] = {"host", &host_backend},
     [DEVICE_EMULATED] = {"emulated", &emulated_backend},
     [DEVICE_NVIDIA] = {"nvidia", &nvidia_backend},
+    [DEVICE_CHECKED] = {"checked", &checked_backend},
 };
 
 static _Atomic uint64_t counters[DEVICE_KIND_COUNT][DEVICE_COUNTER_COUNT];
@@ -117,6 +118,11 @@ void *device_native_context(const struct device *device) {
 
 struct error *device_free_memory(struct device *device, uint64_t *size) {
   return device->backend->free_memory(device, size);
+}
+
+void device_label(struct device *device, uint64_t address, uint64_t size, const char *name) {
+  if (device->backend->label)
+    device->backend->label(address, size, name);
 }
 
 bool device_owns(struct device *device, uint64_t address) {

@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "base/view.h"
 
-enum device_kind { DEVICE_HOST, DEVICE_EMULATED, DEVICE_NVIDIA, DEVICE_KIND_COUNT };
+enum device_kind { DEVICE_HOST, DEVICE_EMULATED, DEVICE_NVIDIA, DEVICE_CHECKED, DEVICE_KIND_COUNT };
 
 /* Device memory is aligned to at least this. */
 #define DEVICE_ALIGNMENT 256
@@ -32,7 +32,7 @@ enum device_counter { COUNT_LAUNCHES, COUNT_BYTES_UP, COUNT_BYTES_DOWN, DEVICE_C
 void device_counter_add(enum device_kind kind, enum device_counter counter, uint64_t amount);
 uint64_t device_counter_read(enum device_kind kind, enum device_counter counter);
 
-/* "host", "emulated" or "nvidia". */
+/* "host", "emulated", "nvidia" or "checked". */
 const char *device_kind_name(enum device_kind kind);
 /* Fails, saying why, when there is none of the kind. */
 MUST_CHECK struct error *device_count(enum device_kind kind, int *count);
@@ -70,6 +70,8 @@ MUST_CHECK struct error *device_allocate(struct device *device, uint64_t size, u
 /* The block is reused only after the work now in `queue` is done. An address that device_allocate did not give is an
  * error. */
 MUST_CHECK struct error *device_release(struct device *device, struct queue *queue, uint64_t address);
+/* Says which part of a block is in use, and for what, to a device that checks accesses. `name` may be null. */
+void device_label(struct device *device, uint64_t address, uint64_t size, const char *name);
 MUST_CHECK struct error *device_empty_pool(struct device *device);
 MUST_CHECK struct error *device_free_memory(struct device *device, uint64_t *size);
 /* Whether kernels can use an address as it is, and it is not ordinary host memory: CuPy's memory, say. It costs a

@@ -48,8 +48,7 @@ void emulated_resume(void) {
   unlock();
 }
 
-/* Whether read as floats or as doubles, this is a NaN. */
-static void poison(char *memory, uint64_t size) {
+void emulated_poison(char *memory, uint64_t size) {
   static const uint32_t pattern = 0x7ff7beef;
   uint64_t done = size < sizeof pattern ? size : sizeof pattern;
   memcpy(memory, &pattern, done);
@@ -68,7 +67,7 @@ static void start_afresh(struct variable *variable) {
   if (variable->initial)
     memcpy(variable->shadow, variable->initial, variable->size);
   else if (variable->poisoned)
-    poison(variable->shadow, variable->size);
+    emulated_poison(variable->shadow, variable->size);
   else
     memset(variable->shadow, 0, variable->size);
 }
@@ -177,7 +176,7 @@ static struct error *allocate(struct device *device, uint64_t size, uint64_t *ad
   uint64_t available;
   TRY(free_memory(device, &available));
   TRY(host_allocate(device, size <= available ? size : UINT64_MAX, address));
-  poison((char *)*address, size);
+  emulated_poison((char *)*address, size);
   return NULL;
 }
 

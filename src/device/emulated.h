@@ -8,6 +8,9 @@
 #include "base/error.h"
 #include "base/view.h"
 
+/* Fills memory with what is a NaN whether it is read as floats or as doubles. */
+void emulated_poison(char *memory, uint64_t size);
+
 enum initial_value { INITIAL_ZERO, INITIAL_AS_NOW, INITIAL_POISON };
 
 /* Adding one address again only counts. */

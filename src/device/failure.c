@@ -49,11 +49,15 @@ static struct error *raise_limit(struct device *device, int limit, const char *n
   return NULL;
 }
 
-struct error *device_prepare_heap(struct device *device) {
+uint64_t device_usual_heap_size(const struct device *device) {
   uint64_t share = round_up(device->properties.memory / HEAP_SHARE, USUAL_HEAP_SIZE);
+  return share < LARGEST_HEAP_SIZE ? share : LARGEST_HEAP_SIZE;
+}
+
+struct error *device_prepare_heap(struct device *device) {
   return device->heap_size ? NULL
                            : raise_limit(device, CU_LIMIT_MALLOC_HEAP_SIZE, "CUDA_HEAPSIZE",
-                                         share < LARGEST_HEAP_SIZE ? share : LARGEST_HEAP_SIZE, &device->heap_size);
+                                         device_usual_heap_size(device), &device->heap_size);
 }
 
 /* A GPU sets a stack aside for every thread that it can hold. */

@@ -10,6 +10,7 @@ MUST_CHECK struct error *device_failure_report(struct device *device, struct fai
 
 /* These two leave alone a size that the user has set, and make do with less where the GPU refuses. */
 MUST_CHECK struct error *device_prepare_heap(struct device *device);
+uint64_t device_usual_heap_size(const struct device *device);
 /* For a kernel whose depth of calls has no known bound. */
 MUST_CHECK struct error *device_prepare_stack(struct device *device, uint64_t wanted);
 

@@ -1,6 +1,8 @@
 // The whole device library, as the one unit that is compiled. Each file may use those before it.
 #ifdef __NVPTX__
 #include "devlib/c/libdevice.cc"
+#else
+#include "devlib/c/libm.cc"
 #endif
 
 // clang-format off

@@ -17,7 +17,7 @@
 //     heap_watch *machine_heap_watch()   one for all threads
 //     void machine_lock(), machine_unlock()
 //
-// C's real math is the machine's too: libdevice.cc on a GPU.
+// C's real math is the machine's too: libdevice.cc on a GPU, and libm.cc on the `checked` device.
 #pragma once
 
 #include "format/failure.h"

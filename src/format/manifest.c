@@ -7,7 +7,7 @@
 #define MAGIC "GPULDOBJ"
 #define KERNEL_NUMBERS_SIZE offsetof(struct kernel_entry, name)
 
-enum tag { TAG_SOURCE = 1, TAG_PTX = 2, TAG_KERNEL = 3, TAG_PRINTED_KERNEL = 4 };
+enum tag { TAG_SOURCE = 1, TAG_PTX = 2, TAG_KERNEL = 3, TAG_PRINTED_KERNEL = 4, TAG_TEXT = 5 };
 
 struct object_header {
   char magic[8];
@@ -55,6 +55,8 @@ static bool read_parts(struct device_object *object) {
       object->source = bytes;
     else if (tag == TAG_PTX)
       object->ptx = bytes;
+    else if (tag == TAG_TEXT)
+      object->packed_text = bytes;
   }
   return object->source.data && object->ptx.data;
 }
@@ -126,6 +128,8 @@ void manifest_add(struct buffer *manifest, const struct device_object *object, c
   buffer_extend(manifest, sizeof header);
   add_part(manifest, TAG_SOURCE, object->source);
   add_part(manifest, TAG_PTX, object->ptx);
+  if (object->packed_text.size)
+    add_part(manifest, TAG_TEXT, object->packed_text);
   for (size_t i = 0; i < kernel_count; i++)
     add_kernel(manifest, &kernels[i]);
   if (manifest->failed)

@@ -9,6 +9,7 @@
  *     tag 2    PTX, which alone says what the object defines and needs
  *     tag 3    a kernel: u32 gangs, workers, vector length, flags, block size, line; its name, 0, its file, 0
  *     tag 4    a printed kernel: struct kernel_needs, then as tag 3
+ *     tag 5    the printed text, for the `checked` device: one Zstandard frame that gives its size
  *
  * A reader skips parts whose tag it does not know, so adding a part that may be ignored needs no new format. */
 #ifndef GPULD_FORMAT_MANIFEST_H
@@ -65,6 +66,7 @@ struct device_object {
   uint32_t flags;
   struct digest digest;
   struct view source, ptx;
+  struct view packed_text; /* empty if it has none */
   struct view parts;
   struct view bytes; /* the whole of it */
 };
@@ -74,7 +76,7 @@ MUST_CHECK struct error *manifest_next(struct view *manifest, struct device_obje
 /* Steps through the kernels in a copy of an object's `parts`. */
 bool manifest_next_kernel(struct view *parts, struct kernel_entry *kernel);
 
-/* Adds an object made of `object`'s flags, source and ptx, and the kernels. */
+/* Adds an object made of `object`'s flags, source, ptx and packed text, and the kernels. */
 void manifest_add(struct buffer *manifest, const struct device_object *object, const struct kernel_entry *kernels,
                   size_t kernel_count);
 

@@ -1,4 +1,5 @@
 add_library(gpuld_link STATIC
-  cache.c compile.c constants.c cuda_object.c flavours.c image.c library.c linker.c live.c managed.c merge.c plan.c pointers.c
+  cache.c checked_compile.c checked_image.c
+  compile.c constants.c cuda_object.c flavours.c image.c library.c linker.c live.c managed.c merge.c plan.c pointers.c
   prototype.c ptx_object.c rename.c resolve.c stack.c state.c thunk.c)
 target_link_libraries(gpuld_link PUBLIC gpuld_device gpuld_format)

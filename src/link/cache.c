@@ -109,6 +109,30 @@ void cache_unlock(const struct cache *cache, struct digest key, int lock) {
   locks_held--;
 }
 
+static void go_on_without_cache(struct error *error) {
+  static atomic_flag told = ATOMIC_FLAG_INIT;
+  if (error && !atomic_flag_test_and_set(&told))
+    warning_print("linked device code is not being cached: %s", error->message);
+  error_free(error);
+}
+
+struct error *cache_fetch(struct digest key, struct error *(*make)(void *context, struct buffer *code), void *context,
+                          struct buffer *code) {
+  struct cache cache;
+  struct error *trouble = cache_open(&cache), *error = NULL;
+  if (trouble) {
+    error = make(context, code);
+  } else if (!cache_read(&cache, key, code)) {
+    int lock = cache_lock(&cache, key);
+    if (!cache_read(&cache, key, code) && !(error = make(context, code)))
+      trouble = cache_write(&cache, key, buffer_view(code));
+    cache_unlock(&cache, key, lock);
+  }
+  go_on_without_cache(trouble);
+  cache_close(&cache);
+  return error_first(error, buffer_check(code));
+}
+
 struct listed {
   char name[KEY_DIGITS + sizeof ".image"];
   uint64_t size;

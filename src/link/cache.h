@@ -21,6 +21,10 @@ MUST_CHECK struct error *cache_write(const struct cache *cache, struct digest ke
 int cache_lock(const struct cache *cache, struct digest key);
 void cache_unlock(const struct cache *cache, struct digest key, int lock);
 
+/* Fills an empty buffer from the cache, or else by calling `make`, whose result it then keeps. */
+MUST_CHECK struct error *cache_fetch(struct digest key, struct error *(*make)(void *context, struct buffer *code),
+                                     void *context, struct buffer *code);
+
 struct cache_usage {
   uint64_t entries, size;
 };

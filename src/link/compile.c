@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "device/jit.h"
 #include "link/cache.h"
+#include "link/checked_image.h"
 #include "link/flavours.h"
 #include "link/merge.h"
 #include "link/rename.h"
@@ -72,38 +73,26 @@ static struct error *keep_inputs(const struct jit_job *job, struct digest key) {
   return NULL;
 }
 
-static void go_on_without_cache(struct error *error) {
-  static atomic_flag told = ATOMIC_FLAG_INIT;
-  if (error && !atomic_flag_test_and_set(&told))
-    warning_print("linked device code is not being cached: %s", error->message);
-  error_free(error);
-}
+struct linking {
+  struct device *device;
+  const struct jit_job *job;
+};
 
-static struct error *link_through(const struct cache *cache, struct device *device, const struct jit_job *job,
-                                  struct digest key, struct buffer *cubin) {
-  if (cache_read(cache, key, cubin))
-    return buffer_check(cubin);
-  int lock = cache_lock(cache, key);
-  struct error *error = NULL;
-  if (!cache_read(cache, key, cubin) && !(error = jit_link(device, job, cubin)))
-    go_on_without_cache(cache_write(cache, key, buffer_view(cubin)));
-  cache_unlock(cache, key, lock);
-  return error_first(error, buffer_check(cubin));
+static struct error *link_afresh(void *context, struct buffer *cubin) {
+  const struct linking *linking = context;
+  return jit_link(linking->device, linking->job, cubin);
 }
 
 static struct error *link_job(struct device *device, const struct jit_job *job, struct buffer *cubin) {
   struct digest key;
-  struct cache cache;
   TRY(key_of(device, job, &key));
   TRY(keep_inputs(job, key));
-  struct error *trouble = cache_open(&cache);
-  struct error *error = trouble ? jit_link(device, job, cubin) : link_through(&cache, device, job, key, cubin);
-  go_on_without_cache(trouble);
-  cache_close(&cache);
-  return error;
+  return cache_fetch(key, link_afresh, &(struct linking){device, job}, cubin);
 }
 
 struct error *plan_compile(const struct plan *plan, struct device *device, unsigned sm, struct buffer *cubin) {
+  if (device && device_kind_of(device) == DEVICE_CHECKED)
+    return checked_image_compile(plan, cubin);
   struct jit_job job = {.sm = sm};
   struct error *error = gather_inputs(plan, &job);
   if (!error && job.inputs.count)

@@ -1,6 +1,7 @@
 #include "link/image.h"
 
 #include "format/cubin_edit.h"
+#include "link/checked_image.h"
 #include "link/constants.h"
 #include "link/managed.h"
 #include "link/state.h"
@@ -64,17 +65,25 @@ static struct error *locate(struct loading *loading, struct home *home) {
   return is_managed && home->address ? managed_add(home) : NULL;
 }
 
+static struct error *load_module(struct loading *loading, struct buffer *cubin) {
+  struct image *image = loading->image;
+  struct device *device = loading->homes->device;
+  if (device_kind_of(device) == DEVICE_CHECKED)
+    return checked_image_load(&image->plan, buffer_view(cubin), loading->bindings.items, loading->bindings.count,
+                              &image->module);
+  TRY(state_prepare(device, &image->plan, cubin));
+  if (loading->bindings.count)
+    TRY(cubin_undefine(cubin, &loading->bound_names));
+  return module_load(device, buffer_view(cubin), loading->bindings.items, loading->bindings.count, &image->module);
+}
+
 static struct error *prepare(struct loading *loading, struct buffer *cubin) {
   struct image *image = loading->image;
   VECTOR_EACH (struct member *, member, &image->plan.members)
     VECTOR_EACH (struct symbol, symbol, &(*member)->object->symbols)
       if (symbol_has_home(symbol) && member_supplies(*member, symbol) && !symbol->object->library->unloaded)
         TRY(place_variable(loading, symbol));
-  TRY(state_prepare(loading->homes->device, &image->plan, cubin));
-  if (loading->bindings.count)
-    TRY(cubin_undefine(cubin, &loading->bound_names));
-  TRY(module_load(loading->homes->device, buffer_view(cubin), loading->bindings.items, loading->bindings.count,
-                  &image->module));
+  TRY(load_module(loading, cubin));
   VECTOR_EACH (struct home *, home, &loading->new_homes)
     TRY(locate(loading, *home));
   TRY(constants_adopt(loading->homes, image));

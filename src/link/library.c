@@ -54,6 +54,7 @@ static struct error *read_manifest(struct library *library) {
     object->flags = stored.flags;
     object->source = stored.source;
     object->parts = stored.parts;
+    object->packed_text = stored.packed_text;
     TRY(error_prefix(ptx_object_read(object, stored.ptx), "%s", stored.source.data));
     if (object->flags & OBJECT_TWIN)
       TRY(join_twins(library, object));

@@ -36,7 +36,7 @@ struct object {
   struct library *library;
   enum object_format format;
   uint32_t flags; /* enum device_object_flag */
-  struct view source;
+  struct view source, packed_text;
   struct view parts;   /* of a manifest's object, for its kernel entries */
   struct object *twin; /* the other flavour of the same source (OBJECT_TWIN), or null */
   struct ptx_module ptx;

@@ -209,7 +209,7 @@ static struct image *image_for(struct linker *linker, const struct symbol *symbo
 
 static struct error *prepare_stack(struct linker *linker, const struct plan *plan, const struct symbol *kernel) {
   uint64_t size = 0;
-  if (kernel->object->flags & OBJECT_PRINTED)
+  if (kernel->object->flags & OBJECT_PRINTED && device_kind_of(linker->homes.device) == DEVICE_NVIDIA)
     TRY(stack_for_recursion(plan, kernel, &size));
   return size ? device_prepare_stack(linker->homes.device, size) : NULL;
 }

@@ -98,6 +98,8 @@ struct error *pointers_relink(const struct image *shared, struct library *newcom
   for (bool with_unloaded = false;; with_unloaded = true) {
     TRY(plan_extend(plan, &shared->plan, with_unloaded, newcomer, scope));
     TRY(plan_compile(plan, device, newcomer->sm, cubin));
+    if (device_kind_of(device) == DEVICE_CHECKED) /* whose functions run right from any image */
+      return NULL;
     struct error *error = compare(shared, buffer_view(cubin), newcomer);
     if (!error || with_unloaded || !has_unloaded(&shared->plan))
       return error;

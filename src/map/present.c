@@ -86,6 +86,7 @@ static struct error *give_memory(struct work *work, struct block *block, uint64_
   uint64_t slack = alignment > DEVICE_ALIGNMENT ? alignment - DEVICE_ALIGNMENT : 0;
   TRY(work_allocate(work, slack + lead + range_size(block->span), name, &block->allocation));
   block->shift = round_up(block->allocation, alignment) + lead - block->span.begin;
+  device_label(work->table->device, block->span.begin + block->shift, range_size(block->span), name);
   return NULL;
 }
 

@@ -2,6 +2,7 @@
  * added, and last as long as the library, so a launch finds its own without a lock. */
 #include "runtime/launch.h"
 
+#include "device/checked/checked.h"
 #include "device/emulated.h"
 #include "runtime/grid.h"
 #include "runtime/schedule.h"
@@ -171,6 +172,26 @@ static struct error *launch_on_gpu(struct call *call, const struct launch *launc
   return error;
 }
 
+struct stray {
+  uintptr_t address;
+  struct error *error;
+};
+
+static void note_if_holder(void *context, const struct map_entry *entry) {
+  const struct stray *stray = context;
+  if (stray->address - (uintptr_t)entry->host < entry->size)
+    error_note(stray->error, "present", "that is the host's copy of `%s`, so only the pointer to it needs `attach`",
+               entry->name && *entry->name ? entry->name : "mapped data");
+}
+
+/* Says when a host address that reached the checked device is of data that is present. */
+static struct error *with_host_data(const struct call *call, struct error *error) {
+  struct stray stray = {error ? checked_host_address(error) : 0, error};
+  if (stray.address)
+    map_each(call->table, note_if_holder, &stray);
+  return error;
+}
+
 struct host_run {
   const struct launch *launch;
   struct error *error;
@@ -186,6 +207,8 @@ struct error *launch_kernel(struct call *call, const struct launch *launch) {
   device_counter_add(kind, COUNT_LAUNCHES, 1);
   if (kind == DEVICE_NVIDIA)
     return launch_on_gpu(call, launch);
+  if (kind == DEVICE_CHECKED)
+    return with_host_data(call, launch_on_gpu(call, launch));
   struct host_run run = {launch, NULL};
   if (kind == DEVICE_HOST) {
     run_here(&run);

@@ -21,7 +21,7 @@ struct launch {
 /* On a device with a present table: links the site's library on first use, maps the request, launches and unmaps. */
 MUST_CHECK struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map_request *request,
                                        const struct launch *launch);
-/* Queues the kernel, whose argument block is filled. On the host and emulated devices, it has run on return. */
+/* Queues the kernel, whose argument block is filled. On any device but a GPU, it has run on return. */
 MUST_CHECK struct error *launch_kernel(struct call *call, const struct launch *launch);
 
 /* Whether this thread is now running a region for the emulated device. */

@@ -40,7 +40,7 @@ struct error *residents_create(struct device *device, struct present_table *tabl
   residents->table = table;
   residents->serial = ++last_serial;
   pthread_mutex_init(&residents->lock, NULL);
-  return device_kind_of(device) == DEVICE_NVIDIA ? linker_create(device, &residents->linker) : NULL;
+  return device_kind_of(device) == DEVICE_EMULATED ? NULL : linker_create(device, &residents->linker);
 }
 
 static void resident_free(struct resident *resident) {

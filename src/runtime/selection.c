@@ -22,7 +22,9 @@ static bool is_forced_to(enum device_kind kind) {
 }
 
 enum device_kind selection_accelerator(void) {
-  return is_forced_to(DEVICE_EMULATED) ? DEVICE_EMULATED : DEVICE_NVIDIA;
+  return is_forced_to(DEVICE_EMULATED)  ? DEVICE_EMULATED
+         : is_forced_to(DEVICE_CHECKED) ? DEVICE_CHECKED
+                                        : DEVICE_NVIDIA;
 }
 
 static struct error *count_usable(enum device_kind kind, int *count) {
@@ -68,7 +70,7 @@ static struct error *kind_from_environment(enum device_kind *kind, bool *asked_f
     for (*kind = 0; *kind < DEVICE_KIND_COUNT; ++*kind)
       if (setting_is(&setting, device_kind_name(*kind)))
         return NULL;
-    return bad_value(&setting, "`nvidia`, `emulated` or `host`");
+    return bad_value(&setting, "`nvidia`, `checked`, `emulated` or `host`");
   }
   *kind = DEVICE_NVIDIA;
   if (!(*asked_for = find_standard_or_nvidia("ACC_DEVICE_TYPE", &setting) && !setting_is(&setting, "default")))

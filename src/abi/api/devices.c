@@ -7,7 +7,7 @@ static struct error *find_kind(const char *name, enum device_kind *kind) {
     if (strcmp(name, device_kind_name(*kind)) == 0)
       return NULL;
   return error_note(error_new(ERROR_USAGE, "`%s` is not a kind of device", name ? name : ""), "fix",
-                    "use `nvidia`, `emulated` or `host`");
+                    "use `nvidia`, `checked`, `emulated` or `host`");
 }
 
 int gpuld_device_count(const char *kind) {

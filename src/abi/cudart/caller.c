@@ -28,6 +28,8 @@ struct error *cuda_call_begin(struct call *call, const struct cuda_caller *calle
   *call = (struct call){0};
   if (symbol->loaded->emulated)
     return cannot_use(symbol, ERROR_UNSUPPORTED, "which the emulated device cannot run");
+  if (selection_accelerator() == DEVICE_CHECKED)
+    return cannot_use(symbol, ERROR_UNSUPPORTED, "which the checked device cannot run");
   int code = caller->get_device(&choice.number);
   if (code)
     return error_note(cannot_use(symbol, ERROR_NO_DEVICE, "and cudart finds no usable GPU"), "cudaGetDevice",

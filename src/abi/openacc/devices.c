@@ -1,4 +1,4 @@
-/* The routines that choose and describe devices. The emulated device passes for acc_device_nvidia. */
+/* The routines that choose and describe devices. The emulated and checked devices pass for acc_device_nvidia. */
 #include "abi/openacc/caller.h"
 #include "runtime/failure.h"
 #include "runtime/launch.h"

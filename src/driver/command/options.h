@@ -41,6 +41,7 @@ enum mode {
   MODE_TOLERANT = 1 << 27, /* -noswitcherror */
 
   MODE_OPENMP_GPU = 1 << 28,
+  MODE_NO_CHECKED = 1 << 29,
 };
 
 enum language {

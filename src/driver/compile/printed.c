@@ -7,6 +7,7 @@
 #include "driver/compile/notes.h"
 #include "format/manifest.h"
 #include "format/ptx.h"
+#include "format/text.h"
 #include "tool/process.h"
 
 /* Not plain .cu, which may be the name of a source. */
@@ -86,6 +87,13 @@ static struct error *compile_text(const struct options *options, const struct de
   return keeps ? file_write(text_format("%s.ptx", job->stem), *ptx) : NULL;
 }
 
+static struct error *pack(struct view text, struct view *packed) {
+  struct buffer bytes = {0};
+  struct error *error = text_pack(text, &bytes);
+  *packed = pool_keep(&bytes);
+  return error;
+}
+
 struct error *printed_add_object(const struct options *options, const struct device_code_job *job, struct view notes,
                                  uint32_t flags, struct buffer *manifest) {
   struct device_object object = {
@@ -97,6 +105,8 @@ struct error *printed_add_object(const struct options *options, const struct dev
   if (has_code(text)) {
     TRY(compile_text(options, job, text, &object.ptx));
     TRY(show_refusals(notes, object.ptx));
+    if (!(options->modes & MODE_NO_CHECKED))
+      TRY(pack(text, &object.packed_text));
   }
   manifest_add(manifest, &object, kernels.items, kernels.count);
   return NULL;

@@ -15,6 +15,10 @@ struct queue {
   _Atomic(void *) stream;
   void *own_stream;
   _Atomic uint64_t scratch;
+  _Atomic(struct queue *) next_busy, *busy_link; /* the link that points to it; null unless it is busy */
+  _Atomic uint64_t works;                        /* how often it has been given work */
+  struct queue *next_shared;
+  atomic_bool is_shared;
 };
 
 #define QUEUE_BUCKETS 64
@@ -26,9 +30,10 @@ struct device {
   struct device_properties properties;
   struct pool pool;
 
-  /* For adding a queue, and for reading or freeing what `last_kernel` points to. Queues are read without it. */
+  /* For changing a list of queues, and for reading or freeing what `last_kernel` points to. Lists are read without it.
+   */
   pthread_mutex_t lock;
-  _Atomic(struct queue *) queues, buckets[QUEUE_BUCKETS];
+  _Atomic(struct queue *) queues, busy_queues, shared_queues, buckets[QUEUE_BUCKETS];
   _Atomic uint64_t scratch;       /* the null queue's */
   atomic_bool has_foreign_stream; /* which the legacy default stream may not be ordered with */
 
@@ -62,6 +67,7 @@ struct device_backend {
 
   struct error *(*enter)(struct device *device, struct device_scope *scope);
   void (*leave)(const struct device_scope *scope);
+  struct error *(*stay)(struct device *device, struct device_scope *scope);
   bool (*was_reset)(struct device *device);
   bool (*owns)(uint64_t address);
   bool (*shares)(uint64_t address);

@@ -78,6 +78,7 @@ void module_unload(struct device *device, struct module *module) {
   if (module->program) {
     checked_unload(module->program);
   } else if (cuda_is_usable()) {
+    MASK_TRAPS;
     struct device_scope scope = {0};
     if (!device_was_reset(device)) {
       struct error *error = device_enter(device, &scope);

@@ -135,5 +135,8 @@ struct error *cuda_error(struct device *device, const char *function, CUresult r
   if (device && is_fault(result))
     return remember_fault(device, describe(cuda, ERROR_DEVICE_FAULT, function, result));
   enum error_kind kind = result == CUDA_ERROR_OUT_OF_MEMORY ? ERROR_DEVICE_MEMORY : ERROR_OTHER;
-  return describe(cuda, kind, function, result);
+  struct error *error = describe(cuda, kind, function, result);
+  if (result >= CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED && result <= CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD)
+    error_note(error, "fix", "while a graph is being captured, use only `async` constructs that have run once before");
+  return error;
 }

@@ -1,5 +1,6 @@
 /* A device's life, and the operations that go straight to its back end. */
 #include "device/backend.h"
+#include "device/capture.h"
 
 #include <stdlib.h>
 
@@ -28,10 +29,12 @@ const char *device_kind_name(enum device_kind kind) {
 }
 
 struct error *device_count(enum device_kind kind, int *count) {
+  MASK_TRAPS;
   return kinds[kind].backend->count(count);
 }
 
 struct error *device_describe(enum device_kind kind, int number, struct device_properties *properties) {
+  MASK_TRAPS;
   int count;
   TRY(device_count(kind, &count));
   if (number < 0 || number >= count)
@@ -42,6 +45,7 @@ struct error *device_describe(enum device_kind kind, int number, struct device_p
 }
 
 struct error *device_open(enum device_kind kind, int number, struct device **opened) {
+  MASK_TRAPS;
   struct device *device = calloc(1, sizeof *device);
   if (!device)
     return error_no_memory();
@@ -61,6 +65,7 @@ struct error *device_open(enum device_kind kind, int number, struct device **ope
 }
 
 void device_close(struct device *device) {
+  MASK_TRAPS;
   struct device_scope scope = {0};
   struct error *error = device_was_reset(device) ? error_no_memory() : device_enter(device, &scope);
   bool gone = error != NULL;
@@ -94,13 +99,17 @@ bool device_was_reset(struct device *device) {
 }
 
 struct error *device_enter(struct device *device, struct device_scope *scope) {
-  scope->switched = false;
+  *scope = (struct device_scope){0};
   return device->backend->enter ? device->backend->enter(device, scope) : NULL;
 }
 
 void device_leave(struct device *device, const struct device_scope *scope) {
-  if (scope->switched)
+  if (device->backend->leave)
     device->backend->leave(scope);
+}
+
+struct error *device_stay(struct device *device, struct device_scope *scope) {
+  return scope->switched ? device->backend->stay(device, scope) : NULL;
 }
 
 enum device_kind device_kind_of(const struct device *device) {
@@ -135,6 +144,13 @@ bool device_shares(struct device *device, uint64_t address) {
 
 struct error *device_upload(struct device *device, struct queue *queue, uint64_t target, const void *source,
                             uint64_t size) {
+  if (size && capture_is_on(device, device_native_stream(queue)))
+    TRY(capture_copy(device, device_native_stream(queue), &source, size));
+  return device_upload_lasting(device, queue, target, source, size);
+}
+
+struct error *device_upload_lasting(struct device *device, struct queue *queue, uint64_t target, const void *source,
+                                    uint64_t size) {
   device_counter_add(device->kind, COUNT_BYTES_UP, size);
   return size ? device->backend->upload(device, device_native_stream(queue), target, source, size) : NULL;
 }

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/view.h"
+#include "device/traps.h"
 
 enum device_kind { DEVICE_HOST, DEVICE_EMULATED, DEVICE_NVIDIA, DEVICE_CHECKED, DEVICE_KIND_COUNT };
 
@@ -50,14 +51,18 @@ void device_unlock_after_fork(struct device *device);
 /* After cudaDeviceReset, the device's memory and code are gone, and all that is left to do is to close it. */
 bool device_was_reset(struct device *device);
 
-/* What device_leave needs to give the thread back its own CUDA context. */
+/* What device_leave needs to give the thread back its own CUDA context, capture mode and traps. */
 struct device_scope {
   void *previous;
-  bool switched;
+  bool switched, relaxed;
+  int capture_mode;
+  struct traps traps;
 };
 
 MUST_CHECK struct error *device_enter(struct device *device, struct device_scope *scope);
 void device_leave(struct device *device, const struct device_scope *scope);
+/* Leaves the device's context current after the scope, in place of the one before it. */
+MUST_CHECK struct error *device_stay(struct device *device, struct device_scope *scope);
 
 enum device_kind device_kind_of(const struct device *device);
 int device_number_of(const struct device *device);
@@ -92,6 +97,9 @@ void device_give_near(struct device *device, uint64_t bits);
 /* `source` may be changed or freed on return, unless the user has page-locked it. */
 MUST_CHECK struct error *device_upload(struct device *device, struct queue *queue, uint64_t target, const void *source,
                                        uint64_t size);
+/* The same for the program's own data, which a graph that captures the copy reads again at each launch. */
+MUST_CHECK struct error *device_upload_lasting(struct device *device, struct queue *queue, uint64_t target,
+                                               const void *source, uint64_t size);
 /* `target` holds the bytes after device_wait. */
 MUST_CHECK struct error *device_download(struct device *device, struct queue *queue, void *target, uint64_t source,
                                          uint64_t size);
@@ -104,6 +112,11 @@ MUST_CHECK struct error *device_queue(struct device *device, int number, struct 
 /* Memory that the kernels of one queue use in turn. It starts as zeros, and lasts as long as the device. */
 #define QUEUE_SCRATCH_SIZE (256 << 10)
 MUST_CHECK struct error *device_queue_scratch(struct device *device, struct queue *queue, uint64_t *address);
+/* Call this after putting work into a queue. The functions on every queue pass over those that have had none since they
+ * were last waited for. */
+void device_note_work(struct device *device, struct queue *queue);
+/* The queue's CUstream, for a program that may put work into it or capture it at any time. */
+void *device_share_stream(struct device *device, struct queue *queue);
 MUST_CHECK struct error *device_wait(struct device *device, struct queue *queue);
 MUST_CHECK struct error *device_wait_all(struct device *device);
 MUST_CHECK struct error *device_is_idle(struct device *device, struct queue *queue, bool *idle);

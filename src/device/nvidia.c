@@ -2,6 +2,7 @@
  * the legacy default stream is ordered with them. */
 #include "base/settings.h"
 #include "device/backend.h"
+#include "device/capture.h"
 #include "device/cuda_driver.h"
 #include "device/failure.h"
 #include "device/loader_lock.h"
@@ -45,6 +46,8 @@ static struct error *enter(struct device *device, struct device_scope *scope) {
   TRY(cuda_check_fork());
   if (device->fault)
     return error_new(ERROR_DEVICE_FAULT, "earlier, %s", device->fault);
+  scope->traps = traps_mask();
+  capture_relax(device, scope);
   scope->previous = device->context;
   TRY(CUDA_UNLESS_ENDED(device, cuCtxGetCurrent, &scope->previous));
   if (scope->previous == device->context)
@@ -55,9 +58,18 @@ static struct error *enter(struct device *device, struct device_scope *scope) {
 }
 
 static void leave(const struct device_scope *scope) {
-  (void)scope;
   CUcontext ours;
-  cuda->cuCtxPopCurrent(&ours);
+  if (scope->switched)
+    cuda->cuCtxPopCurrent(&ours);
+  capture_restore(scope);
+  traps_restore(&scope->traps);
+}
+
+static struct error *stay(struct device *device, struct device_scope *scope) {
+  CUcontext ours;
+  TRY(CUDA(device, cuCtxPopCurrent, &ours));
+  scope->switched = false;
+  return CUDA(device, cuCtxSetCurrent, ours);
 }
 
 static struct error *set_limits(struct device *device) {
@@ -110,6 +122,7 @@ static struct error *open_device(struct device *device) {
 /* A reset context keeps its handle, and gets a new id when it is next used. Programs often reset it just before
  * their static destructors run, so this asks even at exit. */
 static bool was_reset(struct device *device) {
+  MASK_TRAPS;
   unsigned long long id;
   if (cuda_was_forked())
     return false;
@@ -209,6 +222,7 @@ const struct device_backend nvidia_backend = {
     .zero = zero,
     .enter = enter,
     .leave = leave,
+    .stay = stay,
     .was_reset = was_reset,
     .owns = owns,
     .shares = shares,

@@ -1,6 +1,7 @@
 /* The toolkit's linker, for machines with no GPU and for PTX newer than the driver. It is opened when needed. */
 #include "base/toolkit.h"
 #include "device/jit.h"
+#include "device/traps.h"
 
 #include <dlfcn.h>
 #include <stddef.h>
@@ -38,6 +39,7 @@ static struct error *open_linker(struct nvjitlink *linker) {
 }
 
 struct error *nvjitlink_identity(char identity[JIT_IDENTITY_SIZE]) {
+  MASK_TRAPS;
   struct nvjitlink linker;
   unsigned major = 0, minor = 0;
   TRY(open_linker(&linker));
@@ -59,6 +61,7 @@ static struct error *failure(const struct nvjitlink *linker, void *handle, int r
 }
 
 struct error *nvjitlink_link(const struct jit_job *job, struct buffer *cubin) {
+  MASK_TRAPS;
   struct nvjitlink linker;
   TRY(open_linker(&linker));
   char architecture[32];

@@ -2,9 +2,11 @@
  *
  * Sizes fall into eight classes per power of two. A small size is rounded up to the next class, and a large one only to
  * the driver's own unit, so that a program can fill the device. A block freed on the null queue is `ready` at once, as
- * every queue is ordered after that one. A block freed on another queue is `waiting`, oldest first, for an event.
+ * every queue is ordered after that one. A block freed on another queue is `waiting`, oldest first, for an event. One
+ * freed on a queue that is being captured is `captured`, until its graph is gone.
  * The lock is never held across a call that allocates, frees or waits. */
 #include "device/backend.h"
+#include "device/capture.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -19,7 +21,21 @@ struct pool_block {
   struct pool_block *next;
   void *event;
   bool in_use;
+  atomic_uint owners; /* of this struct: the pool, and a graph that may outlive it */
 };
+
+/* How many blocks graphs have let go of, so that a pool looks through its captured ones only when some may be free. */
+static _Atomic uint64_t graph_releases;
+
+static void block_drop(struct pool_block *block) {
+  if (--block->owners == 0)
+    free(block);
+}
+
+static void graph_is_gone(void *block) {
+  block_drop(block);
+  graph_releases++;
+}
 
 static uint64_t class_size(uint64_t size) {
   if (size <= 8 * DEVICE_ALIGNMENT)
@@ -79,7 +95,7 @@ static void block_free(struct device *device, struct pool_block *block) {
     device->backend->event_destroy(block->event);
   }
   device->backend->release(device, block->address);
-  free(block);
+  block_drop(block);
 }
 
 static struct pool_block *reuse(struct device *device, uint64_t size) {
@@ -114,7 +130,7 @@ static struct error *create(struct device *device, uint64_t size, uint64_t *addr
   struct pool_block *block = malloc(sizeof *block);
   bool added = false;
   if (block) {
-    *block = (struct pool_block){.address = *address, .size = size, .in_use = true};
+    *block = (struct pool_block){.address = *address, .size = size, .in_use = true, .owners = 1};
     pthread_mutex_lock(&pool->lock);
     added = tsearch(block, &pool->blocks, compare_blocks) != NULL;
     pool->used += added ? size : 0;
@@ -136,9 +152,52 @@ static struct error *out_of_memory(struct device *device, uint64_t size) {
   return error_note(error, "in use", "%" PRIu64 " bytes by gpuld, whose pool is now empty", pool_used(&device->pool));
 }
 
+/* Ends a block's use. It is kept in its class among `lists` if there are any, and the pool has room. */
+static void shelve(struct device *device, struct pool_block *block, struct pool_list *lists) {
+  struct pool *pool = &device->pool;
+  pthread_mutex_lock(&pool->lock);
+  pool->used -= block->size;
+  bool keep = lists && block->size == class_size(block->size) && pool->kept + block->size <= pool->limit;
+  if (keep) {
+    pool->kept += block->size;
+    list_append(&lists[class_of(block->size)], block);
+  } else {
+    tdelete(block, &pool->blocks, compare_blocks);
+  }
+  pthread_mutex_unlock(&pool->lock);
+  if (!keep)
+    block_free(device, block);
+}
+
+static struct error *give_to_graph(struct device *device, void *stream, struct pool_block *block) {
+  block->owners++;
+  pthread_mutex_lock(&device->pool.lock);
+  list_append(&device->pool.captured, block);
+  pthread_mutex_unlock(&device->pool.lock);
+  return capture_give(device, stream, block, graph_is_gone);
+}
+
+static void take_back_from_graphs(struct device *device) {
+  struct pool *pool = &device->pool;
+  uint64_t releases = graph_releases;
+  if (pool->graph_releases == releases)
+    return;
+  struct pool_list unowned = {0};
+  pthread_mutex_lock(&pool->lock);
+  pool->graph_releases = releases;
+  for (unsigned left = pool->captured.count; left > 0; left--) {
+    struct pool_block *block = list_take(&pool->captured);
+    list_append(block->owners == 1 ? &unowned : &pool->captured, block);
+  }
+  pthread_mutex_unlock(&pool->lock);
+  for (struct pool_block *block; (block = list_take(&unowned));)
+    shelve(device, block, pool->ready);
+}
+
 struct error *device_allocate(struct device *device, uint64_t size, uint64_t *address) {
   if (size > INT64_MAX / 2)
     return out_of_memory(device, size);
+  take_back_from_graphs(device);
   uint64_t exact = size ? size : 1, rounded = device->pool.limit ? class_size(size) : exact;
   struct pool_block *block = device->pool.limit ? reuse(device, rounded) : NULL;
   if (block) {
@@ -174,24 +233,15 @@ struct error *device_release(struct device *device, struct queue *queue, uint64_
   struct pool_block *block = claim(pool, address);
   if (!block)
     return error_new(ERROR_USAGE, "%#" PRIx64 " is not a block of device memory that gpuld has given out", address);
+  if (capture_is_on(device, device_native_stream(queue)))
+    return give_to_graph(device, device_native_stream(queue), block);
   bool waits = device->backend->event_record && (queue || device->has_foreign_stream);
   /* One queue may still be using the block when another takes it. An event in the null queue comes between them. */
   bool records = waits || (device->backend->event_record && device->queues);
   struct error *error =
       records ? device->backend->event_record(device, device_native_stream(queue), &block->event) : NULL;
 
-  pthread_mutex_lock(&pool->lock);
-  pool->used -= block->size;
-  bool keep = !error && block->size == class_size(block->size) && pool->kept + block->size <= pool->limit;
-  if (keep) {
-    pool->kept += block->size;
-    list_append(&(waits ? pool->waiting : pool->ready)[class_of(block->size)], block);
-  } else {
-    tdelete(block, &pool->blocks, compare_blocks);
-  }
-  pthread_mutex_unlock(&pool->lock);
-  if (!keep)
-    block_free(device, block);
+  shelve(device, block, error ? NULL : waits ? pool->waiting : pool->ready);
   return error;
 }
 
@@ -199,6 +249,7 @@ struct error *device_empty_pool(struct device *device) {
   struct pool *pool = &device->pool;
   struct pool_list all = {0};
   struct pool_block *block;
+  take_back_from_graphs(device);
   pthread_mutex_lock(&pool->lock);
   for (unsigned i = 0; i < POOL_CLASSES; i++) {
     while ((block = list_take(&pool->ready[i])) || (block = list_take(&pool->waiting[i]))) {
@@ -219,7 +270,7 @@ void pool_destroy(struct device *device, bool device_is_gone) {
     struct pool_block *block = *(struct pool_block **)pool->blocks;
     tdelete(block, &pool->blocks, compare_blocks);
     if (device_is_gone)
-      free(block);
+      block_drop(block);
     else
       block_free(device, block);
   }

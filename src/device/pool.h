@@ -5,6 +5,7 @@
 #include "device/device.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define POOL_CLASSES (64 * 8)
 
@@ -18,8 +19,9 @@ struct pool_list {
 struct pool {
   pthread_mutex_t lock;
   void *blocks; /* a tsearch tree of every block, by address */
-  struct pool_list ready[POOL_CLASSES], waiting[POOL_CLASSES];
-  uint64_t used, kept, limit; /* bytes handed out; bytes in the lists; the most that the lists may hold */
+  struct pool_list ready[POOL_CLASSES], waiting[POOL_CLASSES], captured;
+  _Atomic uint64_t graph_releases; /* as many as there had been when it last looked through `captured` */
+  uint64_t used, kept, limit;      /* bytes handed out; bytes in the lists; the most that the lists may hold */
 };
 
 /* `device_is_gone` when its memory has already vanished with its context. */

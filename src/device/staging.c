@@ -7,6 +7,7 @@
 
 #include "base/settings.h"
 #include "device/backend.h"
+#include "device/capture.h"
 #include "device/cuda_driver.h"
 
 #include <sched.h>
@@ -167,8 +168,10 @@ static struct error *wait_for_turn(struct device *device, void *stream, CUevent 
 
 /* Like the driver's copy of ordinary memory, this waits for the stream and is done with the host's bytes on return. */
 static bool stage(struct transfer *transfer, void *stream, struct error **error) {
-  struct staging *staging =
-      transfer->size >= SMALLEST_STAGED && is_ordinary_memory(transfer->host) ? claim(transfer->device) : NULL;
+  if (transfer->size < SMALLEST_STAGED || !is_ordinary_memory(transfer->host) ||
+      capture_is_on(transfer->device, stream))
+    return false;
+  struct staging *staging = claim(transfer->device);
   if (!staging)
     return false;
   bool staged = equip(&staging->lanes[0]);

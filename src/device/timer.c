@@ -1,5 +1,6 @@
 /* Times queued work: with a pair of events on a GPU, and with the clock on a device that works as it is called. */
 #include "device/backend.h"
+#include "device/capture.h"
 #include "device/cuda_driver.h"
 
 #include <time.h>
@@ -12,7 +13,8 @@ static double clock_microseconds(void) {
 
 static CUevent mark(struct device *device, struct queue *queue) {
   CUevent event = NULL;
-  if (device->kind == DEVICE_NVIDIA && cuda->cuEventCreate(&event, 0) == CUDA_SUCCESS)
+  if (device->kind == DEVICE_NVIDIA && !capture_is_on(device, device_native_stream(queue)) &&
+      cuda->cuEventCreate(&event, 0) == CUDA_SUCCESS)
     cuda->cuEventRecord(event, device_native_stream(queue));
   return event;
 }

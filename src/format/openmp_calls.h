@@ -61,5 +61,7 @@ struct openmp_region *gpuld_omp_join_region(struct openmp_region *region);
 /* Until the program or its environment chooses a default device, it is the one that OpenACC would use. */
 int gpuld_omp_default_device(int host_default);
 void gpuld_omp_default_was_set(void);
+/* Makes the context of that device current, if there is such a device. */
+void gpuld_omp_default_is(int number);
 
 #endif

@@ -123,7 +123,9 @@ static struct error *move_bytes(const struct work *work, const struct transfer *
     memcpy((void *)transfer->device, bytes, size);
     return NULL;
   }
-  if (is_upload(transfer))
+  if (transfer->kind == TRANSFER_UPLOAD)
+    return device_upload_lasting(device, work->queue, transfer->device, bytes, size);
+  if (transfer->kind == TRANSFER_WRITE)
     return device_upload(device, work->queue, transfer->device, bytes, size);
   if ((uintptr_t)transfer->arrives_at != transfer->device)
     return device_download(device, work->queue, transfer->arrives_at ? transfer->arrives_at : bytes, transfer->device,
@@ -152,7 +154,7 @@ static struct error *run_transfer(const struct work *work, const struct transfer
 }
 
 struct error *work_upload_private(const struct work *work, uint64_t device, struct view bytes) {
-  struct transfer transfer = {TRANSFER_UPLOAD, range_of(bytes.data, bytes.size), device, .name = "private values"};
+  struct transfer transfer = {TRANSFER_WRITE, range_of(bytes.data, bytes.size), device, .name = "private values"};
   return run_transfer(work, &transfer, (void *)bytes.data);
 }
 

@@ -15,6 +15,22 @@ static struct error *enter(struct call *call, struct device_choice choice) {
   return target->residents ? residents_catch_up(target->residents) : NULL;
 }
 
+/* A context that gpuld did not leave here is the caller's choice. */
+struct error *call_keep_context(struct call *call) {
+  void *context = device_native_context(call->device), *storage;
+  if (!context)
+    return NULL;
+  TRY(thread_storage(THREAD_CONTEXT, sizeof(void *), NULL, &storage));
+  void **left = storage;
+  if (call->scope.previous && call->scope.previous != *left) {
+    *left = NULL;
+    return NULL;
+  }
+  TRY(device_stay(call->device, &call->scope));
+  *left = context;
+  return NULL;
+}
+
 struct error *call_begin_on(struct call *call, const struct site_record *site, struct device_choice choice) {
   *call = (struct call){.site = site};
   return enter(call, choice);
@@ -24,7 +40,22 @@ struct error *call_begin(struct call *call, const struct site_record *site) {
   struct device_choice choice;
   *call = (struct call){.site = site};
   TRY(selection_current(&choice));
-  return enter(call, choice);
+  TRY(enter(call, choice));
+  return call_keep_context(call);
+}
+
+struct error *call_make_current(struct device_choice choice) {
+  if (choice.kind != DEVICE_NVIDIA)
+    return NULL;
+  struct call call;
+  struct error *error = call_begin_on(&call, NULL, choice);
+  return call_leave(&call, error ? error : call_keep_context(&call));
+}
+
+struct error *call_choose(struct device_choice choice) {
+  TRY(selection_set(choice));
+  TRY(selection_current(&choice));
+  return call_make_current(choice);
 }
 
 struct error *call_leave(struct call *call, struct error *error) {

@@ -25,9 +25,18 @@ struct call {
   struct device_scope scope;
 };
 
-/* Opens the thread's current device if need be, enters it, and catches up with libraries loaded or unloaded since. */
+/* Opens the thread's current device if need be, enters it, and catches up with libraries loaded or unloaded since.
+ * It keeps the context too. */
 MUST_CHECK struct error *call_begin(struct call *call, const struct site_record *site);
+/* The same on any device, whose context is current only during the call. */
 MUST_CHECK struct error *call_begin_on(struct call *call, const struct site_record *site, struct device_choice choice);
+/* Has the GPU's context stay current after the call, where CUDA's libraries and MPI look for it. A context that the
+ * caller made current itself comes back instead. */
+MUST_CHECK struct error *call_keep_context(struct call *call);
+/* A whole call that does only that. */
+MUST_CHECK struct error *call_make_current(struct device_choice choice);
+/* selection_set, and then call_make_current. */
+MUST_CHECK struct error *call_choose(struct device_choice choice);
 /* Leaves the device, then passes an error, with the site's source line added, to runtime_fail. */
 void call_end(struct call *call, struct error *error);
 /* The same, for a function that can return the error. */

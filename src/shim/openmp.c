@@ -50,6 +50,7 @@ int omp_get_default_device(void) {
 void omp_set_default_device(int device) {
   gpuld_omp_default_was_set();
   HOST_ROUTINE(omp_set_default_device)(device);
+  gpuld_omp_default_is(device);
 }
 
 int omp_get_num_teams(void) {

@@ -1,4 +1,4 @@
-add_library(fake_cuda SHARED calls.c code.c contexts.c link.c memory.c streams.c)
+add_library(fake_cuda SHARED calls.c code.c contexts.c graphs.c link.c memory.c streams.c)
 set_target_properties(fake_cuda PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake_cuda)
 target_link_libraries(fake_cuda PRIVATE gpuld_device gpuld_format)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 #define FIRST_HANDLE 0x1000
 
@@ -18,13 +19,17 @@ static struct function {
 } functions[] = {
     {"*", NULL, 0},
     {"cuDevicePrimaryCtxReset", NULL, 0},
+    {"cuStreamBeginCapture", NULL, 0},
+    {"cuStreamEndCapture", NULL, 0},
+    {"cuGraphLaunch", NULL, 0},
+    {"cuGraphDestroy", NULL, 0},
 #define CUDA_FUNCTION(name, suffix, parameters) {#name, (void (*)(void))(name), 0},
 #include "device/cuda_driver.def"
 #undef CUDA_FUNCTION
 };
 
-static const char *const kind_names[KIND_COUNT] = {"memory", "variable", "pinned",  "stream",
-                                                   "event",  "link",     "library", "kernel"};
+static const char *const kind_names[KIND_COUNT] = {"memory", "variable", "pinned", "stream", "event",
+                                                   "link",   "library",  "kernel", "graph",  "user object"};
 
 static struct {
   pthread_mutex_t lock;
@@ -102,6 +107,7 @@ CUresult call_begins(const char *function, enum need need) {
   call_resumes(function);
   if (calls.exiting && fake.ends)
     return need == NEEDS_NOTHING ? CUDA_SUCCESS : CUDA_ERROR_DEINITIALIZED;
+  require(_MM_GET_EXCEPTION_MASK() == _MM_MASK_MASK, "floating-point traps are unmasked");
   require(!calls.exiting, "the process is exiting");
   require(need < NEEDS_INIT || calls.initialised_in, "cuInit has not succeeded");
   require(need < NEEDS_CONTEXT || current_gpu(), "no context is current");

@@ -115,6 +115,14 @@ CUresult cuCtxGetCurrent(CUcontext *context) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuCtxSetCurrent(CUcontext context) {
+  BEGIN(NEEDS_INIT);
+  stack.depth -= stack.depth > 0;
+  if (context)
+    stack.gpus[stack.depth++] = gpu_of_context(context);
+  return CUDA_SUCCESS;
+}
+
 CUresult cuCtxPushCurrent(CUcontext context) {
   BEGIN(NEEDS_INIT);
   require(stack.depth < DEEPEST_STACK, "contexts are pushed and never popped");

@@ -23,6 +23,12 @@
 /* What cudaDeviceReset calls. */
 CUresult cuDevicePrimaryCtxReset(CUdevice device) __asm__("cuDevicePrimaryCtxReset_v2");
 
+/* For tests of captures. The graph itself stands for its executable copy. */
+CUresult cuStreamBeginCapture(CUstream stream, int mode) __asm__("cuStreamBeginCapture_v2");
+CUresult cuStreamEndCapture(CUstream stream, void **graph);
+CUresult cuGraphLaunch(void *graph, CUstream stream);
+CUresult cuGraphDestroy(void *graph);
+
 /* For tests; see Driver in support/child.py. */
 uint64_t fake_cuda_calls(const char *function); /* or "*" */
 uint64_t fake_cuda_alive(const char *kind);
@@ -46,7 +52,7 @@ struct gpu {
   uint64_t last_work; /* in the default stream */
 };
 
-enum kind { MEMORY, VARIABLE, PINNED, STREAM, EVENT, LINK, LIBRARY, KERNEL, KIND_COUNT };
+enum kind { MEMORY, VARIABLE, PINNED, STREAM, EVENT, LINK, LIBRARY, KERNEL, GRAPH, USER_OBJECT, KIND_COUNT };
 
 struct resource {
   enum kind kind;
@@ -58,6 +64,8 @@ struct resource {
   uint64_t address, size;   /* of memory, a variable or pinned memory */
   void *data;               /* their bytes, or a link's state */
   uint64_t last_work;       /* of a stream or event */
+  struct resource *graph;   /* that a stream is captured into, an event was recorded in, or a user object belongs to */
+  void (*destroy)(void *), *object; /* of a user object */
 };
 
 extern struct fake {
@@ -96,5 +104,13 @@ void memory_place(struct resource *resource, uint64_t size);
 /* The live memory or variable that holds an address, or null. */
 struct resource *memory_at(uint64_t address);
 void stream_add_work(CUstream stream);
+/* The graph that a stream is being captured into, or null. */
+struct resource *graph_of(CUstream stream);
+/* Whether a capture rules out waiting for a stream. During any, the legacy stream cannot be used at all. */
+bool stream_is_forbidden(CUstream stream);
+/* A graph repeats its copies at each launch. False, with nothing done, unless the stream is being captured. */
+bool graph_add_copy(CUstream stream, void *target, const void *source, size_t size);
+/* For the calls that a capture forbids unless the thread's mode is relaxed. */
+void require_no_strict_capture(void);
 
 #endif

@@ -47,6 +47,7 @@ static char *host_bytes_at(const void *host, uint64_t size) {
 CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
   BEGIN(NEEDS_CONTEXT);
   require(size, "the size is 0");
+  require_no_strict_capture();
   if (size > fake.memory - current_gpu()->used)
     return CUDA_ERROR_OUT_OF_MEMORY;
   struct resource *memory = resource_new(MEMORY);
@@ -58,6 +59,7 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
 
 CUresult cuMemFree(CUdeviceptr address) {
   BEGIN(NEEDS_CONTEXT);
+  require_no_strict_capture();
   struct resource *memory = memory_at(address);
   require(memory && memory->address == address, "%#" PRIx64 " is not the start of a live allocation", address);
   resource_end(resource_here(memory->handle, MEMORY));
@@ -106,17 +108,22 @@ CUresult cuPointerGetAttributes(unsigned count, int *attributes, void **values, 
   return CUDA_SUCCESS;
 }
 
+static void copy(CUstream stream, void *target, const void *source, size_t size) {
+  if (!graph_add_copy(stream, target, source, size))
+    memcpy(target, source, size);
+}
+
 CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void *source, size_t size, CUstream stream) {
   BEGIN(NEEDS_CONTEXT);
   stream_add_work(stream);
-  memcpy(bytes_at(target, size, false), host_bytes_at(source, size), size);
+  copy(stream, bytes_at(target, size, false), host_bytes_at(source, size), size);
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size, CUstream stream) {
   BEGIN(NEEDS_CONTEXT);
   stream_add_work(stream);
-  memcpy(host_bytes_at(target, size), bytes_at(source, size, false), size);
+  copy(stream, host_bytes_at(target, size), bytes_at(source, size, false), size);
   return CUDA_SUCCESS;
 }
 

@@ -8,7 +8,9 @@ static uint64_t *last_work_in(CUstream stream) {
 }
 
 void stream_add_work(CUstream stream) {
-  *last_work_in(stream) = ++queued;
+  require(stream || !stream_is_forbidden(stream), "the legacy stream is used during a capture");
+  if (!graph_of(stream))
+    *last_work_in(stream) = ++queued;
 }
 
 static CUresult wait_for(uint64_t work) {
@@ -41,17 +43,21 @@ CUresult cuStreamDestroy(CUstream stream) {
 
 CUresult cuStreamSynchronize(CUstream stream) {
   BEGIN(NEEDS_CONTEXT);
-  return wait_for(*last_work_in(stream));
+  return stream_is_forbidden(stream) ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : wait_for(*last_work_in(stream));
 }
 
 CUresult cuStreamQuery(CUstream stream) {
   BEGIN(NEEDS_CONTEXT);
-  return query(*last_work_in(stream));
+  return stream_is_forbidden(stream) ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : query(*last_work_in(stream));
 }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   BEGIN(NEEDS_CONTEXT);
   require(flags == 0, "the flags are invalid");
+  struct resource *graph = resource_of(event, EVENT)->graph;
+  require(!graph_of(stream) || graph_of(stream) == graph, "a captured stream waits for work outside its graph");
+  if (graph)
+    resource_here(stream, STREAM)->graph = graph;
   uint64_t awaited = resource_of(event, EVENT)->last_work, *last = last_work_in(stream);
   if (*last < awaited)
     *last = awaited;
@@ -73,25 +79,23 @@ CUresult cuEventDestroy(CUevent event) {
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   BEGIN(NEEDS_CONTEXT);
+  resource_here(event, EVENT)->graph = graph_of(stream);
   resource_here(event, EVENT)->last_work = *last_work_in(stream);
   return CUDA_SUCCESS;
 }
 
 CUresult cuEventQuery(CUevent event) {
   BEGIN(NEEDS_CONTEXT);
+  require_no_strict_capture();
+  require(!resource_of(event, EVENT)->graph, "the event was recorded in a capture");
   return query(resource_of(event, EVENT)->last_work);
 }
 
 CUresult cuEventSynchronize(CUevent event) {
   BEGIN(NEEDS_CONTEXT);
+  require_no_strict_capture();
+  require(!resource_of(event, EVENT)->graph, "the event was recorded in a capture");
   return wait_for(resource_of(event, EVENT)->last_work);
-}
-
-CUresult cuStreamIsCapturing(CUstream stream, int *status) {
-  BEGIN(NEEDS_CONTEXT);
-  last_work_in(stream);
-  *status = 0;
-  return CUDA_SUCCESS;
 }
 
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {

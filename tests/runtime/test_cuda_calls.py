@@ -71,9 +71,14 @@ WORK = library(
 
     void choose(int number) { acc_set_device_num(number, acc_device_nvidia); }
     void shut_down(void) { acc_shutdown(acc_device_nvidia); }
+    void *allocate(void) { return acc_malloc(8); }
     double holds(int size) { return acc_malloc(size) != NULL; }
     void adopt(int queue, void *stream) { acc_set_cuda_stream(queue, stream); }
     void wait_for(int queue) { acc_wait(queue); }
+    void wait_for_all(void) { acc_wait_all(); }
+    void join_all(int queue) { acc_wait_all_async(queue); }
+    double all_are_idle(void) { return acc_async_test_all() != 0; }
+    void *stream(int queue) { return acc_get_cuda_stream(queue); }
     double is_idle(int queue) { return acc_async_test(queue) != 0; }
     """,
 )
@@ -184,6 +189,31 @@ def test_giving_a_queue_the_stream_that_it_has_waits_for_nothing(run):
     )
 
 
+@pytest.mark.parametrize("action", ["wait_for_all()", "join_all(0)", "all_are_idle()"])
+def test_what_is_asked_of_all_queues_costs_nothing_for_the_idle_ones(run, action):
+    run(
+        "work.enter()",
+        f"def cost(): work.axpy(1.0, 10, 1); before = cuda.calls(); work.{action}; return cuda.calls() - before",
+        "cost(), work.wait_for_all()",
+        "alone = cost()",
+        "for queue in range(100): work.axpy(1.0, 10, queue)",
+        "work.wait_for_all(), expect(cost(), alone)",
+    )
+
+
+def test_a_wait_for_all_covers_every_queue_with_work_also_from_the_program(run):
+    run(
+        "work.enter()",
+        "stream = ctypes.c_void_p(address(work.stream, 9))",
+        "work.wait_for_all()",
+        "for queue in [1, 2, 3, 1]: work.axpy(1.0, 10, queue)",
+        "work.wait_for(2), expect(work.all_are_idle(), 0), work.wait_for_all(), expect(work.is_idle(1), 1)",
+        "cuda.cuMemsetD8Async(ctypes.c_void_p(address(work.allocate)), 0, ctypes.c_size_t(8), stream)",
+        "expect(work.all_are_idle(), 0), work.wait_for_all(), expect(work.is_idle(9), 1)",
+        FAKE_CUDA_BUSY=1,
+    )
+
+
 def test_explicit_dimensions_are_obeyed(run):
     run(
         "work.shaped(13)",
@@ -202,10 +232,9 @@ def test_the_gang_count_follows_the_trip_count(run):
     )
 
 
-@pytest.mark.parametrize("enter", ["", "cuda.enter(0)", "cuda.enter(1)"])
+@pytest.mark.parametrize("enter", ["cuda.enter(0)", "cuda.enter(1)"])
 def test_the_callers_context_is_restored(run, enter):
     run(
-        "cuda.cuInit(0)",
         enter,
         "before = cuda.context()",
         "launch = lambda: work.total(10)",

@@ -55,6 +55,10 @@ constexpr bool same(const char *a, const char *b) { return *a == *b && (!*a || s
 /* Drivers before 570 have only the first version, which later ones keep. */
 #undef cuEventElapsedTime
 CUresult cuEventElapsedTime(float *, CUevent, CUevent);
+/* Likewise before 545, for the second version of this. */
+#undef cuStreamGetCaptureInfo
+#define cuStreamGetCaptureInfo cuStreamGetCaptureInfo_v2
+CUresult cuStreamGetCaptureInfo(CUstream, CUstreamCaptureStatus *, cuuint64_t *, CUgraph *, void ***, size_t *);
 
 #define CUDA_FUNCTION(name, suffix, parameters) \\
   static_assert(same(SPELLING(name), #name #suffix), #name " has another symbol"); \\

@@ -45,7 +45,7 @@ gpuld_error *gpuld_device_current(const char **kind, int *number) {
 gpuld_error *gpuld_device_select(const char *kind, int number) {
   struct device_choice choice = {.number = number};
   struct error *error = find_kind(kind, &choice.kind);
-  return public_error(error ? error : selection_set(choice));
+  return public_error(error ? error : call_choose(choice));
 }
 
 gpuld_error *gpuld_wait(void) {

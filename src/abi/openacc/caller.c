@@ -54,7 +54,6 @@ struct error *caller_named_queue(struct caller *caller, int async, struct queue 
 static struct error *choose_queue(struct caller *caller, int async) {
   enum { UNREAD, ALLOWED, FORBIDDEN };
   static atomic_int asynchrony;
-  caller->queue = NULL;
   if (async == acc_async_sync)
     return NULL;
   if (asynchrony == UNREAD) {
@@ -67,6 +66,7 @@ static struct error *choose_queue(struct caller *caller, int async) {
 
 struct error *caller_begin(struct caller *caller, const struct site_record *site, int async) {
   caller->thread = thread_get();
+  caller->queue = NULL;
   TRY(call_begin(&caller->call, site));
   return choose_queue(caller, async);
 }
@@ -74,6 +74,7 @@ struct error *caller_begin(struct caller *caller, const struct site_record *site
 struct error *caller_begin_on(struct caller *caller, int number, int async) {
   struct device_choice choice;
   caller->thread = thread_get();
+  caller->queue = NULL;
   succeed_or_fail(selection_current(&choice));
   choice.number = number;
   TRY(call_begin_on(&caller->call, NULL, choice));

@@ -55,6 +55,7 @@ MUST_CHECK struct error *caller_begin(struct caller *caller, const struct site_r
 /* On the device with this number, of the thread's current type. */
 MUST_CHECK struct error *caller_begin_on(struct caller *caller, int number, int async);
 static inline void caller_end(struct caller *caller, struct error *error) {
+  device_note_work(caller->call.device, caller->queue);
   call_end(&caller->call, error);
 }
 

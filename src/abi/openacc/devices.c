@@ -49,7 +49,7 @@ static int chosen_number(enum device_kind kind) {
 }
 
 static void choose(const char *routine, enum device_kind kind, int number) {
-  succeed_or_fail(error_prefix(selection_set((struct device_choice){kind, number}), "%s", routine));
+  succeed_or_fail(error_prefix(call_choose((struct device_choice){kind, number}), "%s", routine));
 }
 
 int gpuld_acc_get_num_devices(acc_device_t type) {

@@ -28,7 +28,7 @@ static struct error *transfer(struct caller *caller, enum direction direction, v
   if (size && (!target || !source))
     return error_new(ERROR_USAGE, "the %s is a null pointer", target ? "source" : "destination");
   if (direction == TO_DEVICE)
-    TRY(device_upload(device, caller->queue, (uintptr_t)target, source, size));
+    TRY(device_upload_lasting(device, caller->queue, (uintptr_t)target, source, size));
   else if (direction == FROM_DEVICE)
     TRY(device_download(device, caller->queue, target, (uintptr_t)source, size));
   else if (target != source)

@@ -111,7 +111,7 @@ int gpuld_acc_wait_any(int count, const int *queues) {
 void *gpuld_acc_get_cuda_stream(int async) {
   struct caller caller;
   struct error *error = caller_begin(&caller, NULL, async);
-  void *stream = error ? NULL : device_native_stream(caller.queue);
+  void *stream = error ? NULL : device_share_stream(caller.call.device, caller.queue);
   caller_end(&caller, error);
   return stream;
 }

@@ -1,6 +1,7 @@
 #include "abi/openmp/devices.h"
 
 #include "base/settings.h"
+#include "map/kinds.h"
 
 #include <stdatomic.h>
 
@@ -54,6 +55,14 @@ int gpuld_omp_get_num_devices(void) {
 
 void gpuld_omp_default_was_set(void) {
   devices.default_is_chosen = true;
+}
+
+void gpuld_omp_default_is(int number) {
+  struct error *error = settle();
+  if (!error && number >= 0 && number < devices.count)
+    error = call_make_current((struct device_choice){devices.kind, number});
+  if (error)
+    runtime_fail(error_prefix(error, "omp_set_default_device"));
 }
 
 static struct error *find_default(int host_default, int *number) {
@@ -112,6 +121,13 @@ static struct error *count_again(void) {
   return NULL;
 }
 
+static bool gives_device_addresses(const struct openmp_directive *directive) {
+  for (size_t index = 0; index < directive->count; index++)
+    if (map_rule_of(directive->kinds[index]).role == ROLE_USE_DEVICE)
+      return true;
+  return false;
+}
+
 struct error *openmp_call_begin(struct call *call, const struct openmp_directive *directive) {
   *call = (struct call){.site = directive->site};
   int number = directive->device;
@@ -125,5 +141,9 @@ struct error *openmp_call_begin(struct call *call, const struct openmp_directive
     return allow_host();
   struct device_choice choice;
   TRY(openmp_device(number, &choice));
-  return choice.kind == DEVICE_HOST ? NULL : call_begin_on(call, directive->site, choice);
+  if (choice.kind == DEVICE_HOST)
+    return NULL;
+  TRY(call_begin_on(call, directive->site, choice));
+  bool keeps = directive->device == OPENMP_DEFAULT_DEVICE || gives_device_addresses(directive);
+  return keeps ? call_keep_context(call) : NULL;
 }

@@ -32,7 +32,7 @@ all: tools
 
 packages:
 	@scripts/install-packages g++ gfortran clang cmake ninja-build python3-venv xz-utils \
-	  libcmocka-dev libzstd-dev liblz4-dev libxxhash-dev librandom123-dev zlib1g-dev libomp5 python3-dev git pkg-config openmpi-bin libopenmpi-dev
+	  libcmocka-dev libzstd-dev liblz4-dev libxxhash-dev librandom123-dev zlib1g-dev libeigen3-dev libomp5 python3-dev git pkg-config openmpi-bin libopenmpi-dev
 	@major=$$(gcc -dumpversion | cut -d. -f1); scripts/install-packages gcc-$$major-offload-nvptx gcc-$$major-plugin-dev
 
 tools: $(venv)/installed

@@ -2,7 +2,8 @@
 
     GPULD_TEST_PREFIX=build build/venv/bin/pytest tests/language/test_data.py -k copyin  # `make test` runs all
 
-A test describes what to build, then runs it in a fresh process and checks a value:
+A rule that one program can check is a file under programs/, whose test_programs.py says how to write it. Any other
+test describes what to build, then runs it in a fresh process and checks a value:
 
     from support import Project, checks, each_check, library
 
@@ -52,7 +53,10 @@ def pytest_configure(config):
 
 
 def pytest_generate_tests(metafunc):
-    if "device" not in metafunc.fixturenames:
+    chosen = any(
+        marker.kwargs.get("indirect") == ["device"] for marker in metafunc.definition.iter_markers("parametrize")
+    )
+    if "device" not in metafunc.fixturenames or chosen:
         return
     marker = metafunc.definition.get_closest_marker("devices")
     devices = marker.args if marker else ("emulated", "nvidia")

@@ -1,0 +1,32 @@
+// With -Mnofma, products and sums round as on the host.
+// flags: -acc -O2 -Mnofma
+#include <math.h>
+#include <stdio.h>
+static void offloaded(int n, int m, double *restrict a, const int *restrict k, double *restrict r) {
+#pragma acc parallel loop copy(a[0:n*m])
+  for (int i = 0; i < n * m; i++) {
+    double x = a[i] / 7;
+    float y = x;
+    a[i] = (x * x - x * 0.1 * (x * 10)) + (y * y - y * 0.1f * (y * 10));
+  }
+}
+static void reference(int n, int m, double *restrict a, const int *restrict k, double *restrict r) {
+  for (int i = 0; i < n * m; i++) {
+    double x = a[i] / 7;
+    float y = x;
+    a[i] = (x * x - x * 0.1 * (x * 10)) + (y * y - y * 0.1f * (y * 10));
+  }
+}
+enum { N = 2003, M = 101 };
+static double a[2][N * M], r[2][N * M];
+static int k[N * M];
+int main(void) {
+  for (int i = 0; i < N * M; i++)
+    a[0][i] = a[1][i] = i * 7919L % 1009 - 500, k[i] = i * 31L % 997;
+  offloaded(N, M, a[0], k, r[0]);
+  reference(N, M, a[1], k, r[1]);
+  for (int i = 0; i < N * M; i++)
+    if (!(fabs(r[0][i] - r[1][i]) <= 1e-11 * fabs(r[1][i]) || r[0][i] == r[1][i]) || a[0][i] != a[1][i])
+      return printf("at %d: r %.15g, want %.15g; a %g, want %g\n", i, r[0][i], r[1][i], a[0][i], a[1][i]), 1;
+  return 0;
+}

@@ -1,0 +1,42 @@
+// `gang(static:n)` with workers, collapse and a reduction runs each iteration once.
+// flags: -acc -O2
+#include <math.h>
+#include <stdio.h>
+static void offloaded(int n, int m, double *restrict a, const int *restrict k, double *restrict r) {
+  double s = 0;
+#pragma acc parallel num_gangs(37) num_workers(3) copy(r[0:n*m]) reduction(+:s)
+  {
+#pragma acc loop gang(static:5) worker vector reduction(+:s)
+    for (int i = n * m - 1; i >= 0; i -= 3)
+      r[i] += 1, s += i;
+  }
+#pragma acc parallel loop gang(static:*) vector collapse(2) copy(r[0:n*m])
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      r[i * m + j] += 2;
+  r[0] = s;
+}
+static void reference(int n, int m, double *restrict a, const int *restrict k, double *restrict r) {
+  double s = 0;
+  {
+    for (int i = n * m - 1; i >= 0; i -= 3)
+      r[i] += 1, s += i;
+  }
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      r[i * m + j] += 2;
+  r[0] = s;
+}
+enum { N = 2003, M = 101 };
+static double a[2][N * M], r[2][N * M];
+static int k[N * M];
+int main(void) {
+  for (int i = 0; i < N * M; i++)
+    a[0][i] = a[1][i] = i * 7919L % 1009 - 500, k[i] = i * 31L % 997;
+  offloaded(N, M, a[0], k, r[0]);
+  reference(N, M, a[1], k, r[1]);
+  for (int i = 0; i < N * M; i++)
+    if (!(fabs(r[0][i] - r[1][i]) <= 1e-11 * fabs(r[1][i]) || r[0][i] == r[1][i]) || a[0][i] != a[1][i])
+      return printf("at %d: r %.15g, want %.15g; a %g, want %g\n", i, r[0][i], r[1][i], a[0][i], a[1][i]), 1;
+  return 0;
+}

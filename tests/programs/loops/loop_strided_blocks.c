@@ -1,0 +1,35 @@
+// A loop over blocks of 4096 runs each block once, however many gangs the runtime chooses.
+// flags: -acc -O2
+#include <math.h>
+#include <stdio.h>
+static void offloaded(int n, int m, double *restrict a, const int *restrict k, double *restrict r) {
+  long c = 0;
+  int end = 100000000 + k[0];
+#pragma acc parallel loop copy(r[0:25000])
+  for (int i = 0; i < end; i += 4096)
+    r[i / 4096] += 1;
+#pragma acc parallel loop copy(r[0:25000]) copyin(k[0:1])
+  for (int i = 0; i < end + k[0]; i += 65536)
+    r[i / 4096] += 1;
+}
+static void reference(int n, int m, double *restrict a, const int *restrict k, double *restrict r) {
+  long c = 0;
+  int end = 100000000 + k[0];
+  for (int i = 0; i < end; i += 4096)
+    r[i / 4096] += 1;
+  for (int i = 0; i < end + k[0]; i += 65536)
+    r[i / 4096] += 1;
+}
+enum { N = 2003, M = 101 };
+static double a[2][N * M], r[2][N * M];
+static int k[N * M];
+int main(void) {
+  for (int i = 0; i < N * M; i++)
+    a[0][i] = a[1][i] = i * 7919L % 1009 - 500, k[i] = i * 31L % 997;
+  offloaded(N, M, a[0], k, r[0]);
+  reference(N, M, a[1], k, r[1]);
+  for (int i = 0; i < N * M; i++)
+    if (!(fabs(r[0][i] - r[1][i]) <= 1e-11 * fabs(r[1][i]) || r[0][i] == r[1][i]) || a[0][i] != a[1][i])
+      return printf("at %d: r %.15g, want %.15g; a %g, want %g\n", i, r[0][i], r[1][i], a[0][i], a[1][i]), 1;
+  return 0;
+}

@@ -1,0 +1,40 @@
+// A small structure with bit-fields may be passed by value at -O0.
+// flags: -acc -O0
+#include <math.h>
+#include <stdio.h>
+struct bits {
+  int a : 5;
+  unsigned b : 11;
+  signed char c;
+  short d;
+};
+#pragma acc routine seq
+static int total(struct bits s) {
+  return s.a + s.c + s.d;
+}
+static void offloaded(int n, int m, double *restrict a, const int *restrict k, double *restrict r) {
+#pragma acc parallel loop copyin(k[0:n]) copy(r[0:n])
+  for (int i = 0; i < n; i++) {
+    struct bits t = {k[i] % 9, k[i], 3, k[i]};
+    r[i] = total(t) + t.b;
+  }
+}
+static void reference(int n, int m, double *restrict a, const int *restrict k, double *restrict r) {
+  for (int i = 0; i < n; i++) {
+    struct bits t = {k[i] % 9, k[i], 3, k[i]};
+    r[i] = total(t) + t.b;
+  }
+}
+enum { N = 2003, M = 101 };
+static double a[2][N * M], r[2][N * M];
+static int k[N * M];
+int main(void) {
+  for (int i = 0; i < N * M; i++)
+    a[0][i] = a[1][i] = i * 7919L % 1009 - 500, k[i] = i * 31L % 997;
+  offloaded(N, M, a[0], k, r[0]);
+  reference(N, M, a[1], k, r[1]);
+  for (int i = 0; i < N * M; i++)
+    if (!(fabs(r[0][i] - r[1][i]) <= 1e-11 * fabs(r[1][i]) || r[0][i] == r[1][i]) || a[0][i] != a[1][i])
+      return printf("at %d: r %.15g, want %.15g; a %g, want %g\n", i, r[0][i], r[1][i], a[0][i], a[1][i]), 1;
+  return 0;
+}

@@ -49,8 +49,13 @@ static void survey_running(struct survey *survey) {
   add_part(survey, (struct part){.group = "running", .name = "runtime", .found = path}, error);
   error = find_gpus(survey);
   add_part(survey,
-           (struct part){"running", "driver", error ? NULL : survey->gpus.items[0].driver, NULL,
-                         "install NVIDIA's driver; until then, regions run on the host or with GPULD_DEVICE=emulated"},
+           (struct part){
+               "running", "driver", error ? NULL : survey->gpus.items[0].driver, NULL,
+               "install NVIDIA's driver; until then, regions run on the host or with GPULD_DEVICE=checked or emulated"},
+           error);
+  struct clang clang;
+  error = toolchain_clang(&clang);
+  add_part(survey, (struct part){"running", "checked", clang.path, "GPULD_DEVICE=checked compiles with this", NULL},
            error);
 }
 

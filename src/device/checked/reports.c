@@ -154,9 +154,9 @@ struct error *report_race(uintptr_t address, struct access earlier, struct acces
   struct access named = *name_at(place_of(later)) ? later : earlier;
   struct error *error = error_new(ERROR_DEVICE_FAULT, "two threads race on %s", subject(named, address).letters);
   note_address(note_access(note_access(error, earlier), later), address);
-  return error_note(error, "fix",
-                    "if each iteration needs its own, make it `private`; if they add to it, use `reduction` or "
-                    "`atomic`; if one needs another's result, make the loop `seq`");
+  return error_note(
+      error, "fix",
+      "give each iteration its own (`private`), combine them (`reduction`, `atomic`), or run the loop `seq`");
 }
 
 struct error *report_changed_constant(uintptr_t address, struct access read, struct access write) {

@@ -15,4 +15,10 @@
 #include "devlib/c/output.cc"
 #include "devlib/c/cxx.cc"
 #include "devlib/c/offload.cc"
+#include "devlib/fortran/stops.cc"
+#include "devlib/fortran/strings.cc"
+#include "devlib/fortran/scalars.cc"
+#include "devlib/fortran/arrays.cc"
+#include "devlib/fortran/reductions.cc"
+#include "devlib/fortran/print.cc"
 // clang-format on

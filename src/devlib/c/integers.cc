@@ -2,6 +2,7 @@
 #include "devlib/c/math.h"
 
 template <class T> struct Division { T quotient, remainder; };
+template <class T> using DivisionBytes = blob<sizeof(Division<T>), alignof(T)>;
 
 #define FOR_WIDTH(Signed, Unsigned, suffix, l)                                                                         \
   FORWARD(i32, gpuld_clz##suffix, (Unsigned x), x ? __builtin_clz##l(x) : 8 * sizeof x)                                \
@@ -11,7 +12,8 @@ template <class T> struct Division { T quotient, remainder; };
   FORWARD(i32, gpuld_parity##suffix, (Unsigned x), __builtin_parity##l(x))                                             \
   FORWARD(i32, ffs##suffix, (Signed x), __builtin_ffs##l(x))                                                           \
   FORWARD(Signed, suffix##abs, (Signed x), absolute(x))                                                                \
-  FORWARD(Division<Signed>, suffix##div, (Signed a, Signed b), (Division<Signed>{a / b, a % b}))
+  FORWARD(DivisionBytes<Signed>, suffix##div, (Signed a, Signed b),                                                    \
+          bits<DivisionBytes<Signed>>(Division<Signed>{a / b, a % b}))
 FOR_WIDTH(i32, u32, , )
 FOR_WIDTH(i64, u64, l, l)
 FOR_WIDTH(i64, u64, ll, l)

@@ -2,7 +2,7 @@
 #include "devlib/c/math.h"
 
 template <class T> INLINE T integer_power(T x, i64 n) {
-  T power = raised(x, magnitude(n), (T)1);
+  T power = raised(x, magnitude(n));
   return n < 0 ? 1 / power : power;
 }
 

@@ -28,6 +28,9 @@ template <class T> constexpr T not_a_number = (T)__builtin_nan("");
 template <class T> constexpr T epsilon = sizeof(T) == 4 ? __FLT_EPSILON__ : __DBL_EPSILON__;
 template <class T> constexpr T least_normal = sizeof(T) == 4 ? __FLT_MIN__ : __DBL_MIN__;
 
+template <class T> constexpr T one = 1;
+template <class T> constexpr pair<T> one<pair<T>> = {1, 0};
+
 template <class T> INLINE bool is_nan(T x) {
   return x != x;
 }
@@ -45,8 +48,8 @@ INLINE bool is_negative(f64 x) {
 }
 
 // By squaring. A constant count leaves only the products.
-template <class T> INLINE T raised(T x, u64 count, T one) {
-  T power = count & 1 ? x : one;
+template <class T> INLINE T raised(T x, u64 count) {
+  T power = count & 1 ? x : one<T>;
   while (count >>= 1) {
     x = x * x;
     if (count & 1)

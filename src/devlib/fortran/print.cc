@@ -96,22 +96,24 @@ INLINE i32 width_of_real(i32 kind) {
   return kind == sizeof(f32) ? 16 : 25;
 }
 
-// Where there is no exponent, `pads` leaves its place blank.
-static COLD void put_real(const Statement *statement, Field &field, const char *address, i32 kind, bool pads) {
+// A part of a complex number leaves no blanks for an absent exponent, and has one more digit before a present one.
+static COLD void put_real(const Statement *statement, Field &field, const char *address, i32 kind, bool stands_alone) {
   if (kind != sizeof(f32) && kind != sizeof(f64))
     refuse(statement, "a real of this kind");
   f64 x = kind == sizeof(f32) ? *(const f32 *)address : *(const f64 *)address;
   i32 digits = kind == sizeof(f32) ? 9 : 17, exponent_digits = kind == sizeof(f32) ? 2 : 3;
   if (!is_finite(x))
-    return field.put(is_nan(x) ? "NaN" : pads ? (x < 0 ? "-Infinity" : "Infinity") : x < 0 ? "-Inf" : "Inf");
+    return field.put(is_nan(x) ? "NaN" : stands_alone ? (x < 0 ? "-Infinity" : "Infinity") : x < 0 ? "-Inf" : "Inf");
   Decimal decimal = x == 0 ? Decimal{0, 1} : decimal_of(fabs(x), digits);
   i32 whole_digits = decimal.exponent;
   if (whole_digits < 0 || whole_digits > digits) {
+    if (!stands_alone)
+      decimal = decimal_of(fabs(x), ++digits);
     field.put_digits(absolute(decimal.exponent - 1), exponent_digits);
     field.put(decimal.exponent > 0 ? "E+" : "E-");
     whole_digits = 1;
   } else {
-    for (i32 blanks = pads ? exponent_digits + 2 : 0; blanks; blanks--)
+    for (i32 blanks = stands_alone ? exponent_digits + 2 : 0; blanks; blanks--)
       field.put(' ');
   }
   u64 whole = field.put_digits(decimal.digits, digits - whole_digits);

@@ -2,23 +2,33 @@
 
 #include <inttypes.h>
 
-static void add_ptx_list(struct buffer *text, const struct ptx_module *module, struct ptx_range list) {
-  uint64_t size = 0, count = 0;
+#define ALIGNED " aligned to "
+
+enum { REGISTER_SIZE = 4 };
+
+static void add_ptx_list(struct buffer *text, const struct ptx_module *module, struct ptx_range list,
+                         bool with_alignment) {
+  uint64_t size = 0, count = 0, alignment = 0;
   bool aggregate = false;
   for (uint32_t token = list.first; token < list.end; token++) {
     if (ptx_type_size(ptx_text(module, token)))
       size = ptx_type_size(ptx_text(module, token));
+    else if (with_alignment && ptx_is(module, token, ".align"))
+      view_to_number(ptx_text(module, token + 1), &alignment);
     else if (ptx_is(module, token, "["))
       aggregate = view_to_number(ptx_text(module, token + 1), &count);
     bool last = token + 1 == list.end;
     if (!last && !ptx_is(module, token, ","))
       continue;
-    if (aggregate)
+    if (aggregate && alignment > REGISTER_SIZE)
+      buffer_printf(text, "[%" PRIu64 ALIGNED "%" PRIu64 "]", size * count, alignment);
+    else if (aggregate)
       buffer_printf(text, "[%" PRIu64 "]", size * count);
     else
-      buffer_printf(text, "%" PRIu64, size < 4 ? 4 : size);
+      buffer_printf(text, "%" PRIu64, size < REGISTER_SIZE ? REGISTER_SIZE : size);
     buffer_add_string(text, last ? "" : ", ");
     aggregate = false;
+    alignment = 0;
   }
 }
 
@@ -26,9 +36,9 @@ void prototype_of_ptx(struct buffer *text, const struct ptx_module *module, stru
                       struct ptx_range parameters) {
   if (results.first == results.end)
     buffer_add_string(text, "0");
-  add_ptx_list(text, module, results);
+  add_ptx_list(text, module, results, false);
   buffer_add_string(text, "(");
-  add_ptx_list(text, module, parameters);
+  add_ptx_list(text, module, parameters, true);
   buffer_add_string(text, ")");
 }
 
@@ -56,4 +66,18 @@ void prototype_of_cubin(struct buffer *text, struct view spelling) {
   buffer_add_string(text, ")");
   if (!known)
     buffer_truncate(text, start);
+}
+
+static void skip_alignment(struct view *prototype) {
+  if (view_starts_with(*prototype, ALIGNED))
+    while (!view_starts_with(*prototype, "]") && view_skip(prototype, 1))
+      continue;
+}
+
+bool prototypes_agree_in_size(struct view a, struct view b) {
+  while (a.size && b.size && a.data[0] == b.data[0]) {
+    view_skip(&a, 1), view_skip(&b, 1);
+    skip_alignment(&a), skip_alignment(&b);
+  }
+  return !a.size && !b.size;
 }

@@ -3,6 +3,7 @@
 #include "link/resolve.h"
 
 #include "base/demangle.h"
+#include "link/prototype.h"
 #include "link/ptx_object.h"
 
 #include <inttypes.h>
@@ -66,6 +67,10 @@ static bool has_aggregate(const struct symbol *function) {
   return memchr(function->prototype.data, '[', function->prototype.size) != NULL;
 }
 
+static bool is_from_offload_gcc(const struct object *object) {
+  return object->format == FORMAT_GCC_PTX && !(object->flags & OBJECT_PRINTED);
+}
+
 static struct error *check_agreement(const struct symbol *symbol, const struct symbol *definition) {
   const char *same = "declare it the same way on both sides";
   if (symbol->kind != definition->kind)
@@ -74,14 +79,14 @@ static struct error *check_agreement(const struct symbol *symbol, const struct s
     return conflict(symbol, definition, "is defined twice", "remove one, or make it static or inline");
   if (symbol->kind != SYMBOL_VARIABLE) {
     bool known = symbol->prototype.size && definition->prototype.size;
-    if (!known || view_equal(symbol->prototype, definition->prototype))
+    bool has_cubin = symbol->object->format == FORMAT_CUBIN || definition->object->format == FORMAT_CUBIN;
+    if (!known || (has_cubin ? prototypes_agree_in_size : view_equal)(symbol->prototype, definition->prototype))
       return NULL;
-    bool across_compilers =
-        (symbol->object->format == FORMAT_GCC_PTX) != (definition->object->format == FORMAT_GCC_PTX);
+    bool across_compilers = is_from_offload_gcc(symbol->object) != is_from_offload_gcc(definition->object);
     return conflict(
         symbol, definition, "has mismatched prototypes",
         across_compilers && (has_aggregate(symbol) || has_aggregate(definition))
-            ? "GCC and nvcc pass structs and complex numbers by value differently: pass a pointer or reference"
+            ? "GCC's offload compiler passes structs and complex numbers in its own way: pass a pointer or reference"
             : same);
   }
   if (symbol->space != definition->space)

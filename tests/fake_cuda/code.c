@@ -1,6 +1,7 @@
 /* Loaded cubins, their kernels and variables, and launches. As in gpuld, a library serves one context only. */
 #include "fake.h"
 #include "format/elf.h"
+#include "format/failure.h"
 
 #define STO_CUDA_ENTRY 0x10
 #define STT_CUDA_OBJECT 13
@@ -59,6 +60,27 @@ static void add_symbol(struct resource *library, const struct elf_file *file, co
     view_read(section.bytes, symbol->entry.st_value, resource->data, resource->size);
 }
 
+static struct failure_report *report;
+
+struct failure_report *fake_cuda_report(void) {
+  return report;
+}
+
+static void find_report(const struct elf_file *file) {
+  struct elf_table symbols = elf_find_table(file, SHT_SYMTAB);
+  struct elf_symbol symbol;
+  struct elf_section section;
+  struct image_state state;
+  for (size_t i = 1; elf_symbol_at(file, &symbols, i, &symbol); i++) {
+    if (!view_is(symbol.name, IMAGE_STATE_SYMBOL))
+      continue;
+    require(elf_section_at(file, symbol.entry.st_shndx, &section) &&
+                view_read(section.bytes, symbol.entry.st_value, &state, sizeof state) && state.report,
+            "the image's state names no report");
+    report = state.report;
+  }
+}
+
 /* NOLINTBEGIN(readability-non-const-parameter): the prototype is CUDA's */
 CUresult cuLibraryLoadData(CUlibrary *library, const void *code, int *options, void **values, unsigned count,
                            int *library_options, void **library_values, unsigned library_count) {
@@ -81,6 +103,7 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *code, int *options, v
     else
       check_undefined(&symbol, bindings);
   }
+  find_report(&file);
   *library = loaded->handle;
   return CUDA_SUCCESS;
 }

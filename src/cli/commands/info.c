@@ -78,6 +78,14 @@ static void survey_building(struct survey *survey) {
   const char *path;
   struct error *error = toolchain_file(PLUGIN_FILE, &path);
   add_part(survey, (struct part){.group = "building", .name = "plugin", .found = path}, error);
+  struct clang clang;
+  error = toolchain_clang(&clang);
+  add_part(survey, (struct part){"building", "clang", clang.path, clang.identity, NULL}, error);
+  error = toolchain_libdevice(&path);
+  add_part(survey,
+           (struct part){"building", "libdevice", path, NULL,
+                         "install the CUDA toolkit or `pip install nvidia-nvvm`, or set GPULD_LIBDEVICE"},
+           error);
 }
 
 static void survey_cuda(struct survey *survey) {

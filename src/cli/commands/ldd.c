@@ -59,8 +59,9 @@ static struct error *list_symbols(struct resolver *resolver, struct module *modu
     const struct symbol *symbol = binding->symbol, *definition = binding->definition;
     if (binding->failure)
       POOL_PUSH(&listed->problems, binding->failure);
-    else if (symbol->defined && symbol->kind == SYMBOL_KERNEL)
-      continue;
+    else if ((symbol->defined && symbol->kind == SYMBOL_KERNEL) ||
+             (!definition && view_starts_with(symbol->name, "gpuld_")))
+      continue; /* the second are the prelude's and the device library's own */
     const struct module *provider = definition ? definition->object->library->owner : NULL;
     POOL_PUSH(&listed->symbols, (struct listed_symbol){text_of_view(symbol->name), symbol_kinds[symbol->kind],
                                                        binding_name(binding), provider ? provider->shown : NULL});

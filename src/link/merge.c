@@ -38,6 +38,17 @@ static bool is_wanted(const struct merger *merger, const struct member *member, 
   return member_supplies(member, symbol) && is_live(merger, member, symbol);
 }
 
+/* A newer clang ends a `.loc` with `, function_name LABEL, inlined_at FILE LINE COLUMN`. The label is in a debug
+ * section, and those are not merged. Takes the token of the file's number, and gives the last one that it has read. */
+static uint32_t skip_inlining(struct ptx_writer *writer, uint32_t file, uint32_t end) {
+  struct ptx_range tail = {file + 3, file + 11};
+  if (tail.end > end || !ptx_is(writer->module, tail.first + 1, "function_name") ||
+      !ptx_is(writer->module, tail.first + 4, "inlined_at"))
+    return file;
+  ptx_replace(writer, tail);
+  return tail.end - 1;
+}
+
 static void copy_tokens(struct merger *merger, const struct member *member, struct ptx_range range) {
   const struct ptx_module *module = &member->object->ptx;
   struct ptx_writer writer = {module, merger->text, module->tokens.items[range.first].offset};
@@ -51,6 +62,7 @@ static void copy_tokens(struct merger *merger, const struct member *member, stru
     } else if ((ptx_is(module, token, ".loc") || ptx_is(module, token, ".file")) &&
                view_to_number(ptx_text(module, token + 1), &file)) {
       buffer_printf(ptx_replace_token(&writer, ++token), "%" PRIu64, merger->file_base + file);
+      token = skip_inlining(&writer, token, range.end);
       if (merger->next_file_base < merger->file_base + file)
         merger->next_file_base = merger->file_base + file;
     }

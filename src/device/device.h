@@ -84,6 +84,8 @@ MUST_CHECK struct error *device_free_memory(struct device *device, uint64_t *siz
 bool device_owns(struct device *device, uint64_t address);
 /* The same, and true for page-locked host memory too. */
 bool device_shares(struct device *device, uint64_t address);
+/* Whether it is in any GPU's memory. False until gpuld has started the driver; it needs no scope. */
+bool address_is_on_gpu(uint64_t address);
 
 /* Small blocks of host memory that a GPU can use at the same address. Its cache holds them for plain loads and stores,
  * but every atomic crosses the bus. Null when there is none to be had. */

@@ -159,6 +159,11 @@ static bool owns(uint64_t address) {
   return memory_type(address) == CU_MEMORYTYPE_DEVICE;
 }
 
+bool address_is_on_gpu(uint64_t address) {
+  MASK_TRAPS;
+  return cuda && cuda_is_usable() && owns(address);
+}
+
 static bool shares(uint64_t address) {
   return memory_type(address) != 0;
 }

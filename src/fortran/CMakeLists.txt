@@ -1,4 +1,5 @@
 set(headers ${PROJECT_BINARY_DIR}/include)
+include(cublas_lib.cmake)
 include(openacc_lib.cmake)
 
 # A module file can be read only by the gfortran that wrote it, so this is the twin of the C compiler.
@@ -20,7 +21,7 @@ add_custom_command(
   OUTPUT ${modules}
   COMMAND ${GPULD_GFORTRAN} -fopenacc -fsyntax-only -I ${headers} -J ${headers} ${sources}
   COMMAND ${CMAKE_COMMAND} -E touch ${modules}
-  DEPENDS ${sources} ${headers}/openacc_lib.h)
+  DEPENDS ${sources} ${headers}/cublas_lib.h ${headers}/openacc_lib.h)
 add_custom_target(gpuld_fortran_module ALL DEPENDS ${modules})
 
-install(FILES ${headers}/openacc_lib.h ${modules} DESTINATION include)
+install(FILES ${headers}/cublas_lib.h ${headers}/openacc_lib.h ${modules} DESTINATION include)

@@ -30,6 +30,8 @@ void fuzz_prepass(struct view input) {
   struct fortran_source source = {.fixed_form = form & IS_FIXED_FORM,
                                   .line_length = form & HAS_LONG_LINES ? 0 : 72,
                                   .openmp = form & HAS_OPENMP,
+                                  .openacc = true,
+                                  .swaps_bytes = true,
                                   .include = include};
   if (form & IS_FORTRAN) {
     read_result(scan_fortran_indentation(&source, input, &result), &result);

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import PREFIX, ROOT, library, shell
+from support import PREFIX, ROOT, Project, library, shell
 from support.projects import HERE
 
 SOLVE = library(
@@ -67,6 +67,24 @@ SOLVE = library(
         call expect([dot, product%re, product%im, dble(w(2)%re), dble(largest)], [5, 10, -28, -8, 4])
       end subroutine
 
+      subroutine check_plain_blas() bind(c)
+        use cublas
+        real(8) :: a(2, 2), c(2, 2), dot
+        a = reshape([1, 2, 3, 4], [2, 2])
+        call multiply('T')
+        call expect([c, dot], [5, 11, 11, 25, 30])
+      contains
+        subroutine multiply(how)
+          character, intent(in) :: how
+          !$acc data copyin(a) copyout(c)
+          !$acc host_data use_device(a, c)
+          call dgemm(how, 'No transpose', 2, 2, 2, 1d0, a, 2, a, 2, 0d0, c, 2)
+          dot = ddot(4, a, 1, a, 1)
+          !$acc end host_data
+          !$acc end data
+        end subroutine
+      end subroutine
+
       subroutine check_cublas_v2() bind(c)
         use cublas_v2
         type(cublasHandle) :: handle
@@ -127,7 +145,7 @@ SOLVE = library(
 
 
 @pytest.mark.devices("nvidia")
-@pytest.mark.parametrize("name", ["cudafor", "cublas", "cublas_v2", "cusolver"])
+@pytest.mark.parametrize("name", ["cudafor", "cublas", "plain_blas", "cublas_v2", "cusolver"])
 def test_values(device, name):
     if name == "cusolver" and not (SOLVE.folder / "probe.so").exists():
         pytest.skip("no cuSOLVER")
@@ -135,7 +153,7 @@ def test_values(device, name):
 
 
 def test_every_interface_names_a_function_of_its_library():
-    sources = ROOT / "include"
+    sources = ROOT / "src/fortran"
     libraries = re.findall(
         r"=> (\S+/lib(cudart|cublas|cusolver)\.so\S*)", shell("ldd libsolve.so", SOLVE.folder).stdout
     )
@@ -143,6 +161,8 @@ def test_every_interface_names_a_function_of_its_library():
     for path, name in libraries:
         text = "".join(file.read_text() for file in sources.glob({"cudart": "cudafor"}.get(name, name) + "*.f90"))
         declared = set(re.findall(r"name='(\w+)'", text))
+        if name == "cublas":
+            declared |= set(re.findall(r"name='gpuld_(cublas\w+)'", (PREFIX / "include/cublas_lib.h").read_text()))
         assert declared
         assert declared <= set(re.findall(r" T (\w+)", shell('nm -D "$FILE"', PREFIX, FILE=path).stdout))
 
@@ -158,9 +178,59 @@ def test_characters_and_complex_numbers_go_by_value(tmp_path):
         """)
     (tmp_path / "main.f90").write_text("""
         use cublas
-        character :: t = 'C'
         complex :: a(1, 1) = (0, 4), x(1) = 6, y(1) = 9
-        call cublasCgemv(t, 1, 2, (0.0, 3.0), a, 5, x, 7, (8.0, 0.0), y, 10)
+        call multiply('Conjugate')
+        contains
+        subroutine multiply(t)
+          character(*) :: t
+          call cublasCgemv(t, 1, 2, (0.0, 3.0), a, 5, x, 7, (8.0, 0.0), y, 10)
+        end subroutine
         end
         """)
     assert shell("gpuld-fortran main.f90 blas.c; ./a.out", tmp_path).stdout == "C 1 2 3 4 5 6 7 8 9 10"
+
+
+# Each library says that it was called, with the first letter and the first size.
+EITHER = Project(
+    {
+        "device.c": 'void cublasDgemv(char t, int m) { __builtin_printf("device %c %d\\n", t, m); }',
+        "host.c": 'void dgemv_(char *t, int *m) { __builtin_printf("host %c %d\\n", *t, *m); }',
+        "main.f90": """
+            use cublas
+            real(8) :: a(2, 2), x(2), y(2)
+            !$acc data create(a, x, y)
+            !$acc host_data use_device(a, x, y)
+            call dgemv('T', 2, 2, 1d0, a, 2, x, 1, 0d0, y, 1)
+            !$acc end host_data
+            !$acc host_data use_device(a, x) if(command_argument_count() > 0)
+            call dgemv('N', 1, 2, 1d0, a, 2, x, 1, 0d0, y, 1)
+            !$acc end host_data
+            !$acc end data
+            end
+            """,
+    },
+    """
+    gcc -fPIC -shared device.c -o libcublas_mock.so
+    gcc -fPIC -shared host.c -o libhost.so
+    gcc -c host.c
+    ar rc libhost_static.a host.o
+    gpuld-fortran -acc -c main.f90
+    for host in host host_static m; do
+      gpuld-fortran main.o -L. -Wl,-rpath,'$ORIGIN',--as-needed -l$host -lcublas_mock -o with_$host
+    done
+    """,
+)
+
+
+@pytest.mark.parametrize("program", ["./with_host", "./with_host_static"])
+def test_a_plain_blas_routine_runs_where_its_arrays_are(fake, program):
+    assert fake.run(EITHER, program).stdout == "device T 2\nhost N 1\n"
+
+
+def test_only_host_arrays_need_a_blas_for_the_host(fake):
+    done = fake.run(EITHER, "./with_m", status=1)
+    assert (done.stdout, "link with -lblas" in done.stderr) == ("device T 2\n", True)
+
+
+def test_arrays_on_both_sides_are_refused(fake):
+    assert "both the host and the GPU" in fake.run(EITHER, "./with_host", "mixed", status=1).stderr

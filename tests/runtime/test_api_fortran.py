@@ -224,3 +224,22 @@ def test_every_declared_routine_links(tmp_path):
     declarations = "".join(f"int {name}(unsigned);\n" for name in names)
     (tmp_path / "all.c").write_text(f"{declarations}void *all[] = {{{', '.join(names)}}};\nint main(void) {{}}\n")
     shell("gpuld-cc -acc all.c -o all; LD_BIND_NOW=1 ./all", tmp_path)
+
+
+def test_a_handle_holds_a_stream_and_names_a_queue_in_every_routine(tmp_path):
+    (tmp_path / "a.f90").write_text("""
+        use openacc
+        integer(acc_handle_kind) :: stream, queue = 3, queues(2) = [acc_async_sync, 4]
+        real, allocatable :: a(:)
+        stream = acc_get_cuda_stream(queue)
+        a = [1, 2]
+        call acc_set_default_async(queue)
+        call acc_copyin_async(a, queue)
+        call acc_wait_async(queue, 4)
+        a = 0
+        call acc_copyout_async(a, 8, 4_8)
+        call acc_wait(4)
+        print '(4i2)', kind(stream), acc_get_default_async(), acc_wait_any(2, queues), int(a(2))
+        end
+        """)
+    assert shell("gpuld-fortran -acc a.f90; ./a.out", tmp_path, GPULD_DEVICE="emulated").stdout == " 8 3 2 2\n"

@@ -105,6 +105,18 @@ FORTRAN(int, acc_wait_any_device, const int *count, const int *queues, const int
   return counted_from_one(gpuld_acc_wait_any_device(*count, queues, *number));
 }
 
+FORTRAN(int, acc_wait_any_device_8, const int *count, const int64_t *queues, const int *number) {
+  int narrow[*count > 0 ? *count : 1];
+  narrow[0] = acc_async_sync;
+  for (int index = 0; index < *count; index++)
+    narrow[index] = (int)queues[index];
+  return gpuld_fortran_acc_wait_any_device(count, narrow, number);
+}
+
+FORTRAN(int, acc_wait_any_8, const int *count, const int64_t *queues) {
+  return gpuld_fortran_acc_wait_any_device_8(count, queues, &(int){gpuld_acc_get_device_num(acc_device_current)});
+}
+
 FORTRAN(void, acc_get_property_string, const int *number, const acc_device_t *type,
         const acc_device_property_t *property, char *string, size_t length) {
   const char *text = gpuld_acc_get_property_string(*number, *type, *property);

@@ -16,6 +16,12 @@ bool architecture_parse(const char *text, unsigned *sm) {
   return valid;
 }
 
+bool architecture_exists(unsigned sm) {
+  static const unsigned char all[] = {20, 21, 30, 32, 35, 37, 50, 52,  53,  60,  61,  62,  70, 72,
+                                      75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121};
+  return sm <= UINT8_MAX && memchr(all, (int)sm, sizeof all);
+}
+
 const struct architecture *architecture_for(unsigned sm) {
   size_t i = COUNT_OF(architectures) - 1;
   while (i && architectures[i].sm > sm)

@@ -16,6 +16,8 @@ struct architecture {
 
 /* Reads the "80" of cc80 or the "90a" of sm_90a. */
 bool architecture_parse(const char *text, unsigned *sm);
+/* Whether NVIDIA has made such a GPU. */
+bool architecture_exists(unsigned sm);
 /* The newest one whose code runs on that GPU, or else the oldest that gpuld supports. */
 const struct architecture *architecture_for(unsigned sm);
 

@@ -15,6 +15,9 @@ enum flag_role {
   ROLE_NONE,
   ROLE_PASS,        /* GCC gets it as it is */
   ROLE_PASS_DEVICE, /* and so does the offload compiler */
+  ROLE_PASS_C,      /* or only for sources that are not Fortran */
+  ROLE_GPU,
+  ROLE_CUDA_FORTRAN,
   ROLE_OUTPUT,
   ROLE_LANGUAGE,
   ROLE_OPTIMIZATION,
@@ -38,6 +41,8 @@ struct flag {
   const char *gcc;            /* the same, but GCC gets them without another look at the table */
   enum language only;         /* the sources that `gcc` is for */
   const struct flag *choices; /* with none, any choice is accepted and ignored */
+  const char *undoes;         /* the flag for GCC, from earlier on the line, that this one takes back */
+  const char *warning;        /* what is lost by ignoring it */
   const char *refusal;        /* what to do instead */
 };
 

@@ -95,6 +95,9 @@ static struct error *choose_architecture(struct options *options, const struct u
   unsigned sm;
   if (!architecture_parse(use->value, &sm))
     return reject_unknown(options, use->shown);
+  if (!architecture_exists(sm))
+    return error_note(error_new(ERROR_USAGE, "%s names no GPU that gpuld knows", use->shown), "fix",
+                      "name one such as cc80 or cc120; code for an older GPU also runs on every later one");
   if (!options->sm || sm < options->sm)
     options->sm = sm;
   WORDS_ADD(&options->architectures, use->value);
@@ -112,6 +115,16 @@ static struct error *play_role(struct options *options, const struct use *use) {
     break;
   case ROLE_PASS:
     WORDS_ADD(&options->flags[LANGUAGE_ANY], use->word, use->next_word);
+    break;
+  case ROLE_PASS_C:
+    for (enum language language = LANGUAGE_C; language < LANGUAGE_COUNT; language++)
+      WORDS_ADD(&options->flags[language], language == LANGUAGE_FORTRAN ? NULL : use->word);
+    break;
+  case ROLE_GPU:
+    options->gpu_flag = use->word;
+    break;
+  case ROLE_CUDA_FORTRAN:
+    options->cuda_fortran = true;
     break;
   case ROLE_OUTPUT:
     options->output = use->value;
@@ -162,12 +175,25 @@ static struct words fill_in(const char *pattern, const struct use *use) {
   return words;
 }
 
+/* A flag that ends in `=` stands for all of its values. */
+static void take_back(struct words *flags, const char *undone) {
+  struct words kept = {0};
+  VECTOR_EACH (const char *, word, flags)
+    if (view_ends_with(view_of_string(undone), "=") ? !text_after(*word, undone) : !text_is(*word, undone))
+      POOL_PUSH(&kept, *word);
+  *flags = kept;
+}
+
 static struct error *parse_words(struct options *options, const struct words *words);
 
 static struct error *apply(struct options *options, const struct use *use) {
   const struct flag *flag = use->flag;
   if (flag->refusal)
     return error_note(error_new(ERROR_UNSUPPORTED, "%s is not supported", use->shown), "fix", "%s", flag->refusal);
+  if (flag->warning)
+    warning_print("%s has no effect: %s", use->shown, flag->warning);
+  for (enum language language = 0; flag->undoes && language <= LANGUAGE_COUNT; language++)
+    take_back(language < LANGUAGE_COUNT ? &options->flags[language] : &options->device_flags, flag->undoes);
   options->modes = (options->modes & ~flag->clear) | flag->set;
   struct words gcc = fill_in(flag->gcc, use), means = fill_in(flag->means, use), choices = {0};
   words_add_all(&options->flags[flag->only], &gcc);
@@ -213,6 +239,20 @@ static struct error *parse_words(struct options *options, const struct words *wo
   return NULL;
 }
 
+/* Flags that mean something only beside others, or for other sources. */
+static void warn_of_idle_flags(const struct options *options) {
+  bool has[LANGUAGE_COUNT] = {false}, traps = false;
+  VECTOR_EACH (const struct operand, operand, &options->operands)
+    has[operand->language] |= operand->kind == OPERAND_SOURCE;
+  VECTOR_EACH (const char *, word, &options->flags[LANGUAGE_FORTRAN])
+    traps |= text_after(*word, "-ffpe-trap=") != NULL;
+  bool has_c = has[LANGUAGE_C] || has[LANGUAGE_CXX];
+  if (options->gpu_flag && (has_c || has[LANGUAGE_FORTRAN]) && !has[LANGUAGE_CUDA] && !options_have_device(options))
+    warning_print("%s has no effect without -acc or -mp=gpu: nothing is compiled for the GPU", options->gpu_flag);
+  if (traps && (has_c || has[LANGUAGE_CUDA]) && !has[LANGUAGE_FORTRAN])
+    warning_print("-Ktrap has no effect on C and C++: call feenableexcept in `main`");
+}
+
 struct error *options_parse(enum tool compiler, const char *const *arguments, struct options *options) {
   *options = (struct options){.compiler = compiler};
   struct words words = {0};
@@ -221,5 +261,7 @@ struct error *options_parse(enum tool compiler, const char *const *arguments, st
   VECTOR_EACH (const char *, word, &words)
     if (text_is(*word, "-noswitcherror")) /* it also covers the flags before it */
       options->modes |= MODE_TOLERANT;
-  return parse_words(options, &words);
+  TRY(parse_words(options, &words));
+  warn_of_idle_flags(options);
+  return NULL;
 }

@@ -81,6 +81,8 @@ struct options {
   const char *optimization; /* the last -O flag, or null */
   const char *output;       /* or null */
   const char *forced_language;
+  const char *gpu_flag;               /* the last -gpu flag, or null */
+  bool cuda_fortran;                  /* -cuda was given, and not only implied */
   struct words flags[LANGUAGE_COUNT]; /* for GCC; those for LANGUAGE_ANY also go to the link */
   struct words device_flags;
   struct words cuda_libraries;

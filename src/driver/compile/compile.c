@@ -35,7 +35,8 @@ static void add_flags(const struct options *options, enum language language, str
   const char *include = toolchain_path("include");
   WORDS_ADD(command, "-fPIC");
   if (language == LANGUAGE_FORTRAN)
-    WORDS_ADD(command, "-ffree-line-length-none", "-fallow-argument-mismatch");
+    WORDS_ADD(command, "-ffree-line-length-none", "-fallow-argument-mismatch",
+              options->cuda_fortran ? "-D_CUDA" : NULL);
   else if (options_have_device(options))
     WORDS_ADD(command, "-fno-builtin-acc_on_device", "-fno-builtin-omp_is_initial_device");
   if (options_have_device(options))

@@ -20,7 +20,9 @@ static struct view code_of(const char *text, char *quote) {
 static enum line_kind kind_of_sentinel(const struct fortran_source *source, const char *text, size_t *length) {
   *length = strlen("$acc");
   if (strncasecmp(text, "$acc", *length) == 0)
-    return LINE_OPENACC;
+    return source->keeps_directives ? LINE_COMMENT : LINE_OPENACC;
+  if (strncasecmp(text, "$cuf", *length) == 0)
+    return LINE_CUDA;
   if (source->openmp && strncasecmp(text, "$omp", *length) == 0)
     return LINE_OPENMP;
   *length = 1;
@@ -28,8 +30,8 @@ static enum line_kind kind_of_sentinel(const struct fortran_source *source, cons
 }
 
 static struct fortran_line read_free(const struct fortran_source *source, const char *text, char *quote) {
-  struct fortran_line line = {LINE_CODE, "", false, false};
-  const char *start = text + strspn(text, " \t");
+  struct fortran_line line = {.kind = LINE_CODE, .text = ""};
+  const char *whole = text, *start = text + strspn(text, " \t");
   size_t length;
   if (*start == '!') {
     line.kind = kind_of_sentinel(source, start + 1, &length);
@@ -39,7 +41,7 @@ static struct fortran_line read_free(const struct fortran_source *source, const 
     start = text + strspn(text, " \t");
   }
   if (!*start || (*start == '!' && !*quote))
-    return (struct fortran_line){LINE_COMMENT, "", false, false};
+    return (struct fortran_line){.kind = LINE_COMMENT, .text = ""};
   struct view code = code_of(*start == '&' ? start + 1 : text, quote), trimmed = view_trim(code);
   line.continued = view_ends_with(trimmed, "&");
   if (line.continued)
@@ -47,17 +49,19 @@ static struct fortran_line read_free(const struct fortran_source *source, const 
   else
     *quote = 0;
   line.text = text_of_view(code);
+  line.column = (size_t)(code.data - whole);
   return line;
 }
 
 static struct fortran_line read_fixed(const struct fortran_source *source, const char *text, char *quote) {
-  struct fortran_line line = {LINE_CODE, "", false, false};
+  struct fortran_line line = {.kind = LINE_CODE, .text = ""};
   size_t column = 0, indent = strspn(text, " \t");
   if (*text && strchr("!*cC", *text)) {
     line.kind = kind_of_sentinel(source, text + 1, &column);
     column++;
   } else if (!text[indent] || (text[indent] == '!' && (indent != LABEL_WIDTH - 1 || strspn(text, " ") != indent))) {
-    line.kind = strncasecmp(text + indent, "!$acc ", 6) == 0 ? LINE_MISPLACED_OPENACC : LINE_COMMENT;
+    line.kind = !source->keeps_directives && strncasecmp(text + indent, "!$acc ", 6) == 0 ? LINE_MISPLACED_OPENACC
+                                                                                          : LINE_COMMENT;
   }
   if (line.kind == LINE_COMMENT || line.kind == LINE_MISPLACED_OPENACC)
     return line;
@@ -67,7 +71,8 @@ static struct fortran_line read_fixed(const struct fortran_source *source, const
   if (text[column] == '\t' && text[column + 1] >= '1' && text[column + 1] <= '9')
     column++;
   line.continues = text[column] && !strchr(" \t0", text[column]);
-  text += column + (text[column] != 0);
+  line.column = column + (text[column] != 0);
+  text += line.column;
   size_t size = strlen(text), room = source->line_length > LABEL_WIDTH ? source->line_length - LABEL_WIDTH : SIZE_MAX;
   if (!line.continues)
     *quote = 0;
@@ -80,6 +85,34 @@ static struct fortran_line read_fixed(const struct fortran_source *source, const
 
 struct fortran_line fortran_line_read(const struct fortran_source *source, struct view line, char *quote) {
   return (source->fixed_form ? read_fixed : read_free)(source, text_of_view(line), quote);
+}
+
+const char *fortran_line_enable(const struct fortran_source *source, struct view line) {
+  enum { SENTINEL_SIZE = 5 };
+  size_t at = source->fixed_form || !line.size ? 0 : (size_t)(view_trim(line).data - line.data);
+  if (line.size < at + SENTINEL_SIZE || line.data[at + 1] != '@' || !line.data[at] ||
+      !strchr(source->fixed_form ? "!*cC" : "!", line.data[at]))
+    return NULL;
+  const char *text = text_of_view(line), *name = text + at + 2;
+  if (!(source->openacc && strncasecmp(name, "acc", 3) == 0) && !(source->cuda && strncasecmp(name, "cuf", 3) == 0))
+    return NULL;
+  if (!source->fixed_form && !strchr(" \t&", name[3]))
+    return NULL;
+  return text_format("%*s%s", (int)at + SENTINEL_SIZE, "", name + 3);
+}
+
+/* Fixed form has no room for more, so there each insertion and what follows it go on continuation lines. */
+void fortran_line_insert(const struct fortran_source *source, struct view whole, struct fortran_line line,
+                         const struct offsets *places, const char *insertion, const char *marker,
+                         struct buffer *output) {
+  const char *gap = source->fixed_form ? text_format("\n%s     &", marker) : "";
+  size_t done = 0;
+  buffer_add(output, whole.data, line.column);
+  VECTOR_EACH (const size_t, place, places) {
+    buffer_printf(output, "%.*s%s%s%s", (int)(*place - done), line.text + done, gap, insertion, gap);
+    done = *place;
+  }
+  buffer_printf(output, "%s%s\n", line.text + done, line.continued ? "&" : "");
 }
 
 void fortran_line_write(const struct fortran_source *source, enum line_kind kind, const char *text, const char *marker,

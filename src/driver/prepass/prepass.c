@@ -56,10 +56,12 @@ static struct error *prepare_c(struct prepass *prepass) {
   bool is_preprocessed = language ? strstr(language, "cpp-output") != NULL : text_is_among(path_suffix(path), ".i .ii");
   bool is_file = !text_is(path, "-") && path_is_file(path);
   struct view text, warnings = view_of_string("");
-  struct scan_result result;
   TRY(is_preprocessed ? prepass_read_source(prepass, &text, &is_file)
                       : prepass_preprocess(prepass, path, &text, &warnings));
-  TRY(scan_c(text, path, source->language == LANGUAGE_CXX, &result));
+  TRY(prepass_check_c(text, path));
+  struct scan_result result = {.text = text};
+  if (prepass->translates)
+    TRY(scan_c(text, path, source->language == LANGUAGE_CXX, &result));
   VECTOR_EACH (const char *, warning, &result.warnings)
     warning_print("%s", *warning);
   if (is_file && !result.changed) {
@@ -144,10 +146,13 @@ struct error *prepass_run(const struct options *options, const struct operand *s
   bool is_fortran = source->language == LANGUAGE_FORTRAN;
   bool exists = text_is(source->text, "-") || path_resolve(source->text);
   /* gfortran parses the source to list its modules. */
-  prepass.translates = options_offload(options) && !prepass_has_flag(&prepass, is_fortran ? "-E" : "-E -M -MM");
+  bool parses = !prepass_has_flag(&prepass, is_fortran ? "-E" : "-E -M -MM");
+  bool has_fortran_work = options->modes & MODE_ACC || options->cuda_fortran || prepass_has_flag(&prepass, SWAP_FLAG);
+  prepass.translates = parses && options_offload(options);
+  prepass.scans = parses && (options_have_device(options) || (is_fortran && has_fortran_work));
   if (exists && is_fortran)
     TRY(prepass_prepare_fortran(&prepass));
-  else if (exists && prepass.translates && (source->language == LANGUAGE_C || source->language == LANGUAGE_CXX))
+  else if (exists && prepass.scans && (source->language == LANGUAGE_C || source->language == LANGUAGE_CXX))
     TRY(prepare_c(&prepass));
   else
     prepass_add_input(&prepass, source->text, &prepass.command);

@@ -6,6 +6,9 @@
 
 #include "driver/command/options.h"
 
+/* gfortran obeys this only in a main program. */
+#define SWAP_FLAG "-fconvert=swap"
+
 struct copy {
   const char *path, *original;
 };
@@ -13,7 +16,8 @@ struct copy {
 struct prepass {
   const struct options *options;
   const struct operand *source;
-  bool translates; /* OpenACC; otherwise only Fortran's indented preprocessor lines are mended */
+  bool scans;      /* otherwise only Fortran's indented preprocessor lines are mended */
+  bool translates; /* OpenACC's directives, as it scans */
   struct words command;
   VECTOR(struct copy) copies;
 };
@@ -25,6 +29,8 @@ MUST_CHECK struct error *prepass_run(const struct options *options, const struct
 
 /* For the two halves. The first chooses a Fortran source's input. */
 MUST_CHECK struct error *prepass_prepare_fortran(struct prepass *prepass);
+/* Refuses what would be dropped in silence from preprocessed C or C++. */
+MUST_CHECK struct error *prepass_check_c(struct view text, const char *name);
 bool prepass_has_flag(const struct prepass *prepass, const char *names);
 /* `*is_file` is false for a source, such as a pipe, that cannot be read twice. */
 MUST_CHECK struct error *prepass_read_source(const struct prepass *prepass, struct view *text, bool *is_file);

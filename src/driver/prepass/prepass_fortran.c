@@ -26,6 +26,9 @@ static void read_flags(struct job *job) {
       (language && text_after(language, "f77")) || text_is_among(suffix, ".f .for .ftn .fpp .F .FOR .FTN .FPP");
   job->source.line_length = 72;
   job->source.openmp = prepass_has_flag(job->prepass, "-fopenmp");
+  job->source.openacc = job->prepass->options->modes & MODE_ACC;
+  job->source.cuda = job->prepass->options->cuda_fortran;
+  job->source.keeps_directives = !job->prepass->translates;
   job->preprocesses = language ? strstr(language, "cpp") != NULL : text_after(suffix, ".F") || text_is(suffix, ".fpp");
   WORDS_ADD(&job->folders, *path_folder(source->text) ? path_folder(source->text) : "./");
   VECTOR_EACH (const char *, word, &job->prepass->command) {
@@ -34,6 +37,8 @@ static void read_flags(struct job *job) {
       job->source.line_length = (unsigned)strtoul(length, NULL, 10);
     if (text_is_among(*word, "-ffixed-form -ffree-form"))
       job->source.fixed_form = text_is(*word, "-ffixed-form");
+    if (text_after(*word, "-fconvert="))
+      job->source.swaps_bytes = text_is(*word, SWAP_FLAG);
     if (text_is_among(*word, "-cpp -nocpp"))
       job->preprocesses = text_is(*word, "-cpp");
     if (text_after(*word, "-I") || text_after(*word, "-J"))
@@ -195,7 +200,7 @@ struct error *prepass_prepare_fortran(struct prepass *prepass) {
   struct job job = {prepass, .including = path, .headers = pool_table()};
   job.source = (struct fortran_source){.include = mend_header, .context = &job};
   read_flags(&job);
-  if (job.preprocesses || prepass->translates) {
+  if (job.preprocesses || prepass->scans) {
     struct view text;
     bool is_file;
     struct scan_result mended = {0};
@@ -204,7 +209,7 @@ struct error *prepass_prepare_fortran(struct prepass *prepass) {
       TRY(scan_fortran_indentation(&job.source, text, &mended));
     if (mended.changed || !is_file)
       TRY(copy_source(&job, with_marker(name, mended.changed ? mended.text : text), &path));
-    if (prepass->translates)
+    if (prepass->scans)
       TRY(translate(&job, name, text, &path));
   }
   prepass_add_input(prepass, path, &prepass->command);

@@ -21,11 +21,14 @@ struct declared_sections {
   const char *marker; /* for the line of the `declare` */
 };
 
-/* A Fortran source and the files that it includes. The first five fields are the caller's to set. */
+/* A Fortran source and the files that it includes. The fields up to `context` are the caller's to set. */
 struct fortran_source {
   bool fixed_form;
-  unsigned line_length; /* in fixed form; 0 for no limit */
-  bool openmp;          /* lines that start with `!$` are code */
+  unsigned line_length;  /* in fixed form; 0 for no limit */
+  bool openmp;           /* lines that start with `!$` are code */
+  bool openacc, cuda;    /* so are those that start with `!@acc`, and with `!@cuf` */
+  bool keeps_directives; /* OpenACC's are left as they are, since they are not compiled for a GPU */
+  bool swaps_bytes;      /* in the files that it opens */
   /* Called at each `include` line, to scan that file. It may change `*name` to the name of a copy. May be null. */
   struct error *(*include)(struct fortran_source *source, const char **name);
   void *context;

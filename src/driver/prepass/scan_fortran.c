@@ -4,7 +4,7 @@
  * `declare` comes among the declarations, where no code can stand. So its sections wait for the first statement that
  * is not one, and become a data construct there. */
 #include "driver/prepass/fortran_form.h"
-#include "driver/prepass/lines.h"
+#include "driver/prepass/spaces.h"
 #include "format/hints.h"
 
 #include <strings.h>
@@ -19,6 +19,7 @@ struct scanner {
   struct lines lines;
   struct buffer output;
   struct scan_result *result;
+  struct statement statement;
   char quote;
   bool continued; /* the last line of code was */
 };
@@ -204,16 +205,31 @@ static struct error *scan_code(struct scanner *scanner, struct fortran_line line
     TRY(source->include(source, &copy));
   if (!name && starts && source->sections.count)
     follow_declarations(scanner, line.text);
-  if (copy == name)
-    pass_lines(scanner, &scanner->lines, false);
-  else
+  struct offsets opens = {0};
+  if (starts)
+    scanner->statement = (struct statement){0};
+  TRY(lines_blame(&scanner->lines, statement_add_line(&scanner->statement, line.text, &opens)));
+  if (copy != name) {
     write_line(scanner, LINE_CODE, text_format("include '%s'", copy), "");
+  } else if (opens.count && source->swaps_bytes) {
+    fortran_line_insert(source, scanner->lines.line, line, &opens, ",convert='swap'", lines_marker(&scanner->lines, 0),
+                        &scanner->output);
+    scanner->result->changed = true;
+  } else {
+    pass_lines(scanner, &scanner->lines, false);
+  }
   return NULL;
 }
 
 static struct error *scan_line(struct scanner *scanner) {
   struct lines *lines = &scanner->lines;
   struct fortran_line line = {.kind = LINE_COMMENT};
+  const char *enabled = fortran_line_enable(scanner->source, lines->line);
+  if (enabled) {
+    lines->line = view_of_string(enabled);
+    scanner->result->changed = true;
+  }
+  TRY(lines_blame(lines, spaces_check(lines->line, true)));
   if (!view_starts_with(lines->line, "#"))
     line = fortran_line_read(scanner->source, lines->line, &scanner->quote);
   if (lines->enters_file && !lines->in_system_header)
@@ -222,6 +238,10 @@ static struct error *scan_line(struct scanner *scanner) {
     return lines_blame(lines, scan_directive(scanner, line));
   if (line.kind == LINE_CODE)
     return scan_code(scanner, line);
+  if (line.kind == LINE_CUDA && scanner->source->cuda)
+    return lines_blame(lines, cuda_fortran_refuse("`!$cuf`"));
+  if (line.kind == LINE_CUDA)
+    lines_warn(lines, "this is a comment: `!$cuf` is CUDA Fortran, which is not supported", &scanner->result->warnings);
   if (line.kind == LINE_MISPLACED_OPENACC)
     lines_warn(lines, "this is a comment: in fixed form, `!$acc` must start in column 1", &scanner->result->warnings);
   if (line.kind == LINE_OPENMP && !scanner->source->definitions &&

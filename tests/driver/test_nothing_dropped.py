@@ -1,0 +1,183 @@
+"""Whatever a source or a command line says is obeyed, or gets a diagnostic."""
+
+import pytest
+
+from support import shell
+
+
+@pytest.fixture
+def run(tmp_path):
+    def build_and_run(name, text, flags, command="./a.out"):
+        (tmp_path / name).write_text(text)
+        return shell(f"gpuld-fortran {flags} {name}; {command}", tmp_path, check=False, GPULD_DEVICE="emulated")
+
+    return build_and_run
+
+
+@pytest.fixture
+def compile_only(tmp_path):
+    def compile_text(name, text, flags):
+        (tmp_path / name).write_text(text)
+        return shell(f"gpuld-cc -c {flags} {name}", tmp_path, check=False)
+
+    return compile_text
+
+
+SENTINELS = {
+    "a.F90": """
+n = 0
+  !@acc n = n + &
+  !@ACC & 1
+!@cuf n = n + 2
+!@accent
+#ifdef _CUDA
+n = n + 4
+#endif
+print '(i0)', n
+end
+""",
+    "a.F": """
+      n = 0
+c@acc n = n +
+*@acc&1
+!@cuf n = n + 2
+#ifdef _CUDA
+      n = n + 4
+#endif
+      print '(i0)', n
+      end
+""",
+}
+
+
+@pytest.mark.parametrize("name", SENTINELS)
+@pytest.mark.parametrize(
+    ("flags", "total"), [("", 0), ("-acc", 1), ("-acc=host", 1), ("-cuda", 6), ("-acc -cuda", 7), ("-cudalib", 0)]
+)
+def test_conditional_lines_follow_their_flags(run, name, flags, total):
+    assert run(name, SENTINELS[name], flags).stdout == f"{total}\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "feature"),
+    [
+        ("!$cuf kernel do <<<*, *>>>", "`!$cuf`"),
+        ("real(8), allocatable, DEVICE :: a(:)", "the attribute `device`"),
+        ("real, dimension(3, 4), managed :: a", "the attribute `managed`"),
+        ("attributes(device) :: a", "`attributes(device)`"),
+        ("recursive attributes(global) subroutine k()", "`attributes(global)`"),
+        ("if (.true.) call k<<<1, 32>>>(a)", "a call with `<<<>>>`"),
+    ],
+)
+def test_cuda_fortran_is_refused_by_name_at_its_line(compile_only, line, feature):
+    done = compile_only("a.f90", f"program p\n{line}\nend\n", "-acc -cuda")
+    assert (done.returncode, done.stderr.startswith(f"gpuld: a.f90:2: {feature} is CUDA Fortran")) == (1, True)
+
+
+def test_names_that_cuda_fortran_also_has_are_free(compile_only):
+    text = """
+        integer :: a, device, attributes(3), shared
+        attributes(device) = 1
+        print *, a, device, '<<<', attributes(::2)
+        end
+        """
+    done = compile_only("a.f90", text, "-acc -cuda")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_cuf_directive_without_its_flag_is_a_comment_with_a_warning(compile_only):
+    done = compile_only("a.f90", "!$cuf kernel do\nend\n", "-acc")
+    assert (done.returncode, "a.f90:1: this is a comment" in done.stderr) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "flags", "point"),
+    [
+        ("a.c", "#pragma acc\u00a0wait", "-acc", "00A0"),
+        ("a.c", "#pragma \u2009acc wait", "-acc", "2009"),
+        ("a.c", "#pragma omp\u00a0target", "-mp=gpu", "00A0"),
+        ("a.f90", "!$acc\u00a0wait", "-acc", "00A0"),
+        ("a.f", "C$OMP\u3000TARGET", "-mp=gpu", "3000"),
+    ],
+)
+def test_a_directive_with_a_unicode_space_is_refused(compile_only, name, line, flags, point):
+    assert f"{name}:2: this directive has U+{point}" in compile_only(name, f"\n{line}\n", flags).stderr
+
+
+def test_a_unicode_space_in_a_comment_is_harmless(compile_only):
+    assert compile_only("a.f90", "!$acc wait ! a\u00a0b\n! $5\u00a0each\nend\n", "-acc").returncode == 0
+
+
+@pytest.mark.parametrize(("directive", "status"), [("#pragma acc routine seq", 1), ("", 0)])
+def test_branches_of_nv_target_are_refused_beside_device_code(compile_only, directive, status):
+    text = f"#include <nv/target>\n{directive}\nint f() {{ NV_IF_TARGET(NV_IS_DEVICE, (return 1;), (return 0;)) }}\n"
+    done = compile_only("a.cpp", text, "-acc -cuda")
+    assert (done.returncode, "a.cpp:3: NV_IF_TARGET of <nv/target>" in done.stderr) == (status, bool(status))
+
+
+OPENS = """
+      subroutine files() bind(c)
+      integer open(1)
+      open(1) = 5
+   10 if (open(1) > 0) open (7, form='unformatted', access='stream',    &
+     &  file='a).bin'); write (7) 1
+      open(8,file='b',form='unformatted',access='stream',status='new')
+      write (8) 1
+      open (9, file='c', convert='native', access='stream')
+      write (9) 1
+      end
+"""
+
+
+@pytest.mark.parametrize("name", ["a.f", "a.f90"])
+def test_bytes_are_swapped_in_the_files_that_a_library_opens(run, tmp_path, name):
+    (tmp_path / "main.c").write_text("void files(void); int main(void) { files(); }")
+    done = run(name, OPENS, "-Mbyteswapio -shared -o liba.so", "gcc main.c ./liba.so; ./a.out")
+    assert done.stderr == ""
+    written = [(tmp_path / file).read_bytes() for file in ["a).bin", "b", "c"]]
+    assert written == [b"\0\0\0\1", b"\0\0\0\1", b"\1\0\0\0"]
+
+
+SAVES = "call s; call s; end\nsubroutine s\nreal, allocatable :: a(:)\nallocate (a(1))\nend\n"
+OVERRUNS = "integer a(2, 2)\ni = 3 + command_argument_count()\na(i, 1) = 0\nend\n"
+DIVIDES = "x = command_argument_count()\nprint *, 1 / x\nend\n"
+IMPLICIT = "i = 1\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "on", "off"),
+    [
+        (SAVES, "-Msave", "-Mnosave"),
+        (OVERRUNS, "-Mbounds", "-Mnobounds"),
+        (OVERRUNS, "-C", "-Mnobounds"),
+        (DIVIDES, "-Ktrap=fp", "-Ktrap=none"),
+        (IMPLICIT, "-Mdclchk", "-Mnodclchk"),
+    ],
+    ids=lambda value: value if value[0] == "-" else "",
+)
+def test_the_last_of_a_pair_of_flags_counts(run, text, on, off):
+    assert run("a.f90", text, f"{off} {on}").returncode != 0
+    assert run("a.f90", text, f"{on} {off}").returncode == 0
+
+
+def test_dash_c_still_keeps_the_comments_of_c(tmp_path):
+    assert "/* kept */" in shell("echo '/* kept */' | gpuld-cc -C -E -x c -", tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("-gpu=cc80", "-gpu=cc80 has no effect without -acc or -mp=gpu"),
+        ("-mp -gpu=cc80", "-gpu=cc80 has no effect"),
+        ("-Mflushz", "-Mflushz has no effect"),
+        ("-Ktrap=fp", "-Ktrap has no effect on C"),
+    ],
+)
+def test_a_flag_that_changes_nothing_says_so(compile_only, flags, message):
+    done = compile_only("a.cpp", "", flags)
+    assert (done.returncode, message in done.stderr) == (0, True)
+
+
+@pytest.mark.parametrize("choice", ["cc800", "cc81", "sm_336"])
+def test_a_gpu_that_does_not_exist_is_refused(compile_only, choice):
+    assert f"-gpu={choice} names no GPU" in compile_only("a.cpp", "", f"-acc -gpu={choice}").stderr

@@ -90,7 +90,7 @@ class Total:
     """A variable that the iterations of a nest update and never read.
 
     The style says what makes that safe: a reduction clause on `every` loop, on the `outermost` or on none (`implicit`);
-    `atomic`; that one iteration alone sets it (`single`); or that no loop is said to be independent (`last`).
+    `atomic`; that it is set to only one value (`single`); or that no loop is said to be independent (`last`).
     """
 
     place: Place

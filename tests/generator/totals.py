@@ -27,6 +27,7 @@ def new_total(writer: Writer, scope: Scope) -> Total:
     style: Style = "every"
     if writer.chance(0.2):
         style = "last" if writer.chance(0.4, "auto") else "single"
+        operator = "flag" if style == "single" and writer.chance(0.5) else "assign"
     elif writer.chance(0.25, "atomics"):
         style, length = "atomic", writer.pick([0, 0, 5])
         if of.size == 16 or (not writer.is_fortran and operator in ("max", "min", "&&", "||")) or writer.chance(0.25):
@@ -109,6 +110,9 @@ def update(writer: Writer, scope: Scope, total: Total, ticket: Variable | None) 
     total.updates.append(target)
     if ticket:
         return _take_ticket(writer, total, ticket)
+    if total.operator == "flag":
+        flag = writer.assign(target, place.type, writer.language.convert("77", LONG))
+        return language.when(_seldom(writer, scope, total, 3), flag)
     if total.style == "single":
         return language.when(_seldom(writer, scope, total, 1), writer.assign(target, place.type, writer.value(scope)))
     if total.style == "last":

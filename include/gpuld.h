@@ -5,6 +5,7 @@
 #ifndef GPULD_H
 #define GPULD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -82,6 +83,8 @@ typedef struct gpuld_region gpuld_region;
 gpuld_error *gpuld_region_begin(const char *origin, const gpuld_item *items, size_t count, gpuld_region **region);
 /* From any thread, and in any order. Frees the region even on failure. */
 gpuld_error *gpuld_region_end(gpuld_region *region, int copy_out);
+/* The same for clean-up code, which may run twice or before the region has begun: null is left in its place. */
+gpuld_error *gpuld_region_close(gpuld_region **region, bool abandon);
 
 /* Takes GPULD_CREATE and GPULD_COPYIN. */
 gpuld_error *gpuld_enter_data(const char *origin, const gpuld_item *items, size_t count);
@@ -105,6 +108,16 @@ typedef struct gpuld_mapping {
 
 /* A copy of the table, in the order of host addresses. The caller frees it, strings and all, with one `free`. */
 gpuld_error *gpuld_present_table(gpuld_mapping **mappings, size_t *count);
+
+/* Keeping host memory for as long as it is mapped */
+
+/* Watches the mappings that now overlap a range, on every device, other than those that are watched already. When all
+ * of them have gone, which may be at once, gpuld_watch_take_ended gives the token. That must not be 0. */
+gpuld_error *gpuld_watch(const void *host, size_t size, uint64_t token);
+/* 0 when no more watches have ended. There is one list in a process, and the Python package takes all of it. */
+uint64_t gpuld_watch_take_ended(void);
+/* While this count stays the same, no watch has ended, and nothing has been mapped except by constructs. */
+const volatile uint64_t *gpuld_watch_clock(void);
 
 /* Sharing device memory with other CUDA users */
 

@@ -162,12 +162,12 @@ def memory_of(array: object) -> Memory:
     return Memory(view.ctypes.data, view.nbytes, element, not view.flags.writeable, True, view)
 
 
-class _Pointer(ctypes.c_void_p):
+class Pointer(ctypes.c_void_p):
     owner: object
 
 
 def pointer_to(memory: Memory) -> ctypes.c_void_p:
-    result = _Pointer(memory.address)
+    result = Pointer(memory.address)
     result.owner = memory.owner
     return result
 

@@ -2,12 +2,11 @@
 
 import contextlib
 import ctypes
-import threading
-from collections.abc import Iterator
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
-from . import _devices, _native
+from . import _keeper, _native
 from ._arrays import Memory, host_array, memory_of
 from ._device_array import DeviceArray
 from ._native import COPY, COPYIN, COPYOUT, CREATE, PRESENT
@@ -31,40 +30,6 @@ class Mapping:
     """The file and line, or the routine, that mapped it."""
 
 
-class _Keeper:
-    """Holds each array for as long as it is mapped. Otherwise a new array at its address would seem present."""
-
-    def __init__(self) -> None:
-        self._lock = threading.RLock()
-        self._owners: dict[tuple[tuple[str, int], int, int], object] = {}
-        self._next_sweep = 0
-
-    def keep(self, memories: list[Memory]) -> None:
-        device = _devices.current()
-        if device[0] == "host":
-            return
-        with self._lock:
-            self._owners.update(((device, each.address, each.size), each.owner) for each in memories if each.on_host)
-            # A library may unmap an array without this module hearing of it.
-            if len(self._owners) > self._next_sweep:
-                self.release(None)
-
-    def release(self, unmapped: list[Memory] | None) -> None:
-        """Let go of the arrays that are now absent, among those that overlap `unmapped`, or among all."""
-        current = _devices.current()
-        with self._lock:
-            for key in list(self._owners):
-                device, address, size = key
-                touched = unmapped is None or any(-each.size < each.address - address <= size for each in unmapped)
-                if device == current and touched and not _device_address(address, size):
-                    self._owners.pop(key, None)
-            if unmapped is None:
-                self._next_sweep = 2 * len(self._owners)
-
-
-_keeper = _Keeper()
-
-
 def _device_address(host: int, size: int) -> int | None:
     address = ctypes.c_void_p()
     _native.device_address(host, size, address)
@@ -85,38 +50,64 @@ def _gather(clauses: dict[int, Arrays]) -> tuple[list[Memory], tuple[Any, int]]:
     return memories, ((_native.Item * len(items))(*items), len(items))
 
 
-@contextlib.contextmanager
+def _after_block(error: int | None, _function: object, arguments: tuple[object, ...]) -> None:
+    exception = _native.exception_of(error) if error else None
+    _keeper.settle()
+    if exception and not arguments[1]:  # the block's own failure is the one to report
+        raise exception
+
+
+class _Block:
+    _as_parameter_: Any = ctypes.pointer(ctypes.c_void_p())  # for `__del__`, if Ctrl-C interrupts `__init__`
+
+    def __init__(self, clauses: dict[int, Arrays]) -> None:
+        self._clauses = clauses
+        self._as_parameter_ = ctypes.pointer(ctypes.c_void_p())
+
+    def __enter__(self) -> None:
+        if self._as_parameter_.contents:
+            raise RuntimeError("this data block is open already: call gpuld.data again")
+        memories, items = _gather(self._clauses)
+        try:
+            _native.region_begin(b"gpuld.data", *items, self)
+            _keeper.unsettled += [memories]
+            _keeper.settle()
+        except BaseException:
+            self.__exit__()
+            raise
+
+    __exit__ = _native.region_closer(_after_block)
+    __del__ = _native.region_closer()
+
+
 def data(
     *, copyin: Arrays = (), copyout: Arrays = (), copy: Arrays = (), create: Arrays = (), present: Arrays = ()
-) -> Iterator[None]:
+) -> contextlib.AbstractContextManager[None]:
     """Keep arrays on the device for a `with` block, as `acc data` does. If the block raises, nothing is copied out."""
-    memories, items = _gather({COPYIN: copyin, COPYOUT: copyout, COPY: copy, CREATE: create, PRESENT: present})
-    region = ctypes.c_void_p()
-    _native.region_begin(b"gpuld.data", *items, region)
-    try:
-        _keeper.keep(memories)
-        yield
-    except BaseException:
-        with contextlib.suppress(_native.Error):  # the first failure is the one to report
-            _native.region_end(region, False)
-            _keeper.release(memories)
-        raise
-    _native.region_end(region, True)
-    _keeper.release(memories)
+    return _Block({COPYIN: copyin, COPYOUT: copyout, COPY: copy, CREATE: create, PRESENT: present})
 
 
 def enter_data(*, copyin: Arrays = (), create: Arrays = ()) -> None:
-    """Map arrays until a matching `exit_data`. They stay alive while they are mapped."""
+    """Map arrays until a matching `exit_data`. They stay alive while they are mapped. If this raises, it maps none."""
     memories, items = _gather({COPYIN: copyin, CREATE: create})
-    _native.enter_data(b"gpuld.enter_data", *items)
-    _keeper.keep(memories)
+    outcome: list[int | None] = []
+    try:
+        # An assignment would lose the outcome to a Ctrl-C that came during the copy.
+        outcome.extend(itertools.starmap(_native.enter_data_or_error, [(b"gpuld.enter_data", *items)]))
+        _native.raise_if_failed(outcome[0])
+        _keeper.unsettled += [memories]
+        _keeper.settle()
+    except BaseException:
+        if outcome == [None]:
+            exit_data(delete=[each.owner for each in memories if each.on_host])
+        raise
 
 
 def exit_data(*, copyout: Arrays = (), delete: Arrays = (), finalize: bool = False) -> None:
     """Undo one `enter_data`, or with `finalize` all of them. Only the last exit copies out."""
-    memories, items = _gather({COPYOUT: copyout, CREATE: delete})
+    _memories, items = _gather({COPYOUT: copyout, CREATE: delete})
     _native.exit_data(b"gpuld.exit_data", *items, finalize)
-    _keeper.release(memories)
+    _keeper.settle()
 
 
 def update_device(*arrays: object) -> None:

@@ -13,9 +13,10 @@ from . import _devices, _dlpack, _native
 _NO_ORDERING = -1
 
 
-def _end_loan(loan: int, _host: object) -> None:
+def _end_loan(loan: ctypes.c_void_p, _host: object) -> None:
     with contextlib.suppress(_native.Error):  # after a fault or a fork, there is nothing to give the memory back to
-        _native.loan_end(loan)
+        if loan:
+            _native.loan_end(loan)
 
 
 class DeviceArray:
@@ -27,9 +28,9 @@ class DeviceArray:
         self.device = _devices.current()
         address, self._loan = ctypes.c_void_p(), ctypes.c_void_p()
         if host.size:
-            _native.loan_begin(b"gpuld.device_array", host.ctypes.data, host.nbytes, address, self._loan)
             # On the host device the memory is the array's own.
-            weakref.finalize(self, _end_loan, self._loan.value or 0, host).atexit = False
+            weakref.finalize(self, _end_loan, self._loan, host).atexit = False
+            _native.loan_begin(b"gpuld.device_array", host.ctypes.data, host.nbytes, address, self._loan)
         self.address = address.value or 0
 
     def __repr__(self) -> str:

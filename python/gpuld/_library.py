@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _keeper, _native
 from ._arrays import is_array, memory_of, pointer_to
-from ._native import guard_take_error
+from ._native import guard_take_error, watch_clock
 
 _CFunction: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
 
@@ -93,10 +93,17 @@ class _Function(_CFunction):  # type: ignore[misc]
             passed = list(arguments)
             for index, convert in plan:
                 passed[index] = convert(arguments[index])
+        before = watch_clock.value
         try:
             return self._guarded(*passed)
         finally:
-            if error := guard_take_error():
+            after = watch_clock.value
+            if after != before:
+                _keeper.unsettled += [arguments]
+            error = guard_take_error()
+            if after != before:
+                _keeper.settle()
+            if error:
                 raise _native.exception_of(error) from None
 
 

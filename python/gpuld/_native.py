@@ -1,7 +1,7 @@
 """The runtime's C API, as gpuld.h declares it."""
 
 import ctypes
-from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p, py_object
 from pathlib import Path
 from typing import Any
 
@@ -65,15 +65,25 @@ def exception_of(error: int) -> Error:
     return exception
 
 
-def _raise_if_failed(error: int | None, *_: object) -> None:
+def raise_if_failed(error: int | None, *_: object) -> None:
     if error:
         raise exception_of(error)
 
 
 def _checked(name: str, *parameters: Any) -> Any:
     function = _declare(name, c_void_p, *parameters)
-    function.errcheck = _raise_if_failed
+    function.errcheck = raise_if_failed
     return function
+
+
+def region_closer(check: Any = None) -> Any:
+    """An `__exit__` or `__del__` method that runs no Python code before the region has ended, so no signal handler."""
+    prototype = ctypes.CFUNCTYPE(c_void_p, POINTER(c_void_p), c_bool, py_object, py_object)
+    defaults = ((1, "region"), (1, "abandon", True), (1, "error", None), (1, "traceback", None))
+    function = prototype(("gpuld_region_close", _process), defaults)
+    if check:
+        function.errcheck = check
+    return ctypes.PYFUNCTYPE(py_object, py_object)(("PyInstanceMethod_New", ctypes.pythonapi))(function)
 
 
 _items = (c_char_p, POINTER(Item), c_size_t)
@@ -90,12 +100,14 @@ device_select = _checked("gpuld_device_select", c_char_p, c_int)
 wait = _checked("gpuld_wait")
 counters_read = _checked("gpuld_counters_read", c_char_p, POINTER(c_uint64))
 region_begin = _checked("gpuld_region_begin", *_items, POINTER(c_void_p))
-region_end = _checked("gpuld_region_end", c_void_p, c_int)
-enter_data = _checked("gpuld_enter_data", *_items)
+enter_data_or_error = _declare("gpuld_enter_data", c_void_p, *_items)
 exit_data = _checked("gpuld_exit_data", *_items, c_int)
 update = _checked("gpuld_update", *_items)
 device_address = _checked("gpuld_device_address", c_void_p, c_size_t, POINTER(c_void_p))
 present_table = _checked("gpuld_present_table", POINTER(POINTER(MappingRecord)), POINTER(c_size_t))
+watch = _checked("gpuld_watch", c_void_p, c_size_t, c_uint64)
+watch_take_ended = ctypes.PYFUNCTYPE(c_uint64)(("gpuld_watch_take_ended", _process))
+watch_clock = _declare("gpuld_watch_clock", POINTER(c_uint64))().contents
 loan_begin = _checked("gpuld_loan_begin", c_char_p, c_void_p, c_size_t, POINTER(c_void_p), POINTER(c_void_p))
 loan_end = _checked("gpuld_loan_end", c_void_p)
 loan_order_stream = _checked("gpuld_loan_order_stream", c_void_p, c_void_p)

@@ -88,6 +88,7 @@ static struct error *bind(struct work *work, struct range host, uint64_t device)
   TRY(mapping_create(work, host, block, NULL, &mapping));
   mapping->bound = true;
   mapping->pins = 1;
+  watch_clock++;
   return NULL;
 }
 

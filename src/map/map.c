@@ -78,6 +78,7 @@ struct error *map_enter(struct mapper *mapper, struct present_table *table, cons
   TRY(take_holds(mapper, table, request, NULL, &region));
   if (device)
     *device = mapper->items.items[0].placed ? mapper->items.items[0].device : 0;
+  watch_clock++;
   return let_go(mapper, table, &region, END_AS_DYNAMIC);
 }
 

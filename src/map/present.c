@@ -25,9 +25,11 @@ void present_table_destroy(struct present_table *table) {
   if (!table)
     return;
   struct range all = {0, UINTPTR_MAX};
-  for (struct mapping *mapping = present_find(table, all); mapping; mapping = present_next(table, mapping, all))
+  for (struct mapping *mapping = present_find(table, all); mapping; mapping = present_next(table, mapping, all)) {
+    claims_release(mapping->claim);
     if (--mapping->block->users == 0)
       free(mapping->block);
+  }
   free_nodes(table->by_host);
   free_nodes(table->attachments);
   free_nodes(table->variables);
@@ -159,6 +161,7 @@ struct error *mapping_remove(struct work *work, struct mapping *mapping) {
     for (struct variable *owner = mapping->pins ? table->allocatables : NULL; owner; owner = owner->next_allocatable)
       if (owner->data == mapping)
         owner->data = NULL;
+    claim_move(&mapping->claim, &work->claims);
     mapping->retired = true;
     mapping->dynamic = mapping->pins = 0;
     mapping->block->users--;

@@ -12,6 +12,7 @@
 
 #include "map/map.h"
 #include "map/tree.h"
+#include "map/watch.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -62,6 +63,7 @@ struct mapping {
   bool retired; /* out of the table, and kept only for the constructs that still count it */
   bool dying;
   struct mapping *next_dying;
+  struct claim *claim;
   const char *origin; /* where it was mapped; in `name`'s storage */
   uint32_t line;
   char name[];
@@ -105,6 +107,7 @@ struct work {
   uint64_t serial;
   uint64_t first_awaited, last_awaited; /* serials of the works whose copies must be queued before this one goes on */
   struct block *released;
+  struct claim *claims; /* of the mappings that it has removed */
   bool brief;
   uint64_t fresh_near, spent_near; /* near blocks that it has taken for data, and that it will give back */
   struct work *next;

@@ -263,5 +263,7 @@ struct error *work_finish(struct work *work, enum work_wait wait, struct error *
     land(work, failure != NULL);
   }
   device_give_near(table->device, work->spent_near);
+  if (work->claims)
+    claims_release(work->claims);
   return error ? error_first(error, failure) : failure;
 }

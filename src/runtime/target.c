@@ -111,6 +111,8 @@ static void retire(struct target *target) {
 
 struct target *target_acquire_if_open(struct device_choice choice) {
   struct slot *slot = slot_of(choice);
+  if (!slot->current)
+    return NULL;
   slot->users++;
   struct target *target = slot->current;
   if (target && !device_was_reset(target->device))

@@ -117,6 +117,11 @@ gpuld_error *gpuld_region_end(gpuld_region *region, int copy_out) {
   return public_error(error);
 }
 
+gpuld_error *gpuld_region_close(gpuld_region **region, bool abandon) {
+  gpuld_region *open = __atomic_exchange_n(region, NULL, __ATOMIC_ACQ_REL);
+  return open ? gpuld_region_end(open, !abandon) : NULL;
+}
+
 gpuld_error *gpuld_enter_data(const char *origin, const gpuld_item *items, size_t count) {
   return run(ENTER, origin, items, count);
 }

@@ -1,3 +1,4 @@
-configure_file(gpuld.h ${PROJECT_BINARY_DIR}/include/gpuld.h COPYONLY)
-configure_file(openacc.h ${PROJECT_BINARY_DIR}/include/openacc.h COPYONLY)
-install(FILES gpuld.h openacc.h DESTINATION include)
+foreach(header acc_prof.h gpuld.h openacc.h)
+  configure_file(${header} ${PROJECT_BINARY_DIR}/include/${header} COPYONLY)
+  install(FILES ${header} DESTINATION include)
+endforeach()

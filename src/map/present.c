@@ -124,6 +124,11 @@ struct error *block_drop(struct work *work, struct block *block) {
   return set_link_pointer(work, block->link, 0);
 }
 
+static void note_mapping(struct work *work, enum trace_event event, const struct mapping *mapping) {
+  WORK_NOTE(work, event, .name = mapping->name, .address = mapping->by_device.key, .size = range_size(mapping->host),
+            .host = (const void *)mapping->host.begin);
+}
+
 struct error *mapping_create(struct work *work, struct range host, struct block *block, const char *name,
                              struct mapping **created) {
   /* The text is copied because a mapping can outlive the library that made it. */
@@ -146,6 +151,7 @@ struct error *mapping_create(struct work *work, struct range host, struct block 
   block->users++;
   tree_insert(&work->table->by_host, &mapping->by_host);
   tree_insert(&work->table->by_device, &mapping->by_device);
+  note_mapping(work, TRACE_MAP, mapping);
   *created = mapping;
   return NULL;
 }
@@ -154,6 +160,7 @@ struct error *mapping_remove(struct work *work, struct mapping *mapping) {
   struct error *error = NULL;
   if (!mapping->retired) {
     struct present_table *table = work->table;
+    note_mapping(work, TRACE_UNMAP, mapping);
     work_depend(work, mapping->host);
     attachments_forget(table, mapping->host, true);
     tree_remove(&table->by_host, &mapping->by_host);

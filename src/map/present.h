@@ -13,6 +13,7 @@
 #include "map/map.h"
 #include "map/tree.h"
 #include "map/watch.h"
+#include "trace/trace.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -109,7 +110,9 @@ struct work {
   struct block *released;
   struct claim *claims; /* of the mappings that it has removed */
   bool brief;
-  uint64_t fresh_near, spent_near; /* near blocks that it has taken for data, and that it will give back */
+  uint64_t fresh_near, spent_near;       /* near blocks that it has taken for data, and that it will give back */
+  struct note *early_notes, *late_notes; /* to trace before and after its copies */
+  bool has_unlocked;
   struct work *next;
 };
 
@@ -198,6 +201,14 @@ MUST_CHECK struct error *work_allocate(struct work *work, uint64_t size, const c
 MUST_CHECK struct error *work_release(const struct work *work, uint64_t address, uint64_t size);
 /* Uploads at once, outside the lock, to memory that no other thread knows. */
 MUST_CHECK struct error *work_upload_private(const struct work *work, uint64_t device, struct view bytes);
+
+/* notes.c */
+
+/* Traces a moment of a work, as soon as that holds no lock. */
+#define WORK_NOTE(work, ...) (trace_is_on ? work_note(work, (struct trace){__VA_ARGS__}) : (void)0)
+void work_note(struct work *work, struct trace trace);
+/* Traces and frees them. */
+void notes_report(struct note *newest);
 
 /* attach.c */
 

@@ -5,7 +5,6 @@
  * touches the same host bytes waits for it to land. So no kernel is launched ahead of the upload of its data, and no
  * upload overtakes the download of the same bytes. Works wait only for earlier works, which rules out deadlock. */
 #include "map/present.h"
-#include "trace/trace.h"
 
 #include <inttypes.h>
 
@@ -92,7 +91,7 @@ struct error *work_allocate(struct work *work, uint64_t size, const char *name, 
   work->fresh_near |= device_near_bit(device, *address);
   struct error *error = *address ? NULL : device_allocate(device, size, address);
   if (!error)
-    TRACE(TRACE_CREATE, work->table->device, .site = work->site, .routine = work->routine, .size = size);
+    WORK_NOTE(work, TRACE_CREATE, .name = name, .address = *address, .size = size);
   return error && name ? error_note(error, "needed for", "`%s` (%" PRIu64 " bytes)", name, size) : error;
 }
 
@@ -136,19 +135,9 @@ static struct error *move_bytes(const struct work *work, const struct transfer *
 
 static struct error *run_transfer(const struct work *work, const struct transfer *transfer, void *bytes) {
   uint64_t size = range_size(transfer->host);
-  bool traced = trace_is_on;
-  struct trace trace = {is_upload(transfer) ? TRACE_UPLOAD : TRACE_DOWNLOAD,
-                        work->table->device,
-                        work->queue,
-                        work->site,
-                        work->routine,
-                        transfer->name,
-                        .size = size};
-  if (traced)
-    trace_begin(&trace);
-  struct error *error = move_bytes(work, transfer, bytes);
-  if (traced)
-    trace_end(&trace);
+  struct error *error = TRACED(move_bytes(work, transfer, bytes), is_upload(transfer) ? TRACE_UPLOAD : TRACE_DOWNLOAD,
+                               work->table->device, work->queue, work->site, work->routine, transfer->name,
+                               transfer->device, size, .host = (const void *)transfer->host.begin);
   return error && transfer->name ? error_note(error, "copying", "`%s` (%" PRIu64 " bytes)", transfer->name, size)
                                  : error;
 }
@@ -246,17 +235,21 @@ struct error *work_finish(struct work *work, enum work_wait wait, struct error *
   while (must_wait(work))
     pthread_cond_wait(&table->landed, &table->lock);
   pthread_mutex_unlock(&table->lock);
+  work->has_unlocked = true;
+  if (work->early_notes)
+    notes_report(work->early_notes);
 
   bool waits = !work->queue && (wait == WAIT_ALWAYS || (wait == WAIT_IF_COPIED && copies));
   if (waits && copies)
     defer_downloads(work);
   struct error *failure = copies ? run_transfers(work) : NULL;
+  if (work->late_notes)
+    notes_report(work->late_notes);
   if (work->released)
     failure = error_first(failure, release_blocks(work, waits));
-  if (waits) {
-    TRACE(TRACE_WAIT, table->device, .site = work->site, .routine = work->routine);
-    failure = error_first(failure, device_wait(table->device, NULL));
-  }
+  if (waits)
+    failure = error_first(failure, TRACED(device_wait(table->device, NULL), TRACE_WAIT, table->device,
+                                          .site = work->site, .routine = work->routine, .is_implicit = true));
   if (copies) {
     if (!failure)
       store_changes(work->mapper);

@@ -93,15 +93,14 @@ struct error *call_touch_items(struct call *call, const struct map_request *requ
   return NULL;
 }
 
-void *call_end_allocating(struct call *call, struct error *error, size_t size) {
-  uint64_t address = 0;
+struct error *call_try_allocating(struct call *call, struct error *error, size_t size, uint64_t *address) {
+  *address = 0;
   if (!error && size)
-    error = device_allocate(call->device, size, &address);
+    error = device_allocate(call->device, size, address);
   if (error && error->kind == ERROR_DEVICE_MEMORY) {
     error_free(error);
     error = NULL;
-    address = 0;
+    *address = 0;
   }
-  call_end(call, error);
-  return (void *)address;
+  return error;
 }

@@ -41,9 +41,9 @@ MUST_CHECK struct error *call_choose(struct device_choice choice);
 void call_end(struct call *call, struct error *error);
 /* The same, for a function that can return the error. */
 MUST_CHECK struct error *call_leave(struct call *call, struct error *error);
-/* Allocates device memory for the user, then ends the call. A full device gives null with no error, as OpenACC and
- * OpenMP ask. */
-void *call_end_allocating(struct call *call, struct error *error, size_t size);
+/* Allocates device memory for the user, unless the call began with an error. A full device gives 0 with no error, as
+ * OpenACC and OpenMP ask. */
+MUST_CHECK struct error *call_try_allocating(struct call *call, struct error *error, size_t size, uint64_t *address);
 
 /* A declared variable enters the present table when first needed, since that links its library. Call this, holding no
  * lock, for each host range before looking it up. It is a few loads when no variable is waiting. */

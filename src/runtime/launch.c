@@ -230,10 +230,11 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
   TRY(call_touch_items(call, request));
   request->brief = !launch->queue && (grid_is_brief(&prepared->capacity, call->site, launch) ||
                                       schedule_is_brief(&prepared->schedule, call->site, launch));
-  TRY(map_begin(mapper, call->table, request, launch->block, &region));
+  TRY(TRACED(map_begin(mapper, call->table, request, launch->block, &region), TRACE_ENTRY, call->device, launch->queue,
+             .is_implicit = true));
   struct error *error = launch_kernel(call, launch);
   if (!error)
-    return map_end(mapper, call->table, &region);
+    return TRACED(map_end(mapper, call->table, &region), TRACE_EXIT, call->device, launch->queue, .is_implicit = true);
   map_abandon(mapper, call->table, &region);
   return error;
 }

@@ -64,7 +64,6 @@ static void close_target(struct target *target) {
 }
 
 static struct error *open_parts(struct target *target) {
-  TRY(trace_start());
   TRY(device_open(target->choice.kind, target->choice.number, &target->device));
   if (target->choice.kind == DEVICE_HOST)
     return NULL;
@@ -73,13 +72,17 @@ static struct error *open_parts(struct target *target) {
 }
 
 static struct error *open_target(struct device_choice choice) {
+  TRY(trace_start());
   struct target *target = calloc(1, sizeof *target), *none = NULL;
   if (!target)
     return error_no_memory();
   target->choice = choice;
+  struct trace trace = {TRACE_OPEN, .kind = choice.kind, .number = choice.number};
+  trace_begin(&trace);
   struct error *error = open_parts(target);
   if (error || !atomic_compare_exchange_strong(&slot_of(choice)->current, &none, target))
     close_target(target);
+  trace_end(&trace);
   runtime_watch_exit();
   copies_check();
   return error;
@@ -139,10 +142,13 @@ void target_shut_down(struct device_choice choice) {
   struct target *target = target_acquire_if_open(choice);
   if (!target)
     return;
+  struct trace trace = {TRACE_CLOSE, .kind = choice.kind, .number = choice.number};
+  trace_begin(&trace);
   retire(target);
   target_release(target);
   if (choice.kind == DEVICE_EMULATED)
     emulated_reset_variables();
+  trace_end(&trace);
 }
 
 void targets_forget(struct loaded *loaded) {

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/settings.h"
 #include "trace/nvtx.h"
+#include "trace/profile.h"
 #include "trace/timing.h"
 
 #include <inttypes.h>
@@ -20,7 +21,7 @@ static const struct {
     [TRACE_CREATE] = {16, "create CUDA data  "},          [TRACE_DELETE] = {16, "delete CUDA data  "},
 };
 
-atomic_bool trace_is_on;
+atomic_int trace_is_on;
 static _Atomic uint64_t notify_bits, times;
 
 struct error *trace_start(void) {
@@ -36,12 +37,11 @@ struct error *trace_start(void) {
   times = time;
   if (time)
     timing_print_at_exit();
-  trace_is_on = nvtx_attach() || notify || time;
-  return NULL;
+  trace_is_on += nvtx_attach() || notify || time;
+  return profile_start();
 }
 
-/* Threads count from 1, in the order that they first appear. */
-static unsigned thread_number(void) {
+unsigned trace_thread_number(void) {
   static _Atomic pid_t threads[1024];
   pid_t self = gettid();
   unsigned i = 0;
@@ -57,7 +57,7 @@ static void add_place(struct buffer *line, const struct trace *trace) {
     buffer_printf(line, "file=%s function=%s line=%u ", site->file, site->function ? site->function : "", site->line);
   else
     buffer_printf(line, "file= function=%s line=0 ", trace->routine ? trace->routine : "");
-  buffer_printf(line, "device=%d threadid=%u", device_number_of(trace->device), thread_number());
+  buffer_printf(line, "device=%d threadid=%u", device_number_of(trace->device), trace_thread_number());
 }
 
 static const char *section_mark(const struct trace *trace) {
@@ -105,14 +105,22 @@ static void notify(const struct trace *trace) {
   buffer_free(&line);
 }
 
-void trace_note(const struct trace *trace) {
+void trace_note(struct trace *trace) {
   notify(trace);
+  profile_report(trace, false);
   if (times && (trace->event == TRACE_ENTER_COMPUTE || trace->event == TRACE_ENTER_DATA))
     timing_add(trace, 0);
 }
 
+static bool is_device_work(const struct trace *trace) {
+  return trace->event <= TRACE_DOWNLOAD;
+}
+
 void trace_begin(struct trace *trace) {
   notify(trace);
+  profile_report(trace, false);
+  if (!is_device_work(trace))
+    return;
   char label[512];
   const struct site_record *site = trace->site;
   if (trace->event == TRACE_LAUNCH)
@@ -126,7 +134,9 @@ void trace_begin(struct trace *trace) {
 }
 
 void trace_end(struct trace *trace) {
-  if (times)
+  if (times && is_device_work(trace))
     timing_add(trace, device_timer_stop(trace->device, trace->queue, &trace->timer));
-  nvtx_pop();
+  if (is_device_work(trace))
+    nvtx_pop();
+  profile_report(trace, true);
 }

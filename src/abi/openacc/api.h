@@ -4,7 +4,7 @@
 
 #include "format/records.h"
 
-#include <openacc.h>
+#include <acc_prof.h>
 
 /* After `site`, each takes the arguments of GCC's call for the directive. */
 void gpuld_acc_parallel(const struct site_record *site, int flags, void (*function)(void *), size_t count,

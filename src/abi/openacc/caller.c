@@ -1,7 +1,6 @@
 #include "abi/openacc/caller.h"
 
 #include "base/settings.h"
-#include "trace/trace.h"
 
 #include <stdatomic.h>
 
@@ -45,6 +44,14 @@ void gpuld_acc_set_default_async(int async) {
   thread->chose_default = true;
 }
 
+void gpuld_acc_prof_register(acc_event_t event, acc_prof_callback callback, acc_register_t how) {
+  profile_register(event, callback, how);
+}
+
+void gpuld_acc_prof_unregister(acc_event_t event, acc_prof_callback callback, acc_register_t how) {
+  profile_unregister(event, callback, how);
+}
+
 struct error *caller_named_queue(struct caller *caller, int async, struct queue **queue) {
   *queue = NULL;
   TRY(resolve_async(caller->thread, &async));
@@ -64,18 +71,38 @@ static struct error *choose_queue(struct caller *caller, int async) {
   return asynchrony == ALLOWED ? caller_named_queue(caller, async, &caller->queue) : NULL;
 }
 
-struct error *caller_begin(struct caller *caller, const struct site_record *site, int async) {
+static struct error *enter_place(struct caller *caller, acc_construct_t construct, const struct site_record *site,
+                                 int async) {
+  caller->call = (struct call){.site = site};
+  caller->place = (struct profile_place){construct, site, async, .queue = async};
+  error_free(resolve_async(caller->thread, &caller->place.queue)); /* choose_queue reports it */
+  return profile_enter(&caller->place);
+}
+
+static inline struct error *prepare(struct caller *caller, acc_construct_t construct, const struct site_record *site,
+                                    int async) {
   caller->thread = thread_get();
   caller->queue = NULL;
+  caller->place.is_entered = false;
+  return profile_is_on() ? enter_place(caller, construct, site, async) : NULL;
+}
+
+struct error *caller_resume(struct caller *caller, const struct data_region *region) {
+  TRY(prepare(caller, region->construct, region->map.site, acc_async_sync));
+  return call_begin_on(&caller->call, region->map.site, region->device);
+}
+
+struct error *caller_begin_directive(struct caller *caller, acc_construct_t construct, const struct site_record *site,
+                                     int async) {
+  TRY(prepare(caller, construct, site, async));
   TRY(call_begin(&caller->call, site));
   return choose_queue(caller, async);
 }
 
 struct error *caller_begin_on(struct caller *caller, int number, int async) {
   struct device_choice choice;
-  caller->thread = thread_get();
-  caller->queue = NULL;
   succeed_or_fail(selection_current(&choice));
+  TRY(prepare(caller, acc_construct_runtime_api, NULL, async));
   choice.number = number;
   TRY(call_begin_on(&caller->call, NULL, choice));
   return choose_queue(caller, async);
@@ -85,13 +112,14 @@ struct error *caller_wait(struct caller *caller, int awaited) {
   struct queue *earlier;
   TRY(caller_named_queue(caller, awaited, &earlier));
   struct device *device = caller->call.device;
-  TRACE(TRACE_WAIT, device, .site = caller->call.site);
-  return caller->queue ? device_order(device, caller->queue, earlier) : device_wait(device, earlier);
+  return TRACED(caller->queue ? device_order(device, caller->queue, earlier) : device_wait(device, earlier), TRACE_WAIT,
+                device, earlier, .site = caller->call.site);
 }
 
 struct error *caller_wait_all(struct caller *caller) {
-  TRACE(TRACE_WAIT, caller->call.device, .site = caller->call.site);
-  return caller->queue ? device_order_all(caller->call.device, caller->queue) : device_wait_all(caller->call.device);
+  struct device *device = caller->call.device;
+  return TRACED(caller->queue ? device_order_all(device, caller->queue) : device_wait_all(device), TRACE_WAIT, device,
+                .site = caller->call.site);
 }
 
 struct error *caller_wait_listed(struct caller *caller, int awaited) {

@@ -6,13 +6,15 @@
 #include "abi/openacc/api.h"
 #include "map/map.h"
 #include "runtime/call.h"
+#include "trace/profile.h"
 
 #include <limits.h>
 
 struct data_region {
   struct map_region map;
   struct device_choice device; /* which need not be the thread's device when the construct ends */
-  bool mapped;                 /* false on the host, and under a false `if` */
+  acc_construct_t construct;
+  bool mapped; /* false on the host, and under a false `if` */
 };
 
 /* A local allocatable under `declare`. The device reads its descriptor at every call, so this must end with its frame.
@@ -39,6 +41,7 @@ struct caller {
   struct call call;
   struct thread *thread;
   struct queue *queue;
+  struct profile_place place;
 };
 
 /* The ABI functions cannot return errors, so one that arises outside a call goes to the handler. */
@@ -51,11 +54,20 @@ struct thread *thread_get(void);
 /* Stops following the allocatables of the newest data construct, which is being aborted. */
 void thread_abandon_followed(struct thread *thread);
 
-MUST_CHECK struct error *caller_begin(struct caller *caller, const struct site_record *site, int async);
-/* On the device with this number, of the thread's current type. */
+MUST_CHECK struct error *caller_begin_directive(struct caller *caller, acc_construct_t construct,
+                                                const struct site_record *site, int async);
+/* For the end of a data construct, on the device where it began. */
+MUST_CHECK struct error *caller_resume(struct caller *caller, const struct data_region *region);
+/* For a routine. */
+MUST_CHECK static inline struct error *caller_begin(struct caller *caller, int async) {
+  return caller_begin_directive(caller, acc_construct_runtime_api, NULL, async);
+}
+/* The same on the device with this number, of the thread's current type. */
 MUST_CHECK struct error *caller_begin_on(struct caller *caller, int number, int async);
 static inline void caller_end(struct caller *caller, struct error *error) {
   device_note_work(caller->call.device, caller->queue);
+  if (caller->place.is_entered)
+    profile_leave(&caller->place);
   call_end(&caller->call, error);
 }
 

@@ -73,13 +73,14 @@ void gpuld_acc_parallel(const struct site_record *site, int flags, void (*functi
   bool here = flags_say_host(flags);
   if (!here || clauses.wait_count || error) {
     struct caller caller;
-    struct error *failure = caller_begin(&caller, site, here ? acc_async_sync : clauses.async);
+    struct error *failure =
+        caller_begin_directive(&caller, acc_construct_parallel, site, here ? acc_async_sync : clauses.async);
     error = error ? error_first(error, failure) : failure;
     for (unsigned index = 0; !error && index < clauses.wait_count; index++)
       error = caller_wait_listed(&caller, va_arg(arguments, int));
     if (!error && !here) {
       request.queue = launch.queue = caller.queue;
-      error = run(&caller, &request, &launch);
+      error = TRACED(run(&caller, &request, &launch), TRACE_COMPUTE, caller.call.device, .queue = caller.queue);
     }
     caller_end(&caller, error);
   }

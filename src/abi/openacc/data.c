@@ -7,11 +7,11 @@
 /* The type is unknown, so a copy keeps the original's offset from a 16-byte boundary. */
 enum { ALIGNMENT_BITS = 4 };
 
-enum action { ENTER, EXIT, UPDATE };
+enum action { ENTER = TRACE_ENTRY, EXIT = TRACE_EXIT, UPDATE = TRACE_UPDATE };
 
 /* Leaves the table null on the host. */
 static struct error *begin(struct caller *caller, const void *host, size_t size, int async) {
-  TRY(caller_begin(caller, NULL, async));
+  TRY(caller_begin(caller, async));
   return caller->call.table && host ? call_touch(&caller->call, host, size ? size : 1) : NULL;
 }
 
@@ -25,10 +25,9 @@ static void *run(const char *routine, enum action action, enum map_kind kind, co
     unsigned short full_kind = kind | ALIGNMENT_BITS << 8;
     struct map_request request = {NULL, routine, 1, &address, &size, &full_kind, .queue = caller.queue};
     struct mapper *mapper = &caller.thread->mapper;
-    if (action == ENTER)
-      error = map_enter(mapper, caller.call.table, &request, &device);
-    else
-      error = (action == EXIT ? map_exit : map_update)(mapper, caller.call.table, &request);
+    error = TRACED(action == ENTER ? map_enter(mapper, caller.call.table, &request, &device)
+                                   : (action == EXIT ? map_exit : map_update)(mapper, caller.call.table, &request),
+                   (enum trace_event)action, caller.call.device, .queue = caller.queue);
   }
   caller_end(&caller, error);
   return (void *)device;
@@ -75,7 +74,7 @@ void attach_descriptor(const void *descriptor, size_t size, int async) {
 
 static void detach(void **pointer, bool finalize, int async) {
   struct caller caller;
-  struct error *error = caller_begin(&caller, NULL, async);
+  struct error *error = caller_begin(&caller, async);
   if (!error && caller.call.table)
     error = map_detach(&caller.thread->mapper, caller.call.table, caller.queue, pointer, finalize);
   caller_end(&caller, error);

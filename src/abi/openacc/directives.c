@@ -8,10 +8,25 @@ static struct error *open_region(struct caller *caller, const struct map_request
   if (!call->table)
     return NULL;
   TRY(call_touch_items(&caller->call, request));
-  TRY(map_begin(&caller->thread->mapper, call->table, request, NULL, &region->map));
+  struct mapper *mapper = &caller->thread->mapper;
+  TRY(region->construct == acc_construct_host_data
+          ? map_begin(mapper, call->table, request, NULL, &region->map)
+          : TRACED(map_begin(mapper, call->table, request, NULL, &region->map), TRACE_ENTRY, .device = call->device));
   region->device = (struct device_choice){device_kind_of(call->device), device_number_of(call->device)};
   region->mapped = true;
   return NULL;
+}
+
+static struct error *close_region(struct caller *caller, const struct data_region *region) {
+  struct call *call = &caller->call;
+  struct mapper *mapper = &caller->thread->mapper;
+  return region->construct == acc_construct_host_data
+             ? map_end(mapper, call->table, &region->map)
+             : TRACED(map_end(mapper, call->table, &region->map), TRACE_EXIT, .device = call->device);
+}
+
+static acc_construct_t construct_of(size_t count, const unsigned short *kinds) {
+  return count && map_rule_of(kinds[0]).role == ROLE_USE_DEVICE ? acc_construct_host_data : acc_construct_data;
 }
 
 static void abandon_newest_region(void) {
@@ -30,12 +45,12 @@ static void abandon_newest_region(void) {
 void gpuld_acc_data_start(const struct site_record *site, int flags, size_t count, void **addresses,
                           const size_t *sizes, const unsigned short *kinds) {
   struct thread *thread = thread_get();
-  struct data_region region = {.mapped = false};
+  struct data_region region = {.construct = construct_of(count, kinds)};
   if (!VECTOR_RESERVE(&thread->regions, 1))
     runtime_fail(error_no_memory());
   if (!flags_say_host(flags)) {
     struct caller caller;
-    struct error *error = caller_begin(&caller, site, acc_async_sync);
+    struct error *error = caller_begin_directive(&caller, region.construct, site, acc_async_sync);
     if (!error)
       error = open_region(&caller, &(struct map_request){site, NULL, count, addresses, sizes, kinds, .queue = NULL},
                           &region);
@@ -57,15 +72,21 @@ void gpuld_acc_data_end(void) {
   struct data_region region = thread->regions.items[--thread->regions.count];
   if (!region.mapped)
     return;
-  struct call call;
-  struct error *error = call_begin_on(&call, region.map.site, region.device);
+  struct caller caller;
+  struct error *error = caller_resume(&caller, &region);
   if (error) /* data that stayed present would make a later construct skip its copies */
-    map_abandon(&thread->mapper, call.table, &region.map);
-  call_end(&call, error ? error : map_end(&thread->mapper, call.table, &region.map));
+    map_abandon(&thread->mapper, caller.call.table, &region.map);
+  caller_end(&caller, error ? error : close_region(&caller, &region));
 }
 
 typedef struct error *directive_action(struct mapper *mapper, struct present_table *table,
                                        const struct map_request *request);
+
+struct directive {
+  directive_action *action;
+  acc_construct_t construct;
+  enum trace_event event;
+};
 
 static struct error *wait_for_list(struct caller *caller, int count, va_list *queues) {
   for (int index = 0; index < count; index++)
@@ -73,48 +94,47 @@ static struct error *wait_for_list(struct caller *caller, int count, va_list *qu
   return NULL;
 }
 
-static struct error *act(struct caller *caller, directive_action *action, struct map_request *request) {
+static struct error *act(struct caller *caller, struct directive directive, struct map_request *request) {
   if (!caller->call.table)
     return NULL;
   request->queue = caller->queue;
   TRY(call_touch_items(&caller->call, request));
-  return action(&caller->thread->mapper, caller->call.table, request);
+  return TRACED(directive.action(&caller->thread->mapper, caller->call.table, request), directive.event,
+                caller->call.device, .queue = caller->queue);
 }
 
-static void run(directive_action *action, int flags, struct map_request request, int async, int wait_count,
+static void run(struct directive directive, int flags, struct map_request request, int async, int wait_count,
                 va_list *queues) {
   if (flags_say_host(flags))
     return;
   struct caller caller;
-  struct error *error = caller_begin(&caller, request.site, async);
+  struct error *error = caller_begin_directive(&caller, directive.construct, request.site, async);
   if (!error)
     error = wait_for_list(&caller, wait_count, queues);
-  caller_end(&caller, error ? error : act(&caller, action, &request));
+  caller_end(&caller, error ? error : act(&caller, directive, &request));
 }
 
 static struct error *enter(struct mapper *mapper, struct present_table *table, const struct map_request *request) {
   return map_enter(mapper, table, request, NULL);
 }
 
-#define DEFINE_DIRECTIVE(name, action)                                                                                 \
+#define DEFINE_DIRECTIVE(name, ...)                                                                                    \
   void name(const struct site_record *site, int flags, size_t count, void **addresses, const size_t *sizes,            \
             const unsigned short *kinds, int async, int wait_count, ...) {                                             \
     va_list queues;                                                                                                    \
     va_start(queues, wait_count);                                                                                      \
-    run(action, flags, (struct map_request){site, NULL, count, addresses, sizes, kinds, .queue = NULL}, async,         \
-        wait_count, &queues);                                                                                          \
+    run((struct directive){__VA_ARGS__}, flags,                                                                        \
+        (struct map_request){site, NULL, count, addresses, sizes, kinds, .queue = NULL}, async, wait_count, &queues);  \
     va_end(queues);                                                                                                    \
   }
 
-DEFINE_DIRECTIVE(gpuld_acc_enter_data, enter)
-DEFINE_DIRECTIVE(gpuld_acc_exit_data, map_exit)
-DEFINE_DIRECTIVE(gpuld_acc_update, map_update)
+DEFINE_DIRECTIVE(gpuld_acc_enter_data, enter, acc_construct_enter_data, TRACE_ENTRY)
+DEFINE_DIRECTIVE(gpuld_acc_exit_data, map_exit, acc_construct_exit_data, TRACE_EXIT)
+DEFINE_DIRECTIVE(gpuld_acc_update, map_update, acc_construct_update, TRACE_UPDATE)
 
 /* `declare` in a C or C++ function is one call where the variables come into scope, and one where they leave it. The
  * second has only kinds that unmap. A variable that was only required to be present gets no count. */
 static struct error *declare(struct mapper *mapper, struct present_table *table, const struct map_request *request) {
-  if (map_rule_of(request->kinds[0]).flags & RULE_EXITS && (request->kinds[0] & 0xff) != MAP_KIND_ALLOC)
-    return map_exit(mapper, table, request);
   unsigned short counted[request->count];
   for (size_t index = 0; index < request->count; index++)
     counted[index] = map_rule_of(request->kinds[index]).flags & RULE_CREATES ? request->kinds[index] : MAP_KIND_LINK;
@@ -128,16 +148,19 @@ static struct error *declare(struct mapper *mapper, struct present_table *table,
 
 void gpuld_acc_declare(const struct site_record *site, int flags, size_t count, void **addresses, const size_t *sizes,
                        const unsigned short *kinds) {
-  if (count)
-    run(declare, flags, (struct map_request){site, NULL, count, addresses, sizes, kinds, .queue = NULL}, acc_async_sync,
-        0, NULL);
+  if (!count)
+    return;
+  bool leaves = map_rule_of(kinds[0]).flags & RULE_EXITS && (kinds[0] & 0xff) != MAP_KIND_ALLOC;
+  struct directive directive = {leaves ? map_exit : declare, acc_construct_declare, leaves ? TRACE_EXIT : TRACE_ENTRY};
+  run(directive, flags, (struct map_request){site, NULL, count, addresses, sizes, kinds, .queue = NULL}, acc_async_sync,
+      0, NULL);
 }
 
 void gpuld_acc_wait(const struct site_record *site, int async, int wait_count, ...) {
   va_list queues;
   va_start(queues, wait_count);
   struct caller caller;
-  struct error *error = caller_begin(&caller, site, async);
+  struct error *error = caller_begin_directive(&caller, acc_construct_wait, site, async);
   if (!error)
     error = wait_count ? wait_for_list(&caller, wait_count, &queues) : caller_wait_all(&caller);
   va_end(queues);

@@ -2,16 +2,25 @@
 #include "abi/openacc/caller.h"
 
 void *gpuld_acc_malloc(size_t size) {
-  struct call call;
-  return call_end_allocating(&call, call_begin(&call, NULL), size);
+  struct caller caller;
+  uint64_t address = 0;
+  struct error *error = call_try_allocating(&caller.call, caller_begin(&caller, acc_async_sync), size, &address);
+  if (address)
+    TRACE(TRACE_CREATE, caller.call.device, .routine = "acc_malloc", .address = address, .size = size);
+  caller_end(&caller, error);
+  return (void *)address;
 }
 
 void gpuld_acc_free(void *device) {
   if (!device)
     return;
-  struct call call;
-  struct error *error = call_begin(&call, NULL);
-  call_end(&call, error ? error : error_prefix(device_release(call.device, NULL, (uintptr_t)device), "acc_free"));
+  struct caller caller;
+  struct error *error = caller_begin(&caller, acc_async_sync);
+  if (!error)
+    error = error_prefix(device_release(caller.call.device, NULL, (uintptr_t)device), "acc_free");
+  if (!error)
+    TRACE(TRACE_DELETE, caller.call.device, .routine = "acc_free", .address = (uintptr_t)device);
+  caller_end(&caller, error);
 }
 
 void gpuld_acc_clear_freelists(void) {
@@ -28,9 +37,11 @@ static struct error *transfer(struct caller *caller, enum direction direction, v
   if (size && (!target || !source))
     return error_new(ERROR_USAGE, "the %s is a null pointer", target ? "source" : "destination");
   if (direction == TO_DEVICE)
-    TRY(device_upload_lasting(device, caller->queue, (uintptr_t)target, source, size));
+    TRY(TRACED(device_upload_lasting(device, caller->queue, (uintptr_t)target, source, size), TRACE_UPLOAD, device,
+               caller->queue, .address = (uintptr_t)target, .size = size, .host = source));
   else if (direction == FROM_DEVICE)
-    TRY(device_download(device, caller->queue, target, (uintptr_t)source, size));
+    TRY(TRACED(device_download(device, caller->queue, target, (uintptr_t)source, size), TRACE_DOWNLOAD, device,
+               caller->queue, .address = (uintptr_t)source, .size = size, .host = target));
   else if (target != source)
     TRY(device_copy(device, caller->queue, (uintptr_t)target, (uintptr_t)source, size));
   return caller->queue ? NULL : device_wait(device, NULL);
@@ -39,7 +50,7 @@ static struct error *transfer(struct caller *caller, enum direction direction, v
 static void copy(const char *routine, enum direction direction, void *target, const void *source, size_t size,
                  int async) {
   struct caller caller;
-  struct error *error = caller_begin(&caller, NULL, async);
+  struct error *error = caller_begin(&caller, async);
   caller_end(&caller, error ? error : error_prefix(transfer(&caller, direction, target, source, size), "%s", routine));
 }
 

@@ -110,7 +110,7 @@ int gpuld_acc_wait_any(int count, const int *queues) {
 
 void *gpuld_acc_get_cuda_stream(int async) {
   struct caller caller;
-  struct error *error = caller_begin(&caller, NULL, async);
+  struct error *error = caller_begin(&caller, async);
   void *stream = error ? NULL : device_share_stream(caller.call.device, caller.queue);
   caller_end(&caller, error);
   return stream;
@@ -126,7 +126,7 @@ static struct error *adopt_stream(struct caller *caller, int async, void *stream
 /* Returns whether the device has streams. */
 int gpuld_acc_set_cuda_stream(int async, void *stream) {
   struct caller caller;
-  struct error *error = caller_begin(&caller, NULL, acc_async_sync);
+  struct error *error = caller_begin(&caller, acc_async_sync);
   bool adopted = !error && device_kind_of(caller.call.device) == DEVICE_NVIDIA;
   caller_end(&caller, error ? error : error_prefix(adopt_stream(&caller, async, stream), "acc_set_cuda_stream"));
   return adopted;

@@ -25,7 +25,9 @@ void *gpuld_omp_target_alloc(size_t size, int device) {
   if (choice.kind == DEVICE_HOST)
     return malloc(size);
   struct call call;
-  return call_end_allocating(&call, call_begin_on(&call, NULL, choice), size);
+  uint64_t address;
+  call_end(&call, call_try_allocating(&call, call_begin_on(&call, NULL, choice), size, &address));
+  return (void *)address;
 }
 
 void gpuld_omp_target_free(void *memory, int device) {

@@ -39,6 +39,13 @@ gpuld_error *gpuld_guard(gpuld_function function, gpuld_function *guarded);
 /* The error that aborted the thread's last aborted call, or null if that has been taken. */
 gpuld_error *gpuld_guard_take_error(void);
 
+/* Loading a library that may have been rebuilt. dlopen alone would give the copy that is loaded already. */
+
+/* Gives a name under which dlopen finds the file as it is now, or null if `name` does that. The caller frees it. */
+gpuld_error *gpuld_library_current_name(const char *name, char **current);
+/* Fails if a library from dlopen would use code or data of a file that has since been rebuilt. */
+gpuld_error *gpuld_library_check_current(void *handle);
+
 /* Devices. A kind is "nvidia", "checked", "emulated" or "host". */
 
 typedef struct gpuld_device {

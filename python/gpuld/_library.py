@@ -1,5 +1,6 @@
 """Libraries whose functions take arrays and raise the runtime's errors."""
 
+import _ctypes
 import ctypes
 import os
 from collections.abc import Callable, Sequence
@@ -18,6 +19,8 @@ Converter = Callable[[Any], object]
 
 _SETTINGS = {"argtypes", "restype", "errcheck"}
 _MOST_PLANS = 64
+# NumPy swallows a Ctrl-C that comes while it examines one of ctypes' types.
+_TYPE_CODES = {np.ctypeslib.as_ctypes_type(code): code for code in "?bBhHiIlLfd"} | {ctypes.c_char: "S1"}
 
 
 def _data_address(array: NDArray[Any]) -> int:
@@ -29,7 +32,7 @@ def _converter(parameter: Any, is_numpy: bool) -> Converter:
     """Turns an array into an argument for `c_void_p` or a `POINTER` type."""
     typed = parameter is not ctypes.c_void_p
     element: Any = parameter._type_ if typed else ctypes.c_char
-    wanted = np.dtype(element)
+    wanted = np.dtype(_TYPE_CODES.get(element, element))
 
     def convert(array: object) -> object:
         memory = memory_of(array)
@@ -122,6 +125,16 @@ class Library(ctypes.CDLL):
 
 
 def load(path: str | os.PathLike[str], mode: int = ctypes.DEFAULT_MODE, *, use_errno: bool = False) -> Library:
-    """Open a shared library as `ctypes.CDLL` does, except that a Path is never searched for."""
+    """Open a library as `ctypes.CDLL` does, except that a Path is never searched for, and a rebuilt file is new."""
     name = path if isinstance(path, str) else os.path.abspath(path)  # noqa: PTH100 - any PathLike
-    return Library(name, mode, use_errno=use_errno)
+    current = ctypes.c_char_p()
+    _native.library_current_name(os.fsencode(name), current)
+    name = os.fsdecode(current.value) if current.value else name
+    _native.free(current)
+    library = Library(name, mode, use_errno=use_errno)
+    try:
+        _native.library_check_current(library._handle)
+    except _native.Error:
+        _ctypes.dlclose(library._handle)
+        raise
+    return library

@@ -93,6 +93,8 @@ free = _declare("free", None, c_void_p)
 guard = _checked("gpuld_guard", c_void_p, POINTER(c_void_p))
 # Follows every guarded call and never blocks, so it keeps the GIL.
 guard_take_error = ctypes.PYFUNCTYPE(c_void_p)(("gpuld_guard_take_error", _process))
+library_current_name = _checked("gpuld_library_current_name", c_char_p, POINTER(c_char_p))
+library_check_current = _checked("gpuld_library_check_current", c_void_p)
 device_count = _declare("gpuld_device_count", c_int, c_char_p)
 device_describe = _checked("gpuld_device_describe", c_char_p, c_int, POINTER(DeviceRecord))
 device_current = _checked("gpuld_device_current", POINTER(c_char_p), POINTER(c_int))

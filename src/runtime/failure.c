@@ -13,11 +13,14 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-typedef void undo_function(void);
+struct deferred {
+  void (*undo)(void *);
+  void *argument;
+};
 
 struct catchers {
   struct catcher *newest;
-  VECTOR(undo_function *) deferred;
+  VECTOR(struct deferred) deferred;
 };
 
 static _Atomic(void (*)(char *)) error_routine;
@@ -84,9 +87,9 @@ __attribute__((noinline)) struct error *failure_catch(void (*function)(void *), 
   return *(struct error *volatile *)&catcher.error;
 }
 
-struct error *failure_defer(void (*undo)(void)) {
+struct error *failure_defer(void (*undo)(void *), void *argument) {
   struct catchers *catchers = active_catchers();
-  return catchers ? VECTOR_PUSH(&catchers->deferred, undo) : NULL;
+  return catchers ? VECTOR_PUSH(&catchers->deferred, (struct deferred){undo, argument}) : NULL;
 }
 
 void failure_cancel(void) {
@@ -121,8 +124,10 @@ static void throw(struct error * error) {
     return;
   }
   finish_queued_work();
-  while (catchers->deferred.count > catcher->first_deferred)
-    catchers->deferred.items[--catchers->deferred.count]();
+  while (catchers->deferred.count > catcher->first_deferred) {
+    struct deferred newest = catchers->deferred.items[--catchers->deferred.count];
+    newest.undo(newest.argument);
+  }
   catcher->error = error;
   _longjmp(catcher->jump, 1);
 }

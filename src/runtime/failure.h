@@ -32,7 +32,7 @@ void catcher_pop(struct catcher *catcher);
 MUST_CHECK struct error *failure_catch(void (*function)(void *), void *argument);
 
 /* Has `undo` called, newest first, if a catcher's call is aborted before the matching failure_cancel. */
-MUST_CHECK struct error *failure_defer(void (*undo)(void));
+MUST_CHECK struct error *failure_defer(void (*undo)(void *), void *argument);
 void failure_cancel(void);
 
 /* Whether `exit` has been called since the first call of runtime_watch_exit. */

@@ -82,6 +82,8 @@ static struct error *locate(struct loaded *loaded) {
   loaded->end = extent.end;
   loaded->is_program = extent.path && !*extent.path;
   loaded->path = extent.path ? strdup(loaded->is_program ? program_invocation_name : extent.path) : NULL;
+  if (loaded->path && stat(extent.path, &loaded->file))
+    loaded->file = (struct stat){0};
   return loaded->path ? NULL : error_no_memory();
 }
 

@@ -9,6 +9,8 @@
 #include "format/records.h"
 #include "link/library.h"
 
+#include <sys/stat.h>
+
 /* Memory that lock-free readers reach through a library's records, and that is freed when it unloads. */
 struct keepsake {
   struct keepsake *next;
@@ -20,6 +22,7 @@ struct loaded {
   atomic_bool gone;
   uint64_t serial; /* in the order of loading, from 1 */
   char *path;
+  struct stat file;     /* as it was when loaded, or zeros */
   uintptr_t begin, end; /* in memory */
   struct cuda_symbol *cuda_symbols;
   bool is_program;

@@ -1,9 +1,9 @@
 #include "runtime/scope.h"
 
+#include "runtime/modules.h"
 #include "runtime/registry.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 static int compare_with_import(const void *name, const void *import) {
   return view_compare(*(const struct view *)name,
@@ -33,45 +33,15 @@ static struct error *find(struct scope *scope, struct library *library, struct v
   return loaded_read(loaded, library->sm, provider);
 }
 
-struct tree {
-  VECTOR(void *) handles; /* breadth first, each opened once more */
-};
-
-static void tree_add(struct tree *tree, void *handle) {
-  bool known = false;
-  VECTOR_EACH (void *, other, &tree->handles)
-    known |= *other == handle;
-  if (handle && !known && VECTOR_RESERVE(&tree->handles, 1))
-    tree->handles.items[tree->handles.count++] = handle;
-  else if (handle)
-    dlclose(handle);
-}
-
-static void tree_add_needed(struct tree *tree, const struct link_map *module) {
-  const char *strings = NULL;
-  for (const ElfW(Dyn) *entry = module->l_ld; entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == DT_STRTAB) /* the loader relocates this entry only where it is writable */
-      strings = (const char *)entry->d_un.d_ptr + (entry->d_un.d_ptr < module->l_addr ? module->l_addr : 0);
-  for (const ElfW(Dyn) *entry = module->l_ld; strings && entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == DT_NEEDED)
-      tree_add(tree, dlopen(strings + entry->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD));
-}
-
 static void note_searched(struct loaded *loaded, const struct loaded_list *all, struct error *error) {
   struct buffer text = {0};
-  struct tree tree = {0};
-  struct link_map *module;
-  tree_add(&tree, loaded_pin(loaded));
-  for (size_t i = 0; i < tree.handles.count && dlinfo(tree.handles.items[i], RTLD_DI_LINKMAP, &module) == 0; i++) {
-    tree_add_needed(&tree, module);
+  struct module_tree tree = module_tree_open(loaded_pin(loaded));
+  for (size_t i = 1; i < tree.handles.count; i++)
     VECTOR_EACH (struct loaded *, other, &all->libraries)
-      if (i && strcmp((*other)->path, module->l_name) == 0)
-        buffer_printf(&text, ", %s", module->l_name);
-  }
+      if (strcmp((*other)->path, module_of(tree.handles.items[i])->l_name) == 0)
+        buffer_printf(&text, ", %s", (*other)->path);
   error_note(error, "searched", "the global scope, %s%s", loaded->path, buffer_text(&text));
-  VECTOR_EACH (void *, handle, &tree.handles)
-    dlclose(*handle);
-  VECTOR_FREE(&tree.handles);
+  module_tree_close(&tree);
   buffer_free(&text);
 }
 

@@ -167,6 +167,18 @@ LOCAL = library(
       absent(1) = scratch(1)
       !$acc end serial
     end subroutine
+
+    subroutine transfer_items(a, reads) bind(c)
+      real(8) :: a(8)
+      logical(1), value :: reads
+      if (reads) read (*, *) a(1), a(second())
+      print '(2i2)', int(a(1)), second()
+    contains
+      integer function second()
+        !$acc update device(a)
+        second = 2
+      end function
+    end subroutine
     """,
 )
 
@@ -445,3 +457,20 @@ def test_a_fortified_build_does_not_check_the_jump_to_the_guard(tmp_path):
         nm -u failure.o
         """
     assert "_longjmp" in shell(commands, tmp_path, SOURCES=str(sources)).stdout.split()
+
+
+@only_emulated
+def test_an_aborted_call_leaves_no_fortran_unit_locked(device):
+    script = """
+        import os
+        reader, writer = os.pipe()
+        os.write(writer, b"3 4\\n5 6\\n")
+        os.dup2(reader, 0)
+        a = np.ones(8)
+        for reads in False, True:
+            with raises(gpuld.Error, "not present"):
+                lib.transfer_items(a, reads)
+        with gpuld.data(create=a):
+            lib.transfer_items(a, True)
+        """
+    assert run(device, LOCAL, script).stdout == " 1\n 5 2\n"

@@ -29,7 +29,8 @@ static acc_construct_t construct_of(size_t count, const unsigned short *kinds) {
   return count && map_rule_of(kinds[0]).role == ROLE_USE_DEVICE ? acc_construct_host_data : acc_construct_data;
 }
 
-static void abandon_newest_region(void) {
+static void abandon_newest_region(void *unused) {
+  (void)unused;
   struct thread *thread = thread_get();
   thread_abandon_followed(thread);
   struct data_region region = thread->regions.items[--thread->regions.count];
@@ -57,9 +58,9 @@ void gpuld_acc_data_start(const struct site_record *site, int flags, size_t coun
     caller_end(&caller, error);
   }
   thread->regions.items[thread->regions.count++] = region;
-  struct error *error = failure_defer(abandon_newest_region);
+  struct error *error = failure_defer(abandon_newest_region, NULL);
   if (error) {
-    abandon_newest_region();
+    abandon_newest_region(NULL);
     runtime_fail(error);
   }
 }

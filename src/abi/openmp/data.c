@@ -111,7 +111,8 @@ static struct error *end_innermost(bool copies) {
   return call_leave(&call, error);
 }
 
-static void abandon_innermost(void) {
+static void abandon_innermost(void *unused) {
+  (void)unused;
   error_free(end_innermost(false));
 }
 
@@ -125,8 +126,8 @@ void gpuld_omp_data_start(const struct openmp_directive *directive) {
   }
   construct->outer = thread->innermost;
   thread->innermost = construct;
-  if ((error = failure_defer(abandon_innermost))) {
-    abandon_innermost();
+  if ((error = failure_defer(abandon_innermost, NULL))) {
+    abandon_innermost(NULL);
     runtime_fail(error);
   }
 }

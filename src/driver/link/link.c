@@ -50,6 +50,8 @@ static struct error *add_runtime(const struct link *link, struct words *command)
   if (link->options->modes & MODE_OPENMP)
     WORDS_ADD(command, "-lgomp"); /* ahead of the shim: see shim/atomic.c */
   WORDS_ADD(command, shim, "-Wl,-Bdynamic", runtime, "-ldl", "-Wl,--pop-state");
+  WORDS_ADD(command, "-Wl,--wrap=_gfortran_st_read,--wrap=_gfortran_st_read_done",
+            "-Wl,--wrap=_gfortran_st_write,--wrap=_gfortran_st_write_done"); /* shim/fortran_io.c */
   toolchain_add_runpath(command);
   return NULL;
 }

@@ -55,7 +55,7 @@ const char *files_show(const struct files *files, const char *path) {
 static struct error *write_piece(void *stream, struct view piece) {
   return fwrite(piece.data, 1, piece.size, stream) == piece.size && fflush(stream) == 0
              ? NULL
-             : error_from_errno("cannot unpack it into a temporary file");
+             : error_from_errno("cannot unpack it into TMPDIR");
 }
 
 static FILE *open_temporary(void) {
@@ -67,7 +67,7 @@ static FILE *open_temporary(void) {
 static struct error *unpack(struct wheel_member *member) {
   FILE *stream = open_temporary();
   if (!stream)
-    return error_from_errno("cannot make a temporary file");
+    return error_from_errno("cannot make a temporary file in TMPDIR");
   struct error *error = zip_unpack(&member->zip, write_piece, stream);
   void *bytes = error ? NULL : mmap(NULL, member->zip.size, PROT_READ, MAP_PRIVATE, fileno(stream), 0);
   if (bytes == MAP_FAILED)

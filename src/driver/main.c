@@ -91,6 +91,10 @@ int main(int count, char **arguments) {
   if (error && !process_error_is_explained(error))
     error_print(error, stderr);
   error_free(error);
+  if (status && !process_was_interrupted() && (error = scratch_check_room())) {
+    error_print(error, stderr);
+    error_free(error);
+  }
   scratch_remove();
   pool_release();
   process_obey_signal();

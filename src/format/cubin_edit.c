@@ -128,3 +128,14 @@ struct error *cubin_undefine(struct buffer *cubin, const struct table *names) {
   }
   return NULL;
 }
+
+void cubin_mark_for(struct buffer *cubin, unsigned sm) {
+  enum { SM_BYTE = offsetof(Elf64_Ehdr, e_flags) + 1, FAMILY = 100 };
+  struct elf_file file;
+  struct elf_section section;
+  struct error *error = elf_open(buffer_view(cubin), &file);
+  if (!error && sm / 10 == FAMILY / 10 && cubin->data[SM_BYTE] == FAMILY &&
+      elf_find_section(&file, ".nv.merc.symtab", &section))
+    cubin->data[SM_BYTE] = (char)sm;
+  error_free(error);
+}

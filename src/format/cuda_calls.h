@@ -45,6 +45,21 @@ int gpuld_cuda_ptx_version(const struct cuda_caller *caller, const void *stub, c
 /* Fills a cudaKernelNodeParams, with the stub, if a graph's node launches one of the runtime's kernels. */
 bool gpuld_cuda_kernel_node(void *node, void *parameters);
 
+/* `<<<>>>` leaves its configuration in the cudart of the library where it is written, and then calls the kernel's stub,
+ * whose library may have another. So the stub's wraps use the caller's cudart, which then also records any error. */
+struct cuda_launcher {
+  struct library_record *library;
+  void (*pop)(void);       /* __cudaPopCallConfiguration */
+  void (*launch[2])(void); /* __cudaLaunchKernel, and its form for per-thread streams */
+};
+
+void gpuld_cuda_launch_begin(const struct cuda_launcher *launcher);
+/* The launcher of the thread's innermost `<<<>>>`, or else `own`. The second gives the first's last answer again. */
+const struct cuda_launcher *gpuld_cuda_launch_take(const struct cuda_launcher *own);
+const struct cuda_launcher *gpuld_cuda_launch_taken(const struct cuda_launcher *own);
+/* Says that no cudart within reach had a configuration. */
+void gpuld_cuda_launch_lost(const struct cuda_launcher *own);
+
 enum cuda_variable_use {
   CUDA_VARIABLE_READ,
   CUDA_VARIABLE_WRITE,       /* to every copy */

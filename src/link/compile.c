@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "device/jit.h"
+#include "format/cubin_edit.h"
 #include "link/cache.h"
 #include "link/checked_image.h"
 #include "link/flavours.h"
@@ -30,7 +31,11 @@ static struct error *add_cuda_input(const struct plan *plan, const struct member
                                                    .name = object->library->path}));
   if (object->sm_suffix == 'a')
     job->only_this_gpu = true;
-  return rename_cuda_object(plan, member, &job->inputs.items[job->inputs.count - 1].bytes);
+  struct buffer *code = &job->inputs.items[job->inputs.count - 1].bytes;
+  TRY(rename_cuda_object(plan, member, code));
+  if (object->format == FORMAT_CUBIN)
+    cubin_mark_for(code, job->sm);
+  return NULL;
 }
 
 static struct error *gather_inputs(const struct plan *plan, struct jit_job *job) {

@@ -184,6 +184,15 @@ uint64_t registry_newest(void) {
   return registry.newest;
 }
 
+bool registry_has(uint64_t serial) {
+  bool found = false;
+  lock();
+  VECTOR_EACH (struct loaded *, loaded, &registry.libraries)
+    found |= (*loaded)->serial == serial;
+  unlock();
+  return found;
+}
+
 struct error *registry_list(uint64_t after, struct loaded_list *list) {
   lock();
   bool has_room = VECTOR_RESERVE(&list->libraries, registry.libraries.count);

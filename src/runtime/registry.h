@@ -46,6 +46,8 @@ MUST_CHECK struct error *registry_find(struct library_record *record, struct loa
 void registry_pin_all(void);
 /* The serial of the newest library. */
 uint64_t registry_newest(void);
+/* Whether the library with that serial is still loaded. */
+bool registry_has(uint64_t serial);
 /* Retains the libraries that came after a serial and are still loaded. */
 MUST_CHECK struct error *registry_list(uint64_t after, struct loaded_list *list);
 void loaded_list_free(struct loaded_list *list);

@@ -18,6 +18,7 @@
 
 #define PER_THREAD_STREAM ((void *)2)
 
+extern struct library_record gpuld_record __asm__(LIBRARY_SYMBOL) __attribute__((visibility("hidden")));
 extern const struct cuda_caller gpuld_cuda_caller __attribute__((visibility("hidden")));
 
 #endif

@@ -20,12 +20,16 @@ struct kernel_node {
   void **parameters, **extra;
 };
 
-enum { NODE_KERNEL = 0, ATTRIBUTE_SHARED_CARVEOUT = 9, CUDA_13 = 13000 };
+enum { NODE_KERNEL = 0, FUNCTION_DEDUCED = 0, FUNCTION_STUB = 1, ATTRIBUTE_SHARED_CARVEOUT = 9, CUDA_13 = 13000 };
 
 struct any_node {
   int type, reserved[3];
   union {
-    struct kernel_node kernel;
+    struct {
+      struct kernel_node kernel;
+      void *context; /* these two are zero where cudart is too old to have them */
+      int function_type;
+    };
     long long whole[30];
   };
 };
@@ -63,18 +67,54 @@ WRAP(int, __cudaGetKernel, (const void **kernel, const void *stub)) {
   return (*kernel = gpuld_cuda_token(&gpuld_cuda_caller, stub)) ? 0 : real___cudaGetKernel(kernel, stub);
 }
 
-#define WRAP_LAUNCH(name, translate, null_stream)                                                                      \
-  WRAP(int, name,                                                                                                      \
-       (const void *stub, struct dim3 grid, struct dim3 block, void **arguments, size_t shared, void *stream)) {       \
-    return real_##name(translate(stub, stream ? stream : (null_stream)), grid, block, arguments, shared, stream);      \
+static const struct cuda_launcher launcher;
+
+#define LAUNCH_PARAMETERS                                                                                              \
+  (const void *stub, struct dim3 grid, struct dim3 block, void **arguments, size_t shared, void *stream)
+
+#define WRAP_STUBS_LAUNCH(name, form, null_stream)                                                                     \
+  WRAP(int, name, LAUNCH_PARAMETERS) {                                                                                 \
+    __typeof__(&real_##name) launch = (__typeof__(&real_##name))gpuld_cuda_launch_taken(&launcher)->launch[form];      \
+    const void *kernel = launched_by_token(stub, stream ? stream : (null_stream));                                     \
+    return (launch ? launch : real_##name)(kernel, grid, block, arguments, shared, stream);                            \
   }
 
-WRAP_LAUNCH(__cudaLaunchKernel, launched_by_token, NULL)
-WRAP_LAUNCH(__cudaLaunchKernel_ptsz, launched_by_token, PER_THREAD_STREAM)
-WRAP_LAUNCH(cudaLaunchKernel, launched, NULL)
-WRAP_LAUNCH(cudaLaunchKernel_ptsz, launched, PER_THREAD_STREAM)
-WRAP_LAUNCH(cudaLaunchCooperativeKernel, launched, NULL)
-WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz, launched, PER_THREAD_STREAM)
+WRAP_STUBS_LAUNCH(__cudaLaunchKernel, 0, NULL)
+WRAP_STUBS_LAUNCH(__cudaLaunchKernel_ptsz, 1, PER_THREAD_STREAM)
+
+WRAP(unsigned, __cudaPushCallConfiguration, (struct dim3 grid, struct dim3 block, size_t shared, void *stream)) {
+  unsigned failed = real___cudaPushCallConfiguration(grid, block, shared, stream);
+  if (!failed)
+    gpuld_cuda_launch_begin(&launcher);
+  return failed;
+}
+
+WRAP(int, __cudaPopCallConfiguration, (struct dim3 * grid, struct dim3 *block, size_t *shared, void *stream)) {
+  __typeof__(&real___cudaPopCallConfiguration) own = real___cudaPopCallConfiguration;
+  __typeof__(own) callers = (__typeof__(own))gpuld_cuda_launch_take(&launcher)->pop;
+  int result = callers(grid, block, shared, stream);
+  if (result && callers != own)
+    result = own(grid, block, shared, stream);
+  if (result)
+    gpuld_cuda_launch_lost(&launcher);
+  return result;
+}
+
+static const struct cuda_launcher launcher = {
+    &gpuld_record,
+    (void (*)(void))real___cudaPopCallConfiguration,
+    {(void (*)(void))real___cudaLaunchKernel, (void (*)(void))real___cudaLaunchKernel_ptsz},
+};
+
+#define WRAP_LAUNCH(name, null_stream)                                                                                 \
+  WRAP(int, name, LAUNCH_PARAMETERS) {                                                                                 \
+    return real_##name(launched(stub, stream ? stream : (null_stream)), grid, block, arguments, shared, stream);       \
+  }
+
+WRAP_LAUNCH(cudaLaunchKernel, NULL)
+WRAP_LAUNCH(cudaLaunchKernel_ptsz, PER_THREAD_STREAM)
+WRAP_LAUNCH(cudaLaunchCooperativeKernel, NULL)
+WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz, PER_THREAD_STREAM)
 
 WRAP(int, cudaLaunchKernelExC, (const struct launch_config *config, const void *stub, void **arguments)) {
   return real_cudaLaunchKernelExC(config, launched(stub, config ? config->stream : NULL), arguments);
@@ -96,6 +136,10 @@ WRAP(int, cudaFuncGetAttributes, (struct attributes * attributes, const void *st
 
 WRAP(int, cudaFuncGetName, (const char **name, const void *stub)) {
   return real_cudaFuncGetName(name, inspected(stub));
+}
+
+WRAP(int, cudaFuncGetParamCount, (const void *stub, size_t *count)) {
+  return real_cudaFuncGetParamCount(inspected(stub), count);
 }
 
 WRAP(int, cudaFuncGetParamInfo, (const void *stub, size_t index, size_t *offset, size_t *size)) {
@@ -187,6 +231,8 @@ static struct any_node *any_node_for(struct any_node *node, struct any_node *cop
     return node;
   *copy = *node;
   copy->kernel.kernel = kept(node->kernel.kernel);
+  if (copy->kernel.kernel != node->kernel.kernel && node->function_type == FUNCTION_STUB)
+    copy->function_type = FUNCTION_DEDUCED;
   return copy;
 }
 
@@ -196,6 +242,20 @@ WRAP(int, cudaGraphAddNode, (void **added, void *graph, void *earlier, void *fou
   void **node = is_before_13() ? &fifth : &sixth;
   *node = any_node_for(*node, &copy);
   return real_cudaGraphAddNode(added, graph, earlier, fourth, fifth, sixth);
+}
+
+WRAP(int, cudaGraphAddNode_v2,
+     (void **added, void *graph, void *earlier, void *edges, size_t count, struct any_node *node)) {
+  return real_cudaGraphAddNode_v2(added, graph, earlier, edges, count, any_node_for(node, &(struct any_node){0}));
+}
+
+WRAP(int, cudaGraphNodeGetParams, (void *handle, struct any_node *node)) {
+  struct any_node ours = {.type = NODE_KERNEL, .whole = {0}};
+  if (!handle || !node || !gpuld_cuda_kernel_node(handle, &ours.kernel))
+    return real_cudaGraphNodeGetParams(handle, node);
+  ours.function_type = FUNCTION_STUB;
+  *node = ours;
+  return 0;
 }
 
 WRAP(int, cudaGraphNodeSetParams, (void *handle, struct any_node *node)) {

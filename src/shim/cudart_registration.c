@@ -2,10 +2,9 @@
  * bit set, which nvcc's code only passes on; cudart's own handles are even. */
 #include "shim/cudart.h"
 
-extern struct library_record record __asm__(LIBRARY_SYMBOL) __attribute__((visibility("hidden")));
 CUDART int cudaGetDevice(int *number);
 
-const struct cuda_caller gpuld_cuda_caller = {&record, cudaGetDevice};
+const struct cuda_caller gpuld_cuda_caller = {&gpuld_record, cudaGetDevice};
 
 struct fatbin_wrapper {
   int magic, version;
@@ -27,7 +26,7 @@ struct stand_in {
 void gpuld_cuda_register_stand_ins(const struct stand_in *list);
 void gpuld_cuda_register_stand_ins(const struct stand_in *list) {
   for (; list->host; list++)
-    gpuld_cuda_register(&record, NULL, list->host, list->name, false);
+    gpuld_cuda_register(&gpuld_record, NULL, list->host, list->name, false);
 }
 
 static bool is_ours(const char *handle) {
@@ -38,7 +37,7 @@ WRAP(void, __cudaRegisterFunction,
      (const char *handle, const void *stub, const char *function, const char *name, int thread_limit, void *thread,
       void *block, void *block_size, void *grid_size, int *warp_size)) {
   if (is_ours(handle))
-    gpuld_cuda_register(&record, handle - 1, stub, name, false);
+    gpuld_cuda_register(&gpuld_record, handle - 1, stub, name, false);
   else
     real___cudaRegisterFunction(handle, stub, function, name, thread_limit, thread, block, block_size, grid_size,
                                 warp_size);
@@ -48,7 +47,7 @@ WRAP(void, __cudaRegisterVar,
      (const char *handle, void *shadow, char *address, const char *name, int external, size_t size, int constant,
       int global)) {
   if (is_ours(handle))
-    gpuld_cuda_register(&record, handle - 1, shadow, name, false);
+    gpuld_cuda_register(&gpuld_record, handle - 1, shadow, name, false);
   else
     real___cudaRegisterVar(handle, shadow, address, name, external, size, constant, global);
 }
@@ -57,7 +56,7 @@ WRAP(void, __cudaRegisterManagedVar,
      (const char *handle, void *shadow, char *address, const char *name, int external, size_t size, int constant,
       int global)) {
   if (is_ours(handle))
-    gpuld_cuda_register(&record, handle - 1, shadow, name, true);
+    gpuld_cuda_register(&gpuld_record, handle - 1, shadow, name, true);
   else
     real___cudaRegisterManagedVar(handle, shadow, address, name, external, size, constant, global);
 }

@@ -3,8 +3,11 @@
 #include "base/file.h"
 #include "tool/path.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,7 +23,28 @@ struct error *scratch_create(void) {
   snprintf(scratch.folder, sizeof scratch.folder, "%s/gpuld-XXXXXX", parent);
   if (mkdtemp(scratch.folder) && setenv("TMPDIR", scratch.folder, 1) == 0)
     return NULL;
-  return error_note(error_from_errno("cannot create a folder in %s", parent), "fix", "set TMPDIR to a writable folder");
+  return error_note(error_from_errno("cannot create a folder in %s", parent), "fix",
+                    "set TMPDIR to a writable folder with room");
+}
+
+/* A tool that failed has removed what it wrote, so the test is whether a fair amount would fit. */
+struct error *scratch_check_room(void) {
+  enum { FAIR_SIZE = 32 << 20, FAIR_FILES = 8 };
+  if (!scratch.folder[0])
+    return NULL;
+  signal(SIGXFSZ, SIG_IGN);
+  int failure = 0;
+  for (int i = 0; !failure && i < FAIR_FILES; i++) {
+    int file = open(text_format("%s/room%d", scratch.folder, i), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    failure = file < 0 ? errno : posix_fallocate(file, 0, FAIR_SIZE / FAIR_FILES);
+    if (file >= 0)
+      close(file);
+  }
+  if (failure != ENOSPC && failure != EDQUOT)
+    return NULL;
+  errno = failure;
+  return error_note(error_from_errno("TMPDIR, which is %s, is full or nearly so", path_folder(scratch.folder)), "fix",
+                    "make room there, or set TMPDIR to another folder");
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {

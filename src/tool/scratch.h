@@ -6,6 +6,8 @@
 #include "tool/pool.h"
 
 MUST_CHECK struct error *scratch_create(void);
+/* After a failure. Tools blame a full folder on other things, or cannot write their complaint at all. */
+MUST_CHECK struct error *scratch_check_room(void);
 void scratch_remove(void);
 
 /* A new path whose last part is `name`. Tools show that part in their messages, and record it in what they write. */

@@ -113,6 +113,8 @@ CHECK(the_kernel_of_another_library) {
   EXPECT(finished(out), 13);
   OK(cudaLaunchKernel((const void *)core_store, 1, 1, arguments, 0, 0));
   EXPECT(finished(out), 16);
+  core_store<<<1, 4096>>>(out, 1);
+  EXPECT(cudaGetLastError() != cudaSuccess, true);
 }
 
 static __global__ void add_then_read(int *out) {
@@ -354,11 +356,9 @@ SURFACE = Project(
     """,
 )
 RULES = re.findall(r"^CHECK\((\w+)", KERNELS + VARIABLES, re.MULTILINE)
-# A stub pops the configuration from its own library's cudart, which is not the one that the caller pushed it to.
-NEED_ONE_CUDART = {"the_kernel_of_another_library", "a_constant_written_in_a_stream"}
 
 
 @pytest.mark.parametrize("name", ["libdriver.so", "libper_thread.so", "static/libstatic.so"])
 def test_cudart_calls(device, name, monkeypatch):
     monkeypatch.setattr(SURFACE, "target", name)
-    device.check(SURFACE, [rule for rule in RULES if "static" not in name or rule not in NEED_ONE_CUDART])
+    device.check(SURFACE, RULES)

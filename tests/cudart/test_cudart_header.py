@@ -17,6 +17,9 @@ TAKES_ONE = (
 )
 # Removed in CUDA 13. cudart answers it with an error code for a stub that it does not know.
 LEFT_OUT = {"cudaLaunchCooperativeKernelMultiDevice"}
+# Only CUDA 12 has the first, and only the later releases of CUDA 13 have the others. cudart_copies calls them.
+NOT_IN_EVERY_RELEASE = {"cudaGraphAddNode_v2", "cudaFuncGetParamCount", "cudaGraphNodeGetParams"}
+PUBLIC = {name for name in WRAPPED if not name.startswith("__")} - NOT_IN_EVERY_RELEASE
 
 
 @pytest.fixture(scope="module")
@@ -32,14 +35,14 @@ def declarations(tmp_path_factory):
 
 def test_every_call_that_takes_a_kernel_or_a_variable_is_wrapped(declarations):
     takers = {name for name, parameters in declarations.items() if re.search(TAKES_ONE, parameters)}
-    assert takers - LEFT_OUT == {name for name in WRAPPED if not name.startswith("__")}
+    assert takers - LEFT_OUT - NOT_IN_EVERY_RELEASE == PUBLIC
 
 
 def test_every_wrap_is_defined_and_tested_on_a_gpu(tmp_path):
     listing = shell('nm "$(dirname "$(command -v gpuld-cc)")/../lib/gpuld/libgpuld_cudart.a"', tmp_path).stdout
     assert set(re.findall(r" T __wrap_(\w+)", listing)) == WRAPPED
     called = set(re.findall(r"(cuda\w+)\(", test_cudart.KERNELS + test_cudart.VARIABLES))
-    assert {re.sub(r"_pt(sz|ds)$", "", name) for name in WRAPPED if not name.startswith("__")} <= called
+    assert {re.sub(r"_pt(sz|ds)$", "", name) for name in PUBLIC} <= called
 
 
 FIELDS = {

@@ -205,7 +205,8 @@ def test_unknown_optimisation_name_is_an_error(sh):
 
 
 def test_prefix_can_be_moved_and_names_what_it_lacks(sh, tmp_path):
-    for part in ("bin/gpuld-cc", "lib/libgpuld.so.0", "lib/gpuld/gpuld.so", "lib/gpuld/libgpuld_shim.a"):
+    archives = [path.relative_to(PREFIX) for path in PREFIX.glob("lib/gpuld/libgpuld_*.a")]
+    for part in ("bin/gpuld-cc", "lib/libgpuld.so.0", "lib/gpuld/gpuld.so", *archives):
         (tmp_path / "new home" / part).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(PREFIX / part, tmp_path / "new home" / part)
     assert sh("ln -s 'new home/bin/gpuld-cc' cc; ./cc -acc sum.c main.c; ./a.out").stdout == "10\n"
@@ -241,3 +242,16 @@ def test_interrupted_build_leaves_nothing(tmp_path):
         driver.terminate()
     assert driver.returncode == -signal.SIGTERM
     assert [path.name for path in work.iterdir()] == ["sum.c"]
+
+
+@pytest.mark.parametrize("size", ["size=4k", "size=64k", "nr_inodes=4"])
+def test_a_full_folder_for_temporaries_is_named_as_the_cause(sh, size):
+    if sh("unshare --map-root-user --mount mount -t tmpfs none tmp", check=False).returncode:
+        pytest.skip("cannot mount a small file system")
+    commands = f"mount -t tmpfs -o {size} none tmp && gpuld-cc -acc sum.c main.c"
+    done = sh(f"unshare --map-root-user --mount sh -c '{commands}'", check=False)
+    assert (done.returncode, "/tmp/, is full" in done.stderr) == (1, True), done.stderr
+
+
+def test_a_folder_with_room_is_not_blamed(sh):
+    assert "TMPDIR" not in failure(sh, "gpuld-cc -acc sum.c")

@@ -67,6 +67,13 @@ void call_all(int *values) {
         link size.c -lopen_zstd -o size.so
         """,
 )
+FAMILY = Project(
+    {"form.cu": SOURCE, "caller.c": CALLER.format("void", "")},
+    """
+    nvcc -gencode arch=compute_100,code=sm_100 -Xcompiler -fPIC -DTAG=1 -DENTRY=entry_zstd -dc form.cu
+    gpuld-cc -acc -shared caller.c form.o -o libfamily.so
+    """,
+)
 CALL_ALL = "values = (ctypes.c_int * 4)(); load({!r}).call_all(values); print(*values)"
 
 
@@ -186,3 +193,8 @@ def test_no_code_for_this_gpu_names_both_architectures(fake):
     message = fake.refused(OBJECTS, CALL_ALL.format("first_wins.so"), FAKE_CUDA_SM=75)
     assert "libopen_zstd.so has no code for this GPU, which is sm_75" in message
     assert "machine code for sm_80" in message
+
+
+def test_machine_code_links_for_a_later_gpu_of_its_family(fake):
+    script = "load('libfamily.so').call_entry_zstd(); expect(Driver().calls('cuLaunchKernel'), 1)"
+    fake.python(FAMILY, script, FAKE_CUDA_SM=103)

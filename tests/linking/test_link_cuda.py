@@ -1,5 +1,6 @@
 """The link step for objects from `nvcc -dc`. A few lines of cudart over the fake driver show what the wraps then do."""
 
+import re
 import shutil
 
 import pytest
@@ -192,15 +193,7 @@ def test_the_device_runtime_is_linked_when_needed_and_stays_private(sh, flags):
 def test_static_cudart_serves_the_wraps(sh, cxx):
     sh(f"{cxx} -shared host.o core.o -lcudart_static -Wl,--no-undefined -o libstatic.so")
     assert "cudart" not in sh("readelf -d libstatic.so").stdout
-    assert not [name for name in sh("nm -Du libstatic.so").stdout.split() if name.lstrip("_").startswith("cuda")]
-
-
-def test_launching_across_two_cudarts_draws_a_warning(sh):
-    link = f"gpuld-c++ -shared user.o lone.o {LIBRARIES} -lcore"
-    warning = "user.o cannot launch `core_kernel` of ./libcore.so with <<<>>>"
-    assert not sh(link).stderr
-    assert warning in sh(f"{link} -lcudart_static").stderr
-    assert warning in sh(f"gpuld-c++ -shared core.o -lcudart_static -o libcore.so; {link}").stderr
+    assert not re.findall(r" U _*cuda\w+", sh("nm -Du libstatic.so").stdout)
 
 
 def test_a_cudart_that_is_too_old_is_refused(sh):

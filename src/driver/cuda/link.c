@@ -172,7 +172,6 @@ struct error *cuda_link_check(const struct cuda_link *cuda, const struct inputs 
   const char *path;
   if (!cudart)
     return cuda_toolkit_find(TOOLKIT_LIBRARY, "libcudart.so*", &path);
-  cuda_stand_ins_check_launches(inputs, cudart->kind != INPUT_LIBRARY);
   if (input_defines(cudart, NEW_IN_OLDEST_CUDART))
     return NULL;
   return error_note(error_new(ERROR_UNSUPPORTED, "%s is older than CUDA 12.8", cudart->name), "fix",

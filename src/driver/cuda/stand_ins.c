@@ -2,7 +2,6 @@
  * address is all that counts. A variable under `acc declare` has real data there, which code from GCC may use. */
 #include "driver/cuda/stand_ins.h"
 
-#include "base/demangle.h"
 #include "driver/link/markers.h"
 #include "format/records.h"
 
@@ -80,25 +79,4 @@ struct error *cuda_stand_ins_find(struct cuda_link *cuda, const struct inputs *i
     }
   }
   return NULL;
-}
-
-static void check_launches_of(const struct names *names, const struct input *user, bool cudart_is_static) {
-  for (struct global_symbols at = global_symbols_of(&user->file); global_symbols_next(&at);) {
-    struct input *provider = table_get(names->marked, at.symbol.name);
-    if (!provider || table_get(names->in_objects, at.symbol.name) ||
-        !input_defines(provider, text_format(STUB_PREFIX "%s", at.symbol.name.data)) ||
-        (!cudart_is_static && host_object_find_reference(&provider->file, "__cudaPopCallConfiguration")))
-      continue;
-    struct buffer name = {0};
-    demangle(&name, at.symbol.name);
-    warning_print("warning: %s cannot launch `%s` of %s with <<<>>> unless both use the shared cudart", user->name,
-                  pool_keep(&name).data, provider->name);
-  }
-}
-
-void cuda_stand_ins_check_launches(const struct inputs *inputs, bool cudart_is_static) {
-  const struct names names = names_in(inputs);
-  VECTOR_EACH (struct input *, input, &inputs->all)
-    if ((*input)->kind != INPUT_LIBRARY && host_object_find_reference(&(*input)->file, "__cudaPushCallConfiguration"))
-      check_launches_of(&names, *input, cudart_is_static);
 }

@@ -135,6 +135,7 @@ void emulated_run(void (*region)(void *), void *block) {
     region(block);
     return;
   }
+  MASK_TRAPS; /* a GPU has none */
   lock();
   swap_variables();
   emulator.runner = pthread_self();

@@ -3,16 +3,17 @@
 
 #include <xmmintrin.h>
 
-enum { X87_MASKS = 0x3f };
+enum { X87_MASKS = 0x3f, SSE_FLUSHES = 0x8040 };
 
 struct traps traps_mask(void) {
   struct traps traps = {.sse = _mm_getcsr()};
   uint16_t control;
   __asm__ volatile("fnstcw %0" : "=m"(control));
-  traps.were_unmasked = (traps.sse & _MM_MASK_MASK) != _MM_MASK_MASK || (control & X87_MASKS) != X87_MASKS;
+  traps.were_unmasked =
+      (traps.sse & (_MM_MASK_MASK | SSE_FLUSHES)) != _MM_MASK_MASK || (control & X87_MASKS) != X87_MASKS;
   if (traps.were_unmasked) {
     __asm__ volatile("fnstenv %0" : "=m"(traps.x87)); /* which masks as well as stores */
-    _mm_setcsr(traps.sse | _MM_MASK_MASK);
+    _mm_setcsr((traps.sse | _MM_MASK_MASK) & ~SSE_FLUSHES);
   }
   return traps;
 }

@@ -1,5 +1,6 @@
 /* gpuld-cc, gpuld-c++ and gpuld-fortran. They differ only in COMPILER, the GCC driver that they stand in for. */
 #include "driver/compile/compile.h"
+#include "driver/compile/float_mode.h"
 #include "driver/link/link.h"
 #include "tool/path.h"
 #include "tool/process.h"
@@ -21,6 +22,7 @@ static struct error *compile_only(const struct options *options) {
       continue;
     const char *path, *stem = path_without_suffix(path_name(source->text));
     TRY(compile_source(options, source, &path));
+    TRY(float_mode_add(options, &path));
     const char *output = options->output ? options->output : text_format("%s.%s", stem, suffix);
     TRY(scratch_publish(path, text_is(output, "-") ? "/dev/stdout" : output));
   }
@@ -48,6 +50,7 @@ static struct error *compile_and_link(struct options *options) {
     if (operand->kind != OPERAND_SOURCE)
       continue;
     TRY(compile_source(options, operand, &object));
+    TRY(float_mode_add(options, &object));
     *operand = (struct operand){.kind = OPERAND_FILE, .text = object};
   }
   return link_operands(options);

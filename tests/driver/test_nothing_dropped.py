@@ -17,7 +17,7 @@ def run(tmp_path):
 @pytest.fixture
 def compile_only(tmp_path):
     def compile_text(name, text, flags):
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, errors="surrogateescape")
         return shell(f"gpuld-cc -c {flags} {name}", tmp_path, check=False)
 
     return compile_text
@@ -97,6 +97,8 @@ def test_a_cuf_directive_without_its_flag_is_a_comment_with_a_warning(compile_on
         ("a.c", "#pragma \u2009acc wait", "-acc", "2009"),
         ("a.c", "#pragma omp\u00a0target", "-mp=gpu", "00A0"),
         ("a.f90", "!$acc\u00a0wait", "-acc", "00A0"),
+        ("a.f90", "!@acc\u00a0use openacc", "-acc", "00A0"),
+        ("a.c", "#pragma acc\udca0wait", "-acc", "00A0"),  # in Latin-1
         ("a.f", "C$OMP\u3000TARGET", "-mp=gpu", "3000"),
     ],
 )
@@ -141,6 +143,8 @@ def test_bytes_are_swapped_in_the_files_that_a_library_opens(run, tmp_path, name
 SAVES = "call s; call s; end\nsubroutine s\nreal, allocatable :: a(:)\nallocate (a(1))\nend\n"
 OVERRUNS = "integer a(2, 2)\ni = 3 + command_argument_count()\na(i, 1) = 0\nend\n"
 DIVIDES = "x = command_argument_count()\nprint *, 1 / x\nend\n"
+SHRINKS = "x = tiny(x) * (1 + command_argument_count())\nif (transfer(x / 4, 0) == 0) error stop\nend\n"
+GROWS = "x = transfer(1 + command_argument_count(), x)\nif (x * 1e30 == 0) error stop\nend\n"
 IMPLICIT = "i = 1\nend\n"
 
 
@@ -151,6 +155,8 @@ IMPLICIT = "i = 1\nend\n"
         (OVERRUNS, "-Mbounds", "-Mnobounds"),
         (OVERRUNS, "-C", "-Mnobounds"),
         (DIVIDES, "-Ktrap=fp", "-Ktrap=none"),
+        (SHRINKS, "-Mflushz", "-Mnoflushz"),
+        (GROWS, "-Mdaz", "-Mnodaz"),
         (IMPLICIT, "-Mdclchk", "-Mnodclchk"),
     ],
     ids=lambda value: value if value[0] == "-" else "",
@@ -158,6 +164,37 @@ IMPLICIT = "i = 1\nend\n"
 def test_the_last_of_a_pair_of_flags_counts(run, text, on, off):
     assert run("a.f90", text, f"{off} {on}").returncode != 0
     assert run("a.f90", text, f"{on} {off}").returncode == 0
+
+
+TRAPS = """
+int main(int count, char **arguments) {
+  volatile TYPE x = count - 1, on_device;
+#pragma acc serial copyout(on_device)
+  on_device = 1 / (double)(count - 1);
+  __builtin_printf("%g\\n", (double)on_device), fflush(0);
+  x = 1 / x;
+}
+"""
+
+
+@pytest.mark.parametrize("kind", ["double", "long double"])
+def test_traps_are_set_by_the_source_of_main_and_only_for_the_host(tmp_path, kind):
+    (tmp_path / "main.c").write_text(
+        "#include <stdio.h>" + TRAPS.replace("TYPE x = count - 1,", f"{kind} x = count - 1; double")
+    )
+    (tmp_path / "other.c").write_text("int other;")
+    build = "gpuld-cc -acc -c {} main.c; gpuld-cc -flto -c {} other.c; gpuld-cc main.o other.o; ./a.out || echo $?"
+    printed = [
+        shell(build.format(*flags), tmp_path, GPULD_DEVICE="emulated").stdout
+        for flags in [("-Ktrap=divz", ""), ("", "-Ktrap=fp")]
+    ]
+    assert printed == ["inf\n136\n", "inf\n"]
+
+
+@pytest.mark.parametrize(("directive", "warns"), [("targt", True), ("parallel", False)])
+def test_an_unknown_openmp_directive_gets_a_warning(compile_only, directive, warns):
+    done = compile_only("a.c", f"void f(void) {{\n#pragma omp {directive}\n;\n#pragma unroll\n}}\n", "-mp=gpu")
+    assert (f"omp {directive}" in done.stderr, done.stderr != "") == (warns, warns)
 
 
 def test_dash_c_still_keeps_the_comments_of_c(tmp_path):
@@ -169,8 +206,6 @@ def test_dash_c_still_keeps_the_comments_of_c(tmp_path):
     [
         ("-gpu=cc80", "-gpu=cc80 has no effect without -acc or -mp=gpu"),
         ("-mp -gpu=cc80", "-gpu=cc80 has no effect"),
-        ("-Mflushz", "-Mflushz has no effect"),
-        ("-Ktrap=fp", "-Ktrap has no effect on C"),
     ],
 )
 def test_a_flag_that_changes_nothing_says_so(compile_only, flags, message):

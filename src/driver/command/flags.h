@@ -36,13 +36,13 @@ struct flag {
   const char *names; /* separated by spaces; null ends a table */
   enum flag_form form;
   enum flag_role role;
-  unsigned set, clear;        /* modes */
+  unsigned set, clear; /* modes */
+  unsigned float_set, float_clear;
   const char *means;          /* the flags that it stands for; a final `%` is its value */
   const char *gcc;            /* the same, but GCC gets them without another look at the table */
   enum language only;         /* the sources that `gcc` is for */
   const struct flag *choices; /* with none, any choice is accepted and ignored */
   const char *undoes;         /* the flag for GCC, from earlier on the line, that this one takes back */
-  const char *warning;        /* what is lost by ignoring it */
   const char *refusal;        /* what to do instead */
 };
 

@@ -190,11 +190,10 @@ static struct error *apply(struct options *options, const struct use *use) {
   const struct flag *flag = use->flag;
   if (flag->refusal)
     return error_note(error_new(ERROR_UNSUPPORTED, "%s is not supported", use->shown), "fix", "%s", flag->refusal);
-  if (flag->warning)
-    warning_print("%s has no effect: %s", use->shown, flag->warning);
   for (enum language language = 0; flag->undoes && language <= LANGUAGE_COUNT; language++)
     take_back(language < LANGUAGE_COUNT ? &options->flags[language] : &options->device_flags, flag->undoes);
   options->modes = (options->modes & ~flag->clear) | flag->set;
+  options->float_mode = (options->float_mode & ~flag->float_clear) | flag->float_set;
   struct words gcc = fill_in(flag->gcc, use), means = fill_in(flag->means, use), choices = {0};
   words_add_all(&options->flags[flag->only], &gcc);
   TRY(parse_words(options, &means));
@@ -239,18 +238,13 @@ static struct error *parse_words(struct options *options, const struct words *wo
   return NULL;
 }
 
-/* Flags that mean something only beside others, or for other sources. */
-static void warn_of_idle_flags(const struct options *options) {
-  bool has[LANGUAGE_COUNT] = {false}, traps = false;
+static void warn_of_idle_gpu_flag(const struct options *options) {
+  bool has[LANGUAGE_COUNT] = {false};
   VECTOR_EACH (const struct operand, operand, &options->operands)
     has[operand->language] |= operand->kind == OPERAND_SOURCE;
-  VECTOR_EACH (const char *, word, &options->flags[LANGUAGE_FORTRAN])
-    traps |= text_after(*word, "-ffpe-trap=") != NULL;
   bool has_c = has[LANGUAGE_C] || has[LANGUAGE_CXX];
   if (options->gpu_flag && (has_c || has[LANGUAGE_FORTRAN]) && !has[LANGUAGE_CUDA] && !options_have_device(options))
     warning_print("%s has no effect without -acc or -mp=gpu: nothing is compiled for the GPU", options->gpu_flag);
-  if (traps && (has_c || has[LANGUAGE_CUDA]) && !has[LANGUAGE_FORTRAN])
-    warning_print("-Ktrap has no effect on C and C++: call feenableexcept in `main`");
 }
 
 struct error *options_parse(enum tool compiler, const char *const *arguments, struct options *options) {
@@ -262,6 +256,6 @@ struct error *options_parse(enum tool compiler, const char *const *arguments, st
     if (text_is(*word, "-noswitcherror")) /* it also covers the flags before it */
       options->modes |= MODE_TOLERANT;
   TRY(parse_words(options, &words));
-  warn_of_idle_flags(options);
+  warn_of_idle_gpu_flag(options);
   return NULL;
 }

@@ -44,6 +44,19 @@ enum mode {
   MODE_NO_CHECKED = 1 << 29,
 };
 
+/* The host's floating-point mode. Each is the bit of MXCSR that differs from its default. */
+enum float_mode {
+  FLOAT_ZERO_INPUTS = 1 << 6,
+  FLOAT_TRAP_INVALID = 1 << 7,
+  FLOAT_TRAP_SUBNORMAL = 1 << 8,
+  FLOAT_TRAP_DIVISION = 1 << 9,
+  FLOAT_TRAP_OVERFLOW = 1 << 10,
+  FLOAT_TRAP_UNDERFLOW = 1 << 11,
+  FLOAT_TRAP_INEXACT = 1 << 12,
+  FLOAT_TRAP_ALL = 0x3f << 7,
+  FLOAT_ZERO_RESULTS = 1 << 15,
+};
+
 enum language {
   LANGUAGE_ANY,
   LANGUAGE_C,
@@ -76,7 +89,7 @@ static inline const char *operand_name(const struct operand *source) {
 
 struct options {
   enum tool compiler;
-  unsigned modes;
+  unsigned modes, float_mode;
   unsigned sm;              /* the oldest GPU asked for, or 0 */
   const char *optimization; /* the last -O flag, or null */
   const char *output;       /* or null */

@@ -17,6 +17,8 @@
 static void add_model_flags(const struct options *options, struct words *command) {
   if (options->modes & MODE_OPENMP)
     WORDS_ADD(command, "-fopenmp");
+  if (options->float_mode)
+    WORDS_ADD(command, "-fno-lto"); /* which would hide `main` from float_mode_add */
   if (options->modes & MODE_NO_FMA)
     WORDS_ADD(command, "-ffp-contract=off");
   if (options->modes & MODE_ACC)

@@ -58,7 +58,7 @@ static struct error *prepare_c(struct prepass *prepass) {
   struct view text, warnings = view_of_string("");
   TRY(is_preprocessed ? prepass_read_source(prepass, &text, &is_file)
                       : prepass_preprocess(prepass, path, &text, &warnings));
-  TRY(prepass_check_c(text, path));
+  TRY(prepass_check_c(prepass, text, path));
   struct scan_result result = {.text = text};
   if (prepass->translates)
     TRY(scan_c(text, path, source->language == LANGUAGE_CXX, &result));

@@ -29,8 +29,8 @@ MUST_CHECK struct error *prepass_run(const struct options *options, const struct
 
 /* For the two halves. The first chooses a Fortran source's input. */
 MUST_CHECK struct error *prepass_prepare_fortran(struct prepass *prepass);
-/* Refuses what would be dropped in silence from preprocessed C or C++. */
-MUST_CHECK struct error *prepass_check_c(struct view text, const char *name);
+/* Diagnoses what would be dropped in silence from preprocessed C or C++. */
+MUST_CHECK struct error *prepass_check_c(struct prepass *prepass, struct view text, const char *name);
 bool prepass_has_flag(const struct prepass *prepass, const char *names);
 /* `*is_file` is false for a source, such as a pipe, that cannot be read twice. */
 MUST_CHECK struct error *prepass_read_source(const struct prepass *prepass, struct view *text, bool *is_file);

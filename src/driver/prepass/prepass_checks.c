@@ -34,9 +34,20 @@ static bool starts_device_code(struct view line) {
   return false;
 }
 
-struct error *prepass_check_c(struct view text, const char *name) {
+/* GCC skips a directive that its release does not know, and can say so only together with every other unknown pragma.
+ */
+static bool may_be_unknown_to_gcc(struct view line) {
+  static const char known_to_all[] =
+      "allocate atomic barrier cancel cancellation critical declare depobj distribute end error flush for loop masked "
+      "master nothing ordered parallel requires scan scope section sections simd single target task taskgroup taskloop "
+      "taskwait taskyield teams threadprivate";
+  char word[32];
+  return sscanf(text_of_view(line), " # pragma omp %31[a-z_]", word) == 1 && !text_is_among(word, known_to_all);
+}
+
+struct error *prepass_check_c(struct prepass *prepass, struct view text, const char *name) {
   struct words files = {0};
-  bool has_target_header = false, has_device_code = false;
+  bool has_target_header = false, has_device_code = false, has_unknown = false;
   POOL_PUSH(&files, name);
   for (struct lines lines = lines_begin(text, name); lines_next(&lines);) {
     if (lines.enters_file && !lines.in_system_header)
@@ -46,7 +57,10 @@ struct error *prepass_check_c(struct view text, const char *name) {
       continue;
     TRY(lines_blame(&lines, spaces_check(lines.line, false)));
     has_device_code = has_device_code || starts_device_code(lines.line);
+    has_unknown = has_unknown || may_be_unknown_to_gcc(lines.line);
   }
+  if (has_unknown && prepass->options->modes & MODE_OPENMP)
+    WORDS_ADD(&prepass->command, "-Wunknown-pragmas");
   for (size_t i = 0; has_target_header && has_device_code && i < files.count; i++)
     TRY(check_target_branches(files.items[i]));
   return NULL;

@@ -2,8 +2,11 @@
 
 #include "driver/prepass/directive.h"
 
-/* The code point of the space that starts a text, or 0. `size` gets its length in UTF-8. */
+/* The code point of the space that starts a text, or 0. `size` gets its length in UTF-8, or 1 for Latin-1's. */
 static unsigned unicode_space(const unsigned char *text, size_t *size) {
+  *size = 1;
+  if (text[0] == 0xa0)
+    return 0xa0;
   *size = 2;
   if (text[0] == 0xc2 && text[1] == 0xa0)
     return 0xa0;
@@ -16,15 +19,17 @@ static unsigned unicode_space(const unsigned char *text, size_t *size) {
   return is_space ? point : 0;
 }
 
-/* What follows a directive's sentinel in a line that has no blanks, or null. */
-static const char *after_sentinel(const char *line, bool is_fortran) {
-  const char *rest =
-      is_fortran ? *line && strchr("!*c", *line) ? text_after(line + 1, "$") : NULL : text_after(line, "#pragma");
-  return rest && (text_after(rest, "acc") || text_after(rest, "omp")) ? rest : NULL;
+/* The line has no blanks. */
+static bool has_sentinel(const char *line, bool is_fortran) {
+  if (is_fortran)
+    return *line && strchr("!*c", *line) &&
+           (text_after(line + 1, "$acc") || text_after(line + 1, "$omp") || text_after(line + 1, "@acc") ||
+            text_after(line + 1, "@cuf"));
+  return text_after(line, "#pragmaacc") || text_after(line, "#pragmaomp");
 }
 
 struct error *spaces_check(struct view line, bool is_fortran) {
-  if (!memchr(line.data, is_fortran ? '$' : '#', line.size))
+  if (!memchr(line.data, is_fortran ? '$' : '#', line.size) && !memchr(line.data, '@', line.size))
     return NULL;
   char *plain = pool_allocate(line.size + 1), *end = plain;
   unsigned first = 0, point;
@@ -33,11 +38,15 @@ struct error *spaces_check(struct view line, bool is_fortran) {
     if ((point = unicode_space((const unsigned char *)at, &size))) {
       first = first ? first : point;
       at += size - 1;
+    } else if ((unsigned char)*at >= 0xc0 && ((unsigned char)at[1] & 0xc0) == 0x80) {
+      *end++ = *at;
+      while (((unsigned char)at[1] & 0xc0) == 0x80) /* any of these may look like Latin-1's space */
+        at++;
     } else if (*at != ' ' && *at != '\t') {
       *end++ = *at;
     }
   }
-  if (!first || !after_sentinel(text_squeeze(plain, is_fortran), is_fortran))
+  if (!first || !has_sentinel(text_squeeze(plain, is_fortran), is_fortran))
     return NULL;
   return error_note(error_new(ERROR_USAGE, "this directive has U+%04X, a no-break or other Unicode space", first),
                     "fix", "type a plain space in its place");

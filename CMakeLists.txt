@@ -28,7 +28,7 @@ if(GPULD_SANITIZE)
   add_compile_options(-fsanitize=${GPULD_SANITIZE} -fno-sanitize-recover=all -g)
   add_link_options(-fsanitize=${GPULD_SANITIZE})
 endif()
-include_directories(src include)
+include_directories(src include ${PROJECT_BINARY_DIR}/generated)
 
 foreach(folder base format device trace link map runtime abi shim tool driver plugin devlib cli fortran)
   add_subdirectory(src/${folder})

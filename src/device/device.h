@@ -86,6 +86,11 @@ bool device_owns(struct device *device, uint64_t address);
 bool device_shares(struct device *device, uint64_t address);
 /* Whether it is in any GPU's memory. False until gpuld has started the driver; it needs no scope. */
 bool address_is_on_gpu(uint64_t address);
+/* These two are for calls into CUDA's libraries. They start the driver, and need no scope. */
+enum memory_side { MEMORY_ON_EITHER, MEMORY_ON_HOST, MEMORY_ON_GPU };
+enum memory_side address_side(uint64_t address);
+/* A number that no other context of the process has, or 0 when none is current. */
+uint64_t context_current_id(void);
 
 /* Small blocks of host memory that a GPU can use at the same address. Its cache holds them for plain loads and stores,
  * but every atomic crosses the bus. Null when there is none to be had. */

@@ -145,13 +145,17 @@ static struct error *free_memory(struct device *device, uint64_t *size) {
   return CUDA(device, cuMemGetInfo, size, &total);
 }
 
-/* 0 for ordinary memory. Managed memory counts as the device's. */
-static unsigned memory_type(uint64_t address) {
+/* 0 for ordinary memory. */
+static unsigned type_unless_managed(uint64_t address, unsigned if_managed) {
   unsigned type = 0, managed = 0;
   int attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
   if (cuda->cuPointerGetAttributes(2, attributes, (void *[]){&type, &managed}, address) != CUDA_SUCCESS)
     return 0;
-  return managed ? CU_MEMORYTYPE_DEVICE : type;
+  return managed ? if_managed : type;
+}
+
+static unsigned memory_type(uint64_t address) {
+  return type_unless_managed(address, CU_MEMORYTYPE_DEVICE);
 }
 
 /* Kernels can use page-locked memory too, but that is host data, which a clause gives a device copy like any other. */
@@ -162,6 +166,26 @@ static bool owns(uint64_t address) {
 bool address_is_on_gpu(uint64_t address) {
   MASK_TRAPS;
   return cuda && cuda_is_usable() && owns(address);
+}
+
+static bool has_driver(void) {
+  if (!cuda)
+    error_free(cuda_start());
+  return cuda && cuda_is_usable();
+}
+
+enum memory_side address_side(uint64_t address) {
+  MASK_TRAPS;
+  unsigned type = has_driver() ? type_unless_managed(address, CU_MEMORYTYPE_HOST) : CU_MEMORYTYPE_HOST;
+  return type == CU_MEMORYTYPE_DEVICE ? MEMORY_ON_GPU : type ? MEMORY_ON_EITHER : MEMORY_ON_HOST;
+}
+
+uint64_t context_current_id(void) {
+  MASK_TRAPS;
+  CUcontext context = NULL;
+  unsigned long long id;
+  bool is_current = has_driver() && cuda->cuCtxGetCurrent(&context) == CUDA_SUCCESS && context;
+  return is_current && cuda->cuCtxGetId(context, &id) == CUDA_SUCCESS ? id + 1 : 0;
 }
 
 static bool shares(uint64_t address) {

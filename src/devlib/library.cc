@@ -21,4 +21,5 @@
 #include "devlib/fortran/arrays.cc"
 #include "devlib/fortran/reductions.cc"
 #include "devlib/fortran/print.cc"
+#include "devlib/fortran/curand.cc"
 // clang-format on

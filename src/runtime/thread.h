@@ -13,6 +13,7 @@ enum thread_slot {
   THREAD_CUDA,
   THREAD_CATCHERS,
   THREAD_GUARD,
+  THREAD_BLAS,
   THREAD_SLOT_COUNT
 };
 

@@ -5,11 +5,13 @@
 #include "base/error.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { EXPORT_CALLBACKS = 1, EXPORT_VERSION = 3, NVTX_VERSION = 3 };
-enum { MODULE_CORE = 1, MODULE_COUNT = 7, CORE_RANGE_PUSH = 9, CORE_RANGE_POP = 11, MOST_FUNCTIONS = 16 };
+enum { EXPORT_CALLBACKS = 1, EXPORT_VERSION = 3 };
+enum { MODULE_CORE = 1, MODULE_COUNT = 7, MOST_FUNCTIONS = 16 };
 
 typedef void (*any_function)(void);
 
@@ -47,7 +49,7 @@ static const void *export_table(uint32_t which) {
   return which == EXPORT_CALLBACKS ? (const void *)&callbacks : which == EXPORT_VERSION ? &version : NULL;
 }
 
-bool nvtx_attach(void) {
+static bool attach(void) {
   const char *path = secure_getenv("NVTX_INJECTION64_PATH");
   if (!path || !*path)
     return false;
@@ -55,17 +57,28 @@ bool nvtx_attach(void) {
   int (*start)(const void *(*)(uint32_t)) = profiler ? dlsym(profiler, "InitializeInjectionNvtx2") : NULL;
   if (start && start(export_table))
     return true;
-  functions[MODULE_CORE][CORE_RANGE_PUSH] = functions[MODULE_CORE][CORE_RANGE_POP] = NULL;
+  memset(functions, 0, sizeof functions);
   warning_print("kernels get no NVTX ranges: the profiler's library %s did not start", path);
   return false;
 }
 
+bool nvtx_attach(void) {
+  static atomic_bool tried, attached;
+  if (!tried && !atomic_exchange(&tried, true))
+    attached = attach();
+  return attached;
+}
+
+any_function nvtx_function(unsigned number) {
+  return nvtx_attach() && number < MOST_FUNCTIONS ? functions[MODULE_CORE][number] : NULL;
+}
+
 void nvtx_push(const char *label) {
-  if (functions[MODULE_CORE][CORE_RANGE_PUSH])
-    ((int (*)(const char *))functions[MODULE_CORE][CORE_RANGE_PUSH])(label);
+  if (functions[MODULE_CORE][NVTX_RANGE_PUSH])
+    ((int (*)(const char *))functions[MODULE_CORE][NVTX_RANGE_PUSH])(label);
 }
 
 void nvtx_pop(void) {
-  if (functions[MODULE_CORE][CORE_RANGE_POP])
-    ((int (*)(void))functions[MODULE_CORE][CORE_RANGE_POP])();
+  if (functions[MODULE_CORE][NVTX_RANGE_POP])
+    ((int (*)(void))functions[MODULE_CORE][NVTX_RANGE_POP])();
 }

@@ -226,6 +226,28 @@ def test_every_declared_routine_links(tmp_path):
     shell("gpuld-cc -acc all.c -o all; LD_BIND_NOW=1 ./all", tmp_path)
 
 
+def test_default_integers_may_have_eight_bytes(tmp_path):
+    (tmp_path / "a.f90").write_text("""
+        use openacc
+        integer :: number = 0, type = acc_device_nvidia, queues(2) = [int(acc_async_sync), 4]
+        real :: a(2) = [1, 2], b(2)
+        character(40) :: name
+        call acc_init_device(number, type)
+        call acc_set_device_num(number, acc_get_device_type())
+        call acc_get_property_string(number, type, acc_property_name, name)
+        call acc_copyin(a, 16)
+        call acc_create(b)
+        call acc_memcpy_d2d_async(b, a, 16, number, 0, 4)
+        call acc_wait_device_async(4, 5, number)
+        call acc_wait_all_device(number)
+        call acc_copyout(b)
+        print *, acc_get_num_devices(type), acc_wait_any(2, queues), nint(b), len_trim(name) > 0
+        end
+        """)
+    done = shell("gpuld-fortran -acc -i8 -r8 a.f90; ./a.out", tmp_path, GPULD_DEVICE="emulated")
+    assert done.stdout.split() == ["1", "2", "1", "2", "T"]
+
+
 def test_a_handle_holds_a_stream_and_names_a_queue_in_every_routine(tmp_path):
     (tmp_path / "a.f90").write_text("""
         use openacc

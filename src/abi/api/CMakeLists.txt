@@ -1,2 +1,3 @@
-add_library(gpuld_abi_api OBJECT blas.c data.c devices.c errors.c fortran_io.c guard.c reload.c sharing.c table.c watching.c)
+add_library(gpuld_abi_api OBJECT data.c devices.c errors.c fortran_io.c guard.c modules.c reload.c sharing.c
+  table.c watching.c)
 target_link_libraries(gpuld_abi_api PUBLIC gpuld_map)

@@ -111,6 +111,7 @@ const struct flag flag_table[] = {
     {"-fortranlibs -pgf90libs", .means = "-lgfortran"},
     {"-c++libs -pgc++libs", .means = "-lstdc++"},
     {"-acclibs -Bstatic_pgi -static-nvidia -Mnomain", .form = EXACT},
+    {"-lnvhpcwrapnvtx -lnvhpcwrapcufft", .form = EXACT}, /* the code behind nvfortran's modules */
     {"-Bstatic -Bdynamic", .role = ROLE_LINKER_FLAG},
 
     /* nvc: language */

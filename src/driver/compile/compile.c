@@ -49,8 +49,8 @@ static void add_flags(const struct options *options, enum language language, str
   WORDS_ADD(command, "-isystem", include);
   words_add_all(command, &options->flags[LANGUAGE_ANY]);
   words_add_all(command, &options->flags[language]);
-  if (language == LANGUAGE_FORTRAN)
-    WORDS_ADD(command, "-I", include, "-fintrinsic-modules-path", include);
+  if (language == LANGUAGE_FORTRAN) /* with -I, they would hide a program's own `nvtx` or `cufft` in its -J folder */
+    WORDS_ADD(command, "-fintrinsic-modules-path", include);
   if (options->modes & MODE_CUDA)
     cuda_toolkit_add_headers(command);
   add_model_flags(options, command);

@@ -152,7 +152,7 @@ struct error *parts_add_modules(struct words *command) {
     path_add_matches(&inputs, toolchain_path("include"), "*.h");
   TRY(find_part(&(struct part){text_format("gcc-%d-modules", gcc->release), gcc->identity, inputs, build_modules},
                 &folder));
-  WORDS_ADD(command, "-I", folder, "-fintrinsic-modules-path", folder);
+  WORDS_ADD(command, "-fintrinsic-modules-path", folder);
   return NULL;
 }
 

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "driver/cuda/glue.h"
 #include "driver/cuda/toolkit.h"
-#include "driver/link/blas.h"
 #include "driver/link/library_record.h"
+#include "driver/link/modules.h"
 #include "driver/link/providers.h"
 #include "driver/link/version_script.h"
 #include "format/records.h"
@@ -68,13 +68,12 @@ static struct error *make_command(const struct link *link, const char *output, s
     if (link->record && cuda_link_names_cudart(operand))
       TRY(cuda_link_add_wraps(&link->cuda, command));
     if (link->record)
-      TRY(blas_add_routines(options, operand, command));
+      TRY(modules_add_archives(options, operand, command));
     WORDS_ADD(command, operand->kind == OPERAND_LINKER ? "-Xlinker" : NULL);
     WORDS_ADD(command, operand->text);
   }
   if (link->record) {
-    TRY(blas_add_routines(options, NULL, command));
-    TRY(blas_add_stand_ins(options, command));
+    TRY(modules_add_archives(options, NULL, command));
     TRY(cuda_link_add_flags(&link->cuda, command));
   }
   if (link->cuda.links_cudart && !link->flags.relocatable)

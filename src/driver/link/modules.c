@@ -1,4 +1,4 @@
-#include "driver/link/blas.h"
+#include "driver/link/modules.h"
 
 #include "tool/path.h"
 
@@ -25,13 +25,13 @@ static struct error *add_archive(const char *name, struct words *command) {
   return NULL;
 }
 
-struct error *blas_add_routines(const struct options *options, const struct operand *operand, struct words *command) {
-  if (operand && !(is_library(operand) && links_cublas(options)))
+struct error *modules_add_archives(const struct options *options, const struct operand *operand,
+                                   struct words *command) {
+  if (operand && !is_library(operand))
     return NULL;
-  TRY(add_archive("blas", command));
-  return add_archive("cublas", command);
-}
-
-struct error *blas_add_stand_ins(const struct options *options, struct words *command) {
-  return links_cublas(options) ? add_archive("no_blas", command) : NULL;
+  if (!operand || links_cublas(options))
+    TRY(add_archive("blas", command));
+  if (!operand || text_after(operand->text, "-lcu") || strstr(path_name(operand->text), "libcu"))
+    TRY(add_archive("modules", command));
+  return !operand && links_cublas(options) ? add_archive("no_blas", command) : NULL;
 }

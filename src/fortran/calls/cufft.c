@@ -1,0 +1,5 @@
+#include "fortran/calls/arguments.h"
+
+#include "cufft_prototypes.h"
+
+#include "cufft_calls.h"

@@ -1,0 +1,5 @@
+#include "fortran/calls/arguments.h"
+
+#include "curand_prototypes.h"
+
+#include "curand_calls.h"

@@ -1,0 +1,5 @@
+#include "fortran/calls/arguments.h"
+
+#include "cusolverDn_prototypes.h"
+
+#include "cusolverDn_calls.h"

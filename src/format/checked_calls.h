@@ -44,8 +44,7 @@ unsigned gpuld_checked_shuffle_down(unsigned word, unsigned distance);
 /* Lets other threads run. */
 void gpuld_checked_yield(void);
 
-/* For the device library. A block's first CHECKED_HEAP_HEADER bytes are the library's alone. */
-#define CHECKED_HEAP_HEADER 16
+/* For the device library. */
 char *gpuld_checked_allocate(unsigned long size);
 void gpuld_checked_free(char *block);
 void gpuld_checked_note_refusal(unsigned long size);

@@ -9,6 +9,14 @@
 #define HINT_ZERO "gpuld_hint_zero"
 /* (base, first, length, rank): the C or C++ variable `base` stands for a section in `private` or `firstprivate`. */
 #define HINT_SECTION "gpuld_hint_section"
+/* (name): the Fortran array of this name stands for a section of itself in `reduction`. */
+#define HINT_PART "gpuld_hint_part"
+/* (depth): the loop has `collapse(force:depth)`. */
+#define HINT_FORCE "gpuld_hint_force"
+/* (dimension): the loop has `gang(dim:dimension)`. */
+#define HINT_GANG_DIMENSION "gpuld_hint_gang_dimension"
+/* (first, second): the first two of several arguments of `num_gangs`, which has their product. */
+#define HINT_GANGS "gpuld_hint_gangs"
 /* (): this Fortran data construct, which is empty, lasts until its procedure returns. */
 #define HINT_DECLARE "gpuld_hint_declare"
 

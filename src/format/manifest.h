@@ -17,6 +17,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "format/kernels.h"
 
 enum device_object_flag {
   OBJECT_SUPPORT = 1 << 0, /* from GCC's device libraries; private to the library that carries it */
@@ -24,21 +25,6 @@ enum device_object_flag {
   /* The same source as the OpenMP object before it, compiled as plain code. The two share their variables. */
   OBJECT_TWIN = 1 << 2,
   OBJECT_PRINTED = 1 << 3, /* by the plugin, and compiled by clang */
-};
-
-enum kernel_flag {
-  KERNEL_BY_VALUE = 1 << 0,    /* its parameter is the argument block itself, and not the block's address */
-  KERNEL_PACKS_GANGS = 1 << 1, /* a gang is one warp, and gang number is ctaid.x * ntid.y + tid.y */
-  KERNEL_REDUCES = 1 << 2,     /* every gang ends by updating a shared total */
-  /* A block is a team, and a warp a thread. After the argument block come the address of the teams' memory, the size of
-   * a thread's stack, and the device number. Each team has OPENMP_TEAM_HEAP bytes there, and then its stacks. */
-  KERNEL_OPENMP = 1 << 3,
-
-  KERNEL_PRINTED = 1 << 4, /* it follows format/launch.h, which explains the next two */
-  KERNEL_NEST = 1 << 5,
-  KERNEL_THIN = 1 << 6,
-  KERNEL_SHAPES_NEST = 1 << 7, /* it reads launch_facts.is_shapeless */
-  KERNEL_LIGHT = 1 << 8,       /* an iteration is a few loads and stores, with no loop, call or atomic */
 };
 
 #define OPENMP_TEAM_HEAP 16384

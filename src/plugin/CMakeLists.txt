@@ -9,10 +9,14 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(gpuld_plugin MODULE ${sources})
-# Reading GCC's headers costs more than compiling any one of these files, so they are compiled together, and their
-# static names must differ.
+# Reading GCC's headers costs more than compiling any one of these files, so those of a folder are compiled together.
+foreach(source ${sources})
+  get_filename_component(folder ${source} DIRECTORY)
+  get_filename_component(folder ${folder} NAME)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 set_target_properties(gpuld_plugin PROPERTIES
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   OUTPUT_NAME gpuld PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpuld
   CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden)
 target_include_directories(gpuld_plugin SYSTEM PRIVATE ${gcc_plugin_folder}/include)

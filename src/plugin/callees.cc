@@ -4,7 +4,7 @@
 #include "plugin/callees.h"
 
 #include "plugin/data/constants.h"
-#include "plugin/loops.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
 

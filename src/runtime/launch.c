@@ -228,8 +228,9 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
   struct map_region region;
   TRY(prepare(call, &prepared)); /* first, since linking the library makes its declared variables present */
   TRY(call_touch_items(call, request));
-  request->brief = !launch->queue && (grid_is_brief(&prepared->capacity, call->site, launch) ||
-                                      schedule_is_brief(&prepared->schedule, call->site, launch));
+  request->brief =
+      !launch->queue && (prepared->flags & KERNEL_PRINTED ? grid_is_brief(&prepared->capacity, call->site, launch)
+                                                          : schedule_is_brief(&prepared->schedule, call->site, launch));
   TRY(TRACED(map_begin(mapper, call->table, request, launch->block, &region), TRACE_ENTRY, call->device, launch->queue,
              .is_implicit = true));
   struct error *error = launch_kernel(call, launch);

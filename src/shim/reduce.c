@@ -14,6 +14,30 @@
     while (!__atomic_compare_exchange(total, &old, &new, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));                   \
   }
 
+#define ATOMIC(name, type, combined)                                                                                   \
+  type gpuld_atomic_##name(type *total, type part);                                                                    \
+  type gpuld_atomic_##name(type *total, type part) {                                                                   \
+    type old, new;                                                                                                     \
+    __atomic_load(total, &old, __ATOMIC_RELAXED);                                                                      \
+    do                                                                                                                 \
+      new = (combined);                                                                                                \
+    while (!__atomic_compare_exchange(total, &old, &new, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));                   \
+    return old;                                                                                                        \
+  }
+
+#define EXTREMES(suffix, type)                                                                                         \
+  ATOMIC(min_##suffix, type, part < old || __builtin_isnan((double)old) ? part : old)                                  \
+  ATOMIC(max_##suffix, type, part > old || __builtin_isnan((double)old) ? part : old)
+
+EXTREMES(s32, int32_t)
+EXTREMES(u32, uint32_t)
+EXTREMES(s64, int64_t)
+EXTREMES(u64, uint64_t)
+EXTREMES(f32, float)
+EXTREMES(f64, double)
+ATOMIC(add_f32, float, old + part)
+ATOMIC(add_f64, double, old + part)
+
 #define ARITHMETIC(suffix, type, wrapping)                                                                             \
   REDUCE(add_##suffix, type, (wrapping)old + (wrapping)part)                                                           \
   REDUCE(mul_##suffix, type, ((wrapping)old) * (wrapping)part)                                                         \

@@ -4,11 +4,19 @@ import sys
 
 import pytest
 
-from generator.libraries import recipe
+from generator.libraries import batches, recipe
 from generator.programs import program
 from support import ROOT, Project
 
 RUN = (sys.executable, str(ROOT / "tests/generator/run.py"), "--jobs=1", ".")
+TOGETHER = 12
+LIBRARIES = {f"{seeds[0]}-{seeds[-1]}": Project(*recipe(seeds)) for seeds in batches(range(8 * TOGETHER), TOGETHER)}
+
+
+@pytest.mark.devices("checked", "nvidia")
+@pytest.mark.parametrize("seeds", LIBRARIES)
+def test_directives_change_no_answer(device, seeds):
+    assert device.run(LIBRARIES[seeds], *RUN).stdout == f"{TOGETHER} passed, 0 failed\n"
 
 
 @pytest.mark.devices("host")

@@ -43,7 +43,8 @@ class Program:
     def devices(self):
         if "reports" in self.header:
             return ["checked"]
-        on_cpu = [] if "a GPU" in self.header.get("needs", "") else ["emulated"]
+        cpu = "emulated" if "-mp=gpu" in self.header["flags"] else "checked"
+        on_cpu = [] if "a GPU" in self.header.get("needs", "") else [cpu]
         return [*on_cpu, "nvidia", *([] if self.refusal else ["fake"])]
 
     def expect_refusal(self, said):

@@ -96,13 +96,7 @@ long gpuld_checked_within(long offset, unsigned long size, unsigned long limit, 
 }
 
 void accesses_check_library(char *address, uint64_t size, bool is_write) {
-  const struct region *region =
-      fiber_holds(&running()->fiber, (uintptr_t)address) ? NULL : races_region_around((uintptr_t)address);
-  if (region && region->kind == REGION_HEAP && !region->is_freed &&
-      (uintptr_t)address >= region->begin - CHECKED_HEAP_HEADER && (uintptr_t)address + size <= region->begin)
-    accesses_settle();
-  else
-    check(address, size, 1, is_write ? ACCESS_WRITE : ACCESS_READ, running()->position.here);
+  check(address, size, 1, is_write ? ACCESS_WRITE : ACCESS_READ, running()->position.here);
 }
 
 static void check_atomic(char *address, uint64_t size, enum access_kind kind) {

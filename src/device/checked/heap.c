@@ -22,14 +22,13 @@ void heap_empty(void) {
 
 char *gpuld_checked_allocate(unsigned long size) {
   accesses_settle();
-  size = size > CHECKED_HEAP_HEADER ? size - CHECKED_HEAP_HEADER : 0;
   struct region *region = heap.used + size <= heap.size ? region_create(REGION_HEAP, size) : NULL;
   if (!region)
     return NULL;
   heap.used += size;
   emulated_poison((char *)region->begin, size);
   races_forget(region);
-  return (char *)region->begin - CHECKED_HEAP_HEADER;
+  return (char *)region->begin;
 }
 
 void gpuld_checked_note_refusal(unsigned long size) {
@@ -49,8 +48,7 @@ struct error *heap_explain(struct error *error) {
 void gpuld_checked_free(char *block) {
   accesses_settle();
   struct region *region = races_region_around((uintptr_t)block);
-  if (!region || region->kind != REGION_HEAP || region->is_freed ||
-      (uintptr_t)block + CHECKED_HEAP_HEADER != region->begin)
+  if (!region || region->kind != REGION_HEAP || region->is_freed || (uintptr_t)block != region->begin)
     threads_fail(error_note(report_fault("device code frees memory that is not a block of the device's heap"), "fix",
                             "free on the device only what device code has allocated, and only once"));
   heap.used -= region_size(region);

@@ -7,6 +7,29 @@ template <class T, class U> INLINE T bits(U from) {
   return to;
 }
 
+template <u64 size, u64 width> INLINE void copy_words(blob<size, width> &to, const blob<size, width> &from) {
+  for (u64 index = 0; index < size / width; index++)
+    ((blob<width, width> *)&to)[index] = ((const blob<width, width> *)&from)[index];
+}
+
+template <u64 size, u64 width> INLINE void clear_words(blob<size, width> &to) {
+  for (u64 index = 0; index < size / width; index++)
+    ((blob<width, width> *)&to)[index] = {};
+}
+
+template <class T> INLINE bool differ(T a, T b) {
+  u8 any = 0;
+  for (u64 index = 0; index < sizeof a; index++)
+    any |= ((u8 *)&a)[index] ^ ((u8 *)&b)[index];
+  return any;
+}
+
+// For a variable that device code may not use. The call is what makes that an error.
+INLINE char *refused_address(void (*refusal)()) {
+  refusal();
+  return nullptr;
+}
+
 template <class T> INLINE T minimum(T a, T b) {
   return a < b ? a : b;
 }

@@ -16,6 +16,7 @@ struct Group {
   u32 row, rows, lane, lanes;
   u32 barrier;
   u32 gang[3], gangs[3]; // by dimension
+  bool is_arranged;      // by several arguments of `num_gangs`
   char *exchange;        // the slot of its first warp
   Stack stack, row_stack;
 };
@@ -37,7 +38,7 @@ INLINE u32 rank_of_block() {
 }
 
 INLINE Group unsplit_group(u32 rank, u32 size, char *exchange) {
-  return {rank, size, 0, 1, rank, size, 0, {0, 0, 0}, {1, 1, 1}, exchange, {}, {}};
+  return {rank, size, 0, 1, rank, size, 0, {0, 0, 0}, {1, 1, 1}, false, exchange, {}, {}};
 }
 
 INLINE Group whole_block() {
@@ -68,8 +69,8 @@ INLINE Group with_stacks(Group gang, u32 slot, Layout layout, const launch_facts
 INLINE Group usual_gang(Layout layout, const launch_facts &launch) {
   u32 lanes = layout.lanes ? layout.lanes : block_size(0), rows = layout.workers ? layout.workers : block_size(1);
   u32 lane = thread_index(0), row = layout.workers == 1 ? 0 : thread_index(1);
-  Group gang = {lane + row * lanes, lanes * rows,   row, rows, lane, lanes, 0, {0, 0, 0},
-                {1, 1, 1},          block_memory(), {},  {}};
+  Group gang = {lane + row * lanes, lanes * rows, row,   rows,           lane, lanes, 0,
+                {0, 0, 0},          {1, 1, 1},    false, block_memory(), {},   {}};
   gang.gang[0] = block_index(0) * block_size(2) + thread_index(2);
   gang.gangs[0] = grid_size(0) * block_size(2);
   return with_stacks(gang, thread_index(2), layout, launch);
@@ -95,14 +96,27 @@ INLINE void arrange_gangs(Group &group, u32 first, u32 second) {
   u32 number = group.gang[0], all = group.gangs[0];
   group.gang[0] = number % first, group.gang[1] = number / first % second, group.gang[2] = number / first / second;
   group.gangs[0] = first, group.gangs[1] = second, group.gangs[2] = all / first / second;
+  group.is_arranged = true;
 }
 
 // For a gang routine that is called inside a gang loop.
 INLINE Group without_gangs(Group group, u32 dimensions) {
   for (u32 dimension = 0; dimension < 3; dimension++)
-    if (dimensions >> dimension & 1)
+    if (dimensions >> dimension & 1 || !group.is_arranged)
       group.gang[dimension] = 0, group.gangs[dimension] = 1;
   return group;
+}
+
+INLINE bool is_only_gang(const Group &group) {
+  return group.gangs[0] * group.gangs[1] * group.gangs[2] == 1;
+}
+
+// By GCC's numbers for the three levels.
+INLINE u32 number_at_level(const Group &gang, int level) {
+  return level == 0 ? gang.gang[0] : level == 1 ? gang.row : gang.lane;
+}
+INLINE u32 count_at_level(const Group &gang, int level) {
+  return level == 0 ? gang.gangs[0] : level == 1 ? gang.rows : gang.lanes;
 }
 
 INLINE Group row_of(const Group &gang) {
@@ -131,6 +145,13 @@ struct Share {
 
 INLINE Share within(Share outer, u32 rank, u32 size) {
   return {outer.start * size + rank, outer.stride * size};
+}
+
+// Gangs that the source has not arranged all go to the outermost gang loop, whatever its dimension.
+INLINE Share share_of_gangs(const Group &group, int dimension, bool is_in_gang_loop) {
+  if (group.is_arranged)
+    return {group.gang[dimension], group.gangs[dimension]};
+  return is_in_gang_loop ? Share{0, 1} : Share{group.gang[0], group.gangs[0]};
 }
 
 INLINE Share share_of_axis(int axis) {
@@ -176,4 +197,14 @@ template <class T> INLINE T broadcast(const Group &group, T value) {
   value = bits<T>(*(Bytes *)group.exchange);
   barrier(group.barrier, group.size);
   return value;
+}
+
+template <class T> INLINE void share_out(const Group &group, T &variable) {
+  if constexpr (sizeof variable <= EXCHANGE_SLOT_SIZE) {
+    variable = broadcast(group, variable);
+  } else {
+    typedef blob<EXCHANGE_SLOT_SIZE, 1> Piece;
+    for (u64 done = 0; done < sizeof variable; done += sizeof(Piece))
+      share_out(group, *(Piece *)((char *)&variable + minimum(done, sizeof variable - sizeof(Piece))));
+  }
 }

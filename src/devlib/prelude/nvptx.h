@@ -64,19 +64,14 @@ INLINE char *in_device_memory(char *address) {
   return (char *)(__attribute__((address_space(1))) char *)address;
 }
 
-// With no mention of memory, so that no store keeps the load from moving.
-#define CONSTANT_LOAD(T, suffix, constraint)                                                                           \
+#define CONSTANT_LOAD(T, suffix)                                                                                       \
   INLINE T read_constant(const T *address) {                                                                           \
-    T value;                                                                                                           \
-    asm("ld.global.nc." suffix " %0, [%1];" : "=" constraint(value) : "l"(address));                                   \
-    return value;                                                                                                      \
+    return __nvvm_ldg_##suffix(address);                                                                               \
   }
-CONSTANT_LOAD(i32, "s32", "r")
-CONSTANT_LOAD(u32, "u32", "r")
-CONSTANT_LOAD(i64, "s64", "l")
-CONSTANT_LOAD(u64, "u64", "l")
-CONSTANT_LOAD(f32, "f32", "f")
-CONSTANT_LOAD(f64, "f64", "d")
+CONSTANT_LOAD(i32, i)
+CONSTANT_LOAD(u32, ui)
+CONSTANT_LOAD(f32, f)
+CONSTANT_LOAD(f64, d)
 #undef CONSTANT_LOAD
 
 template <class T> INLINE pair<T> read_constant(const pair<T> *address) {

@@ -34,6 +34,22 @@ LOOSE(pointer);
 
 template <u64 size, u64 alignment> struct __attribute__((may_alias)) alignas(alignment) blob { u8 bytes[size]; };
 template <class T> struct __attribute__((may_alias)) pair { T re, im; };
+template <u64 count> struct pointers { pointer words[count]; };
+
+#define PAIR(T) typedef pair<T> pair_##T
+PAIR(i8);
+PAIR(i16);
+PAIR(i32);
+PAIR(i64);
+PAIR(i128);
+PAIR(u8);
+PAIR(u16);
+PAIR(u32);
+PAIR(u64);
+PAIR(u128);
+PAIR(f32);
+PAIR(f64);
+#undef PAIR
 
 // The operators of reductions and atomics.
 struct Add {};

@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 
-#define PLUGIN_SWITCHES "by-value atomic-reductions trip-counts flat-nests ascending-loops"
+#define PLUGIN_SWITCHES "by-value native-atomics constant-loads trip-counts flat-nests ascending-loops"
 #define RUNTIME_SWITCHES "flat-kernels near-memory staged-copies"
 
 enum audience { USER_CODE = 1 << 0, SUPPORT_CODE = 1 << 1 };

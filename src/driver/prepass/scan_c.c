@@ -32,6 +32,7 @@ struct scanner {
 static const char prologue[] = API_ROUTINES(DECLARE) /* */
     "extern void " HINT_ZERO "(const char *);"
     "extern void " HINT_SECTION "(const volatile void *, long, long, int);"
+    "extern void " HINT_FORCE "(int), " HINT_GANG_DIMENSION "(int), " HINT_GANGS "(int, int);"
     "extern void __gpuld_keep(void) __asm__(\"gpuld_acc_data_keep\");"
     "extern void __gpuld_end(void *) __asm__(\"gpuld_acc_data_end\");\n";
 

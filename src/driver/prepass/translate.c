@@ -1,5 +1,6 @@
 /* The directives by name, and the clauses that choose where and how a construct runs. */
 #include "driver/prepass/translate.h"
+#include "format/hints.h"
 
 #define C_DIRECTIVES                                                                                                   \
   "atomic cache data declare enter exit host_data kernels loop parallel routine serial update wait init set shutdown"
@@ -62,20 +63,66 @@ static void replace_self(struct directive *directive) {
     directive_add(directive, "if", offloads);
 }
 
-/* The loops of `collapse(force:n)` may have code between them. Sharing out the outermost alone gives the same result.
- */
-static void drop_forced_collapse(struct directive *directive) {
+static const char *by_value(const struct directive *directive, const char *number) {
+  return text_format(directive->fortran ? "%%val(int(%s, 4))" : "(int)(%s)", number);
+}
+
+/* GCC sees only the outermost loop of `collapse(force:n)`, since code may stand between the others. */
+static void hint_forced_collapse(struct translation *translation) {
+  struct directive *directive = &translation->directive;
   struct clause *collapse = directive_find(directive, "collapse");
-  if (collapse && collapse->arguments && text_after_modifier(collapse->arguments, "force", directive->fortran))
-    directive_remove(directive, collapse);
+  const char *depth =
+      collapse && collapse->arguments ? text_after_modifier(collapse->arguments, "force", directive->fortran) : NULL;
+  if (!depth)
+    return;
+  POOL_PUSH(&translation->hints, text_format(HINT_FORCE "(%s)", by_value(directive, depth)));
+  directive_remove(directive, collapse);
+}
+
+static void hint_gang_dimension(struct translation *translation) {
+  struct directive *directive = &translation->directive;
+  struct clause *gang = directive_find(directive, "gang");
+  struct words items = text_split_outside(gang && gang->arguments ? gang->arguments : "", ',', directive->fortran),
+               kept = {0};
+  VECTOR_EACH (const char *, item, &items) {
+    const char *dimension = text_after_modifier(*item, "dim", directive->fortran);
+    if (!dimension)
+      POOL_PUSH(&kept, *item);
+    else if (!directive_is(directive, "routine"))
+      POOL_PUSH(&translation->hints, text_format(HINT_GANG_DIMENSION "(%s)", by_value(directive, dimension)));
+  }
+  if (gang && kept.count < items.count) {
+    gang->arguments = kept.count ? words_join(&kept, ", ") : NULL;
+    directive->changed = true;
+  }
+}
+
+static void hint_gang_counts(struct translation *translation) {
+  struct directive *directive = &translation->directive;
+  struct clause *clause = directive_find(directive, "num_gangs");
+  struct words counts =
+      text_split_outside(clause && clause->arguments ? clause->arguments : "", ',', directive->fortran);
+  if (!clause || counts.count < 2)
+    return;
+  POOL_PUSH(&translation->hints, text_format(HINT_GANGS "(%s, %s)", by_value(directive, counts.items[0]),
+                                             by_value(directive, counts.items[1])));
+  clause->arguments = text_format("(%s)", words_join(&counts, ") * ("));
+  directive->changed = true;
+}
+
+/* A tile's size only guides the shape of a block, so one that is not a plain number is left to gpuld. */
+static void open_tile_sizes(struct directive *directive) {
+  struct clause *tile = directive_find(directive, "tile");
+  struct words sizes = text_split_outside(tile && tile->arguments ? tile->arguments : "", ',', directive->fortran);
+  VECTOR_EACH (const char *, size, &sizes) {
+    if (!(*size)[strspn(*size, "0123456789*+-/() ")])
+      continue;
+    *size = "*";
+    directive_set_items(directive, tile, &sizes);
+  }
 }
 
 static struct error *refuse_missing_features(const struct directive *directive) {
-  const struct clause *gang = directive_find(directive, "gang"), *count = directive_find(directive, "num_gangs");
-  if ((gang && gang->arguments && text_after_modifier(gang->arguments, "dim", directive->fortran)) ||
-      (count && count->arguments && directive->fortran && *text_find_outside(count->arguments, ",", true)))
-    return error_note(error_new(ERROR_UNSUPPORTED, "gangs of several dimensions are not supported"), "fix",
-                      "use one gang loop with `collapse`");
   if (directive_is(directive, "routine") && directive_find(directive, "bind"))
     return error_note(error_new(ERROR_UNSUPPORTED, "`routine bind` is not supported"), "fix",
                       "choose between the two functions with acc_on_device");
@@ -98,9 +145,15 @@ struct error *translate_directive(const char *text, bool fortran, struct transla
   TRY(refuse_missing_features(directive));
   if (directive_is(directive, "parallel serial kernels"))
     replace_self(directive);
-  drop_forced_collapse(directive);
   TRY(translate_waits(translation));
   if (fortran && directive_is(directive, "update"))
     translate_update(translation);
-  return directive->clauses.count ? translate_data_clauses(translation) : NULL;
+  if (!directive->clauses.count)
+    return NULL;
+  TRY(translate_data_clauses(translation));
+  hint_forced_collapse(translation);
+  hint_gang_dimension(translation);
+  hint_gang_counts(translation);
+  open_tile_sizes(directive);
+  return NULL;
 }

@@ -225,7 +225,8 @@ static bool is_named_in_data_clause(const struct directive *directive, const cha
 
 /* A reduction implies `copy`, which must have the section's bounds. gfortran takes only names in the reduction itself,
  * and the plugin reduces whichever elements the loop updates. */
-static void widen_reduction(struct directive *directive, struct clause *clause, struct words *copied) {
+static void widen_reduction(struct translation *translation, struct clause *clause, struct words *copied) {
+  struct directive *directive = &translation->directive;
   const char *colon = text_find_outside(clause->arguments, ":", directive->fortran);
   struct words sections = {0}, variables = *colon ? take_sections(directive, colon + 1, &sections) : sections;
   if (!sections.count)
@@ -234,6 +235,8 @@ static void widen_reduction(struct directive *directive, struct clause *clause, 
     clause->arguments =
         text_format("%.*s:%s", (int)(colon - clause->arguments), clause->arguments, words_join(&variables, ", "));
     directive->changed = true;
+    VECTOR_EACH (const char *, section, &sections)
+      POOL_PUSH(&translation->hints, text_format(HINT_PART "(\"%s\")", without_subscripts(*section, true)));
   }
   if (directive_is(directive, "loop") || variables.count < sections.count)
     return;
@@ -307,7 +310,7 @@ struct error *translate_data_clauses(struct translation *translation) {
     else if (clause->arguments && clause_is(clause, "private firstprivate"))
       widen_private(translation, clause);
     else if (clause->arguments && clause_is(clause, "reduction"))
-      widen_reduction(directive, clause, &copied);
+      widen_reduction(translation, clause, &copied);
   }
   if (copied.count)
     directive_add(directive, "copy", words_join(&copied, ", "));

@@ -7,7 +7,6 @@
 #include "plugin/data/declared.h"
 
 namespace gpuld {
-namespace kernels {
 
 Root root_of(tree place) {
   while (handled_component_p(place))
@@ -38,7 +37,7 @@ static bool is_cray_pointee(tree variable) {
 }
 
 // An associate name, a Cray pointee or one of gfortran's temporaries can stand for anything, whatever its type says.
-static bool is_other_name(tree object) {
+bool is_other_name(tree object) {
   while (EXPR_P(object) && TREE_CODE(object) != CALL_EXPR)
     object = TREE_OPERAND(object, 0);
   if (!lang_GNU_Fortran() || !VAR_P(object) || survey.allocations.count(object))
@@ -155,5 +154,4 @@ bool may_alias(const Access &a, const Access &b) {
   return places_overlap(a.place, b.place);
 }
 
-} // namespace kernels
 } // namespace gpuld

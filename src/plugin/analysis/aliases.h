@@ -5,7 +5,6 @@
 #include "plugin/analysis/effects.h"
 
 namespace gpuld {
-namespace kernels {
 
 // Where a place starts: a variable, or the value of a pointer.
 struct Root {
@@ -18,10 +17,12 @@ bool same_root(const Root &a, const Root &b);
 bool may_alias(const Access &a, const Access &b);
 // Whether a pointer that is loaded from this place is the only way to its target.
 bool is_restricted(tree pointer);
+// Whether a Fortran variable may stand for any other, as an associate name does.
+bool is_other_name(tree object);
+
 // Whether a routine can use the scalar without being given it.
 bool is_shared_with_routines(tree scalar);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

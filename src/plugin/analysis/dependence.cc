@@ -8,7 +8,6 @@
 #include "plugin/analysis/subscripts.h"
 
 namespace gpuld {
-namespace kernels {
 
 // Beyond this, a loop that says `independent` may be too short to meet itself.
 constexpr int64_t LONGEST_PLAIN_DISTANCE = 2;
@@ -93,10 +92,64 @@ public:
     return moving == 0 || (moving == 1 && !store.conditional && !load.conditional);
   }
 
+  // Whether the place is another for other values of the counter.
+  bool moves(const Access &access, tree counter) const { return varies(access.place, counter); }
+
+  // Whether neighbouring values of the counter reach elements that are not neighbours.
+  bool is_strided(const Access &access, tree counter) {
+    Path path = path_to(access.place);
+    if (!path.exact || (path.root.is_pointer && varies(path.root.object, counter)))
+      return moves(access, counter);
+    int own = factors.read(counter).terms.begin()->first[0];
+    for (Step &step : path.steps) {
+      Polynomial stride = step.subscript.take(own);
+      for (const auto &term : step.subscript.terms)
+        for (int factor : term.first)
+          if (varies(factors.trees[factor], counter))
+            return true;
+      if (!(stride == 0) && (&step != &path.steps.back() || !is_unit(stride, step.subscript)))
+        return true;
+    }
+    return false;
+  }
+
 private:
   tree loop;
   const Effects &body;
   Factors factors;
+  mutable std::map<tree, Variables> varying; // by counter
+
+  // A scalar varies if any statement that assigns it mentions one that does. An inner counter does not.
+  bool varies(tree expression, tree counter) const {
+    Variables &moving = varying[counter];
+    auto mentions_moving = [&](tree code) {
+      return any_node(code, [&](tree node) { return DECL_P(node) && moving.count(node); });
+    };
+    for (bool grew = moving.insert(counter).second; std::exchange(grew, false);)
+      any_node(body_of(loop), [&](tree node) {
+        if (assigned_scalar(node) && mentions_moving(TREE_OPERAND(node, 1)))
+          grew |= moving.insert(assigned_scalar(node)).second;
+        return false;
+      });
+    return mentions_moving(expression);
+  }
+
+  // gfortran gives the first stride of an assumed-shape array a variable too, which is nearly always 1. It is the
+  // oldest of the subscript's strides, and no part of such a subscript goes without one.
+  bool is_unit(const Polynomial &stride, const Polynomial &rest) const {
+    const Term &term = stride.terms.begin()->first;
+    if (stride.terms.size() != 1 || abs_hwi(stride.terms.begin()->second) != 1 || term.size() > 1)
+      return false;
+    tree own = term.empty() ? NULL_TREE : factors.trees[term[0]];
+    if (!own || !is_generated(own, "stride"))
+      return !own || is_first_stride(own);
+    return std::all_of(rest.terms.begin(), rest.terms.end(), [&](const auto &other) {
+      return other.first.empty() || std::any_of(other.first.begin(), other.first.end(), [&](int factor) {
+               tree part = factors.trees[factor];
+               return is_generated(part, "offset") || (is_generated(part, "stride") && DECL_UID(part) >= DECL_UID(own));
+             });
+    });
+  }
 
   SubscriptTest subscript_test(const Access &a, const Access &b) {
     std::vector<tree> loops = a.loops;
@@ -217,8 +270,8 @@ static bool is_named(const Access &access) {
   return DECL_P(object) && DECL_NAME(object) && !is_generated(object, "parm");
 }
 
-std::string memory_obstacle(const Region &region, tree loop, const Effects &body) {
-  const LoopFacts &facts = region.loops.at(loop);
+std::string memory_obstacle(const Construct &region, tree loop, const Effects &body) {
+  const Loop &facts = region.loops.at(loop);
   if (facts.independent && any_node(loop, [](tree node) {
         return TREE_CODE(node) >= OMP_ATOMIC && TREE_CODE(node) <= OMP_ATOMIC_CAPTURE_NEW;
       }))
@@ -237,7 +290,14 @@ std::string memory_obstacle(const Region &region, tree loop, const Effects &body
       bool one_array = same_root(root_of(store.place), root_of(other.place));
       // Where two arrays of an assignment may overlap, gfortran has put a temporary between them.
       bool trusted = facts.array_syntax && !one_array && name != other_name && is_named(store) && is_named(other);
-      if (facts.independent ? !test.plainly_depend(store, other) : trusted || test.are_independent(store, other))
+      // It gives each element of its own temporary one value.
+      Root root = root_of(store.place);
+      trusted |= facts.array_syntax && &store == &other && DECL_P(root.object) &&
+                 region.temporary_arrays.count(root.object) && test.moves(store, counter_of(loop));
+      // An array that all iterations fill and read alike is work space, whatever the loop says.
+      bool is_work_space = one_array && !other.write && !test.moves(store, counter_of(loop)) && !store.conditional;
+      if (facts.independent ? !is_work_space && !test.plainly_depend(store, other)
+                            : trusted || test.are_independent(store, other))
         continue;
       if (name != other_name)
         return "`" + name.append("` may overlap `").append(other_name) + "`";
@@ -246,5 +306,19 @@ std::string memory_obstacle(const Region &region, tree loop, const Effects &body
   return "";
 }
 
-} // namespace kernels
+bool follows_counter(tree loop, tree part) {
+  Effects body(body_of(loop));
+  return DependenceTest(loop, body).moves({part, false, false, false, {}}, counter_of(loop));
+}
+
+unsigned strided_accesses(tree loop, int dimension, tree inner) {
+  Effects body(body_of(loop));
+  DependenceTest test(loop, body);
+  return std::count_if(body.accesses.begin(), body.accesses.end(), [&](const Access &access) {
+    return (!inner || std::count(access.loops.begin(), access.loops.end(), inner)) &&
+           !descriptor_around(access.place) && !is_private(loop, body, test.resolve(access).place) &&
+           test.is_strided(test.resolve(access), counter_of(loop, dimension));
+  });
+}
+
 } // namespace gpuld

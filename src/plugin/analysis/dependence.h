@@ -2,16 +2,21 @@
 #ifndef GPULD_PLUGIN_ANALYSIS_DEPENDENCE_H
 #define GPULD_PLUGIN_ANALYSIS_DEPENDENCE_H
 
-#include "plugin/model/region.h"
+#include "plugin/analysis/effects.h"
 
 namespace gpuld {
-namespace kernels {
 
 // Why the iterations may not be independent, or nothing. A loop that says `independent` is believed, unless it plainly
 // is not. The scalars that the body assigns must be private to each iteration.
-std::string memory_obstacle(const Region &region, tree loop, const Effects &body);
+std::string memory_obstacle(const Construct &region, tree loop, const Effects &body);
 
-} // namespace kernels
+// Whether a part of the loop's body depends on its counter.
+bool follows_counter(tree loop, tree part);
+
+// How many of the body's accesses would not coalesce if neighbouring threads had neighbouring iterations of one
+// dimension of the loop. With an `inner` loop, only those inside it count.
+unsigned strided_accesses(tree loop, int dimension, tree inner = NULL_TREE);
+
 } // namespace gpuld
 
 #endif

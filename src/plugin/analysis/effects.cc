@@ -5,7 +5,6 @@
 #include "plugin/analysis/aliases.h"
 
 namespace gpuld {
-namespace kernels {
 
 bool is_runtime_error(tree statement) {
   tree callee = TREE_CODE(statement) == CALL_EXPR ? get_callee_fndecl(statement) : NULL_TREE;
@@ -36,6 +35,23 @@ static const Effects *callee_effects(tree callee) {
   return known[callee].get();
 }
 
+// Whether the pointer leads where an argument does, which is all that the caller takes a callee to read.
+static bool is_argument(const Effects &body, tree pointer, tree callee) {
+  if (!DECL_P(pointer))
+    return false;
+  for (size_t round = 0; round < body.writes.size() && count_of(body.writes, pointer) == 1 && VAR_P(pointer) &&
+                         body.values.at(pointer) && !body.lent.count(pointer);
+       round++) {
+    pointer = without_conversions(body.values.at(pointer));
+    while (TREE_CODE(pointer) == POINTER_PLUS_EXPR)
+      pointer = without_conversions(TREE_OPERAND(pointer, 0));
+    if (!DECL_P(pointer))
+      return false;
+  }
+  return TREE_CODE(pointer) == PARM_DECL && DECL_CONTEXT(pointer) == callee &&
+         (is_by_reference(pointer) || !body.changes(pointer));
+}
+
 static bool only_computes(tree callee) {
   const Effects *body = callee_effects(callee);
   if (!body)
@@ -48,7 +64,8 @@ static bool only_computes(tree callee) {
            Root root = root_of(access.place);
            if (access.write)
              return !root.is_pointer && is_own(root.object);
-           return is_own(root.object) || (!root.is_pointer && TREE_READONLY(root.object));
+           return root.is_pointer ? is_argument(*body, root.object, callee)
+                                  : is_own(root.object) || TREE_READONLY(root.object);
          });
 }
 
@@ -146,7 +163,7 @@ private:
   }
 
   void access(tree place, bool write, bool whole = false) {
-    effects.accesses.push_back({place, write, whole, conditions || !effects.jumps.empty(), loops});
+    effects.accesses.push_back({place, write, whole, conditions || effects.returns || !effects.jumps.empty(), loops});
     locate(place);
   }
 
@@ -274,6 +291,10 @@ private:
       if (TREE_CODE(GOTO_DESTINATION(code)) == LABEL_DECL)
         effects.jumps[GOTO_DESTINATION(code)]++;
       return;
+    case RETURN_EXPR:
+      scan_operands(code);
+      effects.returns = true;
+      return;
     case LABEL_EXPR:
       effects.labels.insert(LABEL_EXPR_LABEL(code));
       return;
@@ -327,7 +348,7 @@ Variables Effects::used() const {
 }
 
 bool Effects::is_pure() const {
-  return unknown.empty() && writes.empty() && lent.empty() && jumps.empty() && labels.empty() &&
+  return unknown.empty() && !returns && writes.empty() && lent.empty() && jumps.empty() && labels.empty() &&
          std::none_of(accesses.begin(), accesses.end(), [](const Access &access) { return access.write; });
 }
 
@@ -350,10 +371,17 @@ bool Effects::may_change(tree expression) const {
 }
 
 bool Effects::is_closed(const Counts &all) const {
-  return std::all_of(jumps.begin(), jumps.end(), [&](const auto &jump) { return labels.count(jump.first); }) &&
+  return !returns &&
+         std::all_of(jumps.begin(), jumps.end(), [&](const auto &jump) { return labels.count(jump.first); }) &&
          std::all_of(labels.begin(), labels.end(),
                      [&](tree label) { return count_of(jumps, label) >= count_of(all, label); });
 }
 
-} // namespace kernels
+bool is_invariant(tree loop, const Effects &body, tree expression) {
+  for (int dimension = 0; dimension < dimensions_of(loop); dimension++)
+    if (mentions(expression, counter_of(loop, dimension)))
+      return false;
+  return !body.may_change(expression);
+}
+
 } // namespace gpuld

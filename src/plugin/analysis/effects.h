@@ -2,21 +2,9 @@
 #ifndef GPULD_PLUGIN_ANALYSIS_EFFECTS_H
 #define GPULD_PLUGIN_ANALYSIS_EFFECTS_H
 
-#include "plugin/gcc/trees.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
-namespace kernels {
-
-using Counts = std::map<tree, unsigned, ByAge>;
-
-// A use of anything but a scalar variable.
-struct Access {
-  tree place;
-  bool write;
-  bool whole; // a callee has the address, and may read around it
-  bool conditional;
-  std::vector<tree> loops; // the `loop` constructs around it, within the code
-};
 
 struct Effects {
   Counts reads, writes;        // of scalars
@@ -31,6 +19,8 @@ struct Effects {
   Variables labels;
   std::string unknown; // the first thing whose effects are not listed, such as "calls `f`"
   bool calls = false;  // anything but a mathematical function
+
+  bool returns = false;
 
   Effects() = default;
   explicit Effects(tree code);
@@ -52,10 +42,12 @@ inline unsigned count_of(const Counts &counts, tree key) {
   return found == counts.end() ? 0 : found->second;
 }
 
+// Whether the expression has one value in all iterations. `body` are the effects of the loop's body.
+bool is_invariant(tree loop, const Effects &body, tree expression);
+
 // Whether the statement stops a Fortran program with a message, as a bounds check does.
 bool is_runtime_error(tree statement);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

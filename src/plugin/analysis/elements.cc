@@ -9,13 +9,13 @@ public:
   explicit Finder(tree variable) : variable(variable), names{variable} {}
 
   void scan(tree *code) {
-    each_node(code, [this](tree *node) { return visit(node); });
+    each_source_node(code, [this](tree *node) { return visit(node); });
   }
 
   ElementUses uses;
 
 private:
-  bool is_data(tree node) const { return names.count(root_of(node)); }
+  bool is_data(tree node) const { return names.count(variable_of(node)); }
 
   bool is_element(tree node) const {
     return REFERENCE_CLASS_P(node) && TREE_CODE(node) != REALPART_EXPR && TREE_CODE(node) != IMAGPART_EXPR &&
@@ -63,7 +63,7 @@ private:
       uses.escapes |= is_data(*node);
       return !is_data(*node);
     case COMPONENT_REF:
-      if (is_descriptor(TREE_OPERAND(*node, 0)) && !root_of(*node))
+      if (is_descriptor(TREE_OPERAND(*node, 0)) && !variable_of(*node))
         return false;
       break;
     case OACC_LOOP:
@@ -96,7 +96,7 @@ ElementUses find_element_uses(tree *code, tree variable) {
 static bool same_element(tree a, tree b) {
   if (a == b || operand_equal_p(a, b, OEP_MATCH_SIDE_EFFECTS))
     return true;
-  tree root = root_of(a), other = root_of(b);
+  tree root = variable_of(a), other = variable_of(b);
   return lang_GNU_Fortran() && root != other && DECL_ARTIFICIAL(root) && DECL_ARTIFICIAL(other);
 }
 

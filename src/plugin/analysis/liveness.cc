@@ -6,7 +6,6 @@
 #include "plugin/analysis/survey.h"
 
 namespace gpuld {
-namespace kernels {
 
 static void add(Variables &live, const Variables &more) {
   live.insert(more.begin(), more.end());
@@ -183,5 +182,4 @@ void Liveness::step_statement(tree code, Variables &live) {
   }
 }
 
-} // namespace kernels
 } // namespace gpuld

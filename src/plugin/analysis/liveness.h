@@ -5,7 +5,6 @@
 #include "plugin/gcc/trees.h"
 
 namespace gpuld {
-namespace kernels {
 
 class Liveness {
 public:
@@ -31,7 +30,6 @@ private:
   void step_statement(tree code, Variables &live);
 };
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

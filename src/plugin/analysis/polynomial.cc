@@ -2,7 +2,6 @@
 #include "plugin/analysis/polynomial.h"
 
 namespace gpuld {
-namespace kernels {
 
 // Against definitions that refer to themselves, and products that explode.
 constexpr unsigned DEEPEST_EXPRESSION = 64;
@@ -122,5 +121,4 @@ Polynomial Factors::read(tree expression, unsigned depth) {
   }
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -5,7 +5,6 @@
 #include "plugin/gcc/trees.h"
 
 namespace gpuld {
-namespace kernels {
 
 // A factor is an expression that is not a sum or a product, known by its place in a `Factors`.
 using Term = std::vector<int>; // sorted
@@ -42,7 +41,6 @@ private:
   Polynomial opaque(tree expression);
 };
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

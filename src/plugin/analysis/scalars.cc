@@ -7,7 +7,6 @@
 #include "plugin/data/declared.h"
 
 namespace gpuld {
-namespace kernels {
 
 static bool surely_assigns(tree code, tree scalar) {
   if (TREE_CODE(code) == COND_EXPR)
@@ -68,32 +67,38 @@ static bool is_scratch(tree loop, tree nest, const Effects &body, tree scalar) {
          count_of(Effects(nest).writes, scalar) == count_of(body.writes, scalar);
 }
 
-ScalarPlan plan_scalars(const Region &region, tree loop, tree nest, const Liveness &liveness,
+ScalarPlan plan_scalars(const Construct &region, tree loop, tree nest, const Liveness &liveness,
                         const Reductions &inherited) {
-  const LoopFacts &facts = region.loops.at(loop);
+  const Loop &facts = region.loops.at(loop);
   tree code = body_of(loop);
   Effects body(code);
   Liveness iteration(code, body.changed());
   ScalarPlan plan;
+  Reductions named = reductions_of(loop);
   for (tree scalar : body.changed()) {
     if (body.declared.count(scalar) || body.atomic.count(scalar))
       continue;
     std::string name = "`" + name_of(scalar) + "`";
     bool read_first = iteration.is_live_before(code, scalar), read_later = liveness.is_live_after(loop, scalar);
-    tree_code reduction = facts.reductions.count(scalar) ? facts.reductions.at(scalar)
-                          : inherited.count(scalar)      ? inherited.at(scalar)
-                                                         : reduction_operator(code, scalar, &region);
-    if (inherited.count(scalar) || facts.reductions.count(scalar) || (reduction != ERROR_MARK && read_first)) {
+    tree_code reduction = named.count(scalar)       ? named.at(scalar)
+                          : inherited.count(scalar) ? inherited.at(scalar)
+                                                    : reduction_operator(code, scalar, !facts.independent);
+    if (inherited.count(scalar) || named.count(scalar) || (reduction != ERROR_MARK && read_first)) {
       plan.reductions[scalar] = reduction;
     } else if (!body.unknown.empty() && is_declared(scalar)) {
       plan.obstacle = "a routine may use " + name;
-    } else if (read_first && facts.independent && is_scratch(loop, nest, body, scalar)) {
+    } else if (region.aliased.count(scalar) && !body.addressed.count(scalar)) {
+      plan.obstacle = "a pointer may lead to " + name;
+    } else if (read_first && facts.independent && !facts.trusted && is_scratch(loop, nest, body, scalar)) {
       plan.privates.insert(scalar);
       plan.seeded.insert(scalar);
     } else if (read_first) {
       // A routine that is only passed the scalar is left to share it, as the standard says.
       if (body.writes.count(scalar) || body.overwritten.count(scalar))
         plan.obstacle = "loop-carried dependence of " + name;
+      if (reduction_operator(code, scalar, false) != ERROR_MARK)
+        plan.obstacle =
+            "its result for " + name + " may depend on the order, which a `reduction` clause would leave open";
     } else if (!read_later) {
       plan.privates.insert(scalar);
     } else if (is_flag(loop, body, scalar)) {
@@ -111,9 +116,11 @@ ScalarPlan plan_scalars(const Region &region, tree loop, tree nest, const Livene
 void privatise(tree loop, const ScalarPlan &plan) {
   tree body = body_of(loop);
   auto in_last = [&](tree statement) {
-    return when(
-        count_arithmetic(EQ_EXPR, counter_of(loop), count_arithmetic(MINUS_EXPR, count_of(loop), count_constant(1))),
-        {statement});
+    for (int dimension = 0; dimension < dimensions_of(loop); dimension++) {
+      tree last = count_arithmetic(MINUS_EXPR, count_of(loop, dimension), count_constant(1));
+      statement = when(count_arithmetic(EQ_EXPR, counter_of(loop, dimension), last), {statement});
+    }
+    return statement;
   };
   for (tree scalar : plan.privates) {
     tree own = declare(body, new_variable(TREE_TYPE(value_of(scalar)), scalar));
@@ -126,5 +133,4 @@ void privatise(tree loop, const ScalarPlan &plan) {
   }
 }
 
-} // namespace kernels
 } // namespace gpuld

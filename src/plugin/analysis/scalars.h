@@ -3,10 +3,9 @@
 #define GPULD_PLUGIN_ANALYSIS_SCALARS_H
 
 #include "plugin/analysis/liveness.h"
-#include "plugin/model/region.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
-namespace kernels {
 
 struct ScalarPlan {
   std::string obstacle;
@@ -18,13 +17,12 @@ struct ScalarPlan {
 };
 
 // `nest` is the outermost loop around this one, or itself. `inherited` are the reductions of the loops around it.
-ScalarPlan plan_scalars(const Region &region, tree loop, tree nest, const Liveness &liveness,
+ScalarPlan plan_scalars(const Construct &region, tree loop, tree nest, const Liveness &liveness,
                         const Reductions &inherited);
 
 // Gives the loop's body its private variables.
 void privatise(tree loop, const ScalarPlan &plan);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

@@ -4,7 +4,6 @@
 #include "plugin/analysis/subscripts.h"
 
 namespace gpuld {
-namespace kernels {
 
 SubscriptTest::SubscriptTest(Factors &all, tree tested, const Effects &effects, const std::vector<tree> &loops)
     : factors(all), body(effects), counter(all.read(counter_of(tested)).terms.begin()->first[0]) {
@@ -121,5 +120,4 @@ int64_t SubscriptTest::distance(Polynomial a, Polynomial b) {
   return regular && difference.constant() % step.constant() == 0 ? difference.constant() / step.constant() : 0;
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -3,10 +3,9 @@
 #define GPULD_PLUGIN_ANALYSIS_SUBSCRIPTS_H
 
 #include "plugin/analysis/polynomial.h"
-#include "plugin/model/region.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
-namespace kernels {
 
 // Compares the subscripts of two accesses in the body of one loop.
 class SubscriptTest {
@@ -38,7 +37,6 @@ private:
   bool widen(Bound &low, Bound &high, int factor, const Polynomial &coefficient) const;
 };
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

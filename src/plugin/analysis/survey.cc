@@ -4,7 +4,6 @@
 #include "plugin/analysis/effects.h"
 
 namespace gpuld {
-namespace kernels {
 
 Survey survey;
 
@@ -177,5 +176,4 @@ void take_survey() {
     Surveyor{node->decl};
 }
 
-} // namespace kernels
 } // namespace gpuld

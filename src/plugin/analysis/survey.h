@@ -5,7 +5,6 @@
 #include "plugin/gcc/trees.h"
 
 namespace gpuld {
-namespace kernels {
 
 struct Survey {
   Variables escaped;            // code that gpuld cannot see may use them
@@ -28,7 +27,6 @@ bool is_local(tree scalar);
 // The scalar whose value this clause maps, or null.
 tree mapped_scalar(tree clause);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

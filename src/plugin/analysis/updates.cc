@@ -2,43 +2,12 @@
 #include "plugin/analysis/updates.h"
 
 namespace gpuld {
-namespace kernels {
-
-// MINUS_EXPR and the short-circuit operators count as the operator that combines the parts.
-static tree_code combining(tree_code code) {
-  switch (code) {
-  case MINUS_EXPR:
-    return PLUS_EXPR;
-  case TRUTH_AND_EXPR:
-    return TRUTH_ANDIF_EXPR;
-  case TRUTH_OR_EXPR:
-    return TRUTH_ORIF_EXPR;
-  default:
-    return code;
-  }
-}
-
-const char *operator_name(tree_code code) {
-  static const struct {
-    tree_code code;
-    const char *in_c, *in_fortran;
-  } names[] = {{PLUS_EXPR, "+", "+"},           {MULT_EXPR, "*", "*"},
-               {MAX_EXPR, "max", "max"},        {MIN_EXPR, "min", "min"},
-               {BIT_AND_EXPR, "&", "iand"},     {BIT_IOR_EXPR, "|", "ior"},
-               {BIT_XOR_EXPR, "^", "ieor"},     {TRUTH_ANDIF_EXPR, "&&", ".and."},
-               {TRUTH_ORIF_EXPR, "||", ".or."}, {EQ_EXPR, "==", ".eqv."},
-               {NE_EXPR, "!=", ".neqv."}};
-  for (const auto &name : names)
-    if (name.code == combining(code))
-      return lang_GNU_Fortran() ? name.in_fortran : name.in_c;
-  return nullptr;
-}
 
 namespace {
 
 class UpdateFinder {
 public:
-  UpdateFinder(tree sought, const Region *around) : scalar(sought), type(TREE_TYPE(value_of(sought))), region(around) {}
+  UpdateFinder(tree sought, bool exact) : scalar(sought), type(TREE_TYPE(value_of(sought))), must_be_exact(exact) {}
 
   tree_code find(tree code) {
     visit(code);
@@ -52,7 +21,7 @@ public:
 
 private:
   tree scalar, type;
-  const Region *region;
+  bool must_be_exact;
   tree_code found = ERROR_MARK;
   bool failed = false;
 
@@ -72,7 +41,9 @@ private:
       if (!CONVERT_EXPR_P(value))
         return value;
       tree from = TREE_TYPE(TREE_OPERAND(value, 0)), to = TREE_TYPE(value);
-      bool reals = FLOAT_TYPE_P(from) && FLOAT_TYPE_P(to), integers = INTEGRAL_TYPE_P(from) && INTEGRAL_TYPE_P(to);
+      bool reals = FLOAT_TYPE_P(from) && FLOAT_TYPE_P(to) &&
+                   (ordered || !must_be_exact || element_precision(to) >= element_precision(type));
+      bool integers = INTEGRAL_TYPE_P(from) && INTEGRAL_TYPE_P(to);
       if (!reals && !(integers && (ordered ? int_fits(from, to) : TYPE_PRECISION(to) >= TYPE_PRECISION(type))))
         return value;
     }
@@ -97,17 +68,43 @@ private:
     return ERROR_MARK;
   }
 
+  // C adds a real number to a complex one as `COMPLEX(REAL(z) + x, IMAG(z))`.
+  tree_code split_parts(tree value, tree &a, tree &b) const {
+    tree sum = TREE_OPERAND(value, 0), imaginary = TREE_OPERAND(value, 1);
+    if ((TREE_CODE(sum) != PLUS_EXPR && TREE_CODE(sum) != MINUS_EXPR) || TREE_CODE(imaginary) != IMAGPART_EXPR)
+      return ERROR_MARK;
+    a = TREE_OPERAND(imaginary, 0);
+    for (int side = 0; side < (TREE_CODE(sum) == PLUS_EXPR ? 2 : 1); side++) {
+      tree real = TREE_OPERAND(sum, side);
+      b = TREE_OPERAND(sum, 1 - side);
+      if (TREE_CODE(real) == REALPART_EXPR && same(TREE_OPERAND(real, 0), a))
+        return TREE_CODE(sum);
+    }
+    return ERROR_MARK;
+  }
+
   // Splits `a op b`, however it is spelled.
   tree_code split(tree value, tree &a, tree &b) const {
     tree_code code = TREE_CODE(value);
     if (code == COND_EXPR) {
       a = COND_EXPR_THEN(value), b = COND_EXPR_ELSE(value);
-      return choice_operator(COND_EXPR_COND(value), a, b);
+      // `m > x ? m : x` takes a NaN, and then forgets all that came before it.
+      bool takes_nan = HONOR_NANS(type) && !mentions(b, scalar);
+      return takes_nan && must_be_exact ? ERROR_MARK : choice_operator(COND_EXPR_COND(value), a, b);
     }
+    std::string name = code == CALL_EXPR && get_callee_fndecl(value) && Effects(value).is_pure()
+                           ? name_of(get_callee_fndecl(value))
+                           : "";
+    name.erase(0, name.rfind("__builtin_", 0) == 0 ? strlen("__builtin_") : 0);
+    if ((name == "fma" || name == "fmaf") && call_expr_nargs(value) == 3) {
+      a = CALL_EXPR_ARG(value, 2),
+      b = build2(MULT_EXPR, TREE_TYPE(value), CALL_EXPR_ARG(value, 0), CALL_EXPR_ARG(value, 1));
+      return PLUS_EXPR;
+    }
+    if (code == COMPLEX_EXPR)
+      return split_parts(value, a, b);
     if (code == CALL_EXPR && call_expr_nargs(value) == 2) {
       a = CALL_EXPR_ARG(value, 0), b = CALL_EXPR_ARG(value, 1);
-      std::string name = get_callee_fndecl(value) && Effects(value).is_pure() ? name_of(get_callee_fndecl(value)) : "";
-      name.erase(0, name.rfind("__builtin_", 0) == 0 ? strlen("__builtin_") : 0);
       return name == "fmax" || name == "fmaxf" ? MAX_EXPR : name == "fmin" || name == "fminf" ? MIN_EXPR : ERROR_MARK;
     }
     if (!operator_name(code) || COMPARISON_CLASS_P(value))
@@ -181,8 +178,6 @@ private:
   }
 
   void visit_loop(tree loop) {
-    if (region && region->is_counted(loop) && region->loops.at(loop).reductions.count(scalar))
-      return note(region->loops.at(loop).reductions.at(scalar));
     if (tree clause = find_item(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_REDUCTION, scalar))
       return note(OMP_CLAUSE_REDUCTION_CODE(clause));
     for (int index = 1; index < TREE_OPERAND_LENGTH(loop); index++)
@@ -229,9 +224,8 @@ private:
 
 } // namespace
 
-tree_code reduction_operator(tree code, tree scalar, const Region *region) {
-  return UpdateFinder(scalar, region).find(code);
+tree_code reduction_operator(tree code, tree scalar, bool must_be_exact) {
+  return UpdateFinder(scalar, must_be_exact).find(code);
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -15,7 +15,6 @@
 #include "plugin/gcc/places.h"
 
 namespace gpuld {
-namespace kernels {
 
 static tree evaluate(const Polynomial &value, const Factors &factors) {
   tree sum = count_constant(0);
@@ -56,20 +55,20 @@ static tree all_loops_run(const Reach &reach) {
 
 namespace {
 
-struct Span {
+struct Stretch {
   tree low, high;
   bool writes, starts_at_pointer;
 };
 
 } // namespace
 
-static std::map<tree, Span, ByAge> find_spans(Scope &scope, const Reaches &reaches, tree exact) {
-  std::map<tree, Span, ByAge> spans;
+static std::map<tree, Stretch, ByAge> find_spans(Scope &scope, const Reaches &reaches, tree exact) {
+  std::map<tree, Stretch, ByAge> spans;
   for (const Reach &reach : reaches.all) {
     if (!spans.count(reach.pointer))
       spans[reach.pointer] = {scope.define("low", count_constant(INT64_MAX)),
                               scope.define("high", count_constant(INT64_MIN)), false, true};
-    Span &span = spans[reach.pointer];
+    Stretch &span = spans[reach.pointer];
     Statements code;
     tree first = extreme(LT_EXPR, reach, reaches.factors, exact, code);
     tree end =
@@ -83,7 +82,7 @@ static std::map<tree, Span, ByAge> find_spans(Scope &scope, const Reaches &reach
   return spans;
 }
 
-static void add_section(tree construct, Scope &scope, tree pointer, const Span &span, tree exact) {
+static void add_section(tree construct, Scope &scope, tree pointer, const Stretch &span, tree exact) {
   tree is_empty = build2(TRUTH_ORIF_EXPR, boolean_type_node, invert_truthvalue(exact),
                          build2(GT_EXPR, boolean_type_node, span.low, span.high));
   scope.add(when(is_empty, {assign(span.low, count_constant(0)), assign(span.high, count_constant(0))}));
@@ -108,7 +107,7 @@ static Variables named_in(const std::vector<tree> &lists) {
     for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
       if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE ||
           (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && POINTER_TYPE_P(TREE_TYPE(OMP_CLAUSE_DECL(clause)))))
-        if (tree variable = gpuld::root_of(OMP_CLAUSE_DECL(clause)))
+        if (tree variable = gpuld::variable_of(OMP_CLAUSE_DECL(clause)))
           named.insert(variable);
   return named;
 }
@@ -168,5 +167,4 @@ void infer_sections() {
   });
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -5,12 +5,9 @@
 #include "plugin/model/unit.h"
 
 namespace gpuld {
-namespace kernels {
 
 // For the current function. A `kernels` construct needs the survey.
 void infer_sections();
-
-} // namespace kernels
 
 // GCC gives this flag no meaning on a clause, and it survives copying.
 inline bool is_inferred(tree clause) {

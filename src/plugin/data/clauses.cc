@@ -5,15 +5,14 @@
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/survey.h"
 #include "plugin/data/declared.h"
-#include "plugin/generic.h"
+#include "plugin/data/defaults.h"
 
 namespace gpuld {
-namespace kernels {
 
-void copy_clauses(const Region &region, omp_clause_code code, tree *clauses) {
+void copy_clauses(const Construct &region, omp_clause_code code, tree *clauses) {
   while (*clauses)
     clauses = &OMP_CLAUSE_CHAIN(*clauses);
-  for (tree clause = OMP_CLAUSES(region.construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+  for (tree clause = OMP_CLAUSES(region.node); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     if (OMP_CLAUSE_CODE(clause) != code)
       continue;
     tree copy = *clauses = copy_node(clause);
@@ -132,7 +131,7 @@ static bool is_array_or_structure(tree variable) {
   return AGGREGATE_TYPE_P(type);
 }
 
-std::vector<Range> implicit_ranges(const Region &region, tree code, const std::vector<tree> &named) {
+std::vector<Range> implicit_ranges(const Construct &region, tree code, const std::vector<tree> &named) {
   Variables used, own = Effects(code).declared;
   any_node(code, [&](tree node) {
     if (TREE_CODE(node) == BIND_EXPR)
@@ -152,7 +151,7 @@ std::vector<Range> implicit_ranges(const Region &region, tree code, const std::v
                       ? !region.clause(OMP_CLAUSE_DEFAULT)
                       : region.resident.count(variable) && !POINTER_TYPE_P(TREE_TYPE(value_of(variable)));
     if (!wanted || own.count(variable) || is_declared(variable) || has_attribute(variable, "oacc declare target") ||
-        is_in_data_clause(variable, region.construct, named))
+        is_in_data_clause(variable, region.node, named))
       continue;
     Range range = range_of_variable(variable, GOMP_MAP_TOFROM);
     if (range.address)
@@ -161,9 +160,9 @@ std::vector<Range> implicit_ranges(const Region &region, tree code, const std::v
   return ranges;
 }
 
-std::vector<Range> explicit_ranges(const Region &region) {
+std::vector<Range> explicit_ranges(const Construct &region) {
   std::vector<Range> ranges;
-  for (tree clause = OMP_CLAUSES(region.construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+  for (tree clause = OMP_CLAUSES(region.node); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     if (!is_map(clause, GOMP_MAP_ALLOC) && !is_map(clause, GOMP_MAP_TO) && !is_map(clause, GOMP_MAP_FROM) &&
         !is_map(clause, GOMP_MAP_TOFROM))
       continue;
@@ -189,5 +188,4 @@ void map_scalar_targets(const Effects &effects) {
   }
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -4,10 +4,10 @@
 
 namespace gpuld {
 
-static std::set<std::string> names;
+static std::set<std::string> common_names;
 
 void name_declared_common(const std::string &name) {
-  names.insert(name);
+  common_names.insert(name);
 }
 
 static bool is_common_block(tree variable) {
@@ -16,7 +16,7 @@ static bool is_common_block(tree variable) {
 }
 
 void declare_commons() {
-  std::set<std::string> missing = names;
+  std::set<std::string> missing = common_names;
   varpool_node *node;
   FOR_EACH_VARIABLE (node) {
     tree block = node->decl;

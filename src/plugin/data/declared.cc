@@ -4,9 +4,9 @@
 //  - `update` is a map clause too, so it silently moves nothing.
 //  - A reduction with no map clause has no shared total, so its gangs overwrite each other.
 //  - The twin of a pointer is never attached to the data that a clause maps through it.
-//  - The gimplifier refuses `link` variables in routines, though the offload compiler handles them.
 #include "plugin/data/declared.h"
 
+#include "plugin/data/constants.h"
 #include "plugin/gcc/places.h"
 
 namespace gpuld {
@@ -34,21 +34,6 @@ void attach_declared_pointers(tree clauses, gomp_map_kind action) {
   }
 }
 
-// The attributes of the `link` variables that routines use. GCC gimplifies and lowers one function at a time, so they
-// read as plain `declare` until the last function is lowered, except during omplower.
-static std::set<tree> link_attributes;
-
-static void spell_link_attributes(const char *name) {
-  for (tree attribute : link_attributes)
-    TREE_PURPOSE(attribute) = get_identifier(name);
-}
-
-void allow_link_in_routine(tree variable) {
-  // The offload compiler never declares the device pointer of one that another file defines, so that stays an error.
-  if (is_declared(variable) && !DECL_EXTERNAL(variable) && has_attribute(variable, LINK))
-    link_attributes.insert(keep(lookup_attribute(LINK, DECL_ATTRIBUTES(variable))));
-}
-
 void prepare_link_variables() {
   // gfortran, unlike the other front ends, gives them no device pointer.
   varpool_node *node;
@@ -61,7 +46,6 @@ void prepare_link_variables() {
       vec_safe_push(offload_vars, node->decl);
     }
   }
-  spell_link_attributes(DECLARED);
 }
 
 static void protect_update(tree *link) {
@@ -96,7 +80,6 @@ static void protect_reductions(tree clauses) {
 }
 
 void protect_declared_clauses() {
-  spell_link_attributes(LINK);
   each_nested_statement([](gimple *statement) {
     if (gimple_code(statement) == GIMPLE_OMP_FOR && is_gimple_omp_oacc(statement))
       protect_reductions(gimple_omp_for_clauses(statement));
@@ -112,7 +95,6 @@ void restore_declared_variables() {
   for (varpool_node *node : disguised)
     node->offloadable = 1;
   disguised.clear();
-  spell_link_attributes(DECLARED);
 }
 
 // A descriptor ends with an array of one entry per dimension.
@@ -123,7 +105,7 @@ uint32_t descriptor_rank(tree type) {
   return 0;
 }
 
-static void describe_allocatable(Variable &variable) {
+static void describe_allocatable(DeclaredVariable &variable) {
   tree type = TREE_TYPE(variable.declaration);
   if (is_descriptor(variable.declaration))
     variable.rank = descriptor_rank(type);
@@ -133,8 +115,8 @@ static void describe_allocatable(Variable &variable) {
     variable.flags |= VARIABLE_ALLOCATABLE;
 }
 
-static Variable describe(tree declaration) {
-  Variable variable = {keep(declaration), tree_to_uhwi(DECL_SIZE_UNIT(declaration)), 0, 0, 0};
+static DeclaredVariable describe(tree declaration) {
+  DeclaredVariable variable = {keep(declaration), tree_to_uhwi(DECL_SIZE_UNIT(declaration)), 0, 0, 0};
   tree initial = DECL_INITIAL(declaration);
   if (TREE_READONLY(declaration))
     variable.flags |= VARIABLE_READ_ONLY;
@@ -149,13 +131,14 @@ static Variable describe(tree declaration) {
 }
 
 void collect_declared_variables() {
-  spell_link_attributes(LINK);
-  std::set<tree> seen;
-  for (unsigned index = 0; index < vec_safe_length(offload_vars); index++) {
-    tree declaration = (*offload_vars)[index];
-    varpool_node *node = VAR_P(declaration) ? varpool_node::get(declaration) : nullptr;
-    if (!node || !node->definition || DECL_EXTERNAL(declaration) || DECL_IN_CONSTANT_POOL(declaration) ||
-        DECL_HAS_VALUE_EXPR_P(declaration) || !seen.insert(declaration).second)
+  std::vector<varpool_node *> nodes;
+  varpool_node *next;
+  FOR_EACH_VARIABLE (next)
+    nodes.insert(nodes.begin(), next);
+  for (varpool_node *node : nodes) {
+    tree declaration = node->decl;
+    if (!node->offloadable || !node->definition || DECL_EXTERNAL(declaration) || DECL_IN_CONSTANT_POOL(declaration) ||
+        DECL_HAS_VALUE_EXPR_P(declaration) || is_devices_own(declaration))
       continue;
     // The record takes its address, and the runtime reads and writes it, where GCC cannot see.
     TREE_ADDRESSABLE(declaration) = 1;

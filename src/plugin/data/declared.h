@@ -9,8 +9,6 @@ namespace gpuld {
 bool is_declared(tree node);
 uint32_t descriptor_rank(tree type);
 
-// On GENERIC: lets routines use this variable even if it is under `declare link`.
-void allow_link_in_routine(tree variable);
 // After the last such call.
 void prepare_link_variables();
 

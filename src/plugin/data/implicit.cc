@@ -9,12 +9,14 @@
 #include "plugin/data/declared.h"
 #include "plugin/gcc/places.h"
 #include "plugin/model/report.h"
+#include "plugin/read/array_syntax.h"
+#include "plugin/read/read.h"
 #include "plugin/read/temporaries.h"
 #include "plugin/read/tidy.h"
 
 namespace gpuld {
-namespace kernels {
 
+// Drops each `private` item that is the index of an outer loop, of which the inner loop would get an undefined copy.
 static void drop_private(tree code, const Variables &outer) {
   each_node(&code, [&](tree *node) {
     if (TREE_CODE(*node) != OACC_LOOP)
@@ -44,10 +46,6 @@ static void drop_private(tree code, const Variables &outer) {
   });
 }
 
-void drop_private_indices(tree construct) {
-  drop_private(OMP_BODY(construct), {});
-}
-
 static tree tidied_body(tree loop) {
   tree copy = tidy_code(scratch_copy(OMP_FOR_BODY(loop)));
   remove_temporaries(&copy, Effects(loop).declared);
@@ -65,7 +63,7 @@ static bool is_only_accumulated(tree code, tree scalar) {
     if (TREE_CODE(*node) != OACC_LOOP)
       only &= *node != scalar;
     else if (mentions(*node, scalar))
-      only &= reduction_operator(tidied_body(*node), scalar, nullptr) != ERROR_MARK ||
+      only &= reduction_operator(tidied_body(*node), scalar, false) != ERROR_MARK ||
               find_item(OMP_FOR_CLAUSES(*node), OMP_CLAUSE_REDUCTION, scalar);
     return TREE_CODE(*node) != OACC_LOOP;
   });
@@ -113,41 +111,42 @@ private:
           !effects.reads.count(scalar))
         continue;
       body = body ? body : tidied_body(loop);
-      tree_code code = parallel || outer.count(scalar) ? reduction_operator(body, scalar, nullptr) : ERROR_MARK;
-      if (code == ERROR_MARK || (!inside && !share(loop, scalar)))
+      tree_code code = parallel || outer.count(scalar) ? reduction_operator(body, scalar, false) : ERROR_MARK;
+      if (code == ERROR_MARK)
         continue;
+      if (!inside)
+        share(loop, scalar);
       reductions[scalar] = code;
       OMP_CLAUSE_REDUCTION_CODE(add_clause(clauses, OMP_CLAUSE_REDUCTION, scalar, EXPR_LOCATION(loop))) = code;
-      report_reduction(EXPR_LOCATION(construct), scalar, code, true);
+      mark_implicit(find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar));
     }
     visit(OMP_FOR_BODY(loop), reductions, inside || parallel);
   }
 
-  // Makes the total reach the host, if the loop is spread over gangs. Returns whether to reduce.
-  bool share(tree loop, tree scalar) {
+  // Makes the total reach the host, if the loop is spread over gangs.
+  void share(tree loop, tree scalar) {
     tree *clauses = &OMP_CLAUSES(construct), own = OMP_FOR_CLAUSES(loop);
     bool spans_gangs = omp_find_clause(own, OMP_CLAUSE_GANG) ||
                        (!omp_find_clause(own, OMP_CLAUSE_WORKER) && !omp_find_clause(own, OMP_CLAUSE_VECTOR));
     if (find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar))
-      return true;
+      return;
     if (whole.declared.count(scalar) || find_private(*clauses, scalar))
-      return !spans_gangs;
+      return;
     if (is_only_accumulated(OMP_BODY(construct), scalar) &&
         (spans_gangs || !omp_find_clause(*clauses, OMP_CLAUSE_NUM_GANGS))) {
       map_scalar(clauses, scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
-      return true;
+      return;
     }
     if (spans_gangs)
       warning_at(EXPR_LOCATION(loop), 0,
-                 "each gang accumulates its own %qs, because the construct also uses it outside its loops",
+                 "the total in %qs does not reach the host, because the construct also uses it outside its loops",
                  name_of(scalar).c_str());
-    return !spans_gangs;
   }
 };
 
 } // namespace
 
-void add_implicit_reductions(tree construct) {
+static void add_implicit_reductions(tree construct) {
   ReductionAdder(construct).visit(OMP_BODY(construct), {}, false);
 }
 
@@ -172,7 +171,8 @@ static bool is_left_implicit(tree scalar, tree construct, const std::vector<tree
          std::none_of(around.begin(), around.end(), [&](tree clauses) { return maps_scalar(clauses, scalar); });
 }
 
-void privatise_inner_totals(tree construct, const std::vector<tree> &around) {
+// The row's sum must not be the copy that the construct maps for another loop's total, or that a data construct has.
+static void privatise_inner_totals(tree construct, const std::vector<tree> &around) {
   Statements outermost;
   each_node(&OMP_BODY(construct), [&](tree *node) {
     if (is_parallel_loop(*node))
@@ -212,15 +212,13 @@ static bool is_cxx_reference(tree scalar) {
   return !lang_GNU_Fortran() && is_by_reference(scalar);
 }
 
-// GCC loses a loop's total in `serial`. In a queued `parallel` it maps it too late for the survey to see. For a C++
-// reference it maps the address, or gives the gangs no common total.
+// A C++ reference needs an item of its own even inside a data construct that maps its target.
 static bool needs_map(tree scalar, tree construct, const std::vector<tree> &around) {
   if (POINTER_TYPE_P(TREE_TYPE(value_of(scalar))) || is_bit_field_name(scalar))
     return false;
   if (is_cxx_reference(scalar))
     return is_left_implicit(scalar, construct, {});
-  return (TREE_CODE(construct) == OACC_SERIAL || has_clause(construct, OMP_CLAUSE_ASYNC)) &&
-         is_left_implicit(scalar, construct, around) && !is_queued_scratch(construct, scalar);
+  return is_left_implicit(scalar, construct, around) && !is_queued_scratch(construct, scalar);
 }
 
 // `inside` are the clauses of the sequential loops around the code.
@@ -241,12 +239,50 @@ static void map_totals_in(tree code, tree construct, const std::vector<tree> &ar
   });
 }
 
-void map_totals(tree construct, const std::vector<tree> &around) {
+static void map_totals(tree construct, const std::vector<tree> &around) {
   for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && is_cxx_reference(OMP_CLAUSE_DECL(clause)))
-      map_scalar(&OMP_CLAUSES(construct), OMP_CLAUSE_DECL(clause), GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && scalar_item(clause) && !is_declared(scalar_item(clause)))
+      map_scalar(&OMP_CLAUSES(construct), scalar_item(clause), GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
   map_totals_in(OMP_BODY(construct), construct, around, {});
 }
 
-} // namespace kernels
+// gfortran leaves a `loop` construct with no location, unless it is part of a combined one.
+static void locate_loops(tree code) {
+  any_node(code, [](tree loop) {
+    if (TREE_CODE(loop) == OACC_LOOP && !EXPR_HAS_LOCATION(loop))
+      SET_EXPR_LOCATION(loop, EXPR_LOCATION(TREE_VEC_ELT(OMP_FOR_COND(loop), 0)));
+    return false;
+  });
+}
+
+// The pre-pass writes the clause for a section, and the defaults give it to an array that is passed by reference.
+static void copy_reduced_arrays(tree construct) {
+  for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree array = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (!array || !DECL_P(array) || TREE_CODE(TREE_TYPE(array)) != ARRAY_TYPE ||
+        int_size_in_bytes(TREE_TYPE(array)) < 0 || is_in_data_clause(array, construct, {}))
+      continue;
+    TREE_ADDRESSABLE(array) = 1;
+    OMP_CLAUSE_SET_MAP_KIND(push_clause(construct, OMP_CLAUSE_MAP, array), GOMP_MAP_TOFROM);
+  }
+}
+
+void complete_clauses() {
+  for (const Construct &construct : find_constructs()) {
+    tree *body = construct.node ? &OMP_BODY(construct.node) : &DECL_SAVED_TREE(construct.function);
+    locate_loops(*body);
+    drop_private(*body, {});
+    if (lang_GNU_Fortran())
+      simplify_inquiries(body);
+    if (construct.kind == Construct::PARALLEL) {
+      add_implicit_reductions(construct.node);
+      privatise_inner_totals(construct.node, construct.around);
+    }
+    if (construct.kind == Construct::PARALLEL || construct.kind == Construct::SERIAL) {
+      map_totals(construct.node, construct.around);
+      copy_reduced_arrays(construct.node);
+    }
+  }
+}
+
 } // namespace gpuld

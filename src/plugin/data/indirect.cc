@@ -16,7 +16,6 @@
 #include "plugin/read/tidy.h"
 
 namespace gpuld {
-namespace kernels {
 
 // For Fortran's `p` or `*p`, if that points to a number: the variable `p`.
 static tree variable_behind(tree pointer) {
@@ -183,5 +182,4 @@ void bind_indirect_scalars() {
   });
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -6,13 +6,11 @@
 #include "plugin/gcc/gcc.h"
 
 namespace gpuld {
-namespace kernels {
 
 // Makes the compute constructs of the current function reach such a scalar through a reference, if they reduce it or if
 // it is a Fortran pointer that no clause maps.
 void bind_indirect_scalars();
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

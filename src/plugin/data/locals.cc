@@ -6,11 +6,10 @@
 #include "plugin/data/locals.h"
 
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/trees.h"
 #include "plugin/model/origins.h"
 
 namespace gpuld {
-
-using Variables = std::set<tree>;
 
 static bool is_plain_scalar(tree variable) {
   if (!VAR_P(variable) || is_global_var(variable) || DECL_HAS_VALUE_EXPR_P(variable) ||
@@ -108,20 +107,6 @@ void end_declared_with_scope(tree *directive) {
   if (uploads)
     *directive = build2(COMPOUND_EXPR, void_type_node, *directive,
                         build1_loc(EXPR_LOCATION(*directive), OACC_UPDATE, void_type_node, uploads));
-}
-
-void warn_of_saved_locals(tree function) {
-  if (!lang_GNU_Fortran() || flag_automatic || !oacc_get_fn_attrib(function))
-    return;
-  each_node(&DECL_SAVED_TREE(function), [](tree *node) {
-    for (tree local = TREE_CODE(*node) == BIND_EXPR ? BIND_EXPR_VARS(*node) : NULL_TREE; local;
-         local = DECL_CHAIN(local))
-      if (VAR_P(local) && TREE_STATIC(local) && !DECL_INITIAL(local) && !DECL_ARTIFICIAL(local) &&
-          !DECL_HAS_VALUE_EXPR_P(local))
-        warning_at(DECL_SOURCE_LOCATION(local), 0,
-                   "all GPU threads share %qD, because it is saved; declare the routine %<recursive%>", local);
-    return true;
-  });
 }
 
 } // namespace gpuld

@@ -12,9 +12,6 @@ void privatise_inner_scalars(tree data_construct);
 // Makes the device copies of a local `declare` end with their scope. May replace `*directive`.
 void end_declared_with_scope(tree *directive);
 
-// `-Msave` makes the locals of a routine static, which is a race that the emulated device cannot show.
-void warn_of_saved_locals(tree function);
-
 } // namespace gpuld
 
 #endif

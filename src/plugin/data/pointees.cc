@@ -45,7 +45,7 @@ static void name_pointee(tree clause) {
 
 template <typename Visitor> static void each_bare_pointer(const std::vector<tree> &functions, Visitor visit) {
   for (tree function : functions)
-    each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+    each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
       tree *clauses = data_clauses_of(*node);
       for (tree clause = clauses ? *clauses : NULL_TREE; clause; clause = OMP_CLAUSE_CHAIN(clause))
         if (pointer_named_by(clause) && !follows_section(clause))
@@ -100,7 +100,7 @@ static bool attach_row(tree clause, gomp_map_kind action, Scope &scope) {
 void attach_rows(tree function) {
   if (lang_GNU_Fortran())
     return;
-  each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+  each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     if (TREE_CODE(*node) != OACC_ENTER_DATA && TREE_CODE(*node) != OACC_EXIT_DATA)
       return true;
     Scope scope(function, EXPR_LOCATION(*node));
@@ -130,11 +130,11 @@ static tree find_array_data(tree clauses, tree array) {
 void size_whole_arrays(tree function) {
   if (!lang_GNU_Fortran())
     return;
-  each_node(&DECL_SAVED_TREE(function), [](tree *node) {
+  each_source_node(&DECL_SAVED_TREE(function), [](tree *node) {
     tree clause = *node;
     bool maps = TREE_CODE(clause) == OMP_CLAUSE && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP;
     tree item = maps ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
-    tree array = item && INDIRECT_REF_P(item) ? root_of(item) : NULL_TREE;
+    tree array = item && INDIRECT_REF_P(item) ? variable_of(item) : NULL_TREE;
     if (!array || !is_assumed_size(array) || OMP_CLAUSE_SIZE(clause) || TREE_CODE(TREE_TYPE(item)) != ARRAY_TYPE)
       return true;
     if (!only_finds(clause))
@@ -169,7 +169,7 @@ void map_assumed_size_arrays(tree function) {
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [](tree *construct, const std::vector<tree> &around) {
     if (TREE_CODE(*construct) == OMP_TARGET)
       return;
-    each_node(&OMP_BODY(*construct), [&](tree *node) {
+    each_source_node(&OMP_BODY(*construct), [&](tree *node) {
       if (is_assumed_size(*node) && !has_item(OMP_CLAUSES(*construct), *node))
         map_array(*construct, *node, around);
       return true;

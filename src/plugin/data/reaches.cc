@@ -9,7 +9,6 @@
 #include "plugin/read/tidy.h"
 
 namespace gpuld {
-namespace kernels {
 
 constexpr unsigned LARGEST_VALUE = 256; // in nodes
 
@@ -27,7 +26,7 @@ bool has_place(const Uses &uses, const Reach &use) {
 
 class Follower {
 public:
-  Follower(const Region &followed, const Inputs &inputs, const Effects &around)
+  Follower(const Construct &followed, const Inputs &inputs, const Effects &around)
       : region(followed), whole(followed.scope), function(around), pointers(inputs.pointers), known(inputs.known) {
     Values values;
     certain = follow_list(region.scope, values);
@@ -45,7 +44,7 @@ public:
   }
 
 private:
-  const Region &region;
+  const Construct &region;
   Effects whole;
   const Effects &function;
   const Variables &pointers, &known;
@@ -259,13 +258,12 @@ private:
 Reaches find_reaches(tree construct, const Inputs &inputs, const Effects &function) {
   if (any_node(construct, [](tree node) { return TREE_CODE(node) == OACC_LOOP && iterations_of(node).empty(); }))
     return {};
-  Region region;
-  region.construct = new_construct(TREE_CODE(construct), NULL_TREE, new_scope({scratch_copy(OMP_BODY(construct))}),
-                                   EXPR_LOCATION(construct));
+  Construct region;
+  region.node = new_construct(TREE_CODE(construct), NULL_TREE, new_scope({scratch_copy(OMP_BODY(construct))}),
+                              EXPR_LOCATION(construct));
   tidy(region);
   count_plain_loops(region);
   return Follower(region, inputs, function).finish();
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -6,7 +6,6 @@
 #include "plugin/analysis/polynomial.h"
 
 namespace gpuld {
-namespace kernels {
 
 // In each iteration of its loops, the construct uses `size` bytes at `pointer + start + sum(step * counter)`.
 struct Reach {
@@ -40,7 +39,6 @@ struct Inputs {
 // the whole function.
 Reaches find_reaches(tree construct, const Inputs &inputs, const Effects &function);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

@@ -13,7 +13,7 @@ static void postpone_returns(tree *construct, tree function) {
   Scope scope(function, location);
   tree taken = NULL_TREE, end = NULL_TREE;
   std::vector<tree> returns;
-  each_node(&OMP_BODY(*construct), [&](tree *node) {
+  each_source_node(&OMP_BODY(*construct), [&](tree *node) {
     if (TREE_CODE(*node) == OACC_DATA)
       postpone_returns(node, function);
     if (TREE_CODE(*node) != RETURN_EXPR)
@@ -43,7 +43,7 @@ static void postpone_returns(tree *construct, tree function) {
 void return_after_data_constructs(tree function) {
   if (!lang_GNU_Fortran())
     return;
-  each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+  each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     if (TREE_CODE(*node) != OACC_DATA)
       return true;
     postpone_returns(node, function);

@@ -81,7 +81,7 @@ static void read_members(tree clauses, tree variable, Named &named) {
 
 static bool uses_other_part(tree code, tree variable, const std::set<tree> &fields) {
   bool uses = false;
-  each_node(&code, [&](tree *node) {
+  each_source_node(&code, [&](tree *node) {
     uses |= *node == variable;
     if (TREE_CODE(*node) != COMPONENT_REF)
       return true;
@@ -167,7 +167,7 @@ private:
   // `enter data copyin(self%u)` does not map the descriptor, as it does for a `type`.
   void attach_components(Scope &scope) {
     std::vector<tree> pointers;
-    each_node(&OMP_BODY(construct), [&](tree *node) {
+    each_source_node(&OMP_BODY(construct), [&](tree *node) {
       tree object = *node;
       while (TREE_CODE(object) == COMPONENT_REF)
         object = TREE_OPERAND(object, 0);
@@ -188,7 +188,7 @@ private:
 void map_structures(tree function) {
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &around) {
     std::vector<tree> variables;
-    each_node(&OMP_BODY(*construct), [&](tree *node) {
+    each_source_node(&OMP_BODY(*construct), [&](tree *node) {
       if (leads_to_structure(*node) && !std::count(variables.begin(), variables.end(), *node))
         variables.push_back(*node);
       return true;

@@ -41,7 +41,7 @@ void remove_clause(tree node, tree clause) {
 
 bool belongs_to_region(tree code, tree variable) {
   bool belongs = false;
-  each_node(&code, [&](tree *node) {
+  each_source_node(&code, [&](tree *node) {
     belongs |= (TREE_CODE(*node) == BIND_EXPR && chain_member(variable, BIND_EXPR_VARS(*node))) ||
                (TREE_CODE(*node) == OMP_CLAUSE && find_private(*node, variable));
     return !belongs;
@@ -55,7 +55,7 @@ tree only_loop(tree body) {
   return body && TREE_CODE(body) == OACC_LOOP ? body : NULL_TREE;
 }
 
-tree root_of(tree expression) {
+tree variable_of(tree expression) {
   switch (TREE_CODE(expression)) {
   case VAR_DECL:
   case PARM_DECL:
@@ -65,7 +65,7 @@ tree root_of(tree expression) {
     // A descriptor's other fields are its bounds.
     tree object = TREE_OPERAND(expression, 0);
     bool is_bound = is_descriptor(object) && TREE_OPERAND(expression, 1) != TYPE_FIELDS(TREE_TYPE(object));
-    return is_bound ? NULL_TREE : root_of(object);
+    return is_bound ? NULL_TREE : variable_of(object);
   }
   case ADDR_EXPR:
   case ARRAY_REF:
@@ -75,12 +75,12 @@ tree root_of(tree expression) {
   case IMAGPART_EXPR:
   case POINTER_PLUS_EXPR:
   case VIEW_CONVERT_EXPR:
-    return root_of(TREE_OPERAND(expression, 0));
+    return variable_of(TREE_OPERAND(expression, 0));
   case CONVERT_EXPR:
   case NON_LVALUE_EXPR:
   case NOP_EXPR:
   case SAVE_EXPR:
-    return POINTER_TYPE_P(TREE_TYPE(expression)) ? root_of(TREE_OPERAND(expression, 0)) : NULL_TREE;
+    return POINTER_TYPE_P(TREE_TYPE(expression)) ? variable_of(TREE_OPERAND(expression, 0)) : NULL_TREE;
   default:
     return NULL_TREE;
   }
@@ -104,8 +104,8 @@ tree object_at(tree address, tree type) {
   return build1(INDIRECT_REF, type, fold_convert(build_pointer_type(type), address));
 }
 
-static void replace(tree *code, tree variable, tree replacement) {
-  each_node(code, [&](tree *node) {
+void replace_variable(tree *code, tree variable, tree replacement) {
+  each_source_node(code, [&](tree *node) {
     if (*node == variable) {
       *node = unshare_expr(replacement);
       return false;
@@ -117,8 +117,8 @@ static void replace(tree *code, tree variable, tree replacement) {
                       : build_empty_stmt(EXPR_LOCATION(*node));
       return false;
     }
-    if (TREE_CODE(*node) == ADDR_EXPR && root_of(*node) == variable) {
-      replace(&TREE_OPERAND(*node, 0), variable, replacement);
+    if (TREE_CODE(*node) == ADDR_EXPR && variable_of(*node) == variable) {
+      replace_variable(&TREE_OPERAND(*node, 0), variable, replacement);
       recompute_tree_invariant_for_addr_expr(*node);
       return false;
     }
@@ -129,12 +129,12 @@ static void replace(tree *code, tree variable, tree replacement) {
 void redirect_data(tree *code, tree variable, tree address) {
   tree type = TREE_TYPE(variable);
   // The front ends share nodes between statements, and those outside `code` must not change.
-  each_node(code, [](tree *node) {
+  each_source_node(code, [](tree *node) {
     if (REFERENCE_CLASS_P(*node) || UNARY_CLASS_P(*node) || BINARY_CLASS_P(*node) || TREE_CODE(*node) == ADDR_EXPR)
       *node = copy_node(*node);
     return true;
   });
-  replace(code, variable, POINTER_TYPE_P(type) ? fold_convert(type, address) : object_at(address, type));
+  replace_variable(code, variable, POINTER_TYPE_P(type) ? fold_convert(type, address) : object_at(address, type));
 }
 
 tree Scope::declare(tree type, const char *name) {

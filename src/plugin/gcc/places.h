@@ -7,11 +7,11 @@
 namespace gpuld {
 
 // `visit` takes a `tree *`, may replace the node, and returns whether to go inside. Shared nodes are seen each time.
-template <typename Visitor> void each_node(tree *root, Visitor visit) {
+template <typename Visitor> void each_source_node(tree *root, Visitor visit) {
   auto step = [](tree *node, int *descend, void *data) {
     *descend = !TYPE_P(*node) && (*static_cast<Visitor *>(data))(node);
     if (*descend && TREE_CODE(*node) == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node)))
-      each_node(&DECL_INITIAL(DECL_EXPR_DECL(*node)), *static_cast<Visitor *>(data));
+      each_source_node(&DECL_INITIAL(DECL_EXPR_DECL(*node)), *static_cast<Visitor *>(data));
     return NULL_TREE;
   };
   walk_tree(root, step, &visit, nullptr);
@@ -22,7 +22,7 @@ tree *clauses_of(tree node);
 // Calls `visit(tree *, around)` on compute constructs and on OpenMP's `target`. `around` are the clauses of the data
 // constructs that each one is in.
 template <typename Visitor> void each_compute_construct(tree *code, const std::vector<tree> &around, Visitor visit) {
-  each_node(code, [&](tree *node) {
+  each_source_node(code, [&](tree *node) {
     if (TREE_CODE(*node) == OACC_DATA || TREE_CODE(*node) == OMP_TARGET_DATA) {
       std::vector<tree> inner = around;
       inner.push_back(OMP_CLAUSES(*node));
@@ -47,13 +47,15 @@ bool belongs_to_region(tree code, tree variable);
 tree only_loop(tree body);
 
 // The variable whose data an element, an address or a section belongs to; or null.
-tree root_of(tree expression);
+tree variable_of(tree expression);
 // The array that a variable is, or that a reference or a Fortran dummy stands for; or null. Never a descriptor.
 tree array_type_of(tree variable);
 // The address at which a variable's data starts.
 tree data_address(tree variable);
 tree object_at(tree address, tree type);
 
+// Leaves alone the constructs that make the variable private.
+void replace_variable(tree *code, tree variable, tree replacement);
 // Makes `*code` use the data at `address`, a variable, in place of that of `variable`.
 void redirect_data(tree *code, tree variable, tree address);
 

@@ -2,7 +2,15 @@
 #include "plugin/gcc/trees.h"
 
 namespace gpuld {
-namespace kernels {
+
+void replace_nodes(tree *root, const std::map<tree, tree> &replacements) {
+  each_node(root, [&](tree *node) {
+    auto found = replacements.find(*node);
+    if (found != replacements.end())
+      *node = found->second;
+    return found == replacements.end();
+  });
+}
 
 Statements statements_of(tree list) {
   if (!list || TREE_CODE(list) != STATEMENT_LIST)
@@ -229,6 +237,17 @@ tree when(tree condition, const Statements &body) {
   return statement(build3_loc(input_location, COND_EXPR, void_type_node, condition, sequence(body), sequence({})));
 }
 
+tree forever(const Statements &body) {
+  return statement(build1_loc(input_location, LOOP_EXPR, void_type_node, sequence(body)));
+}
+
+tree hold(tree scope, Statements &code, tree value) {
+  if (CONSTANT_CLASS_P(value))
+    return value;
+  code.push_back(assign(declare(scope, new_variable(TREE_TYPE(value))), value));
+  return BIND_EXPR_VARS(scope);
+}
+
 tree jump(tree label) {
   return statement(build1(GOTO_EXPR, void_type_node, label));
 }
@@ -252,5 +271,4 @@ tree count_arithmetic(tree_code code, tree left, tree right) {
                      fold_convert(count_type(), unshare_expr(right)));
 }
 
-} // namespace kernels
 } // namespace gpuld

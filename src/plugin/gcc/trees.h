@@ -5,7 +5,6 @@
 #include "plugin/model/unit.h"
 
 namespace gpuld {
-namespace kernels {
 
 struct ByAge {
   bool operator()(tree a, tree b) const { return DECL_UID(a) < DECL_UID(b); }
@@ -30,6 +29,8 @@ template <typename Test> bool any_node(tree root, Test test) {
   });
   return found;
 }
+
+void replace_nodes(tree *root, const std::map<tree, tree> &replacements);
 
 // The statements of a list. Anything else is a list of itself.
 Statements statements_of(tree list);
@@ -85,8 +86,11 @@ tree new_scope(const Statements &body);
 tree new_construct(tree_code kind, tree clauses, tree scope, location_t location);
 tree declare(tree scope, tree variable); // returns the variable
 void prepend(tree scope, const Statements &statements);
+// A new variable of the scope, or the value itself if that is a constant. The assignment is added to `code`.
+tree hold(tree scope, Statements &code, tree value);
 tree assign(tree target, tree value);
 tree when(tree condition, const Statements &body);
+tree forever(const Statements &body);
 tree jump(tree label);
 tree place_label(tree label);
 tree add_clause(tree *clauses, omp_clause_code code, tree operand, location_t location);
@@ -101,7 +105,6 @@ inline tree count_constant(int64_t value) {
 // Converts both operands to that type.
 tree count_arithmetic(tree_code code, tree left, tree right);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

@@ -5,14 +5,13 @@
 #include "plugin/model/report.h"
 
 namespace gpuld {
-namespace kernels {
 
 static const struct {
   unsigned level;
-  omp_clause_code on_loop, on_construct;
-} dimensions[] = {{LEVEL_GANG, OMP_CLAUSE_GANG, OMP_CLAUSE_NUM_GANGS},
-                  {LEVEL_WORKER, OMP_CLAUSE_WORKER, OMP_CLAUSE_NUM_WORKERS},
-                  {LEVEL_VECTOR, OMP_CLAUSE_VECTOR, OMP_CLAUSE_VECTOR_LENGTH}};
+  omp_clause_code on_construct;
+} dimensions[] = {{LEVEL_GANG, OMP_CLAUSE_NUM_GANGS},
+                  {LEVEL_WORKER, OMP_CLAUSE_NUM_WORKERS},
+                  {LEVEL_VECTOR, OMP_CLAUSE_VECTOR_LENGTH}};
 
 // Makes the queue `waiter`, or the host if that is null, wait for another.
 static tree wait_for(tree waiter, tree awaited) {
@@ -21,7 +20,8 @@ static tree wait_for(tree waiter, tree awaited) {
                              awaited);
 }
 
-Launcher::Launcher(Region &launched, const Liveness &live, tree prologue) : region(launched), liveness(live) {
+Launcher::Launcher(Construct &launched, const Liveness &live, tree prologue, std::vector<Construct> &made)
+    : region(launched), liveness(live), parts(made) {
   Statements start;
   auto evaluate = [&](tree clause, tree type) {
     tree value = clause ? fold(fold_convert(type, OMP_CLAUSE_OPERAND(clause, 0))) : NULL_TREE;
@@ -38,7 +38,7 @@ Launcher::Launcher(Region &launched, const Liveness &live, tree prologue) : regi
   queue = evaluate(region.clause(OMP_CLAUSE_ASYNC), integer_type_node);
   for (const auto &dimension : dimensions)
     sizes[dimension.on_construct] = evaluate(region.clause(dimension.on_construct), integer_type_node);
-  for (tree clause = OMP_CLAUSES(region.construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+  for (tree clause = OMP_CLAUSES(region.node); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_WAIT)
       continue;
     tree awaited = evaluate(clause, integer_type_node);
@@ -53,39 +53,6 @@ Launcher::Launcher(Region &launched, const Liveness &live, tree prologue) : regi
 
 Statements Launcher::wait() const {
   return queue ? Statements{wait_for(NULL_TREE, queue)} : Statements{};
-}
-
-static void reverse(tree loop) {
-  tree last = count_arithmetic(MINUS_EXPR, count_of(loop), count_constant(1));
-  replace_scalar(&body_of(loop), counter_of(loop), count_arithmetic(MINUS_EXPR, last, counter_of(loop)));
-}
-
-// A loop keeps its construct only if it is parallel or has private arrays.
-void Launcher::finish_loops(tree *code) {
-  each_node(code, [&](tree *node) {
-    tree loop = *node;
-    if (!region.is_counted(loop))
-      return true;
-    finish_loops(&body_of(loop));
-    unsigned levels = region.loops[loop].levels;
-    if (!levels && !OMP_FOR_CLAUSES(loop)) {
-      *node = plain_loop(loop, {body_of(loop)});
-      return false;
-    }
-    if (levels && !region.tuning.ascending)
-      reverse(loop);
-    add_clause(&OMP_FOR_CLAUSES(loop), levels ? OMP_CLAUSE_INDEPENDENT : OMP_CLAUSE_SEQ, NULL_TREE,
-               EXPR_LOCATION(loop));
-    for (const auto &dimension : dimensions)
-      if (levels & dimension.level)
-        add_clause(&OMP_FOR_CLAUSES(loop), dimension.on_loop, NULL_TREE, EXPR_LOCATION(loop));
-    // Gangs then stride through the iterations, which spares each thread a division to find its share.
-    if (levels & LEVEL_GANG)
-      OMP_CLAUSE_GANG_STATIC_EXPR(omp_find_clause(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_GANG)) = integer_one_node;
-    *node = new_scope({loop});
-    declare(*node, counter_of(loop));
-    return false;
-  });
 }
 
 Statements Launcher::launch(tree_code kind, const Statements &code, tree clauses, tree result) {
@@ -113,11 +80,17 @@ Statements Launcher::launch(tree_code kind, const Statements &code, tree clauses
     copies_back |= kept && !resident;
   }
   map_scalar_targets(effects);
-  finish_loops(&BIND_EXPR_BODY(body));
 
   tree construct = new_construct(kind, clauses, body, location);
   note_launch(construct, region.location());
   launches++;
+  Construct part;
+  part.kind = kind == OACC_SERIAL ? Construct::SERIAL : Construct::PARALLEL;
+  part.function = region.function, part.node = construct, part.scope = body, part.is_scheduled = true;
+  for (tree scalar : effects.changed())
+    if (!effects.declared.count(scalar))
+      part.resident.insert(scalar);
+  parts.push_back(part);
   Statements out = copies_back ? wait() : Statements();
   out.insert(out.begin(), construct);
   return out;
@@ -131,7 +104,7 @@ Statements Launcher::parallel(tree loop) {
     bool used = false;
     Effects effects(loop);
     any_node(loop, [&](tree node) {
-      const LoopFacts *facts = region.is_counted(node) ? &region.loops[node] : nullptr;
+      const Loop *facts = region.is_counted(node) ? &region.loops[node] : nullptr;
       if (facts && (facts->levels & dimensions[index].level)) {
         used = true;
         size = facts->sizes[index] && !effects.may_change(facts->sizes[index]) ? facts->sizes[index] : size;
@@ -154,5 +127,4 @@ Statements Launcher::serial(const Statements &code, tree result) {
   return launch(OACC_SERIAL, code, NULL_TREE, result);
 }
 
-} // namespace kernels
 } // namespace gpuld

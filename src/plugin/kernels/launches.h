@@ -3,17 +3,16 @@
 #define GPULD_PLUGIN_KERNELS_LAUNCHES_H
 
 #include "plugin/analysis/liveness.h"
-#include "plugin/model/region.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
-namespace kernels {
 
 class Launcher {
 public:
   unsigned launches = 0;
 
   // Moves the region's `if`, `async` and `wait` clauses to statements at the start of `prologue`, a scope.
-  Launcher(Region &launched, const Liveness &live, tree prologue);
+  Launcher(Construct &launched, const Liveness &live, tree prologue, std::vector<Construct> &made);
 
   Statements parallel(tree loop);
   // `result` is a host variable that the code assigns, or null.
@@ -25,16 +24,15 @@ public:
   Statements wait() const;
 
 private:
-  Region &region;
+  Construct &region;
   const Liveness &liveness;
+  std::vector<Construct> &parts; // gets each launch
   tree condition = NULL_TREE, queue = NULL_TREE;
   std::map<omp_clause_code, tree> sizes;
 
-  void finish_loops(tree *code);
   Statements launch(tree_code kind, const Statements &code, tree clauses, tree result);
 };
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

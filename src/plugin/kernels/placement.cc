@@ -8,13 +8,12 @@
 #include "plugin/data/declared.h"
 
 namespace gpuld {
-namespace kernels {
 
-static void read_references_once(Region &region, const Effects &effects) {
+static void read_references_once(Construct &region, const Effects &effects) {
   for (const auto &read : effects.reads) {
     tree scalar = read.first;
     if (!is_by_reference(scalar) || effects.changes(scalar) || region.resident.count(scalar) ||
-        mentions(OMP_CLAUSES(region.construct), scalar))
+        mentions(OMP_CLAUSES(region.node), scalar))
       continue;
     tree copy = declare(region.scope, new_variable(TREE_TYPE(value_of(scalar)), scalar));
     replace_scalar(&BIND_EXPR_BODY(region.scope), scalar, copy);
@@ -22,7 +21,7 @@ static void read_references_once(Region &region, const Effects &effects) {
   }
 }
 
-void place_scalars(Region &region) {
+void place_scalars(Construct &region) {
   Effects effects(region.scope);
   // OpenACC makes an index private, so its value after the loop is no reason to put it on the device.
   Counts exits;
@@ -37,7 +36,7 @@ void place_scalars(Region &region) {
     bool changed = effects.changes(scalar) && !only_index && !effects.declared.count(scalar);
     bool pointer = POINTER_TYPE_P(TREE_TYPE(value_of(scalar)));
     // Each launch evaluates the region's clauses again, so what they read must keep its value on the host.
-    bool exposed = !is_local(scalar) || survey.passed.count(scalar) || mentions(OMP_CLAUSES(region.construct), scalar);
+    bool exposed = !is_local(scalar) || survey.passed.count(scalar) || mentions(OMP_CLAUSES(region.node), scalar);
     if (survey.mapped.count(scalar) || is_declared(scalar) || has_attribute(scalar, "oacc declare target") ||
         (changed && exposed && !pointer))
       region.resident.insert(scalar);
@@ -48,7 +47,7 @@ void place_scalars(Region &region) {
 }
 
 // The host's descriptor has the bounds of the device's, but not its address.
-static bool reads_host_descriptor(const Region &region, const Access &access) {
+static bool reads_host_descriptor(const Construct &region, const Access &access) {
   tree descriptor = descriptor_around(access.place);
   if (access.write || access.whole || !descriptor || (VAR_P(descriptor) && DECL_ARTIFICIAL(descriptor)))
     return false;
@@ -69,7 +68,7 @@ static bool computes_address(tree code) {
   return found;
 }
 
-bool suits_host(const Region &region, tree code) {
+bool suits_host(const Construct &region, tree code) {
   Effects effects(code);
   Variables used = effects.used();
   return effects.unknown.empty() && !effects.calls && effects.addressed.empty() && !computes_address(code) &&
@@ -78,7 +77,7 @@ bool suits_host(const Region &region, tree code) {
                      [&](const Access &access) { return reads_host_descriptor(region, access); });
 }
 
-bool can_hold_launches(const Region &region, tree statement) {
+bool can_hold_launches(const Construct &region, tree statement) {
   switch (TREE_CODE(statement)) {
   case BIND_EXPR:
     // gfortran's own structures hold addresses, which would not survive a copy to the host and back.
@@ -91,7 +90,7 @@ bool can_hold_launches(const Region &region, tree statement) {
   case COND_EXPR:
     return VOID_TYPE_P(TREE_TYPE(statement));
   case OACC_LOOP:
-    return region.is_counted(statement) && !OMP_FOR_CLAUSES(statement);
+    return region.is_counted(statement) && !has_array_items(statement);
   case LOOP_EXPR:
   case STATEMENT_LIST:
   case SWITCH_EXPR:
@@ -101,5 +100,4 @@ bool can_hold_launches(const Region &region, tree statement) {
   }
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -2,21 +2,19 @@
 #ifndef GPULD_PLUGIN_KERNELS_PLACEMENT_H
 #define GPULD_PLUGIN_KERNELS_PLACEMENT_H
 
-#include "plugin/model/region.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
-namespace kernels {
 
 // Completes `region.resident`, and copies each scalar that is passed by reference and only read into a local.
-void place_scalars(Region &region);
+void place_scalars(Construct &region);
 
 // Whether the host can run the code with the same result as the device.
-bool suits_host(const Region &region, tree code);
+bool suits_host(const Construct &region, tree code);
 
 // Whether the host can run the statement around launches inside it.
-bool can_hold_launches(const Region &region, tree statement);
+bool can_hold_launches(const Construct &region, tree statement);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

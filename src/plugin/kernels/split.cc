@@ -11,7 +11,6 @@
 #include "plugin/read/array_syntax.h"
 
 namespace gpuld {
-namespace kernels {
 
 static void append(Statements &list, const Statements &more) {
   list.insert(list.end(), more.begin(), more.end());
@@ -25,13 +24,13 @@ namespace {
 
 class Splitter {
 public:
-  Splitter(Region &divided, const Liveness &liveness)
-      : region(divided), outer(new_scope({})), launcher(divided, liveness, outer) {}
+  Splitter(Construct &divided, const Liveness &liveness, std::vector<Construct> &parts)
+      : region(divided), outer(new_scope({})), launcher(divided, liveness, outer, parts) {}
 
-  tree run(const std::vector<tree> &around) {
+  tree run() {
     BIND_EXPR_BODY(region.scope) = split_list(BIND_EXPR_BODY(region.scope));
     input_location = region.location();
-    Statements body = launcher.launches > 1 || repeats ? hold_data(around) : Statements{region.scope};
+    Statements body = launcher.launches > 1 || repeats ? hold_data(region.around) : Statements{region.scope};
     // A region that launches nothing still moves its data.
     if (!launcher.launches && region.clause(OMP_CLAUSE_MAP))
       append(body, launcher.serial({build_empty_stmt(input_location)}));
@@ -40,7 +39,7 @@ public:
   }
 
 private:
-  Region &region;
+  Construct &region;
   tree outer;
   Launcher launcher;
   bool repeats = false; // a launch is in a loop
@@ -97,24 +96,13 @@ private:
         sequence({data_construct(clauses, {BIND_EXPR_BODY(scope), sequence(launcher.wait())}, region.location())});
   }
 
-  // `maxval` has a NaN for its result before a loop with no iterations, and a reduction would lose that.
-  Statements launch_parallel(tree loop) {
-    tree count = unshare_expr(count_of(loop)), reduction = omp_find_clause(OMP_FOR_CLAUSES(loop), OMP_CLAUSE_REDUCTION);
-    if (!reduction || !is_generated(OMP_CLAUSE_DECL(reduction), "limit"))
-      return launcher.parallel(loop);
-    Statements out;
-    tree runs = count_arithmetic(GT_EXPR, on_host(count, out), count_constant(0));
-    out.push_back(when(runs, launcher.parallel(loop)));
-    return out;
-  }
-
   void split_statement(tree statement, Statements &out) {
     input_location = EXPR_LOC_OR_LOC(statement, region.location());
     unsigned earlier = launcher.launches;
     switch (TREE_CODE(statement)) {
     case OACC_LOOP:
-      if (region.loops[statement].levels)
-        return append(out, launch_parallel(statement));
+      if (region.loops[statement].levels || region.loops[statement].holds_one_gang)
+        return append(out, launcher.parallel(statement));
       count_of(statement) = on_host(count_of(statement), out);
       split_scope(body_of(statement));
       statement = plain_loop(statement, {body_of(statement)});
@@ -249,9 +237,8 @@ private:
 
 } // namespace
 
-tree split(Region &region, const Liveness &liveness, const std::vector<tree> &around) {
-  return Splitter(region, liveness).run(around);
+tree split(Construct &region, const Liveness &liveness, std::vector<Construct> &parts) {
+  return Splitter(region, liveness, parts).run();
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -3,15 +3,13 @@
 #define GPULD_PLUGIN_KERNELS_SPLIT_H
 
 #include "plugin/analysis/liveness.h"
-#include "plugin/model/region.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
-namespace kernels {
 
-// `around` are the clause lists of the data constructs around the region.
-tree split(Region &region, const Liveness &liveness, const std::vector<tree> &around);
+// Each launch is added to `parts`.
+tree split(Construct &region, const Liveness &liveness, std::vector<Construct> &parts);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

@@ -8,13 +8,13 @@ namespace gpuld {
 
 enum { KEY_NONE = -1, NO_SITE = -2 };
 
-struct Redirection {
+struct RuntimeEntry {
   built_in_function builtin;
   int key; // the argument whose address finds the site in unit.site_of
   const char *name;
 };
 
-static const Redirection redirections[] = {
+static const RuntimeEntry runtime_entries[] = {
     {BUILT_IN_GOACC_PARALLEL, 1, "gpuld_acc_parallel"},
     {BUILT_IN_GOACC_DATA_START, 2, "gpuld_acc_data_start"},
     {BUILT_IN_GOACC_DATA_END, NO_SITE, "gpuld_acc_data_end"},
@@ -30,11 +30,11 @@ static const Redirection redirections[] = {
     {BUILT_IN_GOMP_TARGET_UPDATE, 2, "gpuld_shim_update"},
 };
 
-static const Redirection *find_redirection(gimple *statement) {
+static const RuntimeEntry *find_entry(gimple *statement) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-  for (const Redirection &redirection : redirections)
-    if (callee && fndecl_built_in_p(callee, redirection.builtin))
-      return &redirection;
+  for (const RuntimeEntry &entry : runtime_entries)
+    if (callee && fndecl_built_in_p(callee, entry.builtin))
+      return &entry;
   return nullptr;
 }
 
@@ -63,16 +63,16 @@ static tree site_address(size_t index) {
   return build_fold_addr_expr(record);
 }
 
-static void redirect(gimple *call, const Redirection &redirection) {
+static void redirect(gimple *call, const RuntimeEntry &entry) {
   tree type = TREE_TYPE(gimple_call_fndecl(call));
   auto_vec<tree> arguments;
-  if (redirection.key != NO_SITE) {
+  if (entry.key != NO_SITE) {
     type = build_function_type(void_type_node, tree_cons(NULL_TREE, ptr_type_node, TYPE_ARG_TYPES(type)));
-    arguments.safe_push(site_address(find_site(call, redirection.key)));
+    arguments.safe_push(site_address(find_site(call, entry.key)));
   }
   for (unsigned index = 0; index < gimple_call_num_args(call); index++)
     arguments.safe_push(gimple_call_arg(call, index));
-  gcall *replacement = gimple_build_call_vec(runtime_function(redirection.name, type), arguments);
+  gcall *replacement = gimple_build_call_vec(runtime_function(entry.name, type), arguments);
   gimple_set_location(replacement, gimple_location(call));
   gimple_stmt_iterator at = gsi_for_stmt(call);
   gsi_replace(&at, replacement, true);
@@ -81,15 +81,15 @@ static void redirect(gimple *call, const Redirection &redirection) {
 void redirect_calls() {
   bool changed = false;
   for (gimple *statement : all_statements()) {
-    const Redirection *redirection = find_redirection(statement);
-    if (!redirection)
+    const RuntimeEntry *entry = find_entry(statement);
+    if (!entry)
       continue;
     if (cgraph_node::get(current_function_decl)->offloadable) {
       error_at(gimple_location(statement), "this %s directive cannot be used in device code",
-               startswith(redirection->name, "gpuld_acc") ? "OpenACC" : "OpenMP");
+               startswith(entry->name, "gpuld_acc") ? "OpenACC" : "OpenMP");
       continue;
     }
-    redirect(statement, *redirection);
+    redirect(statement, *entry);
     changed = true;
   }
   // Just after ompexp the function has no call edges yet, and the next pass builds them.

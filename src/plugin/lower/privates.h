@@ -1,16 +1,25 @@
-// Private arrays that GCC cannot give storage to.
+// Storage for private items that are not scalars.
 #ifndef GPULD_PLUGIN_LOWER_PRIVATES_H
 #define GPULD_PLUGIN_LOWER_PRIVATES_H
 
-#include "plugin/gcc/gcc.h"
+#include "plugin/lower/lowering.h"
 
 namespace gpuld {
 
-// On GENERIC: for `parallel` and `serial` constructs. It may run again, for those that another step has made.
-void place_private_arrays(tree function);
-// After the last such call: for a function, and for the unit.
-void refuse_unplaced_arrays(tree function);
-void refuse_unplaced_sections();
+// Takes the holder's `private` clauses, and those `firstprivate` ones whose size is known only at run time.
+void make_private(Lowering &lowering, Holder &holder);
+
+// The address of storage for each group that runs the holder's code: a variable of this type if that has a constant
+// size, or else a room of `size` bytes.
+tree own_storage(Holder &holder, tree namesake, tree type, tree size);
+
+// The type of an array's descriptor, if the variable is one or refers to one; or null.
+tree descriptor_type_of(tree variable);
+// The address of a new descriptor like the one at `original`, with `data` for its data if that one has any.
+tree copy_descriptor(Holder &holder, tree variable, tree original, tree data);
+
+// Computes the value before the construct starts, and passes it in.
+tree from_host(Lowering &lowering, tree value);
 
 } // namespace gpuld
 

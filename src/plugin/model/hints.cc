@@ -2,24 +2,44 @@
 
 #include "format/hints.h"
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/trees.h"
 #include "plugin/model/origins.h"
 
 namespace gpuld {
 
+constexpr unsigned MOST_FORCED_LOOPS = 64;
+
 std::map<tree, Section> private_sections;
+std::map<tree, DirectiveHints> directive_hints;
 
 // GCC gives this flag no meaning on a clause, and it survives copying.
 bool is_zeroed(tree clause) {
   return TREE_USED(clause);
 }
 
+void spell_section(tree clause) {
+  auto section = private_sections.find(clause);
+  if (section == private_sections.end())
+    return;
+  tree item = make_tree_vec(3);
+  TREE_VEC_ELT(item, 0) = std::exchange(OMP_CLAUSE_DECL(clause), item);
+  TREE_VEC_ELT(item, 1) = section->second.first;
+  TREE_VEC_ELT(item, 2) = section->second.length;
+  private_sections.erase(section);
+}
+
+bool names_part(tree reduction) {
+  return TREE_USED(reduction);
+}
+
 namespace {
 
 // The hints that have not met their directive yet.
 struct Pending {
-  std::vector<tree> zero, sections;
-  bool declares;
-  unsigned open_constructs;
+  std::vector<tree> zero, sections, parts;
+  DirectiveHints loop, construct;
+  bool declares = false;
+  unsigned open_constructs = 0;
 };
 
 } // namespace
@@ -37,13 +57,33 @@ static std::string plain_name(std::string name) {
   return name;
 }
 
-static void mark_zeroed(tree hint, tree clauses) {
+static std::string text_of(tree hint) {
   std::string name;
-  each_node(&CALL_EXPR_ARG(hint, 0), [&](tree *node) {
+  each_source_node(&CALL_EXPR_ARG(hint, 0), [&](tree *node) {
     if (TREE_CODE(*node) == STRING_CST)
       name.assign(TREE_STRING_POINTER(*node), strnlen(TREE_STRING_POINTER(*node), TREE_STRING_LENGTH(*node)));
     return true;
   });
+  return name;
+}
+
+// Fortran passes `%val`s, after conversions that may not be folded.
+static unsigned constant_of(tree hint, const char *what, unsigned most) {
+  tree value = fold(without_conversions(tree_strip_any_location_wrapper(CALL_EXPR_ARG(hint, 0))));
+  if (tree_fits_uhwi_p(value) && tree_to_uhwi(value) >= 1 && tree_to_uhwi(value) <= most)
+    return tree_to_uhwi(value);
+  error_at(EXPR_LOCATION(hint), "%qs needs a constant from 1 to %u", what, most);
+  return 1;
+}
+
+static void mark_part(tree hint, tree clauses) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && name_of(OMP_CLAUSE_DECL(clause)) == text_of(hint))
+      TREE_USED(clause) = 1;
+}
+
+static void mark_zeroed(tree hint, tree clauses) {
+  std::string name = text_of(hint);
   bool found = false;
   note_explicit_clauses(clauses);
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
@@ -59,7 +99,7 @@ static void mark_zeroed(tree hint, tree clauses) {
 
 // True once the hint is dealt with. A combined construct has its `private` clauses on the loop inside.
 static bool mark_section(tree hint, tree clauses) {
-  tree variable = root_of(CALL_EXPR_ARG(hint, 0)), clause = variable ? find_private(clauses, variable) : NULL_TREE;
+  tree variable = variable_of(CALL_EXPR_ARG(hint, 0)), clause = variable ? find_private(clauses, variable) : NULL_TREE;
   if (!clause)
     return false;
   tree type = TREE_TYPE(variable), length = CALL_EXPR_ARG(hint, 2);
@@ -84,6 +124,12 @@ static void apply(Pending &pending, tree construct) {
   for (tree hint : pending.zero)
     mark_zeroed(hint, clauses);
   pending.zero.clear();
+  for (tree hint : pending.parts)
+    mark_part(hint, clauses);
+  bool is_loop = TREE_CODE(construct) == OACC_LOOP;
+  directive_hints[construct] = std::exchange(is_loop ? pending.loop : pending.construct, {});
+  if (is_loop)
+    pending.parts.clear();
   auto &sections = pending.sections;
   sections.erase(
       std::remove_if(sections.begin(), sections.end(), [&](tree hint) { return mark_section(hint, clauses); }),
@@ -96,14 +142,22 @@ static void apply(Pending &pending, tree construct) {
 }
 
 void apply_hints(tree function) {
-  Pending pending = {{}, {}, false, 0};
-  each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+  Pending pending;
+  each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     if (clauses_of(*node))
       apply(pending, *node);
     if (calls(*node, HINT_ZERO))
       pending.zero.push_back(*node);
     else if (calls(*node, HINT_SECTION))
       pending.sections.push_back(*node);
+    else if (calls(*node, HINT_PART))
+      pending.parts.push_back(*node);
+    else if (calls(*node, HINT_FORCE))
+      pending.loop.forced_depth = constant_of(*node, "collapse", MOST_FORCED_LOOPS);
+    else if (calls(*node, HINT_GANG_DIMENSION))
+      pending.loop.gang_dimension = constant_of(*node, "dim", 3);
+    else if (calls(*node, HINT_GANGS))
+      std::copy_n(&CALL_EXPR_ARG(*node, 0), 2, pending.construct.gangs);
     else if (calls(*node, HINT_DECLARE))
       pending.declares = true;
     else

@@ -16,8 +16,20 @@ struct Section {
   tree first, length;
 };
 
-// By clause. A step that gives a section its storage erases it.
+// By clause.
 extern std::map<tree, Section> private_sections;
+// Makes such a clause's item a TREE_VEC of the pointer and its two bounds, so that what renames variables finds them.
+void spell_section(tree clause);
+
+// The reductions that name a section of a Fortran array, which the clause has lost.
+bool names_part(tree reduction);
+
+struct DirectiveHints {
+  unsigned forced_depth = 1, gang_dimension = 1;
+  tree gangs[2] = {}; // expressions
+};
+// By loop or construct.
+extern std::map<tree, DirectiveHints> directive_hints;
 
 } // namespace gpuld
 

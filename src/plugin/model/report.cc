@@ -2,12 +2,9 @@
 // kernel's loops are indented under the kernel.
 #include "plugin/model/report.h"
 
-#include "plugin/analysis/updates.h"
-#include "plugin/loops.h"
 #include "plugin/model/origins.h"
 
 namespace gpuld {
-namespace kernels {
 
 namespace {
 
@@ -27,9 +24,6 @@ struct Line {
 static bool enabled;
 static std::vector<std::pair<std::string, std::vector<Line>>> functions;
 static std::map<std::pair<std::string, int>, int> region_lines; // by function and line, for the parts of `kernels`
-static std::map<std::pair<std::string, int>, int> vector_lengths;
-static std::map<std::pair<std::string, int>, size_t> depths; // of collapsed loops
-
 void enable_report() {
   enabled = true;
 }
@@ -75,64 +69,49 @@ void report_serial_launch(location_t kernel) {
   add(LOCATION_LINE(kernel), SERIAL, 0, "Accelerator serial kernel generated");
 }
 
-static void add_schedule(int kernel, int loop, unsigned levels) {
-  std::string names, threads;
-  const char *member = lang_GNU_Fortran() ? "%" : ".";
-  auto add_level = [&](unsigned level, const std::string &name, const char *index, const char *axis) {
-    if (!(levels & level))
-      return;
-    names += (names.empty() ? "" : ", ") + name;
-    threads += std::string(threads.empty() ? "" : " ") + index + member + axis;
+void report_schedule(location_t kernel, location_t loop, unsigned levels, const std::vector<location_t> &collapsed) {
+  std::string names = level_names(levels), threads;
+  auto add_level = [&](unsigned level, const char *in_c, const char *in_fortran) {
+    if (levels & level)
+      threads += std::string(threads.empty() ? "" : " ") + (lang_GNU_Fortran() ? in_fortran : in_c);
   };
-  add_level(LEVEL_GANG, "gang", lang_GNU_Fortran() ? "blockidx" : "blockIdx", "x");
-  add_level(LEVEL_WORKER, "worker", lang_GNU_Fortran() ? "threadidx" : "threadIdx", "y");
-  add_level(LEVEL_VECTOR, "vector(?)", lang_GNU_Fortran() ? "threadidx" : "threadIdx", "x");
-  if (depths.count({current_function(), loop}))
-    names += " collapse(" + std::to_string(depths[{current_function(), loop}]) + ")";
-  add(kernel, KERNEL, 0, "Generating NVIDIA GPU code");
-  add(kernel, SCHEDULE, loop, directive() + (levels ? names + remark(threads) : "seq"));
-}
-
-void report_schedule(location_t kernel, location_t loop, unsigned levels) {
-  add_schedule(LOCATION_LINE(kernel), LOCATION_LINE(loop), levels);
-}
-
-void report_collapse(location_t kernel, location_t loop, size_t depth, const std::vector<location_t> &inner) {
-  depths[{current_function(), LOCATION_LINE(loop)}] = depth;
-  for (location_t merged : inner)
+  add_level(LEVEL_GANG, "blockIdx.x", "blockidx%x");
+  add_level(LEVEL_WORKER, "threadIdx.y", "threadidx%y");
+  add_level(LEVEL_VECTOR, "threadIdx.x", "threadidx%x");
+  if (!collapsed.empty())
+    names += " collapse(" + std::to_string(collapsed.size() + 1) + ")";
+  if (levels && !is_routine(current_function_decl))
+    add(LOCATION_LINE(kernel), KERNEL, 0, "Generating NVIDIA GPU code");
+  add(LOCATION_LINE(kernel), SCHEDULE, LOCATION_LINE(loop), directive() + (levels ? names + remark(threads) : "seq"));
+  for (location_t merged : collapsed)
     if (LOCATION_LINE(merged) != LOCATION_LINE(loop))
       add(LOCATION_LINE(kernel), SCHEDULE, LOCATION_LINE(merged), " " + remark("collapsed"));
 }
 
+void report_note(location_t kernel, const std::string &text) {
+  add(LOCATION_LINE(kernel), SERIAL, 0, text);
+}
+
 void report_reduction(location_t kernel, tree scalar, tree_code code, bool implicit) {
-  add(LOCATION_LINE(kernel), REDUCTION, 0,
-      std::string("Generating ") + (implicit ? "implicit " : "") + "reduction(" + operator_name(code) + ":" +
-          name_of(scalar) + ")");
+  if (operator_name(code))
+    add(LOCATION_LINE(kernel), REDUCTION, 0,
+        std::string("Generating ") + (implicit ? "implicit " : "") + "reduction(" + operator_name(code) + ":" +
+            name_of(scalar) + ")");
 }
 
 void note_launch(tree construct, location_t region) {
   region_lines[{current_function(), LOCATION_LINE(EXPR_LOCATION(construct))}] = LOCATION_LINE(region);
 }
 
-void report_construct(tree construct) {
-  int kernel = LOCATION_LINE(EXPR_LOCATION(construct));
-  add(kernel, KERNEL, 0,
-      TREE_CODE(construct) == OACC_SERIAL ? "Accelerator serial kernel generated" : "Generating NVIDIA GPU code");
-  Variables labels;
-  any_node(enabled ? construct : NULL_TREE, [&](tree node) {
-    if (TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) == OMP_CLAUSE_REDUCTION &&
-        operator_name(OMP_CLAUSE_REDUCTION_CODE(node)))
-      report_reduction(EXPR_LOCATION(construct), OMP_CLAUSE_DECL(node), OMP_CLAUSE_REDUCTION_CODE(node), false);
-    if (label_of(node))
-      labels.insert(label_of(node));
-    // In C, a loop is by now a jump back to a label.
-    tree top = TREE_CODE(node) == GOTO_EXPR ? GOTO_DESTINATION(node) : NULL_TREE;
-    if (top && DECL_P(top) && labels.count(top))
-      add(kernel, SCHEDULE, DECL_SOURCE_LINE(top), directive() + "seq");
-    if (TREE_CODE(node) == LOOP_EXPR && EXPR_HAS_LOCATION(node))
-      add(kernel, SCHEDULE, LOCATION_LINE(EXPR_LOCATION(node)), directive() + "seq");
-    return false;
-  });
+void report_construct(const Construct &construct) {
+  add(LOCATION_LINE(construct.location()), construct.node ? KERNEL : VERDICT, 0,
+      !construct.node                       ? "Generating acc routine"
+      : construct.kind == Construct::SERIAL ? "Accelerator serial kernel generated"
+                                            : "Generating NVIDIA GPU code");
+  for (tree clause = construct.node ? OMP_CLAUSES(construct.node) : NULL_TREE; clause;
+       clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION)
+      report_reduction(construct.location(), OMP_CLAUSE_DECL(clause), OMP_CLAUSE_REDUCTION_CODE(clause), false);
 }
 
 static const struct {
@@ -188,31 +167,8 @@ void report_data() {
     for (tree clause = gimple_omp_target_clauses(statement); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
       if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP)
         report_clause(clause, gimple_omp_target_kind(statement), line);
-      if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_VECTOR_LENGTH &&
-          tree_fits_shwi_p(OMP_CLAUSE_VECTOR_LENGTH_EXPR(clause)))
-        vector_lengths[place] = static_cast<int>(tree_to_shwi(OMP_CLAUSE_VECTOR_LENGTH_EXPR(clause)));
     }
   });
-}
-
-static void report_loops(const Loop &parent, int kernel, bool serial) {
-  for (const auto &loop : parent.children) {
-    if (loop->end)
-      add_schedule(kernel, LOCATION_LINE(gimple_location(loop->end)), serial ? 0 : loop->levels);
-    report_loops(*loop, kernel, serial);
-  }
-}
-
-void report_levels() {
-  if (!enabled || !oacc_get_fn_attrib(current_function_decl))
-    return;
-  auto site = unit.site_of.find(current_function_decl);
-  int line = site != unit.site_of.end() ? static_cast<int>(unit.sites[site->second].line)
-                                        : DECL_SOURCE_LINE(current_function_decl);
-  if (site == unit.site_of.end())
-    add(line, VERDICT, 0, "Generating acc routine");
-  if (!region_lines.count({current_function(), line}))
-    report_loops(*find_loops(), line, has_attribute(current_function_decl, "oacc serial"));
 }
 
 // One launch of a region may only read a scalar that another writes.
@@ -234,11 +190,6 @@ static void print_function(const std::string &name, std::vector<Line> &lines) {
   for (Line &line : lines) {
     if (is_part_of_copy(line, lines))
       continue;
-    size_t length = line.text.find('?');
-    if (line.rank == SCHEDULE && length != std::string::npos)
-      line.text.replace(
-          length, 1,
-          std::to_string(vector_lengths.count({name, line.anchor}) ? vector_lengths[{name, line.anchor}] : 32));
     if (line.anchor != std::exchange(anchor, line.anchor))
       fprintf(stderr, "%7d, %s\n", line.anchor, line.text.c_str());
     else if (line.rank == SCHEDULE)
@@ -262,5 +213,4 @@ void print_report() {
     print_function(function.first, function.second);
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -4,6 +4,7 @@
 namespace gpuld {
 
 Unit unit;
+Tuning tuning;
 
 static tree kept;
 const ggc_root_tab unit_roots[] = {{&kept, 1, sizeof kept, gt_ggc_mx_tree_node, gt_pch_nx_tree_node},

@@ -25,6 +25,7 @@ struct Item {
   uint64_t copy_size = 0; // not 0 when the kernel gets a private copy, which could travel in the argument block
   int referent = -1;      // for a Fortran reference to a descriptor or a pointer: the item that it refers to
   bool optional = false;  // a firstprivate Fortran dummy that may be absent
+  bool is_whole = false;  // a variable, and no pointer's target
 };
 
 struct TripStep {
@@ -46,21 +47,36 @@ struct Site {
   uint32_t block_size = 0;
   uint32_t note_flags = 0;
   std::vector<TripStep> trip;
+  bool is_printed = false;
+  std::string note; // without its file
 };
 
-struct Variable {
+struct DeclaredVariable {
   tree declaration;
   uint64_t size;
   uint32_t flags, rank;
   uint64_t element_size;
 };
 
+// What GPULD_DISABLE can turn off.
+struct Tuning {
+  bool by_value = true;
+  bool native_atomics = true;
+  bool trip_counts = true;
+  bool flat_nests = true;
+  bool constant_loads = true;
+  bool ascending = true; // without it, parallel loops run backwards
+};
+
+extern Tuning tuning;
+
 struct Unit {
   std::map<tree, Origin> origins; // by clause
   std::vector<Site> sites;
   std::map<tree, size_t> site_of; // by outlined function, else by the name of the construct's array of addresses
-  std::vector<Variable> variables;
+  std::vector<DeclaredVariable> variables;
   std::set<tree> streamed_kernels;
+  bool is_printed = false;
   bool is_openmp = false, needs_twin = false, is_twin = false; // the flavours of openmp/openmp.h
 };
 

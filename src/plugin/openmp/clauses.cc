@@ -3,7 +3,6 @@
 
 #include "plugin/data/declared.h"
 #include "plugin/model/origins.h"
-#include "plugin/reductions.h"
 
 namespace gpuld {
 

@@ -31,7 +31,7 @@ static tree emit_converted(gbind *scope, tree type, tree value) {
 }
 
 // GCC counts teams in the index's type, which a few million of them may overflow. The index is its own temporary.
-static void widen_index(const Nest &nest) {
+static void widen_index(const TargetNest &nest) {
   gomp_for *loop = nest.distribute;
   tree narrow = gimple_omp_for_index(loop, 0), step = gimple_omp_for_incr(loop, 0), type = long_long_integer_type_node;
   gbind *scope = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE);
@@ -68,7 +68,7 @@ static tree own_part(gbind *scope, tree clause) {
 }
 
 // Gives the clause a combiner, as `declare reduction` would.
-static void combine_atomically(const Nest &nest, tree clause) {
+static void combine_atomically(const TargetNest &nest, tree clause) {
   tree function = combiner_of(nest, clause), type = reduced_type(clause);
   tree total = create_tmp_var_raw(type, "total");
   TREE_ADDRESSABLE(total) = 1;
@@ -85,7 +85,7 @@ static void combine_atomically(const Nest &nest, tree clause) {
 }
 
 // `teams loop` leaves its total shared between the teams, and reduces only inside them.
-static void reduce_across_teams(const Nest &nest, tree clauses) {
+static void reduce_across_teams(const TargetNest &nest, tree clauses) {
   for (tree inner = clauses; (inner = omp_find_clause(inner, OMP_CLAUSE_REDUCTION)); inner = OMP_CLAUSE_CHAIN(inner))
     for (tree *link = gimple_omp_teams_clauses_ptr(nest.teams); *link; link = &OMP_CLAUSE_CHAIN(*link)) {
       if (OMP_CLAUSE_CODE(*link) != OMP_CLAUSE_SHARED || OMP_CLAUSE_DECL(*link) != OMP_CLAUSE_DECL(inner))
@@ -131,7 +131,7 @@ static bool clauses_name(tree clauses, tree variable) {
 }
 
 // After each chunk, a collapsed `simd` steps through all the rows that are left. So it takes the place of the `for`.
-static void replace_loop(const Nest &nest, gomp_for *simd) {
+static void replace_loop(const TargetNest &nest, gomp_for *simd) {
   tree kept = build_omp_clause(gimple_location(simd), OMP_CLAUSE_NOWAIT);
   for (gomp_for *loop : {simd, nest.loop})
     for (tree clause = gimple_omp_for_clauses(loop), next; clause; clause = next) {
@@ -153,7 +153,7 @@ static void replace_loop(const Nest &nest, gomp_for *simd) {
   });
 }
 
-static void flatten(const Nest &nest) {
+static void flatten(const TargetNest &nest) {
   drop_clause(gimple_omp_for_clauses_ptr(nest.distribute), OMP_CLAUSE_DIST_SCHEDULE);
   drop_clause(gimple_omp_for_clauses_ptr(nest.loop), OMP_CLAUSE_SCHEDULE);
   OMP_CLAUSE_DIST_SCHEDULE_CHUNK_EXPR(add_clause(nest.distribute, OMP_CLAUSE_DIST_SCHEDULE)) = integer_one_node;
@@ -183,7 +183,7 @@ void choose_flat_regions() {
   });
   flat_constructs.clear();
   for (gomp_target *region : regions) {
-    Nest nest(region);
+    TargetNest nest(region);
     if (!can_be_flat(nest))
       continue;
     flat_constructs.insert(region);

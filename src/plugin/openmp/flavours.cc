@@ -1,7 +1,7 @@
 // Chooses the functions that each run streams: those that its own kernels, or other files, can reach.
 #include "plugin/openmp/openmp.h"
 
-#include "plugin/loops.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
 
@@ -15,23 +15,6 @@ bool is_openmp_routine(tree function) {
   bool has_prefix = name.compare(0, 4, "omp_") == 0 || name.compare(0, 5, "GOMP_") == 0;
   // The plain flavour has these two as well.
   return has_prefix && name.compare(0, 21, "omp_is_initial_device") != 0 && name.compare(0, 12, "GOMP_atomic_") != 0;
-}
-
-// The offload compiler lowers OpenACC's loops only in the plain flavour. The host's lowering suits any sequential loop.
-void lower_sequential_routine() {
-  tree function = current_function_decl;
-  std::vector<gimple *> statements = all_statements();
-  auto is_marker = [](gimple *statement) { return gimple_call_internal_p(statement, IFN_UNIQUE); };
-  if (!flag_openmp || unit.site_of.count(function) || routine_levels(function) ||
-      std::none_of(statements.begin(), statements.end(), is_marker))
-    return;
-  tree declared = lookup_attribute("omp declare target", DECL_ATTRIBUTES(function));
-  if (declared && omp_find_clause(TREE_VALUE(declared), OMP_CLAUSE_NOHOST))
-    return;
-  for (auto make : {make_pass_oacc_loop_designation, make_pass_oacc_device_lower}) {
-    std::unique_ptr<gimple_opt_pass>(make(g))->execute(cfun);
-    update_ssa(TODO_update_ssa);
-  }
 }
 
 static const Site *site_of_kernel(cgraph_node *node) {
@@ -49,11 +32,12 @@ static std::vector<cgraph_node *> device_functions() {
 }
 
 // OpenMP code can call plain code, so a file of OpenACC gets the second flavour only if it has to.
-static bool needs_openmp_flavour(const std::vector<cgraph_node *> &functions) {
+bool needs_openmp_flavour() {
+  std::vector<cgraph_node *> functions = device_functions();
   bool has_openacc = false, has_openmp = false;
   for (cgraph_node *node : functions) {
     const Site *site = site_of_kernel(node);
-    has_openacc |= oacc_get_fn_attrib(node->decl) != nullptr;
+    has_openacc |= is_routine(node->decl) || oacc_get_fn_attrib(node->decl);
     has_openmp |= site && site->openmp;
     for (cgraph_edge *call = node->callees; call; call = call->next_callee)
       has_openmp |= is_openmp_routine(call->callee->decl);
@@ -65,7 +49,7 @@ static bool is_root(cgraph_node *node) {
   const Site *site = site_of_kernel(node);
   if (site)
     return unit.is_twin ? !site->openmp || site->flat : site->openmp;
-  return TREE_PUBLIC(node->decl) && (unit.is_twin || !oacc_get_fn_attrib(node->decl));
+  return TREE_PUBLIC(node->decl) && (unit.is_twin || !is_routine(node->decl));
 }
 
 static void reach(cgraph_node *node, Functions &reached);
@@ -150,7 +134,7 @@ void stream_one_flavour() {
   if (!flag_openmp)
     return;
   std::vector<cgraph_node *> functions = device_functions();
-  unit.is_openmp = !unit.is_twin && needs_openmp_flavour(functions);
+  unit.is_openmp = !unit.is_twin && needs_openmp_flavour();
   if (unit.is_openmp || unit.is_twin)
     drop_unreached(functions);
   for (cgraph_node *node : functions) {

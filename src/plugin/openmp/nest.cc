@@ -1,22 +1,20 @@
 #include "plugin/openmp/nest.h"
 
-#include "plugin/reductions.h"
-
 namespace gpuld {
 
-template <typename Construct> static void take(Nest &nest, Construct *&place, Construct *construct) {
+template <typename Construct> static void take(TargetNest &nest, Construct *&place, Construct *construct) {
   nest.has_more |= place != nullptr;
   place = construct;
 }
 
-static void add_loop(Nest &nest, gomp_for *loop) {
+static void add_loop(TargetNest &nest, gomp_for *loop) {
   if (gimple_omp_for_kind(loop) == GF_OMP_FOR_KIND_SIMD)
     nest.simds.push_back(loop);
   else
     take(nest, gimple_omp_for_kind(loop) == GF_OMP_FOR_KIND_DISTRIBUTE ? nest.distribute : nest.loop, loop);
 }
 
-static void add(Nest &nest, gimple *statement) {
+static void add(TargetNest &nest, gimple *statement) {
   enum gimple_code code = gimple_code(statement);
   if (code == GIMPLE_OMP_TEAMS)
     take(nest, nest.teams, statement);
@@ -30,7 +28,7 @@ static void add(Nest &nest, gimple *statement) {
     nest.has_more |= is_gimple_omp(statement);
 }
 
-Nest::Nest(gomp_target *region) : target(region) {
+TargetNest::TargetNest(gomp_target *region) : target(region) {
   each_statement_in(target, [this](gimple_stmt_iterator *at) { add(*this, gsi_stmt(*at)); });
 }
 
@@ -39,7 +37,7 @@ tree reduced_type(tree clause) {
   return omp_privatize_by_reference(variable) ? TREE_TYPE(TREE_TYPE(variable)) : TREE_TYPE(variable);
 }
 
-tree combiner_of(const Nest &nest, tree clause) {
+tree combiner_of(const TargetNest &nest, tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
   if (!DECL_P(variable) || OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) ||
       !find_item(gimple_omp_target_clauses(nest.target), OMP_CLAUSE_MAP, variable) ||
@@ -55,7 +53,7 @@ static bool has_effect(gimple *statement) {
 }
 
 // Whether teams do anything but their share of the loop.
-static bool has_team_code(const Nest &nest) {
+static bool has_team_code(const TargetNest &nest) {
   int outside = 0;
   each_statement_in(nest.teams, [&](gimple_stmt_iterator *at) { outside += has_effect(gsi_stmt(*at)); });
   auto inside = [&](gimple_stmt_iterator *at) { outside -= has_effect(gsi_stmt(*at)); };
@@ -65,7 +63,7 @@ static bool has_team_code(const Nest &nest) {
 
 // Flat kernels exceed `num_teams`, which shows if a team has variables of its own, or if it has one thread and so runs
 // its iterations in order.
-static bool could_count_teams(const Nest &nest) {
+static bool could_count_teams(const TargetNest &nest) {
   tree teams = gimple_omp_teams_clauses(nest.teams), parallel = gimple_omp_parallel_clauses(nest.parallel);
   for (tree clauses : {teams, gimple_omp_for_clauses(nest.distribute)})
     for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
@@ -80,7 +78,7 @@ static bool could_count_teams(const Nest &nest) {
   return omp_find_clause(parallel, OMP_CLAUSE_IF) || has_team_code(nest);
 }
 
-static bool allows_flat(const Nest &nest, tree clause) {
+static bool allows_flat(const TargetNest &nest, tree clause) {
   if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION)
     return OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ALLOCATE && OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_ORDERED;
   tree teams = gimple_omp_teams_clauses(nest.teams), variable = OMP_CLAUSE_DECL(clause);
@@ -101,7 +99,7 @@ bool has_narrow_index(gomp_for *loop) {
   return gimple_omp_for_collapse(loop) == 1 && TYPE_PRECISION(TREE_TYPE(gimple_omp_for_index(loop, 0))) < 64;
 }
 
-bool can_be_flat(const Nest &nest) {
+bool can_be_flat(const TargetNest &nest) {
   if (nest.has_more || !nest.teams || !nest.distribute || !nest.parallel || !nest.loop ||
       !gimple_omp_for_combined_p(nest.distribute) || gimple_omp_for_kind(nest.loop) != GF_OMP_FOR_KIND_FOR ||
       has_tiny_count(nest.distribute) ||

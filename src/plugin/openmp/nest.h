@@ -7,7 +7,7 @@
 namespace gpuld {
 
 // From the outside in.
-struct Nest {
+struct TargetNest {
   gomp_target *target;
   gimple *teams = nullptr;
   gomp_for *distribute = nullptr;
@@ -16,16 +16,16 @@ struct Nest {
   std::vector<gomp_for *> simds;
   bool has_more = false; // another construct, a call of an OpenMP routine, or any call before the loop
 
-  explicit Nest(gomp_target *region);
+  explicit TargetNest(gomp_target *region);
 };
 
-bool can_be_flat(const Nest &nest);
+bool can_be_flat(const TargetNest &nest);
 // Whether it is a single loop, counted in fewer than 64 bits.
 bool has_narrow_index(gomp_for *loop);
 
 tree reduced_type(tree clause);
 // The gpuld_reduce_warp_* for a reduction clause. Null unless the total is a number that all teams share.
-tree combiner_of(const Nest &nest, tree clause);
+tree combiner_of(const TargetNest &nest, tree clause);
 
 } // namespace gpuld
 

@@ -43,6 +43,10 @@ inline tree emit_local(gbind *scope, tree type, tree value) {
 // Whether the function belongs to an OpenMP runtime.
 bool is_openmp_routine(tree function);
 
+// On GENERIC: makes `+` on a `bool` into `||`. GCC would add the parts as bytes, and get 2 or false from two trues.
+void mend_boolean_sum(tree clause);
+tree reduction_combiner(const char *prefix, tree_code code, tree type);
+
 // On GENERIC: names the clauses of target constructs.
 void note_openmp_clauses();
 void adapt_openmp_additions();
@@ -55,11 +59,9 @@ void choose_flat_regions();
 void unlock_flat_regions();
 void serialise_flat_teams();
 
-// In SSA form: lets an `acc routine seq` that has loop directives be compiled in the OpenMP flavour.
-void lower_sequential_routine();
-
 // Just before GCC streams the device code: leaves out what is not of this run's flavour.
 void stream_one_flavour();
+bool needs_openmp_flavour();
 
 // After streaming: lets the host's copies of regions keep track of their teams.
 void follow_teams_on_host();

@@ -2,6 +2,7 @@
 #include "plugin/print/writers.h"
 
 #include "plugin/model/unit.h"
+#include "plugin/print/refusals.h"
 
 namespace gpuld {
 
@@ -12,35 +13,30 @@ static std::string field_text(std::string text) {
   return text;
 }
 
-static void write_flavours(FILE *file) {
-  if (unit.is_openmp)
-    fputs(unit.needs_twin ? "flavour\topenmp\nflavour\ttwin\n" : "flavour\topenmp\n", file);
+static Text flavour_notes() {
+  Text all = !unit.is_openmp ? "" : unit.needs_twin ? "flavour\topenmp\nflavour\ttwin\n" : "flavour\topenmp\n";
   for (const Site &site : unit.sites) {
-    if (!(unit.is_openmp || unit.is_twin) || !unit.streamed_kernels.count(site.kernel))
+    if (!site.openmp || !unit.streamed_kernels.count(site.kernel))
       continue;
+    all += text("kernel\t", ptx_name(site.kernel), "\t", site.block_size, "\t", site.note_flags, "\t", site.line, "\t",
+                field_text(site.file), "\n");
     if (site.flat)
-      fprintf(file, "flat\t%s\n", ptx_name(site.kernel).c_str());
-    fprintf(file, "layout\t%s", ptx_name(site.kernel).c_str());
+      all += "flat\t" + ptx_name(site.kernel) + "\n";
+    all += "layout\t" + ptx_name(site.kernel);
     for (const Item &item : site.items)
-      fprintf(file, "\t%u", item.inline_offset);
-    fputc('\n', file);
+      all += text("\t", item.inline_offset);
+    all += "\n";
   }
+  return all;
 }
 
 void write_notes(const char *path) {
-  FILE *file = fopen(path, "w");
-  if (!file)
-    fatal_error(UNKNOWN_LOCATION, "gpuld cannot create %qs: %m", path);
+  Text all = unit.is_printed ? "text\n" : "";
   for (const Site &site : unit.sites)
-    if (unit.streamed_kernels.count(site.kernel))
-      fprintf(file, "kernel\t%s\t%u\t%u\t%u\t%s\n", ptx_name(site.kernel).c_str(), site.block_size, site.note_flags,
-              site.line, field_text(site.file).c_str());
-  for (const Variable &variable : unit.variables)
-    fprintf(file, "variable\t%s\n", ptx_name(variable.declaration).c_str());
-  write_flavours(file);
-  bool failed = ferror(file);
-  if (fclose(file) != 0 || failed)
-    fatal_error(UNKNOWN_LOCATION, "gpuld cannot write %qs: %m", path);
+    all += site.is_printed ? site.note + field_text(site.file) + "\n" : "";
+  for (const DeclaredVariable &variable : unit.variables)
+    all += "variable\t" + ptx_name(variable.declaration) + "\n";
+  write_file(path, all + refusal_notes() + flavour_notes());
 }
 
 } // namespace gpuld

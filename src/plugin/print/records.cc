@@ -68,7 +68,7 @@ private:
 static void write_object(Assembly &out) {
   out.begin_section(".data.rel.ro", "aw");
   out.label(VARIABLES_LABEL);
-  for (const Variable &variable : unit.variables) {
+  for (const DeclaredVariable &variable : unit.variables) {
     out.address(variable.declaration, 0);
     out.quad(variable.size);
     out.string(ptx_name(variable.declaration));
@@ -147,7 +147,7 @@ void write_records() {
   for (size_t index = 0; index < unit.sites.size(); index++) {
     const Site &site = unit.sites[index];
     // A kernel that was not streamed went with its only caller.
-    if (site.called && (!site.kernel || unit.streamed_kernels.count(site.kernel)))
+    if (site.called && (!site.kernel || site.is_printed || unit.streamed_kernels.count(site.kernel)))
       write_site(out, site, site_symbol(index));
   }
   out.write_strings();

@@ -4,7 +4,6 @@
 #include "plugin/analysis/survey.h"
 
 namespace gpuld {
-namespace kernels {
 
 static bool calls_builtin(tree expression, built_in_function builtin) {
   tree call = without_conversions(expression),
@@ -170,7 +169,7 @@ void simplify_inquiries(tree *code) {
 }
 
 // Follows `a = malloc(...); b = a; ...; free(b)`.
-static void find_temporary_arrays(Region &region, const Statements &list) {
+static void find_temporary_arrays(Construct &region, const Statements &list) {
   std::map<tree, tree> origins;
   for (tree statement : list) {
     tree target = assigned_scalar(statement), freed = freed_pointer(statement);
@@ -186,7 +185,7 @@ static void find_temporary_arrays(Region &region, const Statements &list) {
   }
 }
 
-void simplify_array_syntax(Region &region) {
+void simplify_array_syntax(Construct &region) {
   input_location = region.location();
   edit_lists(&region.scope, [&](Statements &list) {
     refuse_reallocation(list);
@@ -198,7 +197,7 @@ void simplify_array_syntax(Region &region) {
 }
 
 // The nest's last statements are `count = count + 1`. Nothing reads such a count after its nest.
-static void index_nest(const Region &region, tree outermost) {
+static void index_nest(const Construct &region, tree outermost) {
   Effects effects(outermost);
   tree loop = outermost, position = counter_of(loop);
   for (Statements body = statements_in(body_of(loop)); body.size() == 1 && region.is_counted(body[0]);
@@ -223,7 +222,7 @@ static void index_nest(const Region &region, tree outermost) {
   BIND_EXPR_BODY(body_of(loop)) = sequence(body);
 }
 
-void index_masks(Region &region) {
+void index_masks(Construct &region) {
   each_node(&region.scope, [&](tree *node) {
     if (!region.is_counted(*node))
       return true;
@@ -234,5 +233,4 @@ void index_masks(Region &region) {
   });
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -2,19 +2,18 @@
 #ifndef GPULD_PLUGIN_READ_ARRAY_SYNTAX_H
 #define GPULD_PLUGIN_READ_ARRAY_SYNTAX_H
 
-#include "plugin/model/region.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
-namespace kernels {
 
 // In any compute construct: computes `size` and the like with no loop, and with no descriptor made for the purpose.
 void simplify_inquiries(tree *code);
 
 // After tidy: leaves only loops, scalars and plain temporary arrays.
-void simplify_array_syntax(Region &region);
+void simplify_array_syntax(Construct &region);
 
 // Once nests are perfect: computes the position in the mask of a `where`, which gfortran counts up.
-void index_masks(Region &region);
+void index_masks(Construct &region);
 
 // A call that stops the program, saying where the variable would have been allocated.
 tree refuse_allocation(location_t location, const std::string &name);
@@ -23,7 +22,6 @@ tree refuse_allocation(location_t location, const std::string &name);
 tree freed_pointer(tree statement);
 bool is_allocation(tree statement);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

@@ -2,8 +2,12 @@
 // of its own. Later steps remove the last assignment if nothing reads it, and the temporaries if they can.
 #include "plugin/read/counted.h"
 
+#include "plugin/analysis/aliases.h"
+#include "plugin/analysis/effects.h"
+#include "plugin/model/hints.h"
+#include "plugin/read/temporaries.h"
+
 namespace gpuld {
-namespace kernels {
 
 namespace {
 
@@ -77,6 +81,20 @@ static tree at_least_zero(tree count) {
                                          : build2(MAX_EXPR, count_type(), count, count_constant(0));
 }
 
+// The distance between two 64-bit numbers, or its sum with the step, may not fit in a count.
+static tree count_long_strides(const Progression &loop, tree low, tree high, tree step) {
+  tree type = unsigned_type_for(count_type());
+  bool is_strict = loop.test == LT_EXPR || loop.test == GT_EXPR;
+  auto compute = [&](tree_code code, tree left, tree right) {
+    return fold_build2(code, type, fold_convert(type, unshare_expr(left)), fold_convert(type, unshare_expr(right)));
+  };
+  tree distance = compute(MINUS_EXPR, compute(MINUS_EXPR, high, low), count_constant(is_strict));
+  tree runs = fold_build2(is_strict ? LT_EXPR : LE_EXPR, boolean_type_node, unshare_expr(low), unshare_expr(high));
+  tree count = compute(PLUS_EXPR, compute(TRUNC_DIV_EXPR, distance, compute(MAX_EXPR, step, count_constant(1))),
+                       count_constant(1));
+  return at_least_zero(compute(MULT_EXPR, count, runs));
+}
+
 static tree count_iterations(const Progression &loop, tree first, tree step) {
   if (loop.count)
     return at_least_zero(loop.count);
@@ -93,6 +111,8 @@ static tree count_iterations(const Progression &loop, tree first, tree step) {
     return at_least_zero(fold_convert(unsigned_type_for(index_type), distance));
   if (loop.test == LT_EXPR || loop.test == GT_EXPR)
     distance = count_arithmetic(MINUS_EXPR, distance, count_constant(1));
+  if (TYPE_PRECISION(type) == TYPE_PRECISION(count_type()) && !integer_onep(step))
+    return count_long_strides(loop, low, high, step);
   tree count = count_arithmetic(TRUNC_DIV_EXPR, count_arithmetic(PLUS_EXPR, distance, step), step);
   // An unsigned start above every signed number would otherwise pass for a negative one.
   if (TYPE_UNSIGNED(type) && TYPE_PRECISION(type) == TYPE_PRECISION(count_type()) && !tree_fits_shwi_p(low))
@@ -108,26 +128,23 @@ tree index_after(tree first, tree step, tree rounds, tree type) {
   return build1(NOP_EXPR, type, count_arithmetic(PLUS_EXPR, first, distance));
 }
 
-static Statements build_counted(Region &region, const Progression &loop, const LoopFacts &facts, tree body,
-                                tree scope) {
-  Statements out;
-  auto hold = [&](tree value, tree type) {
-    if (TREE_CODE(value) == INTEGER_CST)
-      return fold_convert(type, value);
-    out.push_back(assign(declare(scope, new_variable(type)), value));
-    return BIND_EXPR_VARS(scope);
-  };
+// The statements that hold the loop's limits are added to `limits`, and their variables to `scope`.
+static Statements build_counted(Construct &region, const Progression &loop, Loop facts, tree body, tree scope,
+                                Statements &limits) {
   tree type = TYPE_MAIN_VARIANT(TREE_TYPE(value_of(loop.index)));
-  tree first = hold(loop.first, type), step = hold(loop.step, count_type());
-  tree count = hold(count_iterations(loop, first, step), count_type());
-
-  tree counter = new_variable(count_type()), index = declare(body, new_variable(type, loop.index));
-  replace_scalar(&BIND_EXPR_BODY(body), loop.index, index);
-  prepend(body, {assign(index, index_after(first, step, counter, type))});
-  out.push_back(new_loop(counter, count, body, input_location));
-  region.loops[out.back()] = facts;
-  out.push_back(assign(value_of(loop.index), index_after(first, step, count, type)));
-  region.exit_values.insert(out.back());
+  tree first = hold(scope, limits, fold_convert(type, loop.first));
+  tree step = hold(scope, limits, fold_convert(count_type(), loop.step));
+  tree count = hold(scope, limits, count_iterations(loop, first, step));
+  tree counter = new_variable(count_type());
+  facts.index = declare(body, new_variable(type, loop.index));
+  if (!facts.array_syntax && TYPE_PRECISION(type) < TYPE_PRECISION(count_type()))
+    keep_variable(facts.index);
+  replace_scalar(&BIND_EXPR_BODY(body), loop.index, facts.index);
+  prepend(body, {assign(facts.index, index_after(first, step, counter, type))});
+  Statements out = {new_loop(counter, count, body, input_location),
+                    assign(value_of(loop.index), index_after(first, step, count, type))};
+  region.loops[out[0]] = facts;
+  region.exit_values[out[1]] = facts.directive;
   return out;
 }
 
@@ -139,14 +156,16 @@ static int level_of(tree clause) {
                                      : -1;
 }
 
-// A private scalar becomes a variable of the body. The clauses for anything but scalars are returned.
-static tree read_clauses(tree directive, LoopFacts &facts, const Variables &indices, tree body) {
+// A private scalar becomes a variable of the body. The other items' clauses are returned.
+static tree read_clauses(tree directive, Loop &facts, const Variables &indices, tree body) {
   tree kept = NULL_TREE;
   for (tree clause = OMP_FOR_CLAUSES(directive), next; clause; clause = next) {
     next = OMP_CLAUSE_CHAIN(clause);
     omp_clause_code code = OMP_CLAUSE_CODE(clause);
     facts.independent |= code == OMP_CLAUSE_INDEPENDENT;
     facts.sequential |= code == OMP_CLAUSE_SEQ;
+    facts.trusted &= code != OMP_CLAUSE_AUTO;
+    facts.is_static |= code == OMP_CLAUSE_GANG && OMP_CLAUSE_GANG_STATIC_EXPR(clause);
     int level = level_of(clause);
     if (level >= 0) {
       facts.named_levels |= GOMP_DIM_MASK(level);
@@ -154,17 +173,22 @@ static tree read_clauses(tree directive, LoopFacts &facts, const Variables &indi
     }
     if (code != OMP_CLAUSE_PRIVATE && code != OMP_CLAUSE_REDUCTION)
       continue;
-    tree item = OMP_CLAUSE_DECL(clause), scalar = is_by_reference(item) ? item : scalar_of(item);
-    if (!scalar || (lang_GNU_Fortran() && TREE_CODE(TREE_TYPE(scalar)) == POINTER_TYPE)) {
-      OMP_CLAUSE_CHAIN(clause) = kept;
-      kept = clause;
-    } else if (code == OMP_CLAUSE_REDUCTION) {
-      facts.reductions[scalar] = OMP_CLAUSE_REDUCTION_CODE(clause);
-    } else if (!indices.count(scalar)) {
+    spell_section(clause);
+    tree scalar = code == OMP_CLAUSE_PRIVATE ? scalar_item(clause) : NULL_TREE;
+    if (!scalar)
+      OMP_CLAUSE_CHAIN(clause) = std::exchange(kept, clause);
+    else if (!indices.count(scalar))
       replace_scalar(&BIND_EXPR_BODY(body), scalar, declare(body, new_variable(TREE_TYPE(value_of(scalar)), scalar)));
-    }
   }
   return kept;
+}
+
+// The first size is that of the innermost loop, and `*` is 0.
+static uint32_t tile_size(tree directive, size_t from_inside) {
+  tree clause = omp_find_clause(OMP_FOR_CLAUSES(directive), OMP_CLAUSE_TILE);
+  tree size = clause ? chain_index(static_cast<int>(from_inside), OMP_CLAUSE_TILE_LIST(clause)) : NULL_TREE;
+  size = size ? fold(tree_strip_any_location_wrapper(TREE_VALUE(size))) : NULL_TREE;
+  return size && tree_fits_uhwi_p(size) ? std::min<uint64_t>(tree_to_uhwi(size), UINT32_MAX) : 0;
 }
 
 // With a step other than 1 or -1, gfortran counts the loop itself and starts the body with `i = count * step + first`.
@@ -209,7 +233,7 @@ std::vector<Iterations> iterations_of(tree directive) {
   return all;
 }
 
-Statements count_directive(Region &region, tree directive, tree body, tree scope) {
+Statements count_directive(Construct &region, tree directive, tree body, tree scope) {
   std::vector<Progression> nest = read_directive(directive);
   if (nest.empty()) {
     sorry_at(EXPR_LOCATION(directive), "gpuld cannot count the iterations of this loop");
@@ -221,25 +245,34 @@ Statements count_directive(Region &region, tree directive, tree body, tree scope
       restore_index(loop, body);
     indices.insert(loop.index);
   }
-  LoopFacts facts;
+  Loop facts;
   facts.directive = true;
+  facts.trusted = region.kind != Construct::KERNELS;
+  facts.gang_dimension = directive_hints[directive].gang_dimension - 1;
+  facts.forced = directive_hints[directive].forced_depth - 1;
+  std::vector<uint32_t> tiles(nest.size());
+  for (size_t level = 0; level < nest.size(); level++)
+    tiles[level] = tile_size(directive, nest.size() - 1 - level);
+  bool is_tiled = omp_find_clause(OMP_FOR_CLAUSES(directive), OMP_CLAUSE_TILE);
   tree kept = read_clauses(directive, facts, indices, body);
-
-  // `collapse` and `tile` give a nest of loops, which is collapsed again later.
-  Statements out;
+  facts.independent |= facts.trusted;
+  // Beside `tile`, one level speaks for only the tiles or their elements, and leaves the others' to the compiler.
+  if (is_tiled && pow2p_hwi(facts.named_levels))
+    facts.named_levels = 0;
+  // `collapse` and `tile` give a rectangular nest of loops, which is merged again later.
+  Statements limits, out;
   for (size_t level = nest.size(); level-- > 0;) {
     input_location = EXPR_LOCATION(directive);
-    LoopFacts own = facts;
-    own.named_levels = level == 0 ? facts.named_levels : 0;
-    tree home = level == 0 ? scope : new_scope({});
-    out = build_counted(region, nest[level], own, body, home);
-    if (level == 0)
-      break;
-    BIND_EXPR_BODY(home) = sequence(out);
-    body = home;
+    Loop own = facts;
+    own.joined = level > 0;
+    own.named_levels = own.joined ? 0 : facts.named_levels;
+    own.tiles = {tiles[level]};
+    out = build_counted(region, nest[level], own, body, scope, limits);
+    body = new_scope(out);
   }
-  OMP_FOR_CLAUSES(out[out.size() - 2]) = kept;
-  return out;
+  OMP_FOR_CLAUSES(out[0]) = kept;
+  limits.insert(limits.end(), out.begin(), out.end());
+  return limits;
 }
 
 namespace {
@@ -249,7 +282,7 @@ class Matcher {
 public:
   Statements before, body;
   Progression loop;
-  LoopFacts facts;
+  Loop facts;
   unsigned exits = 1;
 
   Matcher(Statements earlier, tree repeat, tree label)
@@ -348,7 +381,7 @@ private:
 } // namespace
 
 // Why the loop cannot be counted, or nothing.
-static std::string obstacle(const Region &region, const Matcher &matcher, tree done) {
+static std::string obstacle(const Construct &region, const Matcher &matcher, tree done) {
   Effects effects(matcher.body);
   const Progression &loop = matcher.loop;
   if (!effects.is_closed(region.jumps) || count_of(region.jumps, done) != matcher.exits)
@@ -357,10 +390,18 @@ static std::string obstacle(const Region &region, const Matcher &matcher, tree d
     return "its body may change its index";
   if (loop.limit && effects.may_change(loop.limit))
     return "its body may change its limit";
+  auto is_indirect = [&](const Access &access) { return root_of(access.place).is_pointer; };
+  auto stores_indirectly = [&](const Access &access) { return access.write && is_indirect(access); };
+  auto any_access = [&](auto test) { return std::any_of(effects.accesses.begin(), effects.accesses.end(), test); };
+  if (region.aliased.count(loop.index) && (effects.calls || any_access(is_indirect)))
+    return "a pointer may lead to its index";
+  if (loop.limit && any_node(loop.limit, [&](tree node) { return DECL_P(node) && region.aliased.count(node); }) &&
+      (!effects.unknown.empty() || any_access(stores_indirectly)))
+    return "a pointer may lead to its limit";
   return "";
 }
 
-static void count_loops_in(Region &region, tree *code, tree scope) {
+static void count_loops_in(Construct &region, tree *code, tree scope) {
   each_node(code, [&](tree *node) {
     if (TREE_CODE(*node) == LOOP_EXPR || region.is_counted(*node)) {
       if (TREE_CODE(body_of(*node)) == BIND_EXPR)
@@ -391,7 +432,7 @@ static void count_loops_in(Region &region, tree *code, tree scope) {
       out = matcher.before;
       input_location = EXPR_LOC_OR_LOC(repeat, region.location());
       BIND_EXPR_BODY(body_of(repeat)) = sequence(matcher.body);
-      for (tree statement : build_counted(region, matcher.loop, matcher.facts, body_of(repeat), scope))
+      for (tree statement : build_counted(region, matcher.loop, matcher.facts, body_of(repeat), scope, out))
         out.push_back(statement);
       at++;
     }
@@ -400,10 +441,9 @@ static void count_loops_in(Region &region, tree *code, tree scope) {
   });
 }
 
-void count_plain_loops(Region &region) {
+void count_plain_loops(Construct &region) {
   count_loops_in(region, &BIND_EXPR_BODY(region.scope), region.scope);
   region.jumps = Effects(region.scope).jumps;
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -2,10 +2,9 @@
 #ifndef GPULD_PLUGIN_READ_COUNTED_H
 #define GPULD_PLUGIN_READ_COUNTED_H
 
-#include "plugin/model/region.h"
+#include "plugin/model/construct.h"
 
 namespace gpuld {
-namespace kernels {
 
 // The values that an `acc loop` gives one of its indices. The count is never negative.
 struct Iterations {
@@ -17,12 +16,11 @@ std::vector<Iterations> iterations_of(tree directive);
 tree index_after(tree first, tree step, tree rounds, tree type);
 
 // The statements that replace an `acc loop` whose body is already tidy. Their temporaries go into `scope`.
-Statements count_directive(Region &region, tree directive, tree body, tree scope);
+Statements count_directive(Construct &region, tree directive, tree body, tree scope);
 
 // Does the same for each LOOP_EXPR whose iterations can be counted before it starts.
-void count_plain_loops(Region &region);
+void count_plain_loops(Construct &region);
 
-} // namespace kernels
 } // namespace gpuld
 
 #endif

@@ -3,7 +3,12 @@
 #include "plugin/read/temporaries.h"
 
 namespace gpuld {
-namespace kernels {
+
+static Variables kept_variables;
+
+void keep_variable(tree variable) {
+  kept_variables.insert(variable);
+}
 
 namespace {
 
@@ -49,7 +54,8 @@ private:
   tree scope = NULL_TREE; // the innermost
 
   bool is_temporary(tree scalar) const {
-    return scalar && DECL_ARTIFICIAL(scalar) && whole.declared.count(scalar) && !whole.addressed.count(scalar);
+    return scalar && DECL_ARTIFICIAL(scalar) && whole.declared.count(scalar) && !whole.addressed.count(scalar) &&
+           !kept_variables.count(scalar);
   }
 
   static unsigned uses(tree code, tree variable) {
@@ -130,5 +136,4 @@ void remove_temporaries(tree *code, const Variables &locals) {
   Remover(*code, locals).edit(code);
 }
 
-} // namespace kernels
 } // namespace gpuld

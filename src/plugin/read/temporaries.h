@@ -5,13 +5,14 @@
 #include "plugin/analysis/effects.h"
 
 namespace gpuld {
-namespace kernels {
 
 // Puts the value of each temporary where it is used, so that nests become perfect and subscripts name their arrays.
 // `code` is a tidy scope, and `locals` are the variables that nothing outside it uses.
 void remove_temporaries(tree *code, const Variables &locals);
 
-} // namespace kernels
+// A narrow index stays, since a serial loop is best compiled by stepping it.
+void keep_variable(tree variable);
+
 } // namespace gpuld
 
 #endif

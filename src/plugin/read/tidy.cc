@@ -5,7 +5,6 @@
 #include "plugin/read/counted.h"
 
 namespace gpuld {
-namespace kernels {
 
 static void flatten(tree code, Statements &flat) {
   for (tree statement : statements_of(code)) {
@@ -118,7 +117,7 @@ namespace {
 
 class Tidier {
 public:
-  explicit Tidier(Region *tidied) : region(tidied) {}
+  explicit Tidier(Construct *tidied) : region(tidied) {}
 
   tree own_scope(tree code) {
     tree scope = new_scope({});
@@ -126,8 +125,17 @@ public:
     return scope;
   }
 
+  // In a statement expression, say, or in a scope with destructors to run.
+  void tidy_buried_directives(tree *code) {
+    each_node(code, [&](tree *node) {
+      if (TREE_CODE(*node) == OACC_LOOP && !Construct::is_counted(*node))
+        *node = own_scope(*node);
+      return true;
+    });
+  }
+
 private:
-  Region *region; // may be null
+  Construct *region; // may be null
 
   tree list(tree code, tree scope) {
     Statements statements;
@@ -261,7 +269,7 @@ private:
 
 } // namespace
 
-static void remove_unused_labels(Region &region) {
+static void remove_unused_labels(Construct &region) {
   region.jumps = Effects(region.scope).jumps;
   edit_lists(&region.scope, [&](Statements &list) {
     auto is_unused = [&](tree statement) {
@@ -299,10 +307,16 @@ tree tidy_code(tree code) {
   return Tidier(nullptr).own_scope(code);
 }
 
-void tidy(Region &region) {
-  region.scope = OMP_BODY(region.construct) = Tidier(&region).own_scope(OMP_BODY(region.construct));
+void tidy(Construct &region) {
+  tree *body = region.node ? &OMP_BODY(region.node) : &DECL_SAVED_TREE(region.function);
+  // The outermost scope of a function holds its BLOCK.
+  if (TREE_CODE(*body) == BIND_EXPR && !region.node)
+    body = &BIND_EXPR_BODY(*body);
+  region.scope = *body = Tidier(&region).own_scope(*body);
+  Tidier(&region).tidy_buried_directives(&region.scope);
+  if (region.node)
+    BIND_EXPR_BLOCK(region.scope) = make_node(BLOCK);
   remove_unused_labels(region);
 }
 
-} // namespace kernels
 } // namespace gpuld

@@ -1,0 +1,164 @@
+// One gang can run such a loop whole, with barriers between its inner loops, in the time of a launch for a row of some
+// thousands of elements. Longer rows are worth their launches. Where the host can tell their length, it chooses:
+//
+//     if (length <= LONGEST_SHORT_ROW) { the loop, as one gang } else { the loop, with launches }
+#include "plugin/kernels/rows.h"
+
+#include "plugin/analysis/dependence.h"
+#include "plugin/kernels/placement.h"
+#include "plugin/schedule/levels.h"
+
+namespace gpuld {
+
+constexpr int64_t LONGEST_SHORT_ROW = 8192;
+
+// A copy with its own variables and labels.
+static tree duplicate(Construct &region, tree loop) {
+  std::map<tree, tree> copies;
+  auto copy_of = [&](tree declaration) {
+    tree copy = copies[declaration] = copy_node(declaration);
+    DECL_CHAIN(copy) = NULL_TREE;
+    if (VAR_P(copy))
+      DECL_IGNORED_P(copy) = 1;
+    return copy;
+  };
+  for (tree label : Effects(loop).labels)
+    region.jumps[copy_of(label)] = count_of(region.jumps, label);
+  each_node(&loop, [&](tree *node) {
+    tree original = *node;
+    if (copies.count(original)) {
+      *node = copies[original];
+      return false;
+    }
+    if (TREE_CODE(original) == STATEMENT_LIST) {
+      *node = sequence(statements_of(original));
+    } else if (TREE_CODE(original) == CONSTRUCTOR) {
+      *node = copy_node(original);
+      CONSTRUCTOR_ELTS(*node) = vec_safe_copy(CONSTRUCTOR_ELTS(original));
+    } else if (EXPR_P(original) || TREE_CODE(original) == TREE_VEC || TREE_CODE(original) == OMP_CLAUSE) {
+      *node = copy_node(original);
+    }
+    if (TREE_CODE(original) == SAVE_EXPR || TREE_CODE(original) == TARGET_EXPR)
+      copies[original] = *node;
+    if (TREE_CODE(original) == TARGET_EXPR)
+      copy_of(TARGET_EXPR_SLOT(original));
+    if (TREE_CODE(original) == CASE_LABEL_EXPR)
+      copy_of(CASE_LABEL(original));
+    if (TREE_CODE(original) == BIND_EXPR) {
+      BIND_EXPR_VARS(*node) = BIND_EXPR_BLOCK(*node) = NULL_TREE;
+      for (tree local = BIND_EXPR_VARS(original); local; local = DECL_CHAIN(local))
+        if (VAR_P(local) && !is_global_var(local))
+          declare(*node, copy_of(local));
+    }
+    if (region.is_counted(original)) {
+      copy_of(counter_of(original));
+      region.loops[*node] = region.loops[original];
+    }
+    if (region.uncounted.count(original))
+      region.uncounted[*node] = region.uncounted[original];
+    if (region.exit_values.count(original))
+      region.exit_values[*node] = region.exit_values[original];
+    return true;
+  });
+  any_node(loop, [&](tree node) {
+    if (region.is_counted(node) && copies.count(region.loops[node].index))
+      region.loops[node].index = copies[region.loops[node].index];
+    return false;
+  });
+  return loop;
+}
+
+namespace {
+
+class RowFinder {
+public:
+  bool has_copied = false;
+
+  RowFinder(Construct &searched, const Liveness &liveness) : region(searched), scheduler(searched, liveness) {}
+
+  void visit(tree *code) {
+    each_node(code, [&](tree *node) {
+      if (!region.is_counted(*node))
+        return can_hold_launches(region, *node);
+      tree loop = *node, length = count_constant(0);
+      if (is_parallel(loop) || !can_hold_launches(region, loop))
+        return false;
+      if (is_short(loop) || !has_rows(loop, body_of(loop), length) || !Effects(loop).is_closed(region.jumps))
+        return true;
+      tree known = longest(loop, length);
+      // A length that only the device knows is short if it differs from row to row, and else may be any.
+      if (!known && !follows_counter(loop, length))
+        return true;
+      tree is_brief = known ? count_arithmetic(LE_EXPR, known, count_constant(LONGEST_SHORT_ROW)) : boolean_true_node;
+      if (TREE_CODE(is_brief) == INTEGER_CST)
+        return !(region.loops[loop].holds_one_gang = integer_onep(is_brief));
+      tree whole = duplicate(region, loop);
+      region.loops[whole].holds_one_gang = has_copied = true;
+      visit(&body_of(loop));
+      *node = when(is_brief, {whole});
+      COND_EXPR_ELSE(*node) = sequence({loop});
+      return false;
+    });
+  }
+
+private:
+  Construct &region;
+  Scheduler scheduler;
+
+  bool is_parallel(tree loop) { return !region.loops[loop].sequential && scheduler.examine(loop, {}).obstacle.empty(); }
+
+  // The iterations of a parallel loop and of those inside it.
+  tree work_of(tree loop) {
+    tree inner = count_constant(1);
+    each_outer_loop(body_of(loop), [&](tree other) {
+      if (region.is_counted(other))
+        inner = count_arithmetic(MAX_EXPR, inner, work_of(other));
+    });
+    return count_arithmetic(MULT_EXPR, count_of(loop), inner);
+  }
+
+  // Whether the code has a parallel loop whose data or limits follow the counter of `outer`.
+  bool has_rows(tree outer, tree code, tree &length) {
+    bool found = false;
+    each_outer_loop(code, [&](tree loop) {
+      if (!region.is_counted(loop) || !is_parallel(loop)) {
+        found |= has_rows(outer, body_of(loop), length);
+        return;
+      }
+      found |= follows_counter(outer, loop);
+      length = count_arithmetic(MAX_EXPR, length, work_of(loop));
+    });
+    return found;
+  }
+
+  // The greater of the first row's length and the last's, as the host can compute it before the loop; or null.
+  tree longest(tree loop, tree length) const {
+    Effects body(body_of(loop));
+    for (size_t round = 0; round < body.writes.size(); round++)
+      for (const auto &write : body.writes)
+        if (write.second == 1 && body.values.at(write.first) && !body.lent.count(write.first) &&
+            mentions(length, write.first))
+          replace_scalar(&(length = unshare_expr(length)), write.first, body.values.at(write.first));
+    tree ends[2] = {count_constant(0), count_arithmetic(MINUS_EXPR, count_of(loop), count_constant(1))};
+    for (tree &end : ends)
+      end = simplify_replace_tree(unshare_expr(length), counter_of(loop), end);
+    length = count_arithmetic(MAX_EXPR, ends[0], ends[1]);
+    // An inner counter stands for a triangle, whose other side has been counted.
+    each_node(&length, [&](tree *node) {
+      if (VAR_P(*node) && !DECL_NAME(*node) && body.declared.count(*node) && !body.writes.count(*node))
+        *node = build_zero_cst(TREE_TYPE(*node));
+      return true;
+    });
+    return body.may_change(length) || !suits_host(region, length) ? NULL_TREE : length;
+  }
+};
+
+} // namespace
+
+bool offer_single_launches(Construct &region, const Liveness &liveness) {
+  RowFinder finder(region, liveness);
+  finder.visit(&BIND_EXPR_BODY(region.scope));
+  return finder.has_copied;
+}
+
+} // namespace gpuld

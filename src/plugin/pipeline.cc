@@ -1,0 +1,262 @@
+// Every step of the plugin, in the order in which they run. GPULD_DUMP=NAME shows the code after a step, and
+// GPULD_DUMP=all after each.
+#include "plugin/pipeline.h"
+
+#include "plugin/analysis/survey.h"
+#include "plugin/callees.h"
+#include "plugin/data/allocatables.h"
+#include "plugin/data/bounds.h"
+#include "plugin/data/commons.h"
+#include "plugin/data/constants.h"
+#include "plugin/data/declared.h"
+#include "plugin/data/defaults.h"
+#include "plugin/data/descriptors.h"
+#include "plugin/data/implicit.h"
+#include "plugin/data/indirect.h"
+#include "plugin/data/members.h"
+#include "plugin/data/pointees.h"
+#include "plugin/data/returns.h"
+#include "plugin/data/sites.h"
+#include "plugin/data/structures.h"
+#include "plugin/device/arguments.h"
+#include "plugin/device/host.h"
+#include "plugin/device/trips.h"
+#include "plugin/hidden.h"
+#include "plugin/kernels/kernels.h"
+#include "plugin/lower/atomics.h"
+#include "plugin/lower/calls.h"
+#include "plugin/lower/loops.h"
+#include "plugin/model/hints.h"
+#include "plugin/model/origins.h"
+#include "plugin/model/report.h"
+#include "plugin/openmp/openmp.h"
+#include "plugin/print/writers.h"
+#include "plugin/read/read.h"
+#include "plugin/schedule/gangs.h"
+
+namespace gpuld {
+
+Outputs outputs;
+
+namespace {
+
+enum Model { OPENACC = 1, OPENMP = 2, EITHER = 3 };
+enum Extent { ONCE, EACH_FUNCTION };
+
+// A step on GENERIC. A run of steps for each function finishes one function before it starts the next.
+struct TreeStep {
+  const char *name;
+  Model model;
+  Extent extent;
+  void (*run)();
+};
+
+// A step on GIMPLE, for each function, beside one of GCC's passes. -fdump-tree-all shows these too.
+struct PassStep {
+  const char *name;
+  pass_positioning_ops position;
+  const char *neighbour;
+  void (*run)();
+};
+
+} // namespace
+
+static std::vector<tree> all_functions;
+
+template <void (*step)(tree)> static void on_function() {
+  step(current_function_decl);
+}
+
+// clang-format off
+static const TreeStep tree_steps[] = {
+    {"openmp-clauses",  OPENMP,  ONCE,          note_openmp_clauses},
+    {"whole-arrays",    EITHER,  EACH_FUNCTION, on_function<size_whole_arrays>},
+    {"commons",         OPENACC, ONCE,          declare_commons},
+    {"pointees",        OPENACC, ONCE,          [] { name_pointees(all_functions); }},
+    {"hints",           OPENACC, EACH_FUNCTION, on_function<apply_hints>},
+    {"constants",       OPENACC, EACH_FUNCTION, on_function<copy_constants>},
+    {"rows",            OPENACC, EACH_FUNCTION, on_function<attach_rows>},
+    {"indirect",        OPENACC, EACH_FUNCTION, bind_indirect_scalars},
+    {"implicit",        OPENACC, EACH_FUNCTION, complete_clauses},
+    {"survey",          OPENACC, ONCE,          take_survey},
+    {"sections",        OPENACC, EACH_FUNCTION, infer_sections},
+    {"read",            OPENACC, EACH_FUNCTION, read_constructs},
+    {"simplify",        OPENACC, EACH_FUNCTION, simplify_constructs},
+    {"kernels",         OPENACC, EACH_FUNCTION, schedule_regions},
+    {"split",           OPENACC, EACH_FUNCTION, split_regions},
+    {"schedule",        OPENACC, EACH_FUNCTION, schedule_constructs},
+    {"lower",           OPENACC, EACH_FUNCTION, lower_constructs},
+    {"assumed-size",    OPENACC, EACH_FUNCTION, on_function<map_assumed_size_arrays>},
+    {"defaults",        OPENACC, EACH_FUNCTION, on_function<apply_defaults>},
+    {"returns",         OPENACC, EACH_FUNCTION, on_function<return_after_data_constructs>},
+    {"routines",        OPENACC, EACH_FUNCTION, hide_routine},
+    {"link-variables",  EITHER,  ONCE,          prepare_link_variables},
+    {"structures",      EITHER,  EACH_FUNCTION, on_function<map_structures>},
+};
+
+static const PassStep pass_steps[] = {
+    {"descriptors",     PASS_POS_INSERT_BEFORE, "omplower",  regroup_descriptors},
+    {"report-data",     PASS_POS_INSERT_BEFORE, "omplower",  report_data},
+    {"declared",        PASS_POS_INSERT_BEFORE, "omplower",  protect_declared_clauses},
+    {"members",         PASS_POS_INSERT_BEFORE, "omplower",  translate_structure_pointers},
+    {"atomics",         PASS_POS_INSERT_BEFORE, "omplower",  call_native_atomics},
+    {"simd-atomics",    PASS_POS_INSERT_BEFORE, "omplower",  unshare_simd_atomics},
+    {"flat",            PASS_POS_INSERT_BEFORE, "omplower",  choose_flat_regions},
+    {"unlock",          PASS_POS_INSERT_AFTER,  "omplower",  unlock_flat_regions}, // runs after those below
+    {"sites",           PASS_POS_INSERT_AFTER,  "omplower",  collect_sites},
+    {"restore",         PASS_POS_INSERT_AFTER,  "omplower",  restore_declared_variables},
+    {"calls",           PASS_POS_INSERT_AFTER,  "ompexp",    redirect_calls},
+    // An outlined function, which may hold a `wait`, skips the passes up to ompexp.
+    {"outlined-calls",  PASS_POS_INSERT_BEFORE, "ssa",       redirect_calls},
+    {"flat-teams",      PASS_POS_INSERT_BEFORE, "ssa",       serialise_flat_teams},
+    {"host-teams",      PASS_POS_INSERT_BEFORE, "ompdevlow", follow_teams_on_host},
+};
+// clang-format on
+
+static bool is_dumped(const char *step) {
+  static const char *const wanted = getenv("GPULD_DUMP");
+  return wanted && (!strcmp(wanted, "all") || !strcmp(wanted, step));
+}
+
+static void dump_trees(const char *step, tree function) {
+  fprintf(stderr, ";; %s, after %s\n", lang_hooks.decl_printable_name(function, 1), step);
+  for (const Construct &construct : constructs)
+    dump_construct(stderr, construct);
+  print_generic_stmt(stderr, DECL_SAVED_TREE(function), TDF_NONE);
+}
+
+static bool applies(const TreeStep &step) {
+  return !seen_error() && ((step.model & OPENACC && flag_openacc) || (step.model & OPENMP && flag_openmp));
+}
+
+static void run_on_function(const TreeStep *first, const TreeStep *end, tree function) {
+  location_t saved = input_location;
+  current_function_decl = function;
+  for (const TreeStep *step = first; step != end; step++) {
+    if (applies(*step))
+      step->run();
+    if (applies(*step) && is_dumped(step->name))
+      dump_trees(step->name, function);
+  }
+  constructs.clear();
+  current_function_decl = NULL_TREE;
+  input_location = saved;
+}
+
+void run_tree_steps() {
+  cgraph_node *node;
+  FOR_EACH_FUNCTION (node)
+    if (DECL_SAVED_TREE(node->decl))
+      all_functions.push_back(node->decl);
+  for (const TreeStep *step = std::begin(tree_steps), *end; step != std::end(tree_steps); step = end) {
+    end = step + 1;
+    while (step->extent == EACH_FUNCTION && end != std::end(tree_steps) && end->extent == EACH_FUNCTION)
+      end++;
+    if (step->extent == ONCE && applies(*step))
+      step->run();
+    for (tree function : all_functions) {
+      if (step->extent == EACH_FUNCTION)
+        run_on_function(step, end, function);
+      else if (is_dumped(step->name))
+        dump_trees(step->name, function);
+    }
+  }
+}
+
+namespace {
+
+template <class Base, opt_pass_type kind> class StepPass : public Base {
+public:
+  explicit StepPass(const PassStep &own)
+      : Base({kind, concat("gpuld-", own.name, nullptr), OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), step(own) {}
+
+  unsigned execute(function *) override {
+    if (!seen_error())
+      step.run();
+    if (current_function_decl && is_dumped(step.name))
+      dump_function_to_file(current_function_decl, stderr, TDF_NONE);
+    return 0;
+  }
+
+private:
+  const PassStep &step;
+};
+
+} // namespace
+
+static bool is_streamed;
+
+// This one runs once for the whole unit, beside the last pass before GCC chooses what to stream.
+static const PassStep unit_step = {"callees", PASS_POS_INSERT_BEFORE, "emutls", [] {
+                                     if (!is_streamed)
+                                       return;
+                                     offload_callees();
+                                     keep_hidden_definitions();
+                                     stream_one_flavour();
+                                   }};
+
+static void tune_openmp_kernel(Site &site) {
+  Code code(site.kernel);
+  if (site.flat && tuning.trip_counts)
+    site.trip = flat_trip_program(code);
+  if (tuning.by_value)
+    pass_arguments_by_value(code, site);
+}
+
+// Every function is outlined and has its control-flow graph, and none is optimised.
+static void generate_device_code(void *, void *) {
+  if (seen_error() || (!flag_openacc && !flag_openmp))
+    return;
+  collect_declared_variables();
+  bool has_openacc = false;
+  cgraph_node *node;
+  FOR_EACH_DEFINED_FUNCTION(node)
+  has_openacc |= is_routine(node->decl) || oacc_get_fn_attrib(node->decl);
+  is_streamed = needs_openmp_flavour();
+  for (Site &site : unit.sites)
+    if (site.openmp && seen_definition(site.kernel))
+      tune_openmp_kernel(site);
+  if (has_openacc || !is_streamed) {
+    std::string text = print_device_code();
+    unit.is_printed = !text.empty() || !unit.sites.empty();
+    if (outputs.text)
+      write_file(outputs.text, text);
+  }
+  return_to_host();
+  if (!is_streamed)
+    withdraw_offloading();
+}
+
+// GCC has now streamed what is left of its table, and pinned it.
+static void note_streamed_kernels(void *, void *) {
+  for (unsigned index = 0; index < vec_safe_length(offload_funcs); index++)
+    if (symtab_node::get((*offload_funcs)[index]))
+      unit.streamed_kernels.insert((*offload_funcs)[index]);
+}
+
+static void finish_unit(void *, void *) {
+  if (!seen_error())
+    print_report();
+  if (seen_error() || (unit.sites.empty() && !g->have_offload && !unit.is_printed))
+    return;
+  write_records();
+  if (outputs.notes)
+    write_notes(outputs.notes);
+}
+
+template <class Base, opt_pass_type kind> static void add_step(const char *plugin, const PassStep &step) {
+  register_pass_info place = {new StepPass<Base, kind>(step), step.neighbour, 1, step.position};
+  register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
+}
+
+void install_steps(const char *plugin) {
+  watch_implicit_clauses();
+  for (const PassStep &step : pass_steps)
+    add_step<gimple_opt_pass, GIMPLE_PASS>(plugin, step);
+  add_step<simple_ipa_opt_pass, SIMPLE_IPA_PASS>(plugin, unit_step);
+  register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, generate_device_code, nullptr);
+  register_callback(plugin, PLUGIN_ALL_IPA_PASSES_END, note_streamed_kernels, nullptr);
+  register_callback(plugin, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
+}
+
+} // namespace gpuld

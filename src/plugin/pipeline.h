@@ -1,0 +1,20 @@
+#ifndef GPULD_PLUGIN_PIPELINE_H
+#define GPULD_PLUGIN_PIPELINE_H
+
+#include "plugin/gcc/gcc.h"
+
+namespace gpuld {
+
+// The files of format/notes.h. Either may be null.
+struct Outputs {
+  const char *notes, *text;
+};
+extern Outputs outputs;
+
+// When the source is parsed, and nothing is gimplified.
+void run_tree_steps();
+void install_steps(const char *plugin);
+
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,277 @@
+// Statements, blocks, and what a function does before them.
+#include "plugin/print/printer.h"
+
+#include "format/kernels.h"
+#include "format/launch.h"
+#include "plugin/data/constants.h"
+#include "plugin/device/arguments.h"
+#include "plugin/device/barriers.h"
+#include "plugin/device/sources.h"
+#include "plugin/device/trips.h"
+
+namespace gpuld {
+
+constexpr unsigned MOST_LIGHT_ACCESSES = 16;
+
+Printer::Printer(tree function, Site *launched)
+    : code(function), site(launched), room_calls(find_room_calls(code)), touches(code),
+      placement(place_variables(code, touches, room_calls)), rooms(plan_rooms(code, placement, room_calls)),
+      location(DECL_SOURCE_LOCATION(function)) {
+  if (site) {
+    site->trip = trip_program(code, rooms);
+    if (tuning.by_value)
+      pass_arguments_by_value(code, *site);
+    constant_loads = find_constant_loads(code, *site);
+    site->note_flags = code.kernel->flags | (site->block_size <= KERNEL_PARAMETER_LIMIT ? KERNEL_BY_VALUE : 0) |
+                       (is_light() ? KERNEL_LIGHT : 0);
+    if (code.kernel->flags & KERNEL_NEST && code.spans.size() > 1 && code.spans[1].shape().axes > 1 &&
+        may_lack_counts(site->trip))
+      site->note_flags |= KERNEL_SHAPES_NEST;
+  }
+  barriers = find_barriers(code, touches, placement, constant_loads);
+}
+
+bool Printer::is_light() const {
+  unsigned accesses = 0, loops = 0;
+  for (gimple *one : code.statements) {
+    if (is_gimple_call(one) && !marker_of(one) && !(gimple_call_builtin_p(one) && gimple_call_flags(one) & ECF_CONST))
+      return false;
+    loops += marker_of(one) == MARK_ADVANCE;
+    for (tree operand : {gimple_get_lhs(one), gimple_assign_load_p(one) ? gimple_assign_rhs1(one) : NULL_TREE})
+      accesses += operand && code.span_of(one) && pointer_to(operand) && !POINTER_TYPE_P(TREE_TYPE(operand)) &&
+                  pointer_to(operand) != DECL_ARGUMENTS(code.function);
+  }
+  return code.spans.size() <= 2 && code.back_edges.size() == loops && accesses <= MOST_LIGHT_ACCESSES;
+}
+
+void Printer::refuse(const Text &message, const Text &fix) {
+  if (refused.empty())
+    refused = refusal(here(), message, fix) + "();";
+}
+
+// The statements of one line of the source share a line.
+void Printer::emit(const Text &more) {
+  if (more.empty())
+    return;
+  expanded_location place = expand_location(location);
+  Text now =
+      text("\n#line ", std::max(place.line, 1), " ", quoted(place.file ? place.file : main_input_filename), "\n");
+  body += (now == line ? " " : now) + more;
+  line = now;
+}
+
+Text Printer::jump(edge path) const {
+  return text("goto b", path->dest->index, code.back_edges.count(path) && unrolled.count(path->dest) ? "_again;" : ";");
+}
+
+Text Printer::exit_text(tree result) {
+  Text releases, type = site ? "void" : function_symbol(code.function, nullptr, here()).signature.result;
+  for (const Room &room : rooms)
+    if (room.variable || room.statement)
+      releases += text("release(", group(room.mode), ", ", room_name(room), "); ");
+  if (type == "void")
+    return releases + "return;";
+  Text returned = result ? converted(value(result), type_text(TREE_TYPE(result)), type) : "{}";
+  return releases.empty() ? "return " + returned + ";"
+                          : text("{ ", type, " result = ", returned, "; ", releases, "return result; }");
+}
+
+Text Printer::switch_text(gswitch *choice) {
+  Text all = "switch (" + value(gimple_switch_index(choice)) + ") { ";
+  for (unsigned index = 0; index < gimple_switch_num_labels(choice); index++) {
+    tree label = gimple_switch_label(choice, index);
+    all += index == 0 ? "default"
+                      : "case " + constant_text(CASE_LOW(label)) +
+                            (CASE_HIGH(label) ? " ... " + constant_text(CASE_HIGH(label)) : "");
+    all += ": " + jump(gimple_switch_edge(code.body, choice, index)) + " ";
+  }
+  return all + "}";
+}
+
+Text Printer::statement_text() {
+  switch (gimple_code(statement)) {
+  case GIMPLE_ASSIGN: {
+    tree target = gimple_assign_lhs(statement), source = gimple_assign_rhs1(statement);
+    if (code.resolved(target) != target)
+      return "";
+    bool is_copy = gimple_assign_single_p(statement) && AGGREGATE_TYPE_P(TREE_TYPE(target)) &&
+                   !(TREE_CODE(source) == VIEW_CONVERT_EXPR && is_gimple_val(TREE_OPERAND(source, 0)));
+    return is_copy ? copy(target, source) : store(target, operation(as_a<gassign *>(statement)));
+  }
+  case GIMPLE_CALL:
+    return call_text(as_a<gcall *>(statement));
+  case GIMPLE_COND: {
+    edge taken, other;
+    extract_true_false_edges_from_block(gimple_bb(statement), &taken, &other);
+    return text("if (", comparison(gimple_cond_code(statement), gimple_cond_lhs(statement), gimple_cond_rhs(statement)),
+                ") ", jump(taken), " ", jump(other));
+  }
+  case GIMPLE_SWITCH:
+    return switch_text(as_a<gswitch *>(statement));
+  case GIMPLE_RETURN:
+    return exit_text(gimple_return_retval(as_a<greturn *>(statement)));
+  case GIMPLE_ASM:
+    if (*gimple_asm_string(as_a<gasm *>(statement)))
+      refuse("device code cannot hold the host's assembly language",
+             "write it in C, or call a CUDA function that has the PTX");
+    return "";
+  default:
+    refuse(text("device code cannot hold this kind of statement (", gimple_code_name[gimple_code(statement)], ")"),
+           "use plain branches and loops");
+    return "";
+  }
+}
+
+// gfortran's `select type` compares the addresses of tables, and an object from the host has the host's.
+static bool tests_type(gimple *statement) {
+  bool compares = gimple_code(statement) == GIMPLE_COND ||
+                  (is_gimple_assign(statement) && TREE_CODE_CLASS(gimple_assign_rhs_code(statement)) == tcc_comparison);
+  for (unsigned index = 0; compares && index < gimple_num_ops(statement); index++) {
+    tree operand = gimple_op(statement, index),
+         table = operand && TREE_CODE(operand) == ADDR_EXPR ? TREE_OPERAND(operand, 0) : NULL_TREE;
+    if (table && is_table_of_type(table))
+      return true;
+  }
+  return false;
+}
+
+void Printer::print_statement() {
+  location = LOCATION_LOCUS(gimple_location(statement)) > BUILTINS_LOCATION ? gimple_location(statement) : location;
+  Text owner = group(mode());
+  if (barriers.count(statement))
+    emit("HERE(\"\"); synchronise(" + owner + ");");
+  if (tests_type(statement))
+    refuse("device code cannot test the dynamic type of an object", "select the type outside the region");
+  is_lending = placement.lent.count(statement);
+  Text whole = statement_text();
+  if (is_lending)
+    whole = lend(placement.lent[statement], whole);
+  is_lending = false;
+  if (!refused.empty())
+    return emit(std::exchange(refused, "") + (is_ctrl_stmt(statement) ? " " + exit_text(NULL_TREE) : ""));
+  if (placement.by_leader.count(statement) && !whole.empty()) {
+    whole = text("if (", owner, ".rank == 0) { ", whole, " }");
+    Variables changed = placement.by_leader[statement];
+    std::vector<tree> results(changed.begin(), changed.end());
+    if (gimple_get_lhs(statement) && TREE_CODE(gimple_get_lhs(statement)) == SSA_NAME)
+      results.push_back(gimple_get_lhs(statement));
+    for (tree variable : results)
+      whole += text(" HERE(\"\"); share_out(", owner, ", ", local(variable), ");");
+    uses_exchange |= !results.empty();
+  }
+  emit(whole + stamps());
+}
+
+void Printer::print_block(basic_block block) {
+  emit(text("b", block->index, ":;"));
+  gimple *last = nullptr;
+  each_statement_of(block, [&](gimple *next) {
+    statement = last = next;
+    print_statement();
+  });
+  if (last &&
+      (gimple_code(last) == GIMPLE_COND || gimple_code(last) == GIMPLE_SWITCH || gimple_code(last) == GIMPLE_RETURN))
+    return;
+  for (edge path : block->succs)
+    if (is_usual(path) && path->dest->index != EXIT_BLOCK)
+      return emit(jump(path));
+  // The leader has made a call that ends the kernel, and the others must not run on.
+  emit((last && placement.by_leader.count(last) ? "synchronise(" + group(mode()) + "); " : "") + exit_text(NULL_TREE));
+}
+
+Text Printer::heading() {
+  std::vector<Text> parameters;
+  if (site) {
+    bool is_by_value = site->note_flags & KERNEL_BY_VALUE;
+    Text start = text("KERNEL(", code.kernel->most_threads, ") void ", ptx_name(code.function), "(",
+                      is_by_value ? blob_text(std::max(site->block_size, SLOT_SIZE), SLOT_SIZE) : "pointer",
+                      " block, launch_facts launch)");
+    tree block = DECL_ARGUMENTS(code.function);
+    return text(start, " {\n", "pointer ", names[block] = "arguments",
+                is_by_value ? " = (pointer)&block; " : " = block; ");
+  }
+  const Symbol &symbol = function_symbol(code.function, nullptr, here());
+  auto add = [&](tree parameter) {
+    // Threads that share a routine also share what its arguments point at.
+    bool is_restricted = TYPE_RESTRICT(TREE_TYPE(parameter)) && code.top() == MODE_THREAD && tuning.constant_loads;
+    names[parameter] = identifier_of(parameter, "p", parameters.size());
+    parameters.push_back(text(type_text(TREE_TYPE(parameter)), is_restricted ? " __restrict " : " ", names[parameter]));
+  };
+  if (symbol.signature.has_group)
+    parameters.emplace_back("Group gang");
+  if (symbol.signature.has_result && DECL_BY_REFERENCE(DECL_RESULT(code.function)))
+    add(DECL_RESULT(code.function));
+  else if (symbol.signature.has_result)
+    parameters.emplace_back("pointer");
+  if (symbol.signature.has_chain)
+    add(code.body->static_chain_decl);
+  for (tree parameter = DECL_ARGUMENTS(code.function); parameter; parameter = DECL_CHAIN(parameter))
+    add(parameter);
+  if (symbol.signature.is_variadic)
+    parameters.emplace_back("pointer");
+  return text(symbol.start, "(", listed(parameters), ") {\n");
+}
+
+// The rooms of variables, and of the parameters that are shared, are filled in at once.
+Text Printer::prologue() {
+  Text all, reservations;
+  for (const Room &room : rooms) {
+    if (!room.variable && !room.statement)
+      continue;
+    Text name = room_name(room), owner = group(room.mode);
+    bool has_buffer = room.near && (room.mode == MODE_THREAD || !site);
+    if (has_buffer)
+      reservations += text(blob_text(room.near, STACK_ALIGNMENT), " ", name, "_buffer; ");
+    reservations +=
+        text("Room ", name, " = {",
+             has_buffer ? text(owner, ".size == 1 ? (pointer)&", name, "_buffer : nullptr, ", room.near) : "", "}; ");
+    if (!room.variable)
+      continue;
+    Text start = reserve(room, constant_text(room.size), "(pointer)" + quoted("`" + name_of(room.variable) + "`"));
+    reservations += text("pointer ", name, "_at = ",
+                         DECL_ALIGN_UNIT(room.variable) > STACK_ALIGNMENT
+                             ? text("aligned(", start, ", ", DECL_ALIGN_UNIT(room.variable), ")")
+                             : start,
+                         "; ");
+    if (TREE_CODE(room.variable) == PARM_DECL && !room.is_for_lending)
+      reservations += text("if (gang.rank == 0) *(", type_text(TREE_TYPE(room.variable)), " *)", name,
+                           "_at = ", local(room.variable), "; synchronise(gang); ");
+  }
+  if (site) {
+    const uint32_t *counts = code.kernel->dimensions;
+    const char *kind = code.kernel->flags & KERNEL_NEST ? "nest" : code.kernel->flags & KERNEL_THIN ? "thin" : "usual";
+    all = text("enum { totals_size = ", totals_size, " }; Group gang = ", kind, "_gang({",
+               counts[GOMP_DIM_VECTOR] || counts[GOMP_DIM_WORKER] == 1 ? counts[GOMP_DIM_WORKER] : 0, ", ",
+               counts[GOMP_DIM_VECTOR], ", ", uses_exchange ? unsigned{EXCHANGE_SIZE} : 0, ", ",
+               near_size(rooms, MODE_GANG), ", ", near_size(rooms, MODE_WORKER), "}, launch); ");
+  }
+  if (std::any_of(code.spans.begin(), code.spans.end(), [](const Span &span) { return span.mode == MODE_WORKER; }))
+    all += "Group row = row_of(gang); ";
+  if (body.find("own") != Text::npos || !reservations.empty())
+    all += site ? "Group own = thread_of(gang, launch); " : "Group own = alone(); ";
+  return all + reservations;
+}
+
+Text Printer::print() {
+  Text start = heading();
+  emit(jump(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(code.body))));
+  for (basic_block block : code.blocks)
+    print_block(block);
+  Text first = prologue();
+  std::swap(first, body);
+  line.clear(), location = DECL_SOURCE_LOCATION(code.function);
+  Text setup = std::exchange(body, "");
+  start.erase(std::remove(start.begin(), start.end(), '\n'), start.end());
+  emit(start + " " + setup + declarations);
+  return body + first + "\n}\n";
+}
+
+Text Printer::kernel_note() const {
+  const uint32_t *counts = code.kernel->dimensions;
+  return text("printed\t", ptx_name(code.function), "\t", counts[GOMP_DIM_GANG], "\t", counts[GOMP_DIM_WORKER], "\t",
+              counts[GOMP_DIM_VECTOR], "\t", site->note_flags, "\t", site->block_size, "\t", site->line, "\t",
+              uses_exchange ? unsigned{EXCHANGE_SIZE} : 0, "\t", near_size(rooms, MODE_GANG), "\t",
+              near_size(rooms, MODE_WORKER), "\t", totals_size, "\t");
+}
+
+} // namespace gpuld

@@ -1,0 +1,60 @@
+// The device code of a file: its kernels, the routines that other files may call, its declared variables, and all that
+// those reach.
+#include "plugin/print/writers.h"
+
+#include "plugin/device/arguments.h"
+#include "plugin/print/printer.h"
+
+namespace gpuld {
+
+static Text print_kernel(Site &site) {
+  push_cfun(DECL_STRUCT_FUNCTION(site.kernel));
+  keep_absent_arguments_absent(Code(site.kernel), site);
+  Printer printer(site.kernel, &site);
+  Text printed = printer.print();
+  site.is_printed = true;
+  site.note = printer.kernel_note();
+  pop_cfun();
+  return printed;
+}
+
+static void ask_for_public_symbols() {
+  cgraph_node *node;
+  FOR_EACH_DEFINED_FUNCTION(node)
+  if (is_for_device(node->decl) && TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) &&
+      seen_definition(node->decl) && (!DECL_COMDAT(node->decl) || node->forced_by_abi) &&
+      !unit.site_of.count(node->decl))
+    function_symbol(node->decl, nullptr, {NULL_TREE, DECL_SOURCE_LOCATION(node->decl)});
+  for (const DeclaredVariable &variable : unit.variables)
+    global_address(variable.declaration, {NULL_TREE, DECL_SOURCE_LOCATION(variable.declaration)});
+}
+
+void write_file(const char *path, const std::string &contents) {
+  FILE *file = fopen(path, "w");
+  if (!file)
+    fatal_error(UNKNOWN_LOCATION, "gpuld cannot create %qs: %m", path);
+  bool failed = fwrite(contents.data(), 1, contents.size(), file) != contents.size();
+  if (fclose(file) != 0 || failed)
+    fatal_error(UNKNOWN_LOCATION, "gpuld cannot write %qs: %m", path);
+}
+
+std::string print_device_code() {
+  Text bodies;
+  for (Site &site : unit.sites)
+    if (site.kernel && !site.openmp && seen_definition(site.kernel))
+      bodies += print_kernel(site);
+  ask_for_public_symbols();
+  for (bool has_more = true; has_more; has_more = finish_variables())
+    while (tree function = next_function()) {
+      push_cfun(DECL_STRUCT_FUNCTION(function));
+      bodies += Printer(function, nullptr).print();
+      pop_cfun();
+    }
+  Text variables = variable_definitions();
+  if (bodies.empty() && variables.empty())
+    return "";
+  return "#include \"devlib/prelude/prelude.h\"\n" + type_definitions() + refusal_declarations() +
+         function_declarations() + variables + forwarding_functions() + bodies;
+}
+
+} // namespace gpuld

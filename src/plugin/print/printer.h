@@ -1,0 +1,112 @@
+// The printing of one function. Its methods are in places.cc, operations.cc, calls.cc, markers.cc and function.cc.
+//
+// Every variable is declared at the top, and the blocks follow with labels and `goto`s. Memory is addressed in bytes.
+#ifndef GPULD_PLUGIN_PRINT_PRINTER_H
+#define GPULD_PLUGIN_PRINT_PRINTER_H
+
+#include "plugin/device/rooms.h"
+#include "plugin/print/symbols.h"
+
+namespace gpuld {
+
+class Printer {
+public:
+  // For a kernel it also completes the site.
+  Printer(tree function, Site *launched);
+  Text print();
+  Text kernel_note() const;
+
+private:
+  // `start + offset + constant`, and for a bit-field its bits from there.
+  struct Place {
+    Text start, offset;
+    int64_t constant = 0;
+    unsigned first_bit = 0, bits = 0;
+    tree variable = NULL_TREE;
+    bool is_own = false; // no other thread can see it
+  };
+
+  Code code;
+  Site *site;
+  std::set<gimple *> room_calls;
+  Touches touches;
+  Placement placement;
+  std::vector<Room> rooms;
+  std::set<gimple *> constant_loads, barriers;
+
+  gimple *statement = nullptr;
+  location_t location;
+  Text refused; // the call that takes the statement's place
+  std::map<tree, Text> names;
+  Text declarations, body, line;
+  std::set<basic_block> unrolled;
+  bool uses_exchange = false, is_lending = false;
+  uint32_t totals_size = 0;
+  std::map<size_t, uint32_t> total_offsets;
+
+  Use here() const { return {code.function, location}; }
+  Mode mode() const { return code.mode_of(statement); }
+  void refuse(const Text &message, const Text &fix);
+  bool check_type(tree type);
+
+  // places.cc
+  Text local(tree variable);
+  Text room_name(const Room &room) const;
+  const Room *room_of(tree variable) const;
+  Place place_of(tree reference, bool is_read);
+  void add_index(Place &place, tree reference);
+  Text address_in(const Place &place, uint64_t size, tree reference);
+  Text address_of(tree reference);
+  Text source_name(tree reference, unsigned depth = 0) const;
+  Text access(const char *macro, const Text &type, const Place &place, uint64_t size, tree reference);
+  Text load(tree reference);
+  Text value(tree operand);
+  Text store(tree reference, const Text &stored);
+  Text copy(tree target, tree source);
+
+  // operations.cc
+  Text conversion(tree type, tree operand);
+  Text comparison(tree_code kind, tree left, tree right);
+  Text arithmetic(tree_code kind, tree type, tree left, tree right);
+  Text operation(gassign *assignment);
+  Text library_call(const Text &name, const Text &result, const std::vector<tree> &arguments);
+
+  // calls.cc
+  Text with_result(const gcall *call, const Text &result, const Text &type);
+  Text variable_arguments(const gcall *call, size_t first, Text &before);
+  Text group_argument();
+  Text plain_call(gcall *call, const Symbol *symbol);
+  Text atomic_call(gcall *call);
+  Text internal_call(gcall *call);
+  Text builtin_call(gcall *call);
+  Text call_text(gcall *call);
+
+  // markers.cc
+  static Text group(Mode level);
+  Text outer_group(size_t span) const;
+  Text share_of(size_t span);
+  Text enter(gcall *marker);
+  Text leave(gcall *marker);
+  Text total(gcall *marker);
+  Text reserve(const Room &room, const Text &size, const Text &what);
+  Text room_call(gcall *call);
+  Text marker_text(gcall *marker);
+  Text stamps();
+  Text lend(const Variables &lent, const Text &call);
+
+  // function.cc
+  void emit(const Text &more);
+  Text jump(edge path) const;
+  Text exit_text(tree result);
+  Text switch_text(gswitch *choice);
+  Text statement_text();
+  void print_statement();
+  void print_block(basic_block block);
+  Text heading();
+  Text prologue();
+  bool is_light() const;
+};
+
+} // namespace gpuld
+
+#endif

@@ -2,6 +2,7 @@
 #ifndef GPULD_PLUGIN_DATA_CLAUSES_H
 #define GPULD_PLUGIN_DATA_CLAUSES_H
 
+#include "plugin/analysis/effects.h"
 #include "plugin/model/construct.h"
 
 namespace gpuld {

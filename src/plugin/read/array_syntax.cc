@@ -1,6 +1,7 @@
 // Each step matches one pattern of the front end. Where one does not match, the code stays right, and serial.
 #include "plugin/read/array_syntax.h"
 
+#include "plugin/analysis/effects.h"
 #include "plugin/analysis/survey.h"
 
 namespace gpuld {

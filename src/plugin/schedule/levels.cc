@@ -4,6 +4,7 @@
 // `worker`.
 #include "plugin/schedule/levels.h"
 
+#include "plugin/analysis/polynomial.h"
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/dependence.h"
 #include "plugin/model/report.h"

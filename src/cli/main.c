@@ -14,7 +14,8 @@ static const char overview[] =
     "  doctor FILE...  say why GPU libraries will fail, without loading them\n"
     "  ldd FILE...     show dependencies, device code, and where device symbols bind\n"
     "  info            show the driver, GPUs, toolchain and OpenMP runtimes\n"
-    "  cache           show, prune or clear the cache of linked device code\n\n"
+    "  cache           show, prune or clear the cache of linked device code\n"
+    "  nvhpc           print the folder of the commands nvc, nvc++ and nvfortran, for PATH\n\n"
     "`gpuld COMMAND --help` lists a command's options, and `gpuld --version` gives the version.\n"
     "Exit status: 0 when clean, 1 on a fault, 2 on wrong use or an unreadable file.\n";
 
@@ -45,6 +46,11 @@ static const struct command {
      "Shows the cache of linked device code, removes its least recently used images, or removes them all.\n\n"
      "  --size SIZE          prune to this size, such as 200M, not to GPULD_CACHE_SIZE\n" JSON_HELP,
      command_cache},
+    {"nvhpc", "",
+     "Usage: export PATH=$(gpuld nvhpc):$PATH\n\n"
+     "Prints a folder with gpuld's drivers under the names nvc, nvc++ and nvfortran, for builds that look for "
+     "those.\n\n" JSON_HELP,
+     command_nvhpc},
 };
 
 static enum exit_status show(const char *text) {

@@ -1,4 +1,5 @@
 /* gpuld-cc, gpuld-c++ and gpuld-fortran. They differ only in COMPILER, the GCC driver that they stand in for. */
+#include "driver/command/identity.h"
 #include "driver/compile/compile.h"
 #include "driver/compile/float_mode.h"
 #include "driver/link/link.h"
@@ -73,7 +74,7 @@ static struct error *run(const char *const *arguments) {
   TRY(options_parse(COMPILER, arguments, &options));
   process_prepare(options.modes & MODE_VERBOSE);
   if (options.modes & MODE_VERSION)
-    printf("%s (gpuld) %s\n", DRIVER_NAME, GPULD_VERSION);
+    identity_print_version(&options, DRIVER_NAME);
   if (only_reads_sources(&options))
     return read_sources(&options);
   bool links = !(options.modes & (MODE_ASSEMBLY | MODE_OBJECT));

@@ -44,6 +44,7 @@ MUST_CHECK struct error *toolchain_file(const char *relative, const char **path)
 
 #define SOURCES_FOLDER "share/gpuld/src"
 #define DEVICE_LIBRARY_FILE "lib/gpuld/devlib.bc"
+#define NVHPC_FOLDER "lib/gpuld/nvhpc"
 #define PLUGIN_FILE "lib/gpuld/gpuld.so"
 #define SHIM_FILE "lib/gpuld/libgpuld_shim.a"
 #define CUDART_SHIM_FILE "lib/gpuld/libgpuld_cudart.a"

@@ -9,5 +9,6 @@ enum exit_status command_doctor(const struct arguments *arguments);
 enum exit_status command_ldd(const struct arguments *arguments);
 enum exit_status command_info(const struct arguments *arguments);
 enum exit_status command_cache(const struct arguments *arguments);
+enum exit_status command_nvhpc(const struct arguments *arguments);
 
 #endif

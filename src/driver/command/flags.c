@@ -30,10 +30,12 @@ static const struct flag gpu_choices[] = {
     {"flushz", .set = MODE_FLUSH_TO_ZERO},
     {"noflushz", .clear = MODE_FLUSH_TO_ZERO},
     {"rdc nordc ptxinfo unroll nounroll pinned nomanaged nounified noimplicitsections lto nolto", .form = EXACT},
-    {"cuda maxregcount: loadcache: mem:separate", .form = PREFIX},
+    {"gvmode nogvmode safecache nosafecache nostacklimit noautocollapse beta nobeta nodeepcopy", .form = EXACT},
+    {"cuda maxregcount: loadcache: mem:separate stacklimit: autocollapse tripcount:", .form = PREFIX},
     {"managed unified mem:managed mem:unified", PREFIX, .refusal = SEPARATE_MEMORY},
     {"deepcopy", .refusal = "name each pointer or allocatable member in a data clause"},
     {"implicitsections", .refusal = "write array sections, such as a[0:n], in data clauses"},
+    {"autocompare redundant", .refusal = "compare with a run under GPULD_DEVICE=host or GPULD_DEVICE=checked"},
     {"zeroinit", .refusal = "set the data in a region, or use copyin"},
     {0},
 };
@@ -48,6 +50,12 @@ static const struct flag target_choices[] = {
 static const struct flag openmp_choices[] = {
     {"gpu", .set = MODE_OPENMP_GPU},
     {"multicore align noalign numa nonuma allcores bind autopar noautopar ompt", .form = EXACT},
+    {0},
+};
+
+static const struct flag device_choices[] = {
+    {"gpu", .set = MODE_ACC_GPU | MODE_OPENMP_GPU},
+    {"multicore", .set = MODE_ACC_HOST | MODE_ACC_MULTICORE},
     {0},
 };
 
@@ -104,6 +112,7 @@ const struct flag flag_table[] = {
     {"-gpu", LIST, .role = ROLE_GPU, .choices = gpu_choices},
     {"-mp", LIST, .set = MODE_OPENMP, .choices = openmp_choices},
     {"-nomp -Mnoopenmp -fno-openmp", .clear = MODE_OPENMP | MODE_OPENMP_GPU},
+    {"-target", LIST, .choices = device_choices},
     {"-cuda -Mcuda", LIST, .role = ROLE_CUDA_FORTRAN, .set = MODE_CUDA, .choices = gpu_choices},
     {"-cudalib -Mcudalib", .set = MODE_CUDA | MODE_ALL_CUDA_LIBRARIES},
     {"-cudalib -Mcudalib", LIST, .set = MODE_CUDA, .choices = library_choices},
@@ -123,7 +132,7 @@ const struct flag flag_table[] = {
     {"-Mfree -Mfreeform", FORTRAN("-ffree-form")},
     {"-Mfixed -Mnofree -Mnofreeform", FORTRAN("-ffixed-form")},
     {"-Mpreprocess", FORTRAN("-cpp")},
-    {"-Mbackslash", FORTRAN("-fno-backslash")},
+    {"-Mbackslash -Mstandard", FORTRAN("-fno-backslash")},
     {"-Mnobackslash", FORTRAN("-fbackslash")},
     {"-Mbyteswapio -byteswapio", FORTRAN("-fconvert=swap")},
     {"-Mbounds", FORTRAN("-fcheck=bounds")},
@@ -134,6 +143,8 @@ const struct flag flag_table[] = {
     {"-Mnorecursive -Mnoreentrant", .undoes = "-frecursive"},
     {"-Msave", FORTRAN("-fno-automatic")},
     {"-Mnosave", .undoes = "-fno-automatic"},
+    {"-Minit-real", LIST, FORTRAN("-finit-real=%")},
+    {"-Minit-integer", LIST, FORTRAN("-finit-integer=%")},
     {"-Mdclchk", FORTRAN("-fimplicit-none")},
     {"-Mnodclchk", .undoes = "-fimplicit-none"},
     {"-Mdaz", .float_set = FLOAT_ZERO_INPUTS},
@@ -148,6 +159,11 @@ const struct flag flag_table[] = {
     {"-Ktrap", LIST, .choices = trap_choices},
     {"-Kieee", .gcc = "-fno-fast-math", .clear = MODE_FAST_MATH | MODE_FLUSH_TO_ZERO},
     {"-Knoieee", .undoes = "-fno-fast-math"},
+    {"--restrict", .gcc = "-Drestrict=__restrict", .only = LANGUAGE_CXX},
+    {"--no_restrict", .undoes = "-Drestrict=__restrict"},
+    {"--no_exceptions", .gcc = "-fno-exceptions", .only = LANGUAGE_CXX},
+    {"--exceptions", .undoes = "-fno-exceptions"},
+    {"--gnu_extensions --no_using_std --brief_diagnostics -Minit-msg -Mnoinit-msg", .form = EXACT},
     {"--c++", PREFIX, .gcc = "-std=gnu++%", .only = LANGUAGE_CXX},
     {"-c89", .gcc = "-std=gnu89", .only = LANGUAGE_C},
     {"-c99", .gcc = "-std=gnu99", .only = LANGUAGE_C},
@@ -166,7 +182,7 @@ const struct flag flag_table[] = {
     {"-Mlarge_arrays -Mlist -Mnolist -Mcache_align -Mframe -Mnoframe", .form = EXACT},
     {"-Mfprelaxed -Mnofprelaxed -Mfpapprox -Mnofpapprox -Mprefetch -Mlre -Msmartalloc -Mneginfo", .form = LIST},
     {"-Mnouniform -Mpre -Mscalarsse -Mdalign -Mstack_arrays", .form = EXACT},
-    {"-Mstandard -Mchkstk -Mchkfpstk -Munixlogical -Mnodwarf -KPIC -Kpic", .form = EXACT},
+    {"-Mchkstk -Mchkfpstk -Munixlogical -Mnodwarf -KPIC -Kpic", .form = EXACT},
     {"-traceback -notraceback --display_error_number", .form = EXACT},
     {"--diag_suppress --diag_warning --diag_remark", .form = VALUED},
     {"-Minform", LIST, .choices = inform_choices},
@@ -174,6 +190,7 @@ const struct flag flag_table[] = {
     {"-noswitcherror", .set = MODE_TOLERANT},
     {"-dryrun", .means = "-###"},
     {"-V", .means = "--version"},
+    {"--nvhpc", .role = ROLE_NVHPC},
 
     /* GCC: offloading */
     {"-fopenacc", .means = "-acc=gpu"},

@@ -120,6 +120,9 @@ static struct error *play_role(struct options *options, const struct use *use) {
     for (enum language language = LANGUAGE_C; language < LANGUAGE_COUNT; language++)
       WORDS_ADD(&options->flags[language], language == LANGUAGE_FORTRAN ? NULL : use->word);
     break;
+  case ROLE_NVHPC:
+    options->is_nvhpc = true;
+    break;
   case ROLE_GPU:
     options->gpu_flag = use->word;
     break;
@@ -225,6 +228,8 @@ static struct error *pass_to_gcc(struct options *options, const char *word) {
 static struct error *parse_words(struct options *options, const struct words *words) {
   for (size_t i = 0; i < words->count; i++) {
     struct use use = {.word = words->items[i], .shown = words->items[i]};
+    if (i && text_is(use.word, "all-warnings") && text_is(words->items[i - 1], "-Werror"))
+      continue; /* as CMake writes it for nvc */
     if (use.word[0] != '-' || !use.word[1]) {
       TRY(add_input(options, use.word));
     } else if (!match(flag_table, &use)) {

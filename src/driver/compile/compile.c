@@ -1,6 +1,7 @@
 #include "driver/compile/compile.h"
 
 #include "base/file.h"
+#include "driver/command/identity.h"
 #include "driver/compile/device_code.h"
 #include "driver/compile/host_object.h"
 #include "driver/compile/module_names.h"
@@ -36,6 +37,7 @@ static void add_model_flags(const struct options *options, struct words *command
 static void add_flags(const struct options *options, enum language language, struct words *command) {
   const char *include = toolchain_path("include");
   WORDS_ADD(command, "-fPIC");
+  identity_add_flags(options, language, command);
   if (language == LANGUAGE_FORTRAN)
     WORDS_ADD(command, "-ffree-line-length-none", "-fallow-argument-mismatch",
               options->cuda_fortran ? "-D_CUDA" : NULL);
@@ -197,6 +199,8 @@ struct error *compile_source(const struct options *options, const struct operand
     TRY(add_plugin(options, source, notes, text, &command));
   WORDS_ADD(&last, assembly ? "-S" : "-c", "-o", *path);
   TRY(prepass_run(options, source, &command, &last));
+  if (source->language == LANGUAGE_FORTRAN)
+    TRY(identity_name_submodules(options));
   if (source->language == LANGUAGE_FORTRAN && !assembly)
     TRY(module_names_add(*path));
   if (assembly && path_is_file(notes))

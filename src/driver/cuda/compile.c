@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "driver/command/architecture.h"
+#include "driver/command/identity.h"
 #include "driver/compile/host_object.h"
 #include "driver/cuda/objects.h"
 #include "driver/cuda/toolkit.h"
@@ -151,6 +152,7 @@ static struct error *add_host_flags(const struct options *options, struct words 
   struct words host = {0}, quoted = {0};
   const char *standard = NULL, *path;
   WORDS_ADD(&host, "-fPIC", "-isystem", toolchain_path("include"));
+  identity_add_flags(options, LANGUAGE_CUDA, command);
   sort_flags(&options->flags[LANGUAGE_ANY], command, &host, &standard);
   sort_flags(&options->flags[LANGUAGE_CXX], command, &host, &standard);
   WORDS_ADD(command, standard);

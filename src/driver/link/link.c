@@ -33,6 +33,7 @@ struct link {
   struct inputs inputs;
   struct providers providers;
   struct cuda_link cuda;
+  bool adds_openmp;   /* though there is no -mp */
   const char *record; /* the object with the library record; null while the link has no GPU code */
 
   /* Of the latest trial. */
@@ -80,6 +81,8 @@ static struct error *make_command(const struct link *link, const char *output, s
     TRY(cuda_toolkit_add_libraries(options, command));
   if (link->record)
     TRY(add_runtime(link, command));
+  if (link->adds_openmp)
+    WORDS_ADD(command, "-Wl,--push-state,--no-whole-archive,--as-needed", "-lgomp", "-Wl,--pop-state");
   if ((link->record || options->modes & MODE_ACC) && !link->flags.relocatable)
     WORDS_ADD(command, "-Wl,--push-state,--no-whole-archive,--as-needed", "-lm", "-Wl,--pop-state"); /* as nvc does */
   WORDS_ADD(command, "-o", output);
@@ -99,7 +102,7 @@ static struct error *learn_from_failure(struct link *link, struct error *error, 
 }
 
 /* What a trial prints is held back, since the last link would print it again. */
-static struct error *run_trial(struct link *link) {
+static struct error *try_once(struct link *link) {
   const char *listing = scratch_path("inputs");
   struct words command = {0};
   link->trial_path = scratch_path(path_name(link->output));
@@ -131,6 +134,18 @@ static struct error *run_trial(struct link *link) {
   TRY(cuda_link_survey(&link->cuda, &link->inputs));
   TRY(cuda_link_take(&link->cuda, &link->inputs, &link->trial, &link->symbols));
   return providers_find(&link->inputs, &link->symbols, !link->flags.shared, &link->providers);
+}
+
+/* nvc always links its OpenMP runtime, so programs call omp_get_wtime and the like with no -mp. */
+static struct error *run_trial(struct link *link) {
+  struct error *error = try_once(link);
+  if (link->adds_openmp || link->options->modes & MODE_OPENMP || link->flags.relocatable ||
+      !(error ? process_error_is_explained(error) && strstr(link->printed.errors.data, "omp_")
+              : host_object_find_reference(&link->trial, "omp_") != NULL))
+    return error;
+  error_free(error);
+  link->adds_openmp = true;
+  return try_once(link);
 }
 
 static struct error *explain_failure(const struct link *link, struct error *error) {

@@ -75,6 +75,7 @@ def compared(flags):
 
 
 ON_THE_HOST = compared("-i8 -r8")
+IN_A_REGION = compared("-acc")
 
 
 def expect_the_same_numbers(device, project):
@@ -86,3 +87,8 @@ def expect_the_same_numbers(device, project):
 @pytest.mark.devices("host")
 def test_on_the_host(device):
     expect_the_same_numbers(device, ON_THE_HOST)
+
+
+@pytest.mark.devices("emulated", "checked", "nvidia")
+def test_in_a_region(device):
+    expect_the_same_numbers(device, IN_A_REGION)

@@ -203,6 +203,16 @@ static void tune_openmp_kernel(Site &site) {
     pass_arguments_by_value(code, site);
 }
 
+static void (*language_finish_debug)();
+
+// GCC is about to write a second copy of the debug information, for an offload compiler, if it thinks that there is
+// one.
+static void finish_debug() {
+  if (!needs_openmp_flavour())
+    flag_generate_offload = 0;
+  language_finish_debug();
+}
+
 // Every function is outlined and has its control-flow graph, and none is optimised.
 static void generate_device_code(void *, void *) {
   if (seen_error() || (!flag_openacc && !flag_openmp))
@@ -251,6 +261,7 @@ template <class Base, opt_pass_type kind> static void add_step(const char *plugi
 
 void install_steps(const char *plugin) {
   watch_implicit_clauses();
+  language_finish_debug = std::exchange(lang_hooks.finalize_early_debug, finish_debug);
   for (const PassStep &step : pass_steps)
     add_step<gimple_opt_pass, GIMPLE_PASS>(plugin, step);
   add_step<simple_ipa_opt_pass, SIMPLE_IPA_PASS>(plugin, unit_step);

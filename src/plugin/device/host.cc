@@ -76,7 +76,6 @@ void withdraw_offloading() {
   vec_free(offload_funcs);
   vec_free(offload_vars);
   g->have_offload = false;
-  flag_generate_offload = 0;
 }
 
 } // namespace gpuld

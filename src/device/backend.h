@@ -64,6 +64,8 @@ struct device_backend {
   struct error *(*download)(struct device *device, void *stream, void *target, uint64_t source, uint64_t size);
   struct error *(*copy)(struct device *device, void *stream, uint64_t target, uint64_t source, uint64_t size);
   struct error *(*zero)(struct device *device, void *stream, uint64_t target, uint64_t size);
+  /* May be null. Slices are a whole number of rows apart. */
+  struct error *(*move_rows)(struct device *device, void *stream, const struct rows *rows);
 
   struct error *(*enter)(struct device *device, struct device_scope *scope);
   void (*leave)(const struct device_scope *scope);

@@ -14,6 +14,31 @@ enum {
 #undef CUDA_CONSTANT
 };
 
+/* CUDA_MEMCPY2D and CUDA_MEMCPY3D. A side's `type` says which of its addresses counts. */
+struct copy_2d {
+  struct side_2d {
+    size_t x, y;
+    int type;
+    void *host;
+    CUdeviceptr device;
+    void *array;
+    size_t pitch;
+  } source, target;
+  size_t width, height;
+};
+
+struct copy_3d {
+  struct side_3d {
+    size_t x, y, z, level;
+    int type;
+    void *host;
+    CUdeviceptr device;
+    void *array, *reserved;
+    size_t pitch, height;
+  } source, target;
+  size_t width, height, depth;
+};
+
 struct cuda_driver {
 #define CUDA_FUNCTION(name, suffix, parameters) CUresult(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
 #include "device/cuda_driver.def"

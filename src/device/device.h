@@ -110,6 +110,15 @@ MUST_CHECK struct error *device_upload_lasting(struct device *device, struct que
 /* `target` holds the bytes after device_wait. */
 MUST_CHECK struct error *device_download(struct device *device, struct queue *queue, void *target, uint64_t source,
                                          uint64_t size);
+/* `depth` slices of `height` rows of `width` bytes. With one slice, `slice_pitch` is 0. */
+struct rows {
+  bool is_upload;
+  char *host;
+  uint64_t device, width, height, pitch, depth, slice_pitch;
+};
+
+/* As device_upload_lasting or device_download. */
+MUST_CHECK struct error *device_move_rows(struct device *device, struct queue *queue, const struct rows *rows);
 MUST_CHECK struct error *device_copy(struct device *device, struct queue *queue, uint64_t target, uint64_t source,
                                      uint64_t size);
 MUST_CHECK struct error *device_zero(struct device *device, struct queue *queue, uint64_t target, uint64_t size);

@@ -8,12 +8,17 @@
 #include "map/present.h"
 
 struct item {
-  struct range host; /* for a pointer, its own 8 bytes */
-  uint64_t size;     /* GCC's: for a pointer, the bias */
+  struct range host;         /* for a pointer, its own 8 bytes; for a section with gaps, its hull */
+  uintptr_t address;         /* GCC's: of a section, its first element, which need not be its lowest */
+  const struct shape *shape; /* null unless it has gaps */
+  size_t shape_number;       /* in the mapper, from 1 */
+  uint64_t size;             /* GCC's: for a pointer, the bias */
   const struct item_record *record;
   enum map_role role;
-  unsigned rule;
+  unsigned kind, rule;
   unsigned alignment_bits;
+  bool is_row;     /* no entry of the request has it */
+  bool holds_rows; /* the pointers to the rows of a section */
   bool member;     /* of the structure before it */
   bool placed;     /* `device` is settled */
   bool private;    /* the kernel gets a copy of its own, inline or in the spill block */
@@ -26,7 +31,7 @@ struct item {
 struct construct {
   struct work work;
   const struct map_request *request;
-  struct item *items, *end;
+  struct item *items, *end; /* the request's, and then the rows of its sections through pointers */
   bool computes;
 };
 
@@ -46,6 +51,7 @@ struct hold {
   struct range host;
   const char *name;
   unsigned flags;
+  struct shape *shape; /* of what is copied out, if that has gaps; the hold's own */
 };
 
 enum ending {
@@ -57,21 +63,24 @@ enum ending {
 /* Reads the request, then begins the work. Nothing is locked after a failure. */
 MUST_CHECK struct error *construct_begin(struct construct *construct, struct mapper *mapper,
                                          struct present_table *table, const struct map_request *request);
+/* The item's own, or else `spare`, which gets its range. */
+static inline const struct shape *item_shape(const struct item *item, struct shape *spare) {
+  shape_begin(spare, item->host);
+  return item->shape ? item->shape : spare;
+}
 /* Whether the item is only there to cover a pointer that the construct attaches or detaches. */
 bool item_is_companion(const struct construct *construct, const struct item *item);
-MUST_CHECK struct error *item_refuse(const struct construct *construct, const struct item *item, const char *directive);
+MUST_CHECK struct error *item_refuse(const struct item *item, const char *directive);
 
 MUST_CHECK struct error *construct_map_data(struct construct *construct);
 MUST_CHECK struct error *construct_set_pointers(struct construct *construct);
 /* Needs no lock. Leaves in the region the device memory that it took, even on failure. */
 MUST_CHECK struct error *construct_fill_block(struct construct *construct, void *block, struct map_region *region);
 
-MUST_CHECK static inline struct error *hold_add(struct work *work, struct hold hold) {
-  TRY(VECTOR_PUSH(&work->mapper->holds, hold));
-  if (hold.mapping)
-    hold.mapping->structured++;
-  return NULL;
-}
+/* `shape` may be null. */
+MUST_CHECK struct error *hold_add(struct work *work, struct hold hold, const struct shape *shape);
+/* Drops the thread's holds from `first` on, without a look at their mappings. */
+void holds_forget(struct mapper *mapper, size_t first);
 
 /* Lets go of the thread's holds from `first` on. */
 MUST_CHECK struct error *holds_release(struct work *work, size_t first, enum ending ending);

@@ -20,9 +20,20 @@ static bool may_create(const struct item *item) {
   return has_data(item) && item->rule & RULE_CREATES;
 }
 
+static struct error *zero(struct work *work, const struct item *item, const struct mapping *mapping) {
+  struct shape spare;
+  const struct shape *shape = item_shape(item, &spare);
+  for (uint64_t number = 0, count = shape_run_count(shape); number < count; number++) {
+    struct range run = range_common(shape_run(shape, number), mapping->host);
+    if (run.begin < run.end)
+      TRY(work_write(work, run, run.begin + mapping->shift, NULL, item->record->name));
+  }
+  return NULL;
+}
+
 static struct error *take(struct construct *construct, struct item *item, struct mapping *mapping) {
   struct work *work = &construct->work;
-  struct hold hold = {mapping, range_common(item->host, mapping->host), item->record->name, 0};
+  struct hold hold = {mapping, range_common(item->host, mapping->host), item->record->name, 0, NULL};
   if (item->rule & RULE_FROM)
     hold.flags |= HOLD_COPY_OUT | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0);
   if (item->record->flags & ITEM_IMPLICIT)
@@ -31,17 +42,15 @@ static struct error *take(struct construct *construct, struct item *item, struct
     hold.flags |= HOLD_ONCE;
   if (item->member && !construct->computes && !mapping->companion && item_is_companion(construct, item))
     hold.flags |= HOLD_UNCOUNTED;
-  struct error *error = hold_add(work, hold);
+  struct error *error = hold_add(work, hold, item->shape);
   if (error)
     return mapping_is_counted(mapping) ? error : error_first(error, mapping_remove(work, mapping));
   work_depend(work, hold.host);
-  item->device = item->host.begin + mapping->shift;
+  item->device = item->address + mapping->shift;
   item->placed = true;
   if (item->rule & RULE_TO && (mapping->creator == work->serial || item->rule & RULE_ALWAYS))
-    return work_copy(work, TRANSFER_UPLOAD, mapping, hold.host, hold.name);
-  if (item->record->flags & ITEM_ZERO && mapping->creator == work->serial)
-    return work_write(work, hold.host, hold.host.begin + mapping->shift, NULL, hold.name);
-  return NULL;
+    return work_copy(work, TRANSFER_UPLOAD, mapping, hold.host, item->shape, hold.name);
+  return item->record->flags & ITEM_ZERO && mapping->creator == work->serial ? zero(work, item, mapping) : NULL;
 }
 
 static struct error *create(struct construct *construct, struct item *item, struct range host, struct block *block) {
@@ -52,20 +61,64 @@ static struct error *create(struct construct *construct, struct item *item, stru
   return take(construct, item, mapping);
 }
 
+static struct error *create_part(struct construct *construct, struct item *item, struct block *block) {
+  struct shape spare;
+  struct mapping *part;
+  TRY(part_create(&construct->work, item_shape(item, &spare), block, item->record->name, &part));
+  return take(construct, item, part);
+}
+
+/* Sections that interleave with one that has gaps lie within one stride of it. */
+static struct range room_for(const struct item *item) {
+  uint64_t stride = item->shape ? item->shape->steps[item->shape->rank - 1].stride : 0;
+  return (struct range){item->host.begin > stride ? item->host.begin - stride : 0, item->host.end + stride};
+}
+
 static struct error *create_alone(struct construct *construct, struct item *item) {
-  struct range host = item->host;
+  struct range host = item->host, room = room_for(item);
   uint64_t alignment = UINT64_C(1) << item->alignment_bits;
-  for (const struct item *other = item + 1; other < construct->end; other++) {
+  for (const struct item *other = item + 1; !item->is_row && other < construct->end && !other->is_row; other++) {
     if (!may_create(other) || is_inferred(other) != is_inferred(item) || !range_overlaps(host, other->host) ||
         range_covers(host, other->host) || present_find(construct->work.table, other->host))
       continue;
     host = range_hull(host, other->host);
+    room = range_hull(room, room_for(other));
     alignment = alignment > MIXED_ALIGNMENT ? alignment : MIXED_ALIGNMENT;
     other = item; /* the wider range may reach items that were passed over */
   }
+  bool has_gaps = !range_covers(host, room);
   struct block *block;
-  TRY(block_allocate(&construct->work, host, alignment, item->record->name, &block));
-  return create(construct, item, host, block);
+  construct->work.brief &= !has_gaps;
+  TRY(block_allocate(&construct->work, room, has_gaps ? DEVICE_ALIGNMENT : alignment, item->record->name, &block));
+  return has_gaps ? create_part(construct, item, block) : create(construct, item, host, block);
+}
+
+static struct error *take_overlapping(struct construct *construct, struct item *item, const struct shape *shape,
+                                      const struct block *block) {
+  const struct present_table *table = construct->work.table;
+  item->rule = 0;
+  for (struct mapping *part = block->parts; part; part = part->next_part)
+    if (shape_bytes_shared(shape, part->shape))
+      TRY(take(construct, item, part));
+  for (struct mapping *piece = present_find(table, item->host); piece; piece = present_next(table, piece, item->host))
+    if (!piece->sparse && shape_bytes_within(shape, piece->host))
+      TRY(take(construct, item, piece));
+  return NULL;
+}
+
+static struct error *place_among_parts(struct construct *construct, struct item *item, struct block *block) {
+  struct shape spare;
+  const struct shape *shape = item_shape(item, &spare);
+  struct coverage coverage = parts_survey(&construct->work, block, shape);
+  if (coverage.container)
+    return take(construct, item, coverage.container);
+  if (!coverage.is_apart && !coverage.is_older && may_create(item) && range_covers(block->span, item->host))
+    return create_part(construct, item, block);
+  if (!coverage.is_apart && coverage.present >= (item->record->flags & ITEM_IMPLICIT ? 1 : shape_size(shape)))
+    return take_overlapping(construct, item, shape, block);
+  if (!coverage.present && item->rule & RULE_OPTIONAL)
+    return NULL;
+  return report_missing(&construct->work, item->host, item->record->name);
 }
 
 /* A structure's block that has room for a range, judging by the mappings at and next to it. */
@@ -109,6 +162,8 @@ static struct error *place_uncovered(struct construct *construct, struct item *i
     block = NULL;
   else if (!block)
     block = block_around(construct->work.table, item->host);
+  if (!is_partly_present && block && item->shape)
+    return create_part(construct, item, block);
   if (is_partly_present || block)
     return take_pieces(construct, item, block);
   if (may_create(item))
@@ -119,8 +174,10 @@ static struct error *place_uncovered(struct construct *construct, struct item *i
 static struct error *place(struct construct *construct, struct item *item, struct block *block) {
   const struct present_table *table = construct->work.table;
   struct mapping *mapping = present_find(table, item->host);
-  if (mapping && range_covers(mapping->host, item->host))
+  if (mapping && !mapping->sparse && range_covers(mapping->host, item->host))
     return take(construct, item, mapping);
+  if (mapping && mapping->block->parts)
+    return place_among_parts(construct, item, mapping->block);
   if (!mapping && !block && device_owns(table->device, item->host.begin)) {
     item->placed = true;
     return NULL;
@@ -147,7 +204,7 @@ static struct error *place_members(struct construct *construct, struct item *hea
     if (!has_data(member))
       continue;
     TRY(place(construct, member, range_covers(block->span, member->host) ? block : NULL));
-    if (member->placed && member->device - member->host.begin != block->shift) {
+    if (member->placed && member->device - member->address != block->shift) {
       struct error *error = report_about(&construct->work, ERROR_NOT_PRESENT, member->record->name,
                                          "cannot share device memory with the other members of its structure");
       report_surroundings(error, construct->work.table, range_hull(head->host, head[head->size].host));

@@ -3,9 +3,29 @@
 #include "base/memory.h"
 #include "map/construct.h"
 
-/* An implicit item may be a constant in read-only memory, or a variable that other threads are reading. Up to this
- * size, a synchronous construct stores it only if the kernel changed it. */
+/* Any item may be a constant in read-only memory, and an implicit one a variable that other threads are reading. Up to
+ * this size, a synchronous construct stores such a one only if the kernel changed it. */
 enum { COMPARED_SIZE_LIMIT = 4096 };
+
+struct error *hold_add(struct work *work, struct hold hold, const struct shape *shape) {
+  if (!VECTOR_RESERVE(&work->mapper->holds, 1))
+    return error_no_memory();
+  if (shape && shape->rank && hold.flags & HOLD_COPY_OUT) {
+    if (!(hold.shape = malloc(sizeof *shape)))
+      return error_no_memory();
+    *hold.shape = *shape;
+  }
+  work->mapper->holds.items[work->mapper->holds.count++] = hold;
+  if (hold.mapping)
+    hold.mapping->structured++;
+  return NULL;
+}
+
+void holds_forget(struct mapper *mapper, size_t first) {
+  while (mapper->holds.count > first)
+    if (mapper->holds.items[--mapper->holds.count].shape)
+      free(mapper->holds.items[mapper->holds.count].shape);
+}
 
 static bool repeats_count(const struct hold *first, const struct hold *hold) {
   for (; (hold->flags & (HOLD_ONCE | HOLD_FINALIZES)) == HOLD_ONCE && first < hold; first++)
@@ -28,17 +48,17 @@ static void change_counts(const struct hold *first, const struct hold *hold, enu
 static struct error *copy_out(struct work *work, const struct hold *hold) {
   if (!(hold->flags & HOLD_COPY_OUT) || !(hold->mapping->dying || hold->flags & HOLD_ALWAYS) || hold->mapping->retired)
     return NULL;
-  bool is_implicit = hold->flags & HOLD_IMPLICIT;
-  bool compare = is_implicit && !work->queue && range_size(hold->host) <= COMPARED_SIZE_LIMIT;
-  if (is_implicit && !compare && memory_is_read_only((const void *)hold->host.begin))
+  bool compare =
+      hold->flags & HOLD_IMPLICIT && !work->queue && !hold->shape && range_size(hold->host) <= COMPARED_SIZE_LIMIT;
+  if (!compare && memory_is_read_only((const void *)hold->host.begin))
     return NULL;
-  return work_copy(work, compare ? TRANSFER_DOWNLOAD_CHANGE : TRANSFER_DOWNLOAD, hold->mapping, hold->host, hold->name);
+  return work_copy(work, compare ? TRANSFER_DOWNLOAD_CHANGE : TRANSFER_DOWNLOAD, hold->mapping, hold->host, hold->shape,
+                   hold->name);
 }
 
 struct error *holds_release(struct work *work, size_t first, enum ending ending) {
   const struct hold *holds = work->mapper->holds.items;
   size_t count = work->mapper->holds.count;
-  work->mapper->holds.count = first;
   struct mapping *dying = NULL;
   for (size_t index = first; index < count; index++) {
     struct mapping *mapping = holds[index].mapping;
@@ -57,6 +77,7 @@ struct error *holds_release(struct work *work, size_t first, enum ending ending)
       error = error_first(error, pointer_detach(work, holds[index].host.begin, holds[index].flags & HOLD_FINALIZES));
   for (size_t index = first; index < count && ending == END_NORMALLY; index++)
     error = error_first(error, copy_out(work, &holds[index]));
+  holds_forget(work->mapper, first);
   for (struct mapping *mapping; (mapping = dying);) {
     dying = mapping->next_dying;
     error = error_first(error, mapping_remove(work, mapping));

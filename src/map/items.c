@@ -39,17 +39,16 @@ static uint64_t size_of(const struct map_request *request, size_t index, enum ma
   return is_pointer_role(role) || role == ROLE_DEVICE_POINTER ? sizeof(void *) : request->sizes[index];
 }
 
-struct error *item_refuse(const struct construct *construct, const struct item *item, const char *directive) {
-  unsigned kind = construct->request->kinds[item - construct->items] & 0xff;
+struct error *item_refuse(const struct item *item, const char *directive) {
   const char *name = item->record->name;
   return error_new(ERROR_UNSUPPORTED, "`%s` has GCC's map kind 0x%02x, which gpuld does not support%s%s",
-                   name ? name : "?", kind, directive ? " on " : "", directive ? directive : "");
+                   name ? name : "?", item->kind, directive ? " on " : "", directive ? directive : "");
 }
 
 static struct error *check_item(const struct construct *construct, const struct item *item) {
   if (item->role == ROLE_UNKNOWN || item->alignment_bits > 30 ||
-      (item->role == ROLE_STRUCT && item->size >= (size_t)(construct->end - item)))
-    return item_refuse(construct, item, NULL);
+      (item->role == ROLE_STRUCT && item->size >= construct->request->count - (size_t)(item - construct->items)))
+    return item_refuse(item, NULL);
   if (item->host.end < item->host.begin || range_size(item->host) > INT64_MAX) {
     struct work about = {.routine = construct->request->routine};
     return error_note(report_about(&about, ERROR_USAGE, item->record->name, "has a negative size"), "size",
@@ -58,36 +57,123 @@ static struct error *check_item(const struct construct *construct, const struct 
   return NULL;
 }
 
+static struct error *give_shape(struct mapper *mapper, struct item *item, const struct shape *shape) {
+  item->host = shape->hull;
+  item->shape_number = shape->rank ? mapper->shapes.count + 1 : 0;
+  return shape->rank ? VECTOR_PUSH(&mapper->shapes, *shape) : NULL;
+}
+
+static struct error *add_rows(struct mapper *mapper, size_t owner, const struct shape *pointers,
+                              const struct section_subscripts *subscripts, int64_t level);
+
+/* The item takes the subscripts from `level` on. If they select pointers, its rows follow all other items. */
+static struct error *read_subscripts(struct mapper *mapper, size_t index, const struct section_subscripts *subscripts,
+                                     int64_t level) {
+  struct shape shape;
+  struct item *item = &mapper->items.items[index];
+  level = shape_read_subscripts(&shape, item->address, subscripts, level);
+  item->holds_rows = level < subscripts->count;
+  TRY(give_shape(mapper, item, &shape));
+  if (!item->holds_rows)
+    return NULL;
+  TRY(add_rows(mapper, index, &shape, subscripts, level));
+  item = &mapper->items.items[index];
+  item->rule = (item->rule & ~(RULE_FROM | RULE_ALWAYS)) | (item->rule & RULE_CREATES ? RULE_TO : 0);
+  return NULL;
+}
+
+static struct error *add_row(struct mapper *mapper, struct item row, const uintptr_t *pointer,
+                             const struct section_subscripts *subscripts, int64_t level) {
+  uint64_t bias = (uint64_t)(subscripts->each[level].first * subscripts->each[level].size);
+  struct item link = {.host = range_of(pointer, sizeof *pointer),
+                      .address = (uintptr_t)pointer,
+                      .size = bias,
+                      .record = row.record,
+                      .role = ROLE_ATTACH,
+                      .kind = MAP_KIND_ATTACH,
+                      .rule = row.rule & RULE_FORCE,
+                      .is_row = true};
+  row.address = row.device = *pointer + bias;
+  row.member = false;
+  row.is_row = true;
+  TRY(VECTOR_PUSH(&mapper->items, row));
+  TRY(VECTOR_PUSH(&mapper->items, link));
+  return read_subscripts(mapper, mapper->items.count - 2, subscripts, level);
+}
+
+static struct error *add_rows(struct mapper *mapper, size_t owner, const struct shape *pointers,
+                              const struct section_subscripts *subscripts, int64_t level) {
+  for (uint64_t number = 0, count = shape_run_count(pointers); number < count; number++) {
+    struct range run = shape_run(pointers, number);
+    for (const uintptr_t *pointer = (const uintptr_t *)run.begin; (uintptr_t)pointer < run.end; pointer++)
+      if (*pointer)
+        TRY(add_row(mapper, mapper->items.items[owner], pointer, subscripts, level));
+  }
+  return NULL;
+}
+
+static struct error *read_descriptor(struct mapper *mapper, struct item *item) {
+  struct shape shape;
+  shape_read_item(&shape, (const void *)item->address, item->size);
+  return give_shape(mapper, item, &shape);
+}
+
+static struct error *read_sections(struct construct *construct, struct mapper *mapper) {
+  mapper->shapes.count = 0;
+  for (size_t index = 0; index < construct->request->count; index++) {
+    struct item *item = &mapper->items.items[index];
+    if (item->role != ROLE_DATA || !item->address || !section_tag_of(item->size))
+      continue;
+    TRY(section_tag_of(item->size) == SECTION_SUBSCRIPTS
+            ? read_subscripts(mapper, index, section_description(item->size), 0)
+            : read_descriptor(mapper, item));
+  }
+  /* Both lists have stopped growing. */
+  VECTOR_EACH (struct item, item, &mapper->items)
+    item->shape = item->shape_number ? &mapper->shapes.items[item->shape_number - 1] : NULL;
+  return NULL;
+}
+
 struct error *construct_begin(struct construct *construct, struct mapper *mapper, struct present_table *table,
                               const struct map_request *request) {
+  mapper->items.count = 0;
   if (!VECTOR_RESERVE(&mapper->items, request->count + 1))
     return error_no_memory();
+  mapper->items.count = request->count;
   construct->request = request;
   construct->items = mapper->items.items;
-  construct->end = construct->items + request->count;
   construct->computes = false;
   size_t members = 0;
+  bool has_sections = false;
   for (size_t index = 0; index < request->count; index++) {
     struct item *item = &construct->items[index];
     const struct item_record *record = record_of(request, index);
     enum map_role role = role_of(request, index, record);
-    *item = (struct item){.host = range_of(request->addresses[index], size_of(request, index, role)),
+    bool is_section = role == ROLE_DATA && section_tag_of(request->sizes[index]);
+    *item = (struct item){.host = range_of(request->addresses[index], is_section ? 0 : size_of(request, index, role)),
+                          .address = (uintptr_t)request->addresses[index],
                           .size = request->sizes[index],
                           .record = record,
                           .role = role,
+                          .kind = request->kinds[index] & 0xff,
                           .rule = map_rule_of(request->kinds[index]).flags,
                           .alignment_bits = request->kinds[index] >> 8,
                           .member = members > 0,
                           .device = (uintptr_t)request->addresses[index]};
     TRY(check_item(construct, item));
     members = role == ROLE_STRUCT ? item->size : members - item->member;
+    has_sections |= is_section;
   }
+  if (has_sections)
+    TRY(read_sections(construct, mapper));
+  construct->items = mapper->items.items;
+  construct->end = construct->items + mapper->items.count;
   work_begin(&construct->work, mapper, table, request);
   return NULL;
 }
 
 bool item_is_companion(const struct construct *construct, const struct item *item) {
-  if (item->rule & (RULE_TO | RULE_FROM) || item->record->flags & ITEM_COUNTED)
+  if (item->rule & (RULE_TO | RULE_FROM) || item->is_row || item->holds_rows || item->record->flags & ITEM_COUNTED)
     return false;
   for (const struct item *other = construct->items; other < construct->end; other++) {
     if ((other->role != ROLE_ATTACH && other->role != ROLE_DETACH) || other->host.begin != item->host.begin)
@@ -107,8 +193,10 @@ size_t map_item_ranges(const struct map_request *request, size_t index, struct v
     return 0;
   size_t count = 0;
   uint64_t size = size_of(request, index, role);
+  struct shape shape;
+  shape_read_item(&shape, host, size);
   if (role != ROLE_PRIVATE)
-    ranges[count++] = view_of(host, size ? size : 1);
+    ranges[count++] = view_of((const void *)shape.hull.begin, shape.run ? range_size(shape.hull) : 1);
   /* A ROLE_POINTER leads to an item of its own. */
   bool implicit_pointer = record->flags & ITEM_POINTER && record->flags & ITEM_IMPLICIT && size == sizeof(void *);
   if (implicit_pointer || role == ROLE_ATTACH) {

@@ -10,7 +10,9 @@ static struct error *find_device_address(struct present_table *table, const char
   struct work work;
   work_begin(&work, &mapper, table, &(struct map_request){.routine = routine});
   const struct mapping *mapping = host.begin && host.begin < host.end ? present_find_whole(table, host) : NULL;
-  if (mapping) {
+  struct shape shape;
+  shape_begin(&shape, host);
+  if (mapping && (!mapping->block->parts || present_holds(&work, &shape))) {
     work_depend(&work, host);
     *device = host.begin + mapping->shift;
   } else {
@@ -23,6 +25,15 @@ uint64_t map_device_address(struct present_table *table, const void *host, uint6
   uint64_t device;
   error_free(find_device_address(table, NULL, range_of(host, size ? size : 1), &device));
   return device;
+}
+
+bool map_is_present(struct present_table *table, const struct shape *shape) {
+  struct mapper mapper = {0};
+  struct work work;
+  work_begin(&work, &mapper, table, NULL);
+  bool is_present = present_holds(&work, shape) || device_owns(table->device, shape->hull.begin);
+  error_free(work_finish(&work, WAIT_NEVER, NULL));
+  return is_present;
 }
 
 struct error *map_require(struct present_table *table, const char *routine, const void *host, uint64_t size,

@@ -2,6 +2,7 @@
  *
  * Whatever a directive does to counts, it first takes holds. Dynamic counts change only as those holds are let go, so
  * one path undoes any failure. */
+#include "base/memory.h"
 #include "map/construct.h"
 #include "trace/trace.h"
 
@@ -18,7 +19,7 @@ void map_abandon(struct mapper *mapper, struct present_table *table, const struc
   if (table && table->serial == region->table_serial)
     error_free(let_go(mapper, table, region, END_FAILED));
   else
-    mapper->holds.count = region->first_hold;
+    holds_forget(mapper, region->first_hold);
 }
 
 static struct error *take_holds(struct mapper *mapper, struct present_table *table, const struct map_request *request,
@@ -59,7 +60,7 @@ static void forget_holds(struct mapper *mapper, const struct map_region *region)
       warning_print("`%s` is not copied out: its device was shut down inside the data construct",
                     hold->name ? hold->name : "?");
   }
-  mapper->holds.count = region->first_hold;
+  holds_forget(mapper, region->first_hold);
 }
 
 struct error *map_end(struct mapper *mapper, struct present_table *table, const struct map_region *region) {
@@ -82,20 +83,43 @@ struct error *map_enter(struct mapper *mapper, struct present_table *table, cons
   return let_go(mapper, table, &region, END_AS_DYNAMIC);
 }
 
+static struct hold exit_hold(const struct item *item, struct mapping *mapping) {
+  unsigned flags = HOLD_DROPS | (item->rule & RULE_FROM ? HOLD_COPY_OUT : 0) |
+                   (item->rule & RULE_FORCE ? HOLD_FINALIZES : 0) | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0) |
+                   (item->record->flags & ITEM_OPENMP ? HOLD_ONCE : 0);
+  return (struct hold){mapping, range_common(mapping->host, item->host), item->record->name, flags, NULL};
+}
+
+static struct error *hold_parts_for_exit(struct work *work, const struct item *item, const struct block *block) {
+  struct shape spare;
+  const struct shape *shape = item_shape(item, &spare);
+  struct mapping *container = parts_survey(work, block, shape).container;
+  if (container)
+    return hold_add(work, exit_hold(item, container), shape);
+  for (struct mapping *part = block->parts; part; part = part->next_part) {
+    uint64_t shared = shape_bytes_shared(shape, part->shape);
+    if (shared && shared < shape_size(part->shape))
+      return report_missing(work, item->host, item->record->name);
+    if (shared)
+      TRY(hold_add(work, exit_hold(item, part), part->shape));
+  }
+  return NULL;
+}
+
 /* Data that is absent is left alone; data that is partly present is an error, unless the rest is a structure's gaps. */
 static struct error *hold_for_exit(struct construct *construct, const struct item *item) {
   struct work *work = &construct->work;
   if (!(item->rule & RULE_EXITS))
-    return item_refuse(construct, item, "exit");
+    return item_refuse(item, "exit");
   struct mapping *piece = range_size(item->host) ? present_find(work->table, item->host) : NULL;
   if (piece ? !range_covers(piece->block->span, item->host) : item->rule & RULE_PRESENT && range_size(item->host))
     return report_missing(work, item->host, item->record->name);
-  unsigned flags = HOLD_DROPS | (item->rule & RULE_FROM ? HOLD_COPY_OUT : 0) |
-                   (item->rule & RULE_FORCE ? HOLD_FINALIZES : 0) | (item->rule & RULE_ALWAYS ? HOLD_ALWAYS : 0) |
-                   (item->record->flags & ITEM_OPENMP ? HOLD_ONCE : 0);
+  if (piece && piece->block->parts)
+    TRY(hold_parts_for_exit(work, item, piece->block));
   for (; piece; piece = present_next(work->table, piece, item->host))
-    if (piece->companion || !item_is_companion(construct, item))
-      TRY(hold_add(work, (struct hold){piece, range_common(piece->host, item->host), item->record->name, flags}));
+    if (!piece->sparse && (!item->shape || shape_bytes_within(item->shape, piece->host)) &&
+        (piece->companion || !item_is_companion(construct, item)))
+      TRY(hold_add(work, exit_hold(item, piece), item->shape));
   return NULL;
 }
 
@@ -105,11 +129,12 @@ static struct error *take_exit_holds(struct construct *construct) {
     if (item->role == ROLE_DATA)
       TRY(hold_for_exit(construct, item));
   /* A pointer's hold detaches it however the directive ends, so nothing may fail from here on. */
-  if (!VECTOR_RESERVE(&work->mapper->holds, construct->request->count))
+  if (!VECTOR_RESERVE(&work->mapper->holds, (size_t)(construct->end - construct->items)))
     return error_no_memory();
   for (const struct item *item = construct->items; item < construct->end; item++)
-    if (item->role == ROLE_DETACH)
-      TRY(hold_add(work, (struct hold){.host = item->host, .flags = item->rule & RULE_FORCE ? HOLD_FINALIZES : 0}));
+    if (item->role == ROLE_DETACH || (item->role == ROLE_ATTACH && item->is_row))
+      TRY(hold_add(work, (struct hold){.host = item->host, .flags = item->rule & RULE_FORCE ? HOLD_FINALIZES : 0},
+                   NULL));
   return NULL;
 }
 
@@ -126,21 +151,27 @@ static struct error *update_data(struct construct *construct, const struct item 
   struct work *work = &construct->work;
   unsigned direction = item->rule & (RULE_TO | RULE_FROM);
   if (direction != RULE_TO && direction != RULE_FROM)
-    return item_refuse(construct, item, "update");
-  struct mapping *piece = present_find_whole(work->table, item->host);
-  if (!piece && (present_find(work->table, item->host) ||
-                 (item->rule & (RULE_FORCE | RULE_PRESENT) && !device_owns(work->table->device, item->host.begin))))
+    return item_refuse(item, "update");
+  struct shape spare;
+  const struct shape *shape = item_shape(item, &spare);
+  struct mapping *piece = present_find(work->table, item->host);
+  bool is_needed = item->rule & (RULE_FORCE | RULE_PRESENT);
+  if (!is_needed && piece && piece->sparse && !parts_survey(work, piece->block, shape).present)
+    return NULL;
+  if (piece ? !present_holds(work, shape) : is_needed && !device_owns(work->table->device, item->host.begin))
     return report_missing(work, item->host, item->record->name);
+  if (direction == RULE_FROM && piece && memory_is_read_only((const void *)item->host.begin))
+    return NULL;
   for (; piece; piece = present_next(work->table, piece, item->host))
     TRY(work_copy(work, direction == RULE_TO ? TRANSFER_UPLOAD : TRANSFER_DOWNLOAD, piece,
-                  range_common(piece->host, item->host), item->record->name));
+                  range_common(piece->host, item->host), shape, item->record->name));
   return NULL;
 }
 
 /* Updating the device from a Fortran pointer whose descriptor is present also shows the device where it now points. */
 static struct error *update_descriptor(struct construct *construct, const struct item *item) {
   if (item == construct->items || item + 1 == construct->end || !(item[-1].rule & RULE_TO) ||
-      (construct->request->kinds[item + 1 - construct->items] & 0xff) != MAP_KIND_POINTER)
+      item[1].kind != MAP_KIND_POINTER)
     return NULL;
   const struct mapping *holder = present_find_whole(construct->work.table, item->host);
   if (!holder)
@@ -152,7 +183,7 @@ static struct error *update_descriptor(struct construct *construct, const struct
 
 static struct error *update(struct construct *construct) {
   for (const struct item *item = construct->items; item < construct->end; item++) {
-    if (item->role == ROLE_DATA && range_size(item->host))
+    if (item->role == ROLE_DATA && range_size(item->host) && !item->holds_rows)
       TRY(update_data(construct, item));
     else if (item->role == ROLE_DESCRIPTOR && range_size(item->host))
       TRY(update_descriptor(construct, item));

@@ -9,6 +9,7 @@
 #include "base/vector.h"
 #include "map/declared.h"
 #include "map/kinds.h"
+#include "map/shape.h"
 
 struct map_request {
   const struct site_record *site; /* null for a call to the API, */
@@ -25,6 +26,7 @@ struct map_request {
 struct mapper {
   VECTOR(struct hold) holds;
   VECTOR(struct item) items;
+  VECTOR(struct shape) shapes; /* of the items that have gaps */
   VECTOR(struct transfer) transfers;
   struct buffer staged;
 };
@@ -76,6 +78,7 @@ uint64_t map_device_address(struct present_table *table, const void *host, uint6
 /* As above, but says why not. */
 MUST_CHECK struct error *map_require(struct present_table *table, const char *routine, const void *host, uint64_t size,
                                      uint64_t *device);
+bool map_is_present(struct present_table *table, const struct shape *shape);
 void *map_host_address(struct present_table *table, uint64_t device);
 
 /* Makes device memory that the caller owns the copy of a host range, until map_unbind. */

@@ -42,7 +42,7 @@ static const struct item *target_of(const struct construct *construct, struct it
     struct item *other = item - back;
     bool addressable = other->role == ROLE_DATA || other->role == ROLE_VALUE || other->role == ROLE_DESCRIPTOR ||
                        (other->role == ROLE_POINTER && !descriptor_of(construct, other));
-    if (addressable && other->host.begin == value + item->size)
+    if (addressable && other->address == value + item->size)
       return other;
   }
   return NULL;
@@ -105,7 +105,7 @@ static struct error *attach(struct work *work, const struct mapping *holder, con
     return error_no_memory();
   bool counted;
   TRY(pointer_attach(work, holder, pointer, &counted));
-  return counted ? hold_add(work, (struct hold){.host = pointer->host}) : NULL;
+  return counted ? hold_add(work, (struct hold){.host = pointer->host}, NULL) : NULL;
 }
 
 static struct error *set_attach(struct construct *construct, struct item *item) {
@@ -179,7 +179,8 @@ static struct error *set_use_device(struct construct *construct, struct item *it
 }
 
 static struct error *refuse_detach(struct construct *construct, struct item *item) {
-  return item_refuse(construct, item, "entry");
+  (void)construct;
+  return item_refuse(item, "entry");
 }
 
 static struct error *(*const setters[ROLE_USE_DEVICE + 1])(struct construct *, struct item *) = {

@@ -1,5 +1,5 @@
 /* The life of a table, its blocks and its mappings. Device memory is taken and given back only from here. */
-#include "map/present.h"
+#include "map/construct.h"
 
 struct error *present_table_create(struct device *device, struct present_table **table) {
   static atomic_uint_fast64_t table_count;
@@ -27,6 +27,10 @@ void present_table_destroy(struct present_table *table) {
   struct range all = {0, UINTPTR_MAX};
   for (struct mapping *mapping = present_find(table, all); mapping; mapping = present_next(table, mapping, all)) {
     claims_release(mapping->claim);
+    for (struct mapping *part; (part = mapping->block->parts); free(part)) {
+      mapping->block->parts = part->next_part;
+      mapping->block->users--;
+    }
     if (--mapping->block->users == 0)
       free(mapping->block);
   }
@@ -39,8 +43,10 @@ void present_table_destroy(struct present_table *table) {
 }
 
 void mapper_free(struct mapper *mapper) {
+  holds_forget(mapper, 0);
   VECTOR_FREE(&mapper->holds);
   VECTOR_FREE(&mapper->items);
+  VECTOR_FREE(&mapper->shapes);
   VECTOR_FREE(&mapper->transfers);
   buffer_free(&mapper->staged);
 }
@@ -94,7 +100,7 @@ static struct error *give_memory(struct work *work, struct block *block, uint64_
 
 struct error *block_allocate(struct work *work, struct range span, uint64_t alignment, const char *name,
                              struct block **block) {
-  struct variable *link = link_variable_at(work->table, span.begin);
+  struct variable *link = link_variable_at(work->table, span.begin + range_size(span) / 2);
   if (link && link->linked)
     return report_surroundings(
         report_about(work, ERROR_UNSUPPORTED, name, "is a second part of a `link` variable, which can have only one"),
@@ -156,23 +162,31 @@ struct error *mapping_create(struct work *work, struct range host, struct block 
   return NULL;
 }
 
+static struct error *unlink_mapping(struct work *work, struct mapping *mapping) {
+  struct present_table *table = work->table;
+  note_mapping(work, TRACE_UNMAP, mapping);
+  work_depend(work, mapping->host);
+  attachments_forget(table, mapping->host, true);
+  tree_remove(&table->by_host, &mapping->by_host);
+  tree_remove(&table->by_device, &mapping->by_device);
+  for (struct variable *owner = mapping->pins ? table->allocatables : NULL; owner; owner = owner->next_allocatable)
+    if (owner->data == mapping)
+      owner->data = NULL;
+  claim_move(&mapping->claim, &work->claims);
+  struct error *error = NULL;
+  for (struct mapping *part; mapping->sparse && (part = part_over(mapping));)
+    error = error_first(error, mapping_remove(work, part));
+  return error;
+}
+
 struct error *mapping_remove(struct work *work, struct mapping *mapping) {
   struct error *error = NULL;
   if (!mapping->retired) {
-    struct present_table *table = work->table;
-    note_mapping(work, TRACE_UNMAP, mapping);
-    work_depend(work, mapping->host);
-    attachments_forget(table, mapping->host, true);
-    tree_remove(&table->by_host, &mapping->by_host);
-    tree_remove(&table->by_device, &mapping->by_device);
-    for (struct variable *owner = mapping->pins ? table->allocatables : NULL; owner; owner = owner->next_allocatable)
-      if (owner->data == mapping)
-        owner->data = NULL;
-    claim_move(&mapping->claim, &work->claims);
+    error = mapping->shape ? part_unlink(work, mapping) : unlink_mapping(work, mapping);
     mapping->retired = true;
     mapping->dynamic = mapping->pins = 0;
     mapping->block->users--;
-    error = block_drop(work, mapping->block);
+    error = error_first(error, block_drop(work, mapping->block));
   }
   if (!mapping->structured)
     free(mapping);

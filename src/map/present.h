@@ -11,6 +11,7 @@
 #define GPULD_MAP_PRESENT_H
 
 #include "map/map.h"
+#include "map/shape.h"
 #include "map/tree.h"
 #include "map/watch.h"
 #include "trace/trace.h"
@@ -18,36 +19,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-struct range {
-  uintptr_t begin, end;
-};
-
-static inline struct range range_of(const void *host, uint64_t size) {
-  return (struct range){(uintptr_t)host, (uintptr_t)host + size};
-}
-static inline uint64_t range_size(struct range range) {
-  return range.end - range.begin;
-}
-static inline bool range_covers(struct range outer, struct range inner) {
-  return outer.begin <= inner.begin && inner.end <= outer.end;
-}
-static inline bool range_overlaps(struct range a, struct range b) {
-  return a.begin < b.end && b.begin < a.end;
-}
-static inline struct range range_common(struct range a, struct range b) {
-  return (struct range){a.begin > b.begin ? a.begin : b.begin, a.end < b.end ? a.end : b.end};
-}
-static inline struct range range_hull(struct range a, struct range b) {
-  return (struct range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
-}
-
 struct block {
   struct range span;   /* the host addresses that it has room for */
   uint64_t shift;      /* device address minus host address */
   uint64_t allocation; /* from device_allocate, or 0 when the memory is someone else's */
   size_t users;
   struct variable *link; /* the `link` variable whose device pointer leads here */
-  struct block *next;    /* in a work's list of blocks to release */
+  struct mapping *parts;
+  struct block *next; /* in a work's list of blocks to release */
 };
 
 struct mapping {
@@ -60,10 +39,13 @@ struct mapping {
   bool companion;   /* made only to hold an attached pointer */
   bool inferred;    /* made for an ITEM_INFERRED */
   bool bound;       /* by map_bind */
+  bool sparse;      /* only its bytes that are in a part are present */
   bool read_only;
   bool retired; /* out of the table, and kept only for the constructs that still count it */
   bool dying;
   struct mapping *next_dying;
+  const struct shape *shape; /* of a part; otherwise null */
+  struct mapping *next_part;
   struct claim *claim;
   const char *origin; /* where it was mapped; in `name`'s storage */
   uint32_t line;
@@ -156,6 +138,26 @@ static inline bool mapping_is_counted(const struct mapping *mapping) {
   return mapping->structured || mapping->dynamic || mapping->pins;
 }
 
+/* parts.c */
+
+/* How a shape lies among the parts and the mappings of a block. */
+struct coverage {
+  uint64_t present;          /* its bytes that are */
+  struct mapping *container; /* a part that has them all */
+  bool is_older;             /* an earlier work mapped some of them */
+  bool is_apart;             /* its hull reaches into another block */
+};
+
+struct coverage parts_survey(const struct work *work, const struct block *block, const struct shape *shape);
+/* Whether every byte is present, in however many blocks. */
+bool present_holds(const struct work *work, const struct shape *shape);
+/* As mapping_create. The block has room for the hull, and only its mappings lie there. */
+MUST_CHECK struct error *part_create(struct work *work, const struct shape *shape, struct block *block,
+                                     const char *name, struct mapping **created);
+/* For mapping_remove. */
+struct mapping *part_over(const struct mapping *piece);
+MUST_CHECK struct error *part_unlink(struct work *work, struct mapping *part);
+
 /* transfer.c */
 
 enum transfer_kind {
@@ -170,6 +172,7 @@ struct transfer {
   struct range host;
   uint64_t device;
   size_t staged;
+  bool has_gaps; /* then `host` is the hull of a shape, which is what is staged */
   const char *name;
   char *arrives_at; /* near memory, for a download that is finished after the wait */
 };
@@ -189,9 +192,9 @@ static inline void work_depend(struct work *work, struct range host) {
     work_await_others(work, host);
 }
 
-/* Plans a copy of part of a mapping, around its attached pointers. */
+/* Plans a copy of part of a mapping, around its attached pointers. With a shape, only its bytes in `host` move. */
 MUST_CHECK struct error *work_copy(struct work *work, enum transfer_kind kind, const struct mapping *mapping,
-                                   struct range host, const char *name);
+                                   struct range host, const struct shape *shape, const char *name);
 MUST_CHECK struct error *work_write(struct work *work, struct range host, uint64_t device, const void *bytes,
                                     const char *name);
 /* Forgets the planned uploads of data. Writes stay, since shadows already record them. */

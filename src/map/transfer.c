@@ -54,18 +54,38 @@ static struct error *plan(struct work *work, struct transfer transfer) {
   return VECTOR_PUSH(&work->mapper->transfers, transfer);
 }
 
+static struct error *plan_run(struct work *work, enum transfer_kind kind, uint64_t shift, struct range host,
+                              const char *name) {
+  while (host.begin < host.end) {
+    struct range skipped = attachments_first(work->table, host);
+    if (skipped.begin > host.begin)
+      TRY(plan(work, (struct transfer){kind, {host.begin, skipped.begin}, host.begin + shift, .name = name}));
+    host.begin = skipped.end;
+  }
+  return NULL;
+}
+
+static struct error *plan_shape(struct work *work, enum transfer_kind kind, uint64_t shift, const struct shape *shape,
+                                const char *name) {
+  struct transfer transfer = {kind, shape->hull, shape->hull.begin + shift, work->mapper->staged.size, true,
+                              name, NULL};
+  buffer_add(&work->mapper->staged, shape, sizeof *shape);
+  return work->mapper->staged.failed ? error_no_memory() : plan(work, transfer);
+}
+
 struct error *work_copy(struct work *work, enum transfer_kind kind, const struct mapping *mapping, struct range host,
-                        const char *name) {
+                        const struct shape *shape, const char *name) {
   if (kind == TRANSFER_UPLOAD)
     attachments_forget(work->table, host, false);
   else if (mapping->read_only)
     return NULL;
-  while (host.begin < host.end) {
-    struct range skipped = attachments_first(work->table, host);
-    if (skipped.begin > host.begin)
-      TRY(plan(work, (struct transfer){kind, {host.begin, skipped.begin}, host.begin + mapping->shift, .name = name}));
-    host.begin = skipped.end;
-  }
+  if (!shape || !shape->rank)
+    return plan_run(work, kind, mapping->shift, host, name);
+  if (range_covers(host, shape->hull) && attachments_first(work->table, host).begin == host.end &&
+      !device_near_bit(work->table->device, host.begin + mapping->shift))
+    return plan_shape(work, kind, mapping->shift, shape, name);
+  for (uint64_t number = 0, count = shape_run_count(shape); number < count; number++)
+    TRY(plan_run(work, kind, mapping->shift, range_common(host, shape_run(shape, number)), name));
   return NULL;
 }
 
@@ -114,6 +134,20 @@ static bool is_upload(const struct transfer *transfer) {
   return transfer->kind == TRANSFER_UPLOAD || transfer->kind == TRANSFER_WRITE;
 }
 
+/* The device takes the two fastest dimensions at once. */
+static struct error *move_shape(const struct work *work, const struct transfer *transfer, const struct shape *shape) {
+  struct step slices = shape->rank > 1 ? shape->steps[1] : (struct step){1, 0};
+  struct rows rows = {is_upload(transfer), NULL,         0, shape->run, shape->steps[0].count, shape->steps[0].stride,
+                      slices.count,        slices.stride};
+  for (uint64_t number = 0, count = shape_run_count(shape); number < count; number += rows.height * rows.depth) {
+    uintptr_t begin = shape_run(shape, number).begin;
+    rows.host = (char *)begin;
+    rows.device = transfer->device + (begin - shape->hull.begin);
+    TRY(device_move_rows(work->table->device, work->queue, &rows));
+  }
+  return NULL;
+}
+
 static struct error *move_bytes(const struct work *work, const struct transfer *transfer, void *bytes) {
   struct device *device = work->table->device;
   uint64_t size = range_size(transfer->host);
@@ -134,10 +168,15 @@ static struct error *move_bytes(const struct work *work, const struct transfer *
 }
 
 static struct error *run_transfer(const struct work *work, const struct transfer *transfer, void *bytes) {
-  uint64_t size = range_size(transfer->host);
-  struct error *error = TRACED(move_bytes(work, transfer, bytes), is_upload(transfer) ? TRACE_UPLOAD : TRACE_DOWNLOAD,
-                               work->table->device, work->queue, work->site, work->routine, transfer->name,
-                               transfer->device, size, .host = (const void *)transfer->host.begin);
+  struct shape shape;
+  shape_begin(&shape, transfer->host);
+  if (transfer->has_gaps)
+    memcpy(&shape, work->mapper->staged.data + transfer->staged, sizeof shape);
+  uint64_t size = shape_size(&shape);
+  struct error *error =
+      TRACED(shape.rank ? move_shape(work, transfer, &shape) : move_bytes(work, transfer, bytes),
+             is_upload(transfer) ? TRACE_UPLOAD : TRACE_DOWNLOAD, work->table->device, work->queue, work->site,
+             work->routine, transfer->name, transfer->device, size, .host = (const void *)transfer->host.begin);
   return error && transfer->name ? error_note(error, "copying", "`%s` (%" PRIu64 " bytes)", transfer->name, size)
                                  : error;
 }
@@ -161,6 +200,8 @@ static void defer_downloads(struct work *work) {
   for (size_t i = work->mapper->transfers.count; i-- > 0 && !is_upload(&work->mapper->transfers.items[i]);) {
     struct transfer *transfer = &work->mapper->transfers.items[i];
     uint64_t size = range_size(transfer->host);
+    if (transfer->has_gaps)
+      continue;
     if (device_near_bit(device, transfer->device)) {
       transfer->arrives_at = (char *)transfer->device;
     } else if (size <= NEAR_BLOCK_SIZE - used && (block || (block = device_take_near(device)))) {

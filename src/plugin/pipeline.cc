@@ -11,6 +11,7 @@
 #include "plugin/data/declared.h"
 #include "plugin/data/defaults.h"
 #include "plugin/data/descriptors.h"
+#include "plugin/data/gaps.h"
 #include "plugin/data/implicit.h"
 #include "plugin/data/indirect.h"
 #include "plugin/data/members.h"
@@ -71,6 +72,7 @@ template <void (*step)(tree)> static void on_function() {
 static const TreeStep tree_steps[] = {
     {"openmp-clauses",  OPENMP,  ONCE,          note_openmp_clauses},
     {"whole-arrays",    EITHER,  EACH_FUNCTION, on_function<size_whole_arrays>},
+    {"gaps",            EITHER,  EACH_FUNCTION, on_function<describe_sections>},
     {"commons",         OPENACC, ONCE,          declare_commons},
     {"pointees",        OPENACC, ONCE,          [] { name_pointees(all_functions); }},
     {"hints",           OPENACC, EACH_FUNCTION, on_function<apply_hints>},

@@ -4,6 +4,7 @@
 
 #include "format/launch.h"
 #include "map/kinds.h"
+#include "map/shape.h"
 
 #define LARGEST_ROOM (UINT64_C(1) << 40)
 
@@ -17,8 +18,12 @@ static uint64_t readable_size(const struct site_record *site, const struct launc
   switch (map_rule_of(launch->kinds[index]).role) {
   case ROLE_DATA:
   case ROLE_DESCRIPTOR:
-  case ROLE_PRIVATE:
-    return launch->sizes[index];
+  case ROLE_PRIVATE: {
+    struct shape shape;
+    shape_read_item(&shape, launch->addresses[index], launch->sizes[index]);
+    uintptr_t first = (uintptr_t)launch->addresses[index];
+    return shape.hull.begin <= first ? shape.hull.end - first : 0;
+  }
   case ROLE_POINTER:
   case ROLE_ATTACH:
   case ROLE_DEVICE_POINTER:

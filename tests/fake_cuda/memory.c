@@ -127,6 +127,39 @@ CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size, CUstre
   return CUDA_SUCCESS;
 }
 
+static char *row_at(const struct side_3d *side, const struct copy_3d *box, size_t row) {
+  require(!side->x && !side->y && !side->z && !side->level && !side->reserved, "offsets are not faked");
+  require(side->pitch >= box->width && side->pitch <= INT32_MAX && side->height >= box->height, "the pitch is invalid");
+  size_t offset = (row / box->height * side->height + row % box->height) * side->pitch;
+  require(side->type == CU_MEMORYTYPE_HOST || side->type == CU_MEMORYTYPE_DEVICE, "the memory type is invalid");
+  return side->type == CU_MEMORYTYPE_HOST ? host_bytes_at((char *)side->host + offset, box->width)
+                                          : bytes_at(side->device + offset, box->width, false);
+}
+
+static void copy_box(const struct copy_3d *box, CUstream stream) {
+  stream_add_work(stream);
+  for (size_t row = 0; row < box->height * box->depth; row++)
+    copy(stream, row_at(&box->target, box, row), row_at(&box->source, box, row), box->width);
+}
+
+static struct side_3d as_box(struct side_2d side, size_t height) {
+  return (struct side_3d){side.x, side.y, 0, 0, side.type, side.host, side.device, NULL, NULL, side.pitch, height};
+}
+
+CUresult cuMemcpy2DAsync(const struct copy_2d *slice, CUstream stream) {
+  BEGIN(NEEDS_CONTEXT);
+  copy_box(&(struct copy_3d){as_box(slice->source, slice->height), as_box(slice->target, slice->height), slice->width,
+                             slice->height, 1},
+           stream);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpy3DAsync(const struct copy_3d *box, CUstream stream) {
+  BEGIN(NEEDS_CONTEXT);
+  copy_box(box, stream);
+  return CUDA_SUCCESS;
+}
+
 CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream) {
   BEGIN(NEEDS_CONTEXT);
   stream_add_work(stream);

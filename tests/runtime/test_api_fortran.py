@@ -138,23 +138,6 @@ ROUTINES = checks(
         call expect(len_trim(name) > 0 .and. scan(name, '?' // c_null_char) == 0, .true.)
       end subroutine
 
-      subroutine strided() bind(c)
-        real(8) :: a(6)
-        call acc_copyin(a(1:5:2))
-      end subroutine
-
-      subroutine through_members() bind(c)
-        type(field), target :: fields(3)
-        integer, pointer :: counts(:)
-        counts => fields%n
-        call enter(counts)
-      contains
-        subroutine enter(p)
-          integer, pointer :: p(:)
-          call acc_copyin(p)
-        end subroutine
-      end subroutine
-
       subroutine assumed_size(a) bind(c)
         real(8) :: a(*)
         call acc_create(a)
@@ -203,16 +186,9 @@ def test_routines(device, check):
     device.check(ROUTINES, check)
 
 
-@pytest.mark.parametrize(
-    ("call", "complaint"),
-    [
-        ("strided()", "acc_copyin is not contiguous"),
-        ("through_members()", "acc_copyin is not contiguous"),
-        ("assumed_size(b'12345678')", "acc_create is an assumed-size array"),
-    ],
-)
-def test_data_with_no_single_extent_is_refused(device, call, complaint):
-    assert complaint in device.refused(ROUTINES, f"load('libroutines.so').{call}")
+def test_an_assumed_size_array_is_refused(device):
+    said = device.refused(ROUTINES, "load('libroutines.so').assumed_size(b'12345678')")
+    assert "acc_create is an assumed-size array" in said
 
 
 def test_every_declared_routine_links(tmp_path):

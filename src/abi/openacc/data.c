@@ -1,5 +1,5 @@
 /* The routines that map data. Most are a directive with one item. On the host all data is present, at its own
- * address. */
+ * address. A size may be that of a section (format/sections.h). */
 #include "abi/openacc/data.h"
 
 #include "abi/openacc/caller.h"
@@ -12,7 +12,10 @@ enum action { ENTER = TRACE_ENTRY, EXIT = TRACE_EXIT, UPDATE = TRACE_UPDATE };
 /* Leaves the table null on the host. */
 static struct error *begin(struct caller *caller, const void *host, size_t size, int async) {
   TRY(caller_begin(caller, async));
-  return caller->call.table && host ? call_touch(&caller->call, host, size ? size : 1) : NULL;
+  struct shape shape;
+  shape_read_item(&shape, host, size);
+  size = shape.run ? range_size(shape.hull) : 1;
+  return caller->call.table && host ? call_touch(&caller->call, (const void *)shape.hull.begin, size) : NULL;
 }
 
 static void *run(const char *routine, enum action action, enum map_kind kind, const void *host, size_t size,
@@ -131,7 +134,15 @@ static void *device_address(const void *host, size_t size) {
 }
 
 int gpuld_acc_is_present(const void *host, size_t size) {
-  return device_address(host, size) != NULL;
+  if (!section_tag_of(size) || !host)
+    return device_address(host, size) != NULL;
+  struct caller caller;
+  struct shape shape;
+  shape_read_item(&shape, host, size);
+  struct error *error = begin(&caller, host, size, acc_async_sync);
+  bool is_present = error || !caller.call.table || map_is_present(caller.call.table, &shape);
+  caller_end(&caller, error);
+  return is_present;
 }
 
 void *gpuld_acc_deviceptr(const void *host) {

@@ -2,12 +2,12 @@
  *
  *     NAME         called with no interface: an address, and a size of 4 bytes
  *     NAME_32, _64 a descriptor, of which only the address counts, and a size of 4 or 8 bytes
- *     NAME_array   a descriptor, which also gives the size
+ *     NAME_array   a descriptor, which also gives the shape
  *
  * A device address is a type(c_ptr). */
 #include "abi/openacc/data.h"
 #include "abi/openacc/fortran.h"
-#include "map/descriptor.h"
+#include "map/shape.h"
 
 static _Noreturn void refuse(const char *routine, const char *complaint, const char *fix) {
   runtime_fail(error_note(error_new(ERROR_USAGE, "the data given to %s %s", routine, complaint), "fix", "%s", fix));
@@ -19,15 +19,7 @@ static size_t array_size(const char *routine, const struct descriptor *array) {
   unsigned rank = (unsigned)array->rank;
   if (rank && array->dimensions[rank - 1].upper == -1 && array->dimensions[rank - 1].lower == 1)
     refuse(routine, "is an assumed-size array", "pass a section of it, or its size in bytes");
-  uint64_t size = descriptor_data_size(array, rank), elements = 1;
-  for (unsigned dimension = 0; size && dimension < rank; dimension++) {
-    uint64_t extent = descriptor_extent(array, dimension);
-    if (extent > 1 &&
-        (array->dimensions[dimension].stride != (ptrdiff_t)elements || array->span > (ptrdiff_t)array->element_size))
-      refuse(routine, "is not contiguous", "pass the whole array, or a contiguous section");
-    elements *= extent;
-  }
-  return size;
+  return descriptor_data_size(array, rank) ? section_entry(SECTION_SPANNED, array) : 0;
 }
 
 /* Makes FORMS define a routine's forms with a size: FORMS(name, suffix, type of the data, its address, type of size).

@@ -73,17 +73,28 @@ static unsigned short exit_kind(unsigned short kind, bool copies) {
   return rule.flags & RULE_ALWAYS ? MAP_KIND_ALWAYS_FROM : MAP_KIND_FROM;
 }
 
+static size_t description_size(const struct openmp_directive *directive, size_t index) {
+  bool has_data = directive->addresses[index] && map_rule_of(directive->kinds[index]).role == ROLE_DATA;
+  return has_data ? section_description_size(directive->sizes[index]) : 0;
+}
+
 static struct data_construct *remember(const struct openmp_directive *directive) {
-  size_t count = directive->count;
+  size_t count = directive->count, described = 0;
+  for (size_t index = 0; index < count; index++)
+    described += description_size(directive, index);
   struct data_construct *construct =
-      malloc(sizeof *construct + count * (sizeof(void *) + sizeof(size_t) + sizeof(unsigned short)));
+      malloc(sizeof *construct + described + count * (sizeof(void *) + sizeof(size_t) + sizeof(unsigned short)));
   if (!construct)
     runtime_fail(error_no_memory());
   size_t *sizes = (size_t *)(construct->arrays + count);
-  unsigned short *kinds = (unsigned short *)(sizes + count);
+  char *description = (char *)(sizes + count);
+  unsigned short *kinds = (unsigned short *)(description + described);
   for (size_t index = 0; index < count; index++) {
+    size_t entry = directive->sizes[index], size = description_size(directive, index);
     construct->arrays[index] = directive->addresses[index];
-    sizes[index] = directive->sizes[index];
+    sizes[index] =
+        size ? section_entry(section_tag_of(entry), memcpy(description, section_description(entry), size)) : entry;
+    description += size;
     kinds[index] = exit_kind(directive->kinds[index], true);
   }
   construct->exit = (struct openmp_directive){

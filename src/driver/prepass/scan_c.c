@@ -152,7 +152,7 @@ static struct error *write_translation(struct scanner *scanner, const struct tra
     write_declared_sections(scanner, &translation->sections);
   buffer_add_string(&scanner->output, lines_marker(&scanner->lines, 1));
   scanner->result->changed = true;
-  return NULL;
+  return translation->next ? write_translation(scanner, translation->next) : NULL;
 }
 
 /* What follows `#pragma acc`, or null. */
@@ -182,7 +182,8 @@ static struct error *scan_line(struct scanner *scanner) {
     TRY(translate_directive(text, false, &translation));
   struct directive as_written;
   if (text && scanner->cxx && directive_parse(text, false, &as_written))
-    translate_this(&translation.directive);
+    for (struct translation *each = &translation; each; each = each->next)
+      translate_this(&each->directive);
   if (translation.directive.changed)
     return write_translation(scanner, &translation);
   buffer_add_view(&scanner->output, line);

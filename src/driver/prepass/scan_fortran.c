@@ -143,14 +143,12 @@ static void write_translation(struct scanner *scanner, const struct translation 
     write_line(scanner, LINE_CODE, "end if", marker);
   VECTOR_EACH (const char *, hint, &translation->hints)
     write_hint(scanner, *hint, marker);
-  VECTOR_EACH (const char *, line, &translation->code) {
-    const char *directive = text_after(*line, CODE_SENTINEL);
-    write_line(scanner, directive ? LINE_OPENACC : LINE_CODE, directive ? directive : *line, marker);
-  }
   write_line(scanner, LINE_OPENACC, directive_text(&translation->directive), marker);
   if (translation->sections.clauses.count)
     POOL_PUSH(&scanner->source->sections, (struct declared_sections){translation->sections, marker});
   words_add_all(&scanner->source->common_blocks, &translation->common_blocks);
+  if (translation->next)
+    write_translation(scanner, translation->next);
 }
 
 /* The markers among a directive's lines may enter and leave files, so they stay. */

@@ -146,10 +146,13 @@ struct error *translate_directive(const char *text, bool fortran, struct transla
   if (directive_is(directive, "parallel serial kernels"))
     replace_self(directive);
   TRY(translate_waits(translation));
-  if (fortran && directive_is(directive, "update"))
-    translate_update(translation);
   if (!directive->clauses.count)
     return NULL;
+  const char *rest = translate_repeats(directive);
+  if (rest) {
+    translation->next = pool_allocate(sizeof *translation);
+    TRY(translate_directive(rest, fortran, translation->next));
+  }
   TRY(translate_data_clauses(translation));
   hint_forced_collapse(translation);
   hint_gang_dimension(translation);

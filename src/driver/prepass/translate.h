@@ -28,20 +28,18 @@ struct api_call {
   EACH(acc_wait_all_async, 1)                                                                                          \
   EACH(acc_wait_all_device_async, 2)
 
-#define CODE_SENTINEL "!$acc "
-
 struct translation {
   /* These come first, if `condition` is null or holds. */
   VECTOR(struct api_call) calls;
   const char *condition;
   struct words hints; /* format/hints.h; each is a whole call */
-  struct words code;  /* lines of Fortran, among which a directive starts with CODE_SENTINEL */
   /* Stands in for the original when `changed`. With no clauses, there is nothing to write. */
   struct directive directive;
   bool waits_at_end; /* a data construct, whose body must end by waiting for every queue */
   /* For `declare`: the clauses with sections, as a `data` directive; and the names of Fortran's common blocks. */
   struct directive sections;
   struct words common_blocks;
+  struct translation *next; /* what is left of a directive that had to be divided */
 };
 
 MUST_CHECK struct error *translate_directive(const char *text, bool fortran, struct translation *translation);
@@ -51,10 +49,14 @@ const char *translate_static_sections(const struct directive *sections);
 /* For C++, on a translated directive: to nvc++, `this` alone in a data clause is the object. */
 void translate_this(struct directive *directive);
 
+/* Where the subscripts of an item's last part begin, or its end. */
+const char *item_array(const char *item, bool fortran);
+
 /* The steps, which are all for directives that parsed. */
 MUST_CHECK struct error *translate_device_directive(struct translation *translation);
 MUST_CHECK struct error *translate_waits(struct translation *translation);
+/* Gives the text of a directive for the items that it takes out, or null. */
+const char *translate_repeats(struct directive *directive);
 MUST_CHECK struct error *translate_data_clauses(struct translation *translation);
-void translate_update(struct translation *translation); /* Fortran only */
 
 #endif

@@ -32,6 +32,9 @@ static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
   if (refuses_in_clause(*diagnostic, _("ALLOCATABLE object %qs in %s clause at %L"), "USE_DEVICE") ||
       refuses_in_clause(*diagnostic, _("Assumed size array %qs in %s clause at %L"), "MAP") ||
       refuses_in_clause(*diagnostic, _("Assumed size array %qs in %s clause at %L"), "USE_DEVICE") ||
+      strcmp(message_format(*diagnostic), _("Array is not contiguous at %L")) == 0 ||
+      strcmp(message_format(*diagnostic), _("Stride should not be specified for array section in %s clause at %L")) ==
+          0 ||
       strcmp(message_format(*diagnostic), _("Symbol %qs has mixed component and non-component accesses at %L")) == 0 ||
       strcmp(message_format(*diagnostic), _("%s clause variable %qs at %L is neither a POINTER nor an array")) == 0 ||
       strcmp(message_format(*diagnostic), _("Array %qs is not permitted in reduction at %L")) == 0)

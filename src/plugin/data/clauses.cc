@@ -6,6 +6,7 @@
 #include "plugin/analysis/survey.h"
 #include "plugin/data/declared.h"
 #include "plugin/data/defaults.h"
+#include "plugin/data/gaps.h"
 
 namespace gpuld {
 
@@ -106,6 +107,8 @@ Range range_of_variable(tree variable, gomp_map_kind kind) {
     range = {indirect ? variable : build_fold_addr_expr(variable), unshare_expr(TYPE_SIZE_UNIT(TREE_TYPE(object))), "",
              kind};
   }
+  if (tree described = described_size(variable))
+    range.size = described;
   range.name = source_name(variable);
   range.kind = TREE_READONLY(variable) && !indirect && kind == GOMP_MAP_TOFROM ? GOMP_MAP_TO : kind;
   return range;

@@ -3,6 +3,7 @@
 #include "plugin/model/origins.h"
 
 #include "plugin/data/bounds.h"
+#include "plugin/data/gaps.h"
 
 namespace gpuld {
 
@@ -108,8 +109,9 @@ static void finish_clause(tree clause, gimple_seq *before, bool openacc) {
     return;
   }
   Origin origin = {clause_name(clause), true};
-  tree end = OMP_CLAUSE_CHAIN(clause);
+  tree end = OMP_CLAUSE_CHAIN(clause), variable = OMP_CLAUSE_DECL(clause);
   language_finish_clause(clause, before, openacc);
+  describe_implicit_array(clause, variable, before);
   for (; clause && clause != end; clause = OMP_CLAUSE_CHAIN(clause))
     unit.origins.insert({keep(clause), origin});
 }

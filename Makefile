@@ -74,6 +74,7 @@ abi: all
 bench: all
 	-bench/build $(build) $(build)/bench
 	PYTHONPATH=$(build)/share/gpuld/python $(venv)/bin/python bench/python_calls.py
+	-PYTHONPATH=$(build)/share/gpuld/python $(venv)/bin/python bench/python_launches.py
 	$(build)/bench/run $(BENCH_ARGS)
 	$(build)/bench/linking/run
 

@@ -20,7 +20,7 @@ const char *gpuld_version(void);
 typedef struct gpuld_error gpuld_error;
 
 /* "not-present", "device-memory", "host-memory", "undefined-symbol", "link", "no-code", "no-device", "device-fault",
- * "malformed", "unsupported", "usage" or "other". */
+ * "malformed", "unsupported", "usage", "compile" or "other". */
 const char *gpuld_error_kind(const gpuld_error *error);
 const char *gpuld_error_message(const gpuld_error *error);
 void gpuld_error_free(gpuld_error *error);
@@ -38,6 +38,11 @@ typedef void (*gpuld_function)(void);
 gpuld_error *gpuld_guard(gpuld_function function, gpuld_function *guarded);
 /* The error that aborted the thread's last aborted call, or null if that has been taken. */
 gpuld_error *gpuld_guard_take_error(void);
+
+/* A guard for Python's extension modules: the error of an aborted call becomes the thread's exception, a gpuld.Error.
+ * The call may hold or release the GIL. This one function ends the process if it fails. */
+gpuld_function gpuld_raising(gpuld_function function);
+#define GPULD_RAISING(function) ((__typeof__(&(function)))gpuld_raising((gpuld_function)(function)))
 
 /* Loading a library that may have been rebuilt. dlopen alone would give the copy that is loaded already. */
 
@@ -64,6 +69,10 @@ gpuld_error *gpuld_device_current(const char **kind, int *number);
 gpuld_error *gpuld_device_select(const char *kind, int number);
 /* Waits for the work in every queue. */
 gpuld_error *gpuld_wait(void);
+/* Frees the memory that is kept for reuse, on every device that is in use, and says how much that was. */
+gpuld_error *gpuld_empty_pool(uint64_t *freed);
+/* Whether gpuld has started CUDA, as any question about a GPU does. A child that is forked afterwards cannot use it. */
+int gpuld_has_started_cuda(void);
 
 typedef struct gpuld_counters {
   uint64_t launches, bytes_to_device, bytes_to_host;
@@ -142,6 +151,55 @@ gpuld_error *gpuld_loan_order_stream(const gpuld_loan *loan, void *stream);
 gpuld_error *gpuld_follow_stream(void *stream);
 /* The number of the GPU that holds an address; -1 for host or managed memory. */
 gpuld_error *gpuld_gpu_of(const void *address, int *number);
+
+/* Device code that is made at run time. A `library` is a handle from dlopen or from gpuld_module_load. A symbol's
+ * `name` is as the linker has it, or as its source does: "scale<float>", "scale(float*, int)" or "model::rate". */
+
+typedef struct gpuld_module {
+  const char *name; /* for messages, as a file's would be */
+  const void *code; /* CUDA source, PTX or a relocatable cubin */
+  size_t size;
+  const char *const *options; /* for NVRTC, which compiles source */
+  size_t option_count;
+  void *const *libraries; /* searched after the global scope, and kept loaded */
+  size_t library_count;
+  int is_global; /* as with RTLD_GLOBAL: other libraries can then call its functions by name */
+} gpuld_module;
+
+/* Loads the code as one more library, which is linked at its first use. dlclose unloads it. */
+gpuld_error *gpuld_module_load(const gpuld_module *module, void **library);
+
+typedef struct gpuld_kernel gpuld_kernel;
+
+/* A pointer is an integer. Code that has no PTX gives only sizes. */
+enum { GPULD_UNKNOWN, GPULD_INTEGER, GPULD_FLOAT, GPULD_STRUCTURE };
+
+typedef struct gpuld_parameter {
+  size_t offset, size; /* in a structure that has the kernel's parameters as its members */
+  int kind;
+} gpuld_parameter;
+
+typedef struct gpuld_launch {
+  unsigned grid[3], block[3];
+  unsigned shared_size;
+  int gpu;      /* the number of the GPU that the arguments are for, which must be the current one; or -1 */
+  void *stream; /* a CUstream; null is the one that synchronous constructs use */
+} gpuld_launch;
+
+/* Links the library and gives one of its CUDA kernels, which lasts until the library is unloaded and runs on any GPU.
+ */
+gpuld_error *gpuld_kernel_find(void *library, const char *name, gpuld_kernel **kernel);
+const gpuld_parameter *gpuld_kernel_parameters(const gpuld_kernel *kernel, size_t *count);
+/* `arguments` is that structure. It returns once the kernel is queued. */
+gpuld_error *gpuld_kernel_launch(gpuld_kernel *kernel, const gpuld_launch *launch, const void *arguments);
+
+/* These copy the whole of a device variable that the library defines or declares. */
+gpuld_error *gpuld_variable_read(void *library, const char *name, void *data, size_t size);
+gpuld_error *gpuld_variable_write(void *library, const char *name, const void *data, size_t size);
+
+/* A pointer through which any device code on the current GPU can call a function that the library exports. It is
+ * valid, and the library stays loaded, until `holder` is given to dlclose. */
+gpuld_error *gpuld_function_address(void *library, const char *name, void **address, void **holder);
 
 #ifdef __cplusplus
 }

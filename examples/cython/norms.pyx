@@ -1,8 +1,11 @@
 from libc.math cimport sqrt
 
 
+cdef extern from "gpuld.h":
+    pass
+
 cdef extern from "squares.h":
-    double sum_of_squares(const double *values, long count) nogil
+    double sum_of_squares "GPULD_RAISING(sum_of_squares)" (const double *values, long count) except * nogil
 
 
 def norm(const double[::1] values):

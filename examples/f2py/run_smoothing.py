@@ -8,6 +8,7 @@ import gpuld
 import numpy as np
 import smoothing  # type: ignore[import-not-found]
 
+gpuld.raising(smoothing)
 values = np.random.default_rng().random(1000)
 np.testing.assert_allclose(smoothing.smooth(values), np.convolve(values, np.ones(3) / 3, "valid"))
 print(f"The results agree. On {gpuld.current_device().name}: {gpuld.counters()}")

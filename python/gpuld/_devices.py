@@ -1,6 +1,10 @@
 """Devices, and the work that they have done."""
 
 import ctypes
+import functools
+import json
+import os
+import subprocess
 from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
@@ -48,9 +52,25 @@ def _describe(kind: Kind, number: int) -> Device:
     return Device(kind, number, record.name.decode(), record.memory, record.sm)
 
 
+@functools.cache
+def _gpus_seen_by_child(_environment: frozenset[tuple[str, str]]) -> list[Device]:
+    report = subprocess.run([_native.PREFIX / "bin" / "gpuld", "info", "--json"], capture_output=True, check=False)
+    return [
+        Device("nvidia", number, gpu["name"], gpu["memory"], int(gpu["architecture"].removeprefix("sm_")))
+        for number, gpu in enumerate(json.loads(report.stdout)["gpus"])
+    ]
+
+
+def _of_kind(kind: Kind) -> list[Device]:
+    may_use_gpus = os.environ.get("GPULD_DEVICE", "").strip().lower() not in get_args(Kind)[1:]
+    if kind == "nvidia" and may_use_gpus and not _native.has_started_cuda():
+        return _gpus_seen_by_child(frozenset(os.environ.items()))
+    return [_describe(kind, number) for number in range(_native.device_count(kind.encode()))]
+
+
 def devices() -> list[Device]:
-    """The devices that this process may use, with the host last."""
-    return [_describe(kind, number) for kind in get_args(Kind) for number in range(_native.device_count(kind.encode()))]
+    """The devices that this process may use, with the host last. It does not start CUDA, so a fork may follow."""
+    return [device for kind in get_args(Kind) for device in _of_kind(kind)]
 
 
 def current_device() -> Device:
@@ -67,6 +87,13 @@ def set_device(device: Device | int) -> None:
 def wait() -> None:
     """Wait for all of the current device's queues."""
     _native.wait()
+
+
+def empty_pool() -> int:
+    """Free the memory that gpuld keeps for reuse, on every GPU. Gives the number of bytes."""
+    freed = ctypes.c_uint64()
+    _native.empty_pool(freed)
+    return freed.value
 
 
 def counters(kind: Kind | None = None) -> Counters:

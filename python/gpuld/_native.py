@@ -5,11 +5,14 @@ from ctypes import POINTER, c_bool, c_char, c_char_p, c_int, c_size_t, c_uint, c
 from pathlib import Path
 from typing import Any
 
+from ._neighbours import memory_notes
+
 # In a wheel the package is the prefix. Elsewhere it is PREFIX/share/gpuld/python/gpuld.
 _HERE = Path(__file__).absolute().parent
 PREFIX = _HERE if (_HERE / "lib").is_dir() else _HERE.parents[3]
 
 CREATE, COPYIN, COPYOUT, COPY, PRESENT = range(5)
+UNKNOWN, INTEGER, FLOAT, STRUCTURE = range(4)
 
 
 class Error(RuntimeError):
@@ -43,6 +46,23 @@ class MappingRecord(ctypes.Structure):
     )
 
 
+class ModuleRecord(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("code", c_char_p),
+        ("size", c_size_t),
+        ("options", POINTER(c_char_p)),
+        ("option_count", c_size_t),
+        ("libraries", POINTER(c_void_p)),
+        ("library_count", c_size_t),
+        ("is_global", c_int),
+    )
+
+
+class ParameterRecord(ctypes.Structure):
+    _fields_ = (("offset", c_size_t), ("size", c_size_t), ("kind", c_int))
+
+
 # The first runtime to load joins the global scope, and libraries bind to that one. So does this package.
 _process = ctypes.CDLL(None)
 if not hasattr(_process, "gpuld_version"):
@@ -60,9 +80,9 @@ _error_free = _declare("gpuld_error_free", None, c_void_p)
 
 def exception_of(error: int) -> Error:
     """Frees the C error."""
-    exception = Error(_error_message(error).decode(errors="replace"), _error_kind(error).decode())
+    message, kind = _error_message(error).decode(errors="replace"), _error_kind(error).decode()
     _error_free(error)
-    return exception
+    return Error(message + memory_notes() if kind == "device-memory" else message, kind)
 
 
 def raise_if_failed(error: int | None, *_: object) -> None:
@@ -93,6 +113,7 @@ free = _declare("free", None, c_void_p)
 guard = _checked("gpuld_guard", c_void_p, POINTER(c_void_p))
 # Follows every guarded call and never blocks, so it keeps the GIL.
 guard_take_error = ctypes.PYFUNCTYPE(c_void_p)(("gpuld_guard_take_error", _process))
+raising = _declare("gpuld_raising", c_void_p, c_void_p)
 library_current_name = _checked("gpuld_library_current_name", c_char_p, POINTER(c_char_p))
 library_check_current = _checked("gpuld_library_check_current", c_void_p)
 device_count = _declare("gpuld_device_count", c_int, c_char_p)
@@ -100,6 +121,8 @@ device_describe = _checked("gpuld_device_describe", c_char_p, c_int, POINTER(Dev
 device_current = _checked("gpuld_device_current", POINTER(c_char_p), POINTER(c_int))
 device_select = _checked("gpuld_device_select", c_char_p, c_int)
 wait = _checked("gpuld_wait")
+empty_pool = _checked("gpuld_empty_pool", POINTER(c_uint64))
+has_started_cuda = _declare("gpuld_has_started_cuda", c_int)
 counters_read = _checked("gpuld_counters_read", c_char_p, POINTER(c_uint64))
 region_begin = _checked("gpuld_region_begin", *_items, POINTER(c_void_p))
 enter_data_or_error = _declare("gpuld_enter_data", c_void_p, *_items)
@@ -115,3 +138,12 @@ loan_end = _checked("gpuld_loan_end", c_void_p)
 loan_order_stream = _checked("gpuld_loan_order_stream", c_void_p, c_void_p)
 follow_stream = _checked("gpuld_follow_stream", c_void_p)
 gpu_of = _checked("gpuld_gpu_of", c_void_p, POINTER(c_int))
+module_load = _checked("gpuld_module_load", POINTER(ModuleRecord), POINTER(c_void_p))
+kernel_find = _checked("gpuld_kernel_find", c_void_p, c_char_p, POINTER(c_void_p))
+kernel_parameters = _declare("gpuld_kernel_parameters", POINTER(ParameterRecord), c_void_p, POINTER(c_size_t))
+# Takes a c_void_p and two bytes objects. Declaring them would slow each launch.
+kernel_launch = _process["gpuld_kernel_launch"]
+kernel_launch.restype = c_void_p
+variable_read = _checked("gpuld_variable_read", c_void_p, c_char_p, c_void_p, c_size_t)
+variable_write = _checked("gpuld_variable_write", c_void_p, c_char_p, c_void_p, c_size_t)
+function_address = _checked("gpuld_function_address", c_void_p, c_char_p, POINTER(c_void_p), POINTER(c_void_p))

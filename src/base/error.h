@@ -24,6 +24,7 @@ enum error_kind {
   ERROR_MALFORMED,
   ERROR_UNSUPPORTED,
   ERROR_USAGE,
+  ERROR_COMPILE,
 };
 
 struct error {

@@ -119,3 +119,15 @@ struct error *toolkit_open_library(const char *name, void **handle) {
   error_free(error);
   return NULL;
 }
+
+struct error *toolkit_open_functions(const char *name, const char *const *symbols, size_t count, void *functions) {
+  void *library;
+  TRY(toolkit_open_library(name, &library));
+  for (size_t i = 0; i < count; i++) {
+    void *function = dlsym(library, symbols[i]);
+    if (!function)
+      return error_new(ERROR_UNSUPPORTED, "%s is too old: it has no %s", name, symbols[i]);
+    memcpy((char *)functions + i * sizeof function, &function, sizeof function);
+  }
+  return NULL;
+}

@@ -12,5 +12,8 @@ enum toolkit_part { TOOLKIT_PROGRAM, TOOLKIT_HEADER, TOOLKIT_LIBRARY, TOOLKIT_BI
 MUST_CHECK struct error *toolkit_find(enum toolkit_part part, const char *pattern, struct buffer *path);
 /* Opens a library named as in "nvJitLink", for good. Hold no lock. */
 MUST_CHECK struct error *toolkit_open_library(const char *name, void **handle);
+/* The same, and fills an array of pointers with the functions of some names. */
+MUST_CHECK struct error *toolkit_open_functions(const char *name, const char *const *symbols, size_t count,
+                                                void *functions);
 
 #endif

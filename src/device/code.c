@@ -182,9 +182,23 @@ struct error *kernel_launch(struct device *device, struct queue *queue, const st
                             void **parameters) {
   if (device->kind == DEVICE_CHECKED)
     return checked_launch(kernel, grid, parameters);
-  CUresult result = cuda->cuLaunchKernel(kernel->function, grid.blocks[0], grid.blocks[1], grid.blocks[2],
-                                         grid.threads[0], grid.threads[1], grid.threads[2], grid.shared_size,
-                                         device_native_stream(queue), parameters, NULL);
+  return kernel_launch_in(device, device_native_stream(queue), kernel, grid, parameters);
+}
+
+struct error *kernel_allow_shared(struct device *device, const struct kernel *kernel, unsigned size) {
+  int attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, allowed;
+  TRY(CUDA(device, cuFuncGetAttribute, &allowed, attribute, kernel->function));
+  if (size <= (unsigned)allowed)
+    return NULL;
+  return error_prefix(CUDA(device, cuFuncSetAttribute, kernel->function, attribute, (int)size),
+                      "%s cannot have %u bytes of shared memory", kernel->description, size);
+}
+
+struct error *kernel_launch_in(struct device *device, void *stream, const struct kernel *kernel, struct grid grid,
+                               void **parameters) {
+  CUresult result =
+      cuda->cuLaunchKernel(kernel->function, grid.blocks[0], grid.blocks[1], grid.blocks[2], grid.threads[0],
+                           grid.threads[1], grid.threads[2], grid.shared_size, stream, parameters, NULL);
   if (result != CUDA_SUCCESS)
     return cuda_error(device, "cuLaunchKernel", result);
   atomic_store_explicit(&device->last_kernel, kernel->description, memory_order_release);

@@ -55,6 +55,11 @@ static inline uint64_t grid_blocks(const struct grid *grid) {
 
 MUST_CHECK struct error *kernel_launch(struct device *device, struct queue *queue, const struct kernel *kernel,
                                        struct grid grid, void **parameters);
+/* The same on a GPU, in any CUstream. */
+MUST_CHECK struct error *kernel_launch_in(struct device *device, void *stream, const struct kernel *kernel,
+                                          struct grid grid, void **parameters);
+/* Lets a GPU's kernel have more shared memory than the usual 48 KiB. */
+MUST_CHECK struct error *kernel_allow_shared(struct device *device, const struct kernel *kernel, unsigned size);
 
 /* CUDA_KERNEL_NODE_PARAMS, which cudart's form of it matches up to `handle`. */
 struct kernel_node {

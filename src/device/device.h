@@ -77,7 +77,8 @@ MUST_CHECK struct error *device_allocate(struct device *device, uint64_t size, u
 MUST_CHECK struct error *device_release(struct device *device, struct queue *queue, uint64_t address);
 /* Says which part of a block is in use, and for what, to a device that checks accesses. `name` may be null. */
 void device_label(struct device *device, uint64_t address, uint64_t size, const char *name);
-MUST_CHECK struct error *device_empty_pool(struct device *device);
+/* Gives the number of bytes that it has freed. */
+uint64_t device_empty_pool(struct device *device);
 MUST_CHECK struct error *device_free_memory(struct device *device, uint64_t *size);
 /* Whether kernels can use an address as it is, and it is not ordinary host memory: CuPy's memory, say. It costs a
  * driver call, so ask only after the present table has said no. */

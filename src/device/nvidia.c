@@ -108,6 +108,7 @@ static struct error *open_device(struct device *device) {
   uint64_t pooled = 1;
   TRY(setting_nvidia_number("MEM_MANAGE", &pooled));
   device->pool.limit = pooled ? device->properties.memory / 8 : 0; /* the rest is left for others in the process */
+  device->pool.idle_limit = device->pool.limit / 16;
   TRY(with_loader_lock(retain_context, device));
   struct device_scope scope = {0};
   struct error *error = CUDA(NULL, cuCtxGetId, device->context, &device->context_id);

@@ -3,7 +3,6 @@
 #include "device/jit.h"
 #include "device/traps.h"
 
-#include <dlfcn.h>
 #include <stddef.h>
 
 enum { INPUT_CUBIN = 1, INPUT_PTX = 2 };
@@ -28,14 +27,8 @@ static const char *const symbols[] = {
 };
 
 static struct error *open_linker(struct nvjitlink *linker) {
-  void *library, *functions[COUNT_OF(symbols)];
-  TRY(toolkit_open_library("nvJitLink", &library));
-  for (size_t i = 0; i < COUNT_OF(symbols); i++)
-    if (!(functions[i] = dlsym(library, symbols[i])))
-      return error_new(ERROR_UNSUPPORTED, "nvJitLink is too old: it has no %s", symbols[i]);
-  _Static_assert(sizeof functions == sizeof *linker, "one symbol for each field");
-  memcpy(linker, functions, sizeof functions);
-  return NULL;
+  _Static_assert(COUNT_OF(symbols) * sizeof(void *) == sizeof *linker, "one symbol for each field");
+  return toolkit_open_functions("nvJitLink", symbols, COUNT_OF(symbols), linker);
 }
 
 struct error *nvjitlink_identity(char identity[JIT_IDENTITY_SIZE]) {

@@ -4,6 +4,7 @@
  * the driver's own unit, so that a program can fill the device. A block freed on the null queue is `ready` at once, as
  * every queue is ordered after that one. A block freed on another queue is `waiting`, oldest first, for an event. One
  * freed on a queue that is being captured is `captured`, until its graph is gone.
+ * While nothing is mapped, the pool keeps much less, so that others in the process can have the device.
  * The lock is never held across a call that allocates, frees or waits. */
 #include "device/backend.h"
 #include "device/capture.h"
@@ -149,7 +150,12 @@ static struct error *out_of_memory(struct device *device, uint64_t size) {
   struct error *error = error_new(ERROR_DEVICE_MEMORY, "out of device memory: %" PRIu64 " bytes are needed", size);
   error_note(error, "device", "%s %d has %" PRIu64 " bytes free of %" PRIu64, device_kind_name(device->kind),
              device->number, available, device->properties.memory);
-  return error_note(error, "in use", "%" PRIu64 " bytes by gpuld, whose pool is now empty", pool_used(&device->pool));
+  uint64_t own = pool_used(&device->pool), taken = device->properties.memory - available;
+  error_note(error, "in use", "%" PRIu64 " bytes by gpuld, whose pool is now empty", own);
+  if (device->kind != DEVICE_NVIDIA || taken <= own)
+    return error;
+  error_note(error, "others", "%" PRIu64 " bytes by CUDA itself, other libraries or other processes", taken - own);
+  return error_note(error, "fix", "have those libraries free what they cache; `nvidia-smi` lists the processes");
 }
 
 /* Ends a block's use. It is kept in its class among `lists` if there are any, and the pool has room. */
@@ -207,7 +213,7 @@ struct error *device_allocate(struct device *device, uint64_t size, uint64_t *ad
   struct error *error = create(device, rounded, address);
   if (error && error->kind == ERROR_DEVICE_MEMORY) {
     error_free(error);
-    TRY(device_empty_pool(device));
+    device_empty_pool(device);
     error = create(device, exact, address);
   }
   if (error && error->kind == ERROR_DEVICE_MEMORY) {
@@ -242,26 +248,46 @@ struct error *device_release(struct device *device, struct queue *queue, uint64_
       records ? device->backend->event_record(device, device_native_stream(queue), &block->event) : NULL;
 
   shelve(device, block, error ? NULL : waits ? pool->waiting : pool->ready);
+  if (!queue)
+    pool_rest(device);
   return error;
 }
 
-struct error *device_empty_pool(struct device *device) {
+static bool is_unused(const struct device *device, const struct pool_list *list) {
+  return list->first && (!list->first->event || device->backend->event_is_done(list->first->event, false));
+}
+
+/* Frees the largest blocks until at most `size` bytes are kept. Those that queued work still uses go only for 0. */
+static uint64_t shrink(struct device *device, uint64_t size) {
   struct pool *pool = &device->pool;
   struct pool_list all = {0};
-  struct pool_block *block;
-  take_back_from_graphs(device);
   pthread_mutex_lock(&pool->lock);
-  for (unsigned i = 0; i < POOL_CLASSES; i++) {
-    while ((block = list_take(&pool->ready[i])) || (block = list_take(&pool->waiting[i]))) {
+  uint64_t before = pool->kept;
+  for (unsigned i = 2 * POOL_CLASSES; i--;) {
+    struct pool_list *list = i % 2 ? &pool->ready[i / 2] : &pool->waiting[i / 2];
+    while (pool->kept > size && (size && i % 2 == 0 ? is_unused(device, list) : list->first != NULL)) {
+      struct pool_block *block = list_take(list);
+      pool->kept -= block->size;
       tdelete(block, &pool->blocks, compare_blocks);
       list_append(&all, block);
     }
   }
-  pool->kept = 0;
+  uint64_t freed = before - pool->kept;
   pthread_mutex_unlock(&pool->lock);
-  while ((block = list_take(&all)))
+  for (struct pool_block *block; (block = list_take(&all));)
     block_free(device, block);
-  return NULL;
+  return freed;
+}
+
+uint64_t device_empty_pool(struct device *device) {
+  take_back_from_graphs(device);
+  return shrink(device, 0);
+}
+
+void pool_rest(struct device *device) {
+  struct pool *pool = &device->pool;
+  if (pool->kept > pool->idle_limit && pool_used(pool) <= pool->lasting)
+    shrink(device, pool->idle_limit);
 }
 
 void pool_destroy(struct device *device, bool device_is_gone) {

@@ -65,6 +65,7 @@ struct error *device_queue_scratch(struct device *device, struct queue *queue, u
   struct error *error = device_zero(device, queue, made, QUEUE_SCRATCH_SIZE);
   if (error || !atomic_compare_exchange_strong(scratch, address, made))
     return error_first(error, device_release(device, queue, made));
+  device->pool.lasting += QUEUE_SCRATCH_SIZE;
   *address = made;
   return NULL;
 }
@@ -134,6 +135,7 @@ struct error *device_wait(struct device *device, struct queue *queue) {
   uint64_t works = queue ? queue->works : 0;
   TRY(device->backend->stream_wait(device, device_native_stream(queue)));
   note_idle(device, queue, works);
+  pool_rest(device);
   return NULL;
 }
 

@@ -5,8 +5,8 @@ if(NOT ZSTD_ARCHIVE OR NOT LZ4_ARCHIVE)
   message(FATAL_ERROR "libzstd.a or liblz4.a is missing: install libzstd-dev and liblz4-dev")
 endif()
 
-add_library(gpuld_format STATIC archive.c cubin.c cubin_edit.c elf.c fatbin.c manifest.c ptx.c ptx_tokens.c text_pack.c
-  text_unpack.c)
+add_library(gpuld_format STATIC archive.c cubin.c cubin_edit.c elf.c fatbin.c manifest.c ptx.c ptx_tokens.c shared_object.c
+  text_pack.c text_unpack.c)
 target_link_libraries(gpuld_format PUBLIC gpuld_base PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
 
 # What only the command-line tool reads. zlib is static too, so that the prefix can be moved to any machine.

@@ -18,6 +18,10 @@ struct error *cubin_open(struct view bytes, struct cubin *cubin) {
   return NULL;
 }
 
+unsigned cubin_sm(const struct cubin *cubin) {
+  return cubin->file.header.e_flags >> (cubin->file.header.e_ident[EI_ABIVERSION] < 8 ? 0 : 8) & 0xff;
+}
+
 /* CUDA 13 moved it from the header's flags to a note, after the note's header, name and own version. */
 unsigned cubin_source_sm(const struct cubin *cubin) {
   uint16_t sm = 0;
@@ -89,6 +93,44 @@ bool cubin_next_prototype(const struct cubin *cubin, struct view *prototypes, ui
   if (view_string_at(cubin->symbols.strings, pair[1], &text) && view_starts_with(text, "#") && view_skip(&text, 1))
     view_split(&text, '|', spelling);
   return true;
+}
+
+struct view cubin_kernel_facts(const struct cubin *cubin, struct view name) {
+  static const char prefix[] = ".nv.info.";
+  struct elf_section section;
+  for (size_t i = 0; elf_section_at(&cubin->file, i, &section); i++)
+    if (view_starts_with(section.name, prefix) && view_skip(&section.name, strlen(prefix)) &&
+        view_equal(section.name, name))
+      return section.bytes;
+  return (struct view){0};
+}
+
+/* A fact is a form, an attribute and 16 bits: its value, or in one form the size of the value that follows. */
+bool cubin_next_parameter(struct view *facts, struct cubin_parameter *parameter) {
+  enum { FORM_SIZED = 4, PARAMETER = 0x17, LARGE_PARAMETER = 0x45, SIZE_SHIFT = 18 };
+  struct {
+    uint8_t form, attribute;
+    uint16_t size;
+  } fact;
+  struct {
+    uint32_t index;
+    uint16_t number, offset;
+    uint32_t size;
+  } value;
+  while (view_read(*facts, 0, &fact, sizeof fact) && view_skip(facts, sizeof fact)) {
+    if (fact.form != FORM_SIZED)
+      continue;
+    bool found = (fact.attribute == PARAMETER || fact.attribute == LARGE_PARAMETER) &&
+                 view_read(*facts, 0, &value, sizeof value);
+    if (!view_skip(facts, fact.size))
+      return false;
+    if (found) {
+      uint32_t size = fact.attribute == PARAMETER ? value.size >> SIZE_SHIFT : value.size & UINT16_MAX;
+      *parameter = (struct cubin_parameter){value.number, value.offset, size};
+      return true;
+    }
+  }
+  return false;
 }
 
 /* A pair whose first half is 0 starts the group that its second half names. */

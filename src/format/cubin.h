@@ -29,6 +29,8 @@ struct cubin_symbol {
 MUST_CHECK struct error *cubin_open(struct view bytes, struct cubin *cubin);
 /* False for an entry of `symbols` that is no function or variable, or is one of the toolchain's own. */
 bool cubin_symbol_at(const struct cubin *cubin, size_t index, struct cubin_symbol *symbol);
+/* The architecture of its machine code, as in 90. */
+unsigned cubin_sm(const struct cubin *cubin);
 /* The architecture of the PTX that it was compiled from, as in 80; 0 when it does not say. */
 unsigned cubin_source_sm(const struct cubin *cubin);
 /* Literals, tables and helpers that nvcc or clang adds to whichever object needs them. They hold no state. */
@@ -39,6 +41,15 @@ struct view cubin_function_code(const struct cubin *cubin, size_t index, struct 
 /* Steps through a copy of `prototypes`. The spelling has the result, then each parameter: `v` for none, `i` for up to 4
  * bytes, `l` for 8, and `b24` for an aggregate of 24. */
 bool cubin_next_prototype(const struct cubin *cubin, struct view *prototypes, uint32_t *symbol, struct view *spelling);
+
+struct cubin_parameter {
+  uint32_t number, offset, size;
+};
+
+/* The attributes of a kernel; empty when there is none of the name. */
+struct view cubin_kernel_facts(const struct cubin *cubin, struct view name);
+/* Steps through a copy of those, to the kernel's parameters in any order. */
+bool cubin_next_parameter(struct view *facts, struct cubin_parameter *parameter);
 
 enum cubin_relation {
   CUBIN_CALLS = -1,            /* `symbol` calls the symbol `other` */

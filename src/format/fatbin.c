@@ -148,3 +148,24 @@ struct error *fatbin_unpack(const struct fatbin_entry *entry, struct buffer *cod
     buffer_truncate(code, strlen(code->data));
   return NULL;
 }
+
+void fatbin_add(struct buffer *section, const struct fatbin_entry *entries, size_t count) {
+  struct container_header container = {MAGIC, 1, sizeof container, 0};
+  for (size_t i = 0; i < count; i++)
+    container.size += sizeof(struct entry_header) + round_up(entries[i].stored.size, sizeof(uint64_t));
+  buffer_add(section, &container, sizeof container);
+  for (const struct fatbin_entry *entry = entries; entry < entries + count; entry++) {
+    struct entry_header header = {.kind = (uint16_t)entry->kind,
+                                  .header_size = sizeof header,
+                                  .padded_size = round_up(entry->stored.size, sizeof(uint64_t)),
+                                  .minor = (uint16_t)(entry->version % 10),
+                                  .major = (uint16_t)(entry->version / 10),
+                                  .sm = entry->sm,
+                                  .flags = entry->suffix == 'a' ? FLAG_ONE_GPU
+                                           : entry->suffix      ? FLAG_FAMILY
+                                                                : 0};
+    buffer_add(section, &header, sizeof header);
+    buffer_add_view(section, entry->stored);
+    buffer_extend(section, header.padded_size - entry->stored.size);
+  }
+}

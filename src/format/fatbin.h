@@ -51,4 +51,7 @@ void fatbin_describe(const struct fatbin *fatbin, struct buffer *text);
 /* Fills an empty buffer. PTX loses its trailing zeros. */
 MUST_CHECK struct error *fatbin_unpack(const struct fatbin_entry *entry, struct buffer *code);
 
+/* Adds a container of entries whose `stored` bytes are plain. */
+void fatbin_add(struct buffer *section, const struct fatbin_entry *entries, size_t count);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "device/jit.h"
 #include "format/cubin_edit.h"
+#include "link/assertion.h"
 #include "link/cache.h"
 #include "link/checked_image.h"
 #include "link/flavours.h"
@@ -49,7 +50,11 @@ static struct error *gather_inputs(const struct plan *plan, struct jit_job *job)
   VECTOR_EACH (struct member *, member, &plan->members)
     if ((*member)->object->format != FORMAT_GCC_PTX && (*member)->object->symbols.count)
       TRY(add_cuda_input(plan, *member, job));
-  return NULL;
+  if (!plan_has_cuda_assertions(plan))
+    return NULL;
+  TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = JIT_PTX, .name = "assertion.ptx"}));
+  assertion_define(&job->inputs.items[job->inputs.count - 1].bytes);
+  return buffer_check(&job->inputs.items[job->inputs.count - 1].bytes);
 }
 
 static struct error *key_of(struct device *device, const struct jit_job *job, struct digest *key) {

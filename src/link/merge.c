@@ -113,7 +113,7 @@ static struct error *write_declarations(struct merger *merger, const struct memb
       continue;
     TRY(table_put(&merger->declared, name, symbol));
     if (!target && view_is(name, IMAGE_STATE_SYMBOL))
-      state_define(merger->text);
+      state_define(merger->text, IMAGE_STATE_SYMBOL);
     else
       copy_declaration(merger, member, symbol, outside, false);
   }

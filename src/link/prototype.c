@@ -81,3 +81,44 @@ bool prototypes_agree_in_size(struct view a, struct view b) {
   }
   return !a.size && !b.size;
 }
+
+static uint64_t take_number(struct view *text) {
+  size_t digits = 0;
+  uint64_t number = 0;
+  while (digits < text->size && text->data[digits] >= '0' && text->data[digits] <= '9')
+    digits++;
+  view_to_number(view_of(text->data, digits), &number);
+  view_skip(text, digits);
+  return number;
+}
+
+static void declare_parameter(struct buffer *text, struct view type, unsigned number) {
+  bool aggregate = view_starts_with(type, "[") && view_skip(&type, 1);
+  uint64_t size = take_number(&type), alignment = REGISTER_SIZE;
+  if (view_starts_with(type, ALIGNED) && view_skip(&type, strlen(ALIGNED)))
+    alignment = take_number(&type);
+  if (aggregate)
+    buffer_printf(text, ".param .align %" PRIu64 " .b8 value%u[%" PRIu64 "]", alignment, number, size);
+  else
+    buffer_printf(text, ".param .b%" PRIu64 " value%u", 8 * size, number);
+}
+
+bool prototype_declare(struct buffer *text, struct view name, struct view prototype) {
+  struct view result, list = {0}, type;
+  if (!view_split(&prototype, '(', &result))
+    return false;
+  buffer_add_string(text, ".func ");
+  if (!view_is(result, "0")) {
+    buffer_add_string(text, "(");
+    declare_parameter(text, result, 0);
+    buffer_add_string(text, ") ");
+  }
+  buffer_printf(text, "%.*s(", VIEW_ARGUMENTS(name));
+  view_split(&prototype, ')', &list);
+  for (unsigned number = 1; view_split(&list, ',', &type); number++) {
+    buffer_add_string(text, number > 1 ? ", " : "");
+    declare_parameter(text, view_trim(type), number);
+  }
+  buffer_add_string(text, ")");
+  return true;
+}

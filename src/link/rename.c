@@ -1,6 +1,7 @@
 #include "link/rename.h"
 
 #include "format/cubin_edit.h"
+#include "link/assertion.h"
 #include "link/ptx_object.h"
 
 /* A static variable becomes global, so that a second copy of its object in the image shares it. */
@@ -20,7 +21,7 @@ static struct error *rename_cubin(const struct plan *plan, const struct member *
   for (size_t i = 0; !error && i < object->symbols.count; i++) {
     const struct symbol *symbol = &object->symbols.items[i];
     changes[i] =
-        (struct cubin_change){member_name(plan, member, symbol).data, bindings[linkage_in_image(member, symbol)]};
+        (struct cubin_change){cuda_member_name(plan, member, symbol).data, bindings[linkage_in_image(member, symbol)]};
     error = table_put(&by_name, symbol->name, &changes[i]);
   }
   if (!error)
@@ -60,7 +61,7 @@ static struct error *rename_ptx(const struct plan *plan, const struct member *me
     for (uint32_t token = declaration->all.first; token < declaration->all.end; token++) {
       const struct symbol *symbol = symbol_at(object, declaration, token);
       if (symbol && !nvcc_made_name(symbol->name))
-        buffer_add_view(ptx_replace_token(&writer, token), member_name(plan, member, symbol));
+        buffer_add_view(ptx_replace_token(&writer, token), cuda_member_name(plan, member, symbol));
     }
   }
   ptx_finish(&writer);

@@ -13,6 +13,10 @@ static const char *const kind_names[] = {
 static const char *const space_names[] = {
     [SPACE_GLOBAL] = "global", [SPACE_CONSTANT] = "constant", [SPACE_SHARED] = "shared", [SPACE_MANAGED] = "managed"};
 
+const char *symbol_kind_name(enum symbol_kind kind) {
+  return kind_names[kind];
+}
+
 static bool mentions(const struct object *object, struct ptx_range range, const struct symbol *symbol) {
   for (uint32_t token = range.first; token < range.end; token++)
     if (view_equal(ptx_text(&object->ptx, token), symbol->name))

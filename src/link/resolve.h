@@ -9,5 +9,7 @@ MUST_CHECK struct error *symbol_resolve(struct symbol *symbol, struct scope *sco
 /* "device function `NAME` PROBLEM". It may call dlopen, so hold no lock. */
 MUST_CHECK NEVER_NULL struct error *symbol_error(enum error_kind kind, const struct symbol *symbol,
                                                  const char *problem);
+/* "kernel", "function" or "variable". */
+const char *symbol_kind_name(enum symbol_kind kind);
 
 #endif

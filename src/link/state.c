@@ -3,12 +3,13 @@
 #include "link/state.h"
 
 #include "device/failure.h"
+#include "link/assertion.h"
 
 #include <stddef.h>
 
-void state_define(struct buffer *text) {
+void state_define(struct buffer *text, const char *name) {
   size_t count = sizeof(struct image_state) / sizeof(uint64_t);
-  buffer_printf(text, ".visible .global .align 8 .u64 %s[%zu] = {%#lx", IMAGE_STATE_SYMBOL, count, IMAGE_STATE_MARK);
+  buffer_printf(text, ".visible .global .align 8 .u64 %s[%zu] = {%#lx", name, count, IMAGE_STATE_MARK);
   while (--count)
     buffer_add_string(text, ", 0");
   buffer_add_string(text, "};\n");
@@ -24,7 +25,7 @@ static bool plan_names(const struct plan *plan, const char *name) {
 struct error *state_prepare(struct device *device, const struct plan *plan, struct buffer *cubin) {
   if (plan_names(plan, DRIVER_CALL_PREFIX "malloc"))
     TRY(device_prepare_heap(device));
-  if (!plan_names(plan, IMAGE_STATE_SYMBOL))
+  if (!plan_names(plan, IMAGE_STATE_SYMBOL) && !plan_has_cuda_assertions(plan))
     return NULL;
   const struct image_state blank = {.mark = IMAGE_STATE_MARK};
   struct image_state state = blank;

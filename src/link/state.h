@@ -5,8 +5,8 @@
 #include "device/device.h"
 #include "link/plan.h"
 
-/* Adds the PTX that defines the state. */
-void state_define(struct buffer *text);
+/* Adds the PTX that defines a state. */
+void state_define(struct buffer *text, const char *name);
 /* Readies the device for an image, and the image's cubin for the device. */
 MUST_CHECK struct error *state_prepare(struct device *device, const struct plan *plan, struct buffer *cubin);
 

@@ -79,8 +79,7 @@ void cuda_symbols_forget(struct loaded *loaded) {
 
 static unsigned merit(const struct cuda_symbol *symbol, const struct library_record *caller) {
   const struct loaded *loaded = symbol->loaded;
-  return 2U * ((uintptr_t)symbol->host >= loaded->begin && (uintptr_t)symbol->host < loaded->end) +
-         (loaded->record == caller);
+  return 2U * loaded_holds(loaded, symbol->host) + (loaded->record == caller);
 }
 
 struct cuda_symbol *cuda_symbols_find(const void *host, const struct library_record *caller) {

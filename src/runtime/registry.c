@@ -76,14 +76,16 @@ static struct error *remove_shadow(void *context, const struct object_record *ob
   return NULL;
 }
 
-static struct error *locate(struct loaded *loaded) {
+static struct error *locate(struct loaded *loaded, const char *name) {
   struct extent extent = extent_around(loaded->record);
   loaded->begin = extent.begin;
   loaded->end = extent.end;
   loaded->is_program = extent.path && !*extent.path;
-  loaded->path = extent.path ? strdup(loaded->is_program ? program_invocation_name : extent.path) : NULL;
-  if (loaded->path && stat(extent.path, &loaded->file))
+  if (!name && extent.path && stat(extent.path, &loaded->file))
     loaded->file = (struct stat){0};
+  if (!name)
+    name = loaded->is_program ? program_invocation_name : extent.path;
+  loaded->path = name ? strdup(name) : NULL;
   return loaded->path ? NULL : error_no_memory();
 }
 
@@ -108,8 +110,8 @@ static struct error *publish(struct loaded *loaded, bool *published) {
   return error;
 }
 
-static struct error *add(struct loaded *loaded, bool *published) {
-  TRY(locate(loaded));
+static struct error *add(struct loaded *loaded, const char *name, bool *published) {
+  TRY(locate(loaded, name));
   TRY(check_format(loaded));
   TRY(each_variable(loaded->record, note_variable, loaded));
   /* Only now do the variables surely have the values that the compiler gave them. */
@@ -124,6 +126,10 @@ static struct error *add(struct loaded *loaded, bool *published) {
 }
 
 struct error *registry_find(struct library_record *record, struct loaded **found) {
+  return registry_find_named(record, NULL, found);
+}
+
+struct error *registry_find_named(struct library_record *record, const char *name, struct loaded **found) {
   if ((*found = __atomic_load_n(&record->state, __ATOMIC_ACQUIRE)))
     return NULL;
   struct loaded *loaded = calloc(1, sizeof *loaded);
@@ -132,7 +138,7 @@ struct error *registry_find(struct library_record *record, struct loaded **found
   loaded->references = 1;
   loaded->record = record;
   bool published = false;
-  struct error *error = add(loaded, &published);
+  struct error *error = add(loaded, name, &published);
   if (!published)
     loaded_release(loaded);
   *found = __atomic_load_n(&record->state, __ATOMIC_ACQUIRE);

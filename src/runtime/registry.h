@@ -42,6 +42,8 @@ void gpuld_library_unload(struct library_record *record);
 
 /* Registers the library if need be: in a cycle of dependencies, it can be used before its constructor has run. */
 MUST_CHECK struct error *registry_find(struct library_record *record, struct loaded **loaded);
+/* The same for a library with no file, whose name is its DT_SONAME. */
+MUST_CHECK struct error *registry_find_named(struct library_record *record, const char *name, struct loaded **loaded);
 /* For exit, when a destructor's dlclose must not unmap what the runtime goes on reading. Hold no lock. */
 void registry_pin_all(void);
 /* The serial of the newest library. */
@@ -51,6 +53,10 @@ bool registry_has(uint64_t serial);
 /* Retains the libraries that came after a serial and are still loaded. */
 MUST_CHECK struct error *registry_list(uint64_t after, struct loaded_list *list);
 void loaded_list_free(struct loaded_list *list);
+
+static inline bool loaded_holds(const struct loaded *loaded, const void *address) {
+  return (uintptr_t)address >= loaded->begin && (uintptr_t)address < loaded->end;
+}
 
 struct loaded *loaded_retain(struct loaded *loaded);
 void loaded_release(struct loaded *loaded);

@@ -38,7 +38,7 @@ static void note_searched(struct loaded *loaded, const struct loaded_list *all, 
   struct module_tree tree = module_tree_open(loaded_pin(loaded));
   for (size_t i = 1; i < tree.handles.count; i++)
     VECTOR_EACH (struct loaded *, other, &all->libraries)
-      if (strcmp((*other)->path, module_of(tree.handles.items[i])->l_name) == 0)
+      if (loaded_holds(*other, module_of(tree.handles.items[i])->l_ld))
         buffer_printf(&text, ", %s", (*other)->path);
   error_note(error, "searched", "the global scope, %s%s", loaded->path, buffer_text(&text));
   module_tree_close(&tree);

@@ -72,7 +72,7 @@ static void find_report(const struct elf_file *file) {
   struct elf_section section;
   struct image_state state;
   for (size_t i = 1; elf_symbol_at(file, &symbols, i, &symbol); i++) {
-    if (!view_is(symbol.name, IMAGE_STATE_SYMBOL))
+    if (!view_is(symbol.name, IMAGE_STATE_SYMBOL) && !view_is(symbol.name, "gpuld_assertion_state"))
       continue;
     require(elf_section_at(file, symbol.entry.st_shndx, &section) &&
                 view_read(section.bytes, symbol.entry.st_value, &state, sizeof state) && state.report,

@@ -23,6 +23,8 @@
 /* What cudaDeviceReset calls. */
 CUresult cuDevicePrimaryCtxReset(CUdevice device) __asm__("cuDevicePrimaryCtxReset_v2");
 
+CUresult cuGetExportTable(const void **table, const void *id);
+
 /* For tests of captures. The graph itself stands for its executable copy. */
 CUresult cuStreamBeginCapture(CUstream stream, int mode) __asm__("cuStreamBeginCapture_v2");
 CUresult cuStreamEndCapture(CUstream stream, void **graph);

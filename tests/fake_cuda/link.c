@@ -80,3 +80,10 @@ CUresult cuLinkDestroy(CUlinkState state) {
   resource_end(resource);
   return CUDA_SUCCESS;
 }
+
+/* NVRTC asks for the driver's cache this way, and does without it. */
+CUresult cuGetExportTable(const void **table, const void *id) {
+  (void)id;
+  *table = NULL;
+  return CUDA_ERROR_NOT_FOUND;
+}

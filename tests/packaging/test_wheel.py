@@ -110,10 +110,15 @@ def test_a_repaired_wheel_runs_with_no_compiler(built, tmp_path):
             saxpy.saxpy(3, x, y)
             print(y, shutil.which("gcc"))
         print(y, gpuld.counters())
+        try:
+            saxpy.saxpy(1, *np.ones((2, 1 << 20), "f"))
+        except gpuld.Error as error:
+            print(error.kind)
         print(*{line.split()[-1] for line in open("/proc/self/maps") if "libgpuld" in line})
         """
-    assert python(tmp_path / "clean", script).splitlines() == [
+    assert python(tmp_path / "clean", script, GPULD_EMULATED_MEMORY="1M").splitlines() == [
         "[1. 1. 1. 1.] None",
         "[ 1.  6. 11. 16.] Counters(launches=2, bytes_to_device=32, bytes_to_host=16)",
+        "device-memory",
         f"{tmp_path}/clean/{SITE}/gpuld/lib/libgpuld.so.0",
     ]

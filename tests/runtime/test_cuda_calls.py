@@ -258,6 +258,7 @@ def test_each_device_number_has_its_own_code_and_data(run):
 
 def test_a_full_device_gets_the_pool_back(run):
     run(
+        "work.holds(1)",
         f"work.scratch(6 << 20, {SYNCHRONOUS})",
         "expect(cuda.calls('cuMemFree'), 0)",
         f"work.scratch(63 << 20, {SYNCHRONOUS})",
@@ -271,10 +272,11 @@ def test_large_blocks_fill_the_device(run):
 
 def test_a_large_block_is_reused_only_for_what_fits(run):
     run(
+        "work.holds(1)",
         f"for size in [65, 69, 69, 65, 67]: work.scratch(size << 20, {SYNCHRONOUS})",
-        "expect((cuda.calls('cuMemAlloc'), cuda.calls('cuMemFree')), (2, 1))",
+        "expect((cuda.calls('cuMemAlloc'), cuda.calls('cuMemFree')), (3, 1))",
         "for size in [33, 35, 35, 33, 35] * 3: work.scratch(size << 20, 1)",
-        "expect(cuda.calls('cuMemAlloc'), 4)",
+        "expect(cuda.calls('cuMemAlloc'), 5)",
         FAKE_CUDA_MEMORY="2G",
     )
 

@@ -65,7 +65,7 @@ static int set_up(void **state) {
   (void)state;
   memset(&gpu, 0, sizeof gpu);
   device = (struct device){.backend = &backend, .kind = DEVICE_NVIDIA, .properties.memory = MEMORY};
-  device.pool.limit = MEMORY / 2;
+  device.pool.limit = device.pool.idle_limit = MEMORY / 2;
   return pthread_mutex_init(&device.pool.lock, NULL);
 }
 
@@ -180,6 +180,20 @@ TEST(only_the_start_of_a_block_in_use_can_be_freed) {
   assert_false(device_owns(&device, address));
 }
 
+TEST(with_nothing_in_use_the_pool_keeps_only_its_idle_limit) {
+  device.pool.idle_limit = 4096;
+  uint64_t mapped = take(1024), large = take(65536), late = take(32768);
+  assert_success(device_release(&device, NULL, large));
+  assert_success(device_release(&device, &queue, late));
+  assert_int_equal(gpu.releases, 0);
+  assert_success(device_release(&device, NULL, mapped));
+  assert_int_equal(gpu.used, 32768);
+  assert_int_equal(gpu.waits, 0);
+  gpu.queue_is_done = true;
+  pool_rest(&device);
+  assert_int_equal(gpu.used, 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       WITH_DEVICE(a_freed_block_serves_its_own_class_only),
@@ -189,6 +203,7 @@ int main(void) {
       WITH_DEVICE(a_block_freed_on_the_null_queue_orders_the_other_queues),
       WITH_DEVICE(a_foreign_stream_makes_every_block_wait),
       WITH_DEVICE(the_pool_keeps_no_more_than_its_limit),
+      WITH_DEVICE(with_nothing_in_use_the_pool_keeps_only_its_idle_limit),
       WITH_DEVICE(with_no_pool_sizes_are_exact_and_memory_goes_back_at_once),
       WITH_DEVICE(a_full_device_gets_the_pool_back_and_the_exact_size),
       WITH_DEVICE(running_out_reports_the_sizes),

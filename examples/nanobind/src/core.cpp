@@ -1,6 +1,8 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
+#include <gpuld_python.hpp>
+
 namespace nb = nanobind;
 
 template <typename Element> using Vector = nb::ndarray<Element, nb::ndim<1>, nb::c_contig>;
@@ -19,5 +21,5 @@ static void saxpy(float a, const Vector<const float> &x_array, const Vector<floa
 }
 
 NB_MODULE(_core, module) {
-  module.def("saxpy", &saxpy, nb::arg("a"), nb::arg("x"), nb::arg("y").noconvert(), "Add a * x to y.");
+  module.def("saxpy", gpuld::raising(saxpy), nb::arg("a"), nb::arg("x"), nb::arg("y").noconvert(), "Add a * x to y.");
 }

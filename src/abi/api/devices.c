@@ -1,6 +1,8 @@
 /* Devices, named by kind and number, and their counters. */
 #include "abi/api/errors.h"
+#include "device/cuda_driver.h"
 #include "runtime/call.h"
+#include "runtime/target.h"
 
 static struct error *find_kind(const char *name, enum device_kind *kind) {
   for (*kind = 0; name && *kind < DEVICE_KIND_COUNT; ++*kind)
@@ -52,6 +54,31 @@ gpuld_error *gpuld_wait(void) {
   struct call call;
   struct error *error = call_begin(&call, NULL);
   return public_error(call_leave(&call, error ? error : device_wait_all(call.device)));
+}
+
+static struct error *empty_pool(struct device_choice choice, uint64_t *freed) {
+  struct target *target = target_acquire_if_open(choice);
+  if (!target)
+    return NULL;
+  struct device_scope scope;
+  struct error *error = device_enter(target->device, &scope);
+  if (!error)
+    *freed += device_empty_pool(target->device);
+  device_leave(target->device, &scope);
+  target_release(target);
+  return error;
+}
+
+gpuld_error *gpuld_empty_pool(uint64_t *freed) {
+  struct error *error = NULL;
+  *freed = 0;
+  for (int number = 0; number < MOST_DEVICES; number++)
+    error = error_first(error, empty_pool((struct device_choice){DEVICE_NVIDIA, number}, freed));
+  return public_error(error);
+}
+
+int gpuld_has_started_cuda(void) {
+  return cuda != NULL;
 }
 
 gpuld_error *gpuld_counters_read(const char *kind, gpuld_counters *counters) {

@@ -19,6 +19,7 @@ const char *gpuld_error_kind(const gpuld_error *error) {
       [ERROR_MALFORMED] = "malformed",
       [ERROR_UNSUPPORTED] = "unsupported",
       [ERROR_USAGE] = "usage",
+      [ERROR_COMPILE] = "compile",
   };
   enum error_kind kind = ((const struct error *)error)->kind;
   return kind < COUNT_OF(names) && names[kind] ? names[kind] : "other";

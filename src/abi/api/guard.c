@@ -6,6 +6,7 @@
  * A guarded function is a stub that puts its slot's address in r11 and jumps to that code. Stubs are made a page at a
  * time, followed by the page of their slots, so code is never written once it is executable. */
 #include "abi/api/errors.h"
+#include "abi/api/python.h"
 #include "base/fork.h"
 #include "runtime/failure.h"
 #include "runtime/thread.h"
@@ -26,6 +27,7 @@ struct guarded_call {
   void *return_address, *callers_rbx;
   gpuld_function function;
   struct catcher catcher;
+  bool raises, held_lock; /* in Python; the GIL */
 };
 
 _Static_assert(sizeof(struct slot) == STUB_SIZE && offsetof(struct guarded_call, catcher.jump) == 24,
@@ -38,14 +40,18 @@ struct guard_thread {
 
 extern const char guard_landmark[] __attribute__((visibility("hidden")));
 void guard_entry(void) __attribute__((visibility("hidden")));
+/* The same, at an address that marks a slot of gpuld_raising. */
+void raising_entry(void) __attribute__((visibility("hidden")));
 struct guarded_call *guard_enter(const struct slot *slot) __attribute__((visibility("hidden")));
 void guard_leave(struct guarded_call *call) __attribute__((visibility("hidden")));
 
 /* rax counts a variadic call's vector registers, and r10 is the static chain. The escapes tell unwinders that the
  * return address is at [rbx] and the caller's rbx at [rbx + 8]. */
 __asm__(".pushsection .text\n"
-        ".globl guard_entry, guard_landmark\n"
-        ".hidden guard_entry, guard_landmark\n"
+        ".globl guard_entry, guard_landmark, raising_entry\n"
+        ".hidden guard_entry, guard_landmark, raising_entry\n"
+        "raising_entry:\n"
+        "  endbr64\n"
         ".type guard_entry, @function\n"
         "guard_entry:\n"
         "  .cfi_startproc\n"
@@ -148,13 +154,17 @@ __attribute__((used)) struct guarded_call *guard_enter(const struct slot *slot) 
   if (error)
     runtime_fail(error);
   call->function = slot->function;
+  call->raises = slot->guard == raising_entry;
+  call->held_lock = call->raises && python_lock_is_held();
   return call;
 }
 
 __attribute__((used)) void guard_leave(struct guarded_call *call) {
   struct guard_thread *thread = thread_storage_if_any(THREAD_GUARD);
   catcher_pop(&call->catcher);
-  if (call->catcher.error) {
+  if (call->catcher.error && call->raises) {
+    python_raise(call->catcher.error, call->held_lock);
+  } else if (call->catcher.error) {
     error_free(thread->error);
     thread->error = call->catcher.error;
   }
@@ -204,26 +214,38 @@ static struct error *add_page(struct stub_page **newest) {
   return NULL;
 }
 
-static struct error *find_slot(struct stub_page **newest, gpuld_function function, struct slot **slot) {
+static struct error *find_slot(struct stub_page **newest, struct slot wanted, struct slot **slot) {
   for (const struct stub_page *page = *newest; page; page = page->older)
     for (*slot = page->slots; *slot < page->slots + page->used; ++*slot)
-      if ((*slot)->function == function)
+      if ((*slot)->function == wanted.function && (*slot)->guard == wanted.guard)
         return NULL;
   if (!*newest || (*newest)->used == STUBS_IN_PAGE)
     TRY(add_page(newest));
   *slot = &(*newest)->slots[(*newest)->used++];
-  **slot = (struct slot){guard_entry, function};
+  **slot = wanted;
   return NULL;
 }
 
-gpuld_error *gpuld_guard(gpuld_function function, gpuld_function *guarded) {
+static struct error *find_stub(struct slot wanted, gpuld_function *guarded) {
   static struct stub_page *newest;
-  if (!function)
-    return public_error(error_new(ERROR_USAGE, "gpuld_guard was given a null function"));
+  if (!wanted.function)
+    return error_new(ERROR_USAGE, "gpuld_guard was given a null function");
   struct slot *slot = NULL;
   pthread_mutex_lock(&lock);
-  struct error *error = find_slot(&newest, function, &slot);
+  struct error *error = find_slot(&newest, wanted, &slot);
   pthread_mutex_unlock(&lock);
   *guarded = error ? NULL : (gpuld_function)((uintptr_t)slot - PAGE);
-  return public_error(error);
+  return error;
+}
+
+gpuld_error *gpuld_guard(gpuld_function function, gpuld_function *guarded) {
+  return public_error(find_stub((struct slot){guard_entry, function}, guarded));
+}
+
+gpuld_function gpuld_raising(gpuld_function function) {
+  gpuld_function guarded = NULL;
+  struct error *error = python_find();
+  if (error || (error = find_stub((struct slot){raising_entry, function}, &guarded)))
+    runtime_fail(error);
+  return guarded;
 }

@@ -26,7 +26,9 @@ void gpuld_acc_free(void *device) {
 void gpuld_acc_clear_freelists(void) {
   struct call call;
   struct error *error = call_begin(&call, NULL);
-  call_end(&call, error ? error : device_empty_pool(call.device));
+  if (!error)
+    device_empty_pool(call.device);
+  call_end(&call, error);
 }
 
 enum direction { TO_DEVICE, FROM_DEVICE, ON_DEVICE };

@@ -158,7 +158,8 @@ static struct error *update_data(struct construct *construct, const struct item 
   bool is_needed = item->rule & (RULE_FORCE | RULE_PRESENT);
   if (!is_needed && piece && piece->sparse && !parts_survey(work, piece->block, shape).present)
     return NULL;
-  if (piece ? !present_holds(work, shape) : is_needed && !device_owns(work->table->device, item->host.begin))
+  bool is_whole = present_holds(work, shape) && (item->shape || present_find_whole(work->table, item->host));
+  if (piece ? !is_whole : is_needed && !device_owns(work->table->device, item->host.begin))
     return report_missing(work, item->host, item->record->name);
   if (direction == RULE_FROM && piece && memory_is_read_only((const void *)item->host.begin))
     return NULL;

@@ -10,13 +10,13 @@ test describes what to build, then runs it in a fresh process and checks a value
     SUM = library("sum.c", "double total(int n) { ... }")   # libsum.so; the suffix picks the driver
     PAIR = Project({"a.c": ..., "b.cu": ...}, "any shell commands, with the drivers on PATH")
 
-    def test_rule(device):                                  # runs on `emulated` and on `nvidia`
+    def test_rule(device):                                  # on `emulated` and `nvidia`; in language/, `checked` too
         assert device.call(SUM, "total", 4) == 6            # functions return doubles
         device.python(PAIR, 'assert load("liba.so").f(1.5) == 3')   # sees support/child.py; returns the process
         assert device.run(PAIR, "./program").stdout == "3\\n"
         assert "is not present" in device.refused(SUM, "load('libsum.so').bad()")   # exit status 1; returns stderr
 
-    @pytest.mark.devices("nvidia")                          # or any of "emulated", "host", "fake"
+    @pytest.mark.devices("nvidia")                          # or any of "checked", "emulated", "host", "fake"
 
     def test_calls(fake):                                   # `nvidia` over tests/fake_cuda, which runs no kernel
         fake.python(SUM, "load('libsum.so').total(4); expect(Driver().calls('cuLaunchKernel'), 1)", FAKE_CUDA_SM=80)
@@ -59,20 +59,21 @@ def pytest_generate_tests(metafunc):
     if "device" not in metafunc.fixturenames or chosen:
         return
     marker = metafunc.definition.get_closest_marker("devices")
-    devices = marker.args if marker else ("emulated", "nvidia")
+    is_language = metafunc.definition.path.parent.name == "language"
+    devices = marker.args if marker else ("emulated", *["checked"] * is_language, "nvidia")
     marker = metafunc.definition.get_closest_marker("each_check")
     if not marker:
         cases = [pytest.param(device, marks=getattr(pytest.mark, device)) for device in devices]
         metafunc.parametrize("device", cases, indirect=True)
         return
-    # Starting CUDA costs more than all of a library's checks, so on a GPU they first try to share a process.
+    # Loading device code costs more than all of a library's checks, so there they first try to share a process.
     names = marker.kwargs["names"]
     if "nvidia" in devices and "fake" not in devices:
         devices = (*devices, "fake")
     cases = [
         pytest.param(device, group, marks=getattr(pytest.mark, device), id=f"{device}-{label}")
         for device in devices
-        for label, group in ([("all", names)] if device in {"nvidia", "fake"} else [(name, [name]) for name in names])
+        for label, group in ([(name, [name]) for name in names] if device in {"emulated", "host"} else [("all", names)])
     ]
     metafunc.parametrize(("device", "check"), cases, indirect=["device"])
 

@@ -86,8 +86,8 @@ def test_flag_without_its_value_is_an_error(sh):
 
 
 def test_fortran_io_in_device_code_is_named(sh, tmp_path):
-    (tmp_path / "io.f90").write_text("!$acc serial\nprint *, 1\n!$acc end serial\nend\n")
-    assert "device code has no Fortran I/O" in failure(sh, "gpuld-fortran -acc io.f90")
+    (tmp_path / "io.f90").write_text("!$acc serial\nread *, i\n!$acc end serial\nend\n")
+    assert re.search("io.f90:2:.* input or output is not available", failure(sh, "gpuld-fortran -acc io.f90"))
 
 
 def test_manual_lists_every_nvidia_flag():
@@ -99,7 +99,7 @@ def test_manual_lists_every_nvidia_flag():
 
 
 @pytest.mark.parametrize(
-    ("flags", "target"), [("", 75), ("-gpu=cc90,cc80", 80), ("-gpu=sm_90a", 90), ("-gpu=cc35", 70)]
+    ("flags", "target"), [("", 75), ("-gpu=cc90,cc80", 80), ("-gpu=sm_90a,cc86", 86), ("-gpu=cc35", 70)]
 )
 def test_ptx_is_for_the_oldest_gpu_asked_for(sh, tmp_path, flags, target):
     sh(f"gpuld-cc -acc -gpu=keep {flags} -c sum.c")
@@ -193,7 +193,7 @@ def test_output_may_not_overwrite_an_input(sh, tmp_path):
 
 @pytest.mark.parametrize(
     ("variable", "package"),
-    [("GPULD_OFFLOAD_CC", "-offload-nvptx"), ("GPULD_OBJCOPY", "binutils"), ("GPULD_CC", "gcc-")],
+    [("GPULD_OBJCOPY", "binutils"), ("GPULD_CC", "gcc-")],
 )
 def test_missing_tool_says_what_to_install(sh, variable, package):
     message = failure(sh, "gpuld-cc -acc -c sum.c", **{variable: "no-such-tool"})
@@ -201,14 +201,12 @@ def test_missing_tool_says_what_to_install(sh, variable, package):
 
 
 def test_unknown_optimisation_name_is_an_error(sh):
-    assert "unknown name `by-vale`" in failure(sh, "gpuld-cc -acc -c sum.c", GPULD_DISABLE="Pack-Gangs, by-vale")
+    assert "unknown name `by-vale`" in failure(sh, "gpuld-cc -acc -c sum.c", GPULD_DISABLE="Trip-Counts, by-vale")
 
 
 def test_prefix_can_be_moved_and_names_what_it_lacks(sh, tmp_path):
-    archives = [path.relative_to(PREFIX) for path in PREFIX.glob("lib/gpuld/libgpuld_*.a")]
-    for part in ("bin/gpuld-cc", "lib/libgpuld.so.0", "lib/gpuld/gpuld.so", *archives):
-        (tmp_path / "new home" / part).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(PREFIX / part, tmp_path / "new home" / part)
+    for part in ("bin", "lib", "share"):
+        shutil.copytree(PREFIX / part, tmp_path / "new home" / part)
     assert sh("ln -s 'new home/bin/gpuld-cc' cc; ./cc -acc sum.c main.c; ./a.out").stdout == "10\n"
     assert f"[{tmp_path}/new home/lib]" in sh("readelf -d a.out").stdout
     assert "-plugin-dev" in failure(sh, "rm new*/lib/gpuld/gpuld.so; ./cc -acc -c sum.c")
@@ -218,7 +216,7 @@ def test_prefix_can_be_moved_and_names_what_it_lacks(sh, tmp_path):
     "command",
     [
         "gpuld-cc -acc -Dsum= -c sum.c",
-        "GPULD_OFFLOAD_CC=false gpuld-cc -acc -c sum.c",
+        "GPULD_CLANG=false gpuld-cc -acc -c sum.c",
         "GPULD_OBJCOPY=false gpuld-cc -acc -c sum.c",
         "gpuld-cc -acc sum.c",
         "gpuld-cc main.c",
@@ -235,7 +233,7 @@ def test_interrupted_build_leaves_nothing(tmp_path):
     (work / "sum.c").write_text(SUM)
     tool.write_text('#!/bin/sh\ntouch "$0.started"\nexec sleep 60\n')
     tool.chmod(0o755)
-    environment = {**os.environ, "TMPDIR": str(work), "GPULD_OFFLOAD_CC": str(tool)}
+    environment = {**os.environ, "TMPDIR": str(work), "GPULD_CLANG": str(tool)}
     with subprocess.Popen([PREFIX / "bin/gpuld-cc", "-acc", "-c", "sum.c"], cwd=work, env=environment) as driver:
         while driver.poll() is None and not tool.with_suffix(".started").exists():
             time.sleep(0.01)

@@ -148,10 +148,8 @@ def test_libraries_survive_collection_and_stripping(sh, cc):
     flags = "-shared -s -Wl,--gc-sections,-z,text,-z,defs"
     sh(f"{cc} {flags} base.o -o libbase.so; {cc} {flags} user.o math.o lone.o -L. -lbase -o libuser.so; strip *.so")
     assert sh("gcc main.o -L. -luser; ./a.out").stdout == "8\n"
-    objects = carried(sh, "libuser.so")
-    assert {"user.c", "math.c"} <= objects
-    assert {"libm.a(lib_a-s_sin.o)", "libm.a(libm_a-s_sin.o)"} & objects  # newlib has renamed its members
-    assert imports(sh, "libuser.so", "lone") == {"lone": "libuser.so", "sin": "none", "twice": "libbase.so"}
+    assert {"user.c", "math.c"} <= carried(sh, "libuser.so")
+    assert imports(sh, "libuser.so", "lone") == {"lone": "libuser.so", "twice": "libbase.so"}
 
 
 def test_link_without_gpu_code_is_that_of_gcc(sh):

@@ -9,7 +9,6 @@ from support import Project, library, shell
 
 LENGTH = 100_000
 CAPS = "ulimit -d 524288; ulimit -s 256; "
-PLAIN, OPENMP, TWIN = 0, 2, 4
 HEADING = ".version 7.8\n.target sm_80\n.address_size 64\n"
 # It comes first in the image, so NVIDIA's compiler stops there, once gpuld has done all of its own work.
 STOPPER = ".extern .func vprintf(this is not PTX);\n"
@@ -38,13 +37,13 @@ LIKE_THE_DRIVERS_OWN = library(
 )
 
 
-def device_object(ptx, flags=PLAIN):
+def device_object(ptx):
     """As format/manifest.h lays it out."""
     parts = b"".join(
         struct.pack("<IIQ", tag, 0, len(text)) + text + bytes(8 - len(text) % 8)
         for tag, text in [(1, b"large.c"), (2, (HEADING + ptx).encode())]
     )
-    return struct.pack("<8sIIQ16x", b"GPULDOBJ", 1, flags, 40 + len(parts)) + parts
+    return struct.pack("<8sIIQ16x", b"GPULDOBJ", 2, 0, 40 + len(parts)) + parts
 
 
 def link(folder, section, contents):
@@ -85,12 +84,10 @@ def test_chain_of_initialisers(fake, tmp_path):
     assert re.findall(r"\.u64 v(\d+)", ptx) == [str(i) for i in range(LENGTH, -1, -1)]
 
 
-@pytest.mark.parametrize("flavours", [1, 2])
-def test_chain_of_calls(fake, tmp_path, flavours):
+def test_chain_of_calls(fake, tmp_path):
     chain = "".join(f".func f{i}() {{ call f{i + 1}; }}\n" for i in range(LENGTH))
     code = f"{STOPPER}{chain}.func f{LENGTH}() {{ ret; }}\n.func unused() {{ ret; }}\n.entry first() {{ call f0; }}"
-    twins = device_object(".entry first() { ret; }", OPENMP) + device_object(code, TWIN)
-    ptx = merged(fake, tmp_path, device_object(code) if flavours == 1 else twins)
+    ptx = merged(fake, tmp_path, device_object(code))
     assert ptx.count("call f") == LENGTH + 1 and "unused" not in ptx
 
 

@@ -7,12 +7,11 @@ import pytest
 
 from support import PREFIX, ROOT, shell
 
-PLUGIN = f"-fopenacc -foffload=nvptx-none -fchecking -fPIC -fplugin='{PREFIX}/lib/gpuld/gpuld.so'"
+PLUGIN = f"-fopenacc -foffload=disable -fchecking -fPIC -fplugin='{PREFIX}/lib/gpuld/gpuld.so'"
 COMPILERS = {"c": "gcc", "cpp": "g++", "f90": "gfortran"}
 IMPLICIT, FIRSTPRIVATE, POINTER, ARRAY = 1, 2, 4, 8
 READ_ONLY, ZERO, LINK, ALLOCATABLE = 1, 2, 4, 8
 GANG, WORKER, VECTOR = 1, 2, 4
-CALLS_PARTITIONED_ROUTINE, REDUCES = 1, 2
 
 # Prints one line of JSON for each call, and one for each declared variable. It runs no kernel.
 SPY = r"""
@@ -44,7 +43,10 @@ static void print_loops(const struct site_record *site, void **addresses) {
     case TRIP_DIVIDE: top--; *top /= top[1]; break;
     case TRIP_MINIMUM: top--; *top = *top < top[1] ? *top : top[1]; break;
     case TRIP_MAXIMUM: top--; *top = *top > top[1] ? *top : top[1]; break;
+    case TRIP_UNKNOWN: *++top = -1; break;
     case TRIP_LOOP: printf("%s[%ld, %ld]", comma, *top--, step->value); comma = ","; break;
+    case TRIP_AXIS: printf("%s[%ld, \"%c\"]", comma, *top--, "xyz"[step->value]); comma = ","; break;
+    case TRIP_TILE: printf("%s[%ld, \"tile\"]", comma, *top--); comma = ","; break;
     }
 }
 
@@ -69,7 +71,6 @@ void gpuld_acc_wait(void *site) { print("wait", site, 0, 0); }
 void gpuld_acc_parallel(void *site, int flags, void *function, size_t count, void **addresses) {
   print("parallel", site, count, addresses);
 }
-void gpuld_reduce_add_f64(void) {}
 
 __attribute__((destructor)) static void print_variables(void) {
   for (const struct object_record *const *object = __start_gpuld_objects; object != __stop_gpuld_objects; object++)
@@ -90,14 +91,12 @@ class Unit:
         (folder / name).write_text("\n".join(self.lines) + "\n")
         (folder / "spy.c").write_text(SPY)
         compiler = COMPILERS[name.rsplit(".", 1)[1]]
-        self.compiled = shell(
-            f"{compiler} {PLUGIN} -fplugin-arg-gpuld-notes=notes {flags} -c '{name}' -o unit.o", folder
-        )
+        outputs = "-fplugin-arg-gpuld-notes=notes -fplugin-arg-gpuld-text=text"
+        self.compiled = shell(f"{compiler} {PLUGIN} {outputs} {flags} -c '{name}' -o unit.o", folder)
         output = shell(
             f"""
             gcc -c spy.c -I'{ROOT / "src"}'
-            objcopy -R '.gnu.offload*' unit.o host.o
-            {compiler} -fno-lto -Wl,--gc-sections {others} host.o spy.o -o program
+            {compiler} -fno-lto -Wl,--gc-sections {others} unit.o spy.o -o program
             ./program
             """,
             folder,
@@ -106,6 +105,7 @@ class Unit:
         self.sites = [record for record in records if "call" in record]
         self.variables = {record["variable"]: record["facts"] for record in records if "variable" in record}
         self.notes = [line.split("\t") for line in (folder / "notes").read_text().splitlines()]
+        self.kernels = [note for note in self.notes if note[0] == "printed"]
         assert all(site["count"] == len(site["items"]) for site in self.sites)
 
     def site(self, text):
@@ -114,12 +114,6 @@ class Unit:
 
     def items(self, text, field):
         return {item["name"]: item[field] for item in self.site(text)["items"]}
-
-    def ptx(self):
-        compiler = "$(gcc -dumpmachine)-accel-nvptx-none-gcc-$(gcc -dumpversion)"
-        options = "-xlto -fopenacc -foffload-abi=lp64 -O2 -misa=sm_80 -fchecking -w -c -Wa,--no-verify"
-        shell(f"{compiler} {options} unit.o -o unit.ptx", self.folder, GCC_OFFLOAD_OMP_REQUIRES_FILE="requires")
-        return (self.folder / "unit.ptx").read_text()
 
 
 @pytest.fixture(params=["-O0 -g", "-O2"])
@@ -164,7 +158,7 @@ def test_items_have_their_names_and_flags(build):
     assert unit.items("acc parallel", "flags") == {
         "d": POINTER,
         "y": FIRSTPRIVATE,
-        "sum": 0,
+        "sum": IMPLICIT,
         "p": IMPLICIT | FIRSTPRIVATE | POINTER,
         "x": IMPLICIT | FIRSTPRIVATE,
         "b": IMPLICIT | ARRAY,
@@ -185,25 +179,24 @@ def test_variables_are_described(build):
     }
 
 
-def test_names_are_spelled_as_in_the_ptx_which_holds_no_record(build):
-    unit = build("unit.c", DIRECTIVES)
-    ptx = unit.ptx()
-    mapped = {line.split('"')[1] for line in ptx.splitlines() if line.startswith(("//:FUNC_MAP", "//:VAR_MAP"))}
-    assert {note[1] for note in unit.notes} == mapped == {*unit.variables, unit.site("acc parallel")["kernel"]}
-    assert "gpuld$site" not in ptx
-
-
 def test_the_notes_describe_each_kernel(build):
     unit = build("unit.c", DIRECTIVES)
     site = unit.site("acc parallel")
-    assert ["kernel", site["kernel"], str(site["block"]), str(REDUCES), str(site["line"]), "unit.c"] in unit.notes
+    (note,) = unit.kernels
+    assert [note[1], *note[6:8], note[-1]] == [site["kernel"], str(site["block"]), str(site["line"]), "unit.c"]
+
+
+def test_names_are_spelled_as_in_the_text(build):
+    unit = build("unit.c", DIRECTIVES)
+    text = (unit.folder / "text").read_text()
+    assert [name for name in [*unit.variables, unit.site("acc parallel")["kernel"]] if name not in text] == []
 
 
 def test_a_file_name_may_hold_any_byte(tmp_path):
     name = 'a "b\\\t;#é.c'
     unit = Unit(tmp_path, name, "int main(void) {\n#pragma acc parallel\n;\n}", "")
     assert unit.sites[0]["file"].encode("latin-1").decode() == name
-    assert unit.notes[0][5:] == [name.replace("\t", "?")]
+    assert unit.kernels[0][12:] == [name.replace("\t", "?")]
 
 
 def test_a_file_without_directives_gets_no_records(tmp_path):
@@ -222,7 +215,7 @@ def test_sites_survive_when_the_linker_discards_their_function(tmp_path):
         }
     """
     (tmp_path / "first.cpp").write_text(inline + "void first(int *a) { fill(a); }")
-    shell(f"g++ {PLUGIN} -O2 -c first.cpp; objcopy -R '.gnu.offload*' first.o", tmp_path)
+    shell(f"g++ {PLUGIN} -O2 -c first.cpp", tmp_path)
     unit = Unit(tmp_path, "unit.cpp", inline + "int main() { int a[4]; fill(a); }", "-O2 -g", others="first.o")
     assert [(site["file"], site["function"]) for site in unit.sites] == [("first.cpp", "fill<int>")]
 
@@ -235,17 +228,10 @@ def test_scalars_and_device_pointers_travel_in_the_block(build):
     assert unit.site("acc parallel")["block"] == 80
 
 
-def test_gangs_combine_without_compare_and_swap(build):
-    ptx = build("unit.c", DIRECTIVES).ptx()
-    assert "call gpuld_reduce_add_f64" in ptx
-    assert "atom.cas" not in ptx
-
-
 def test_each_optimisation_can_be_disabled(build):
-    unit = build("unit.c", DIRECTIVES, "-fplugin-arg-gpuld-disable=by-value,atomic-reductions,trip-counts")
+    unit = build("unit.c", DIRECTIVES, "-fplugin-arg-gpuld-disable=by-value,trip-counts")
     site = unit.site("acc parallel")
-    assert (site["block"], site["loops"]) == (48, [])
-    assert "atom.cas" in unit.ptx()
+    assert (site["block"], site["loops"]) == (48, [[-1, "x"]])
 
 
 @pytest.mark.parametrize(("argument", "named"), [("disable=by-value,speed", "speed"), ("colour=red", "colour")])
@@ -350,7 +336,7 @@ def test_fortran_descriptors_travel_in_the_block_unless_they_escape(build):
 
 def test_fortran_trip_counts(build):
     loops = build("unit.f90", FORTRAN).site("! shapes")["loops"]
-    assert loops == [[29, GANG | VECTOR], [21, GANG | VECTOR], [77, GANG | VECTOR], [5, GANG]]
+    assert loops == [[29, GANG | VECTOR], [21, GANG | VECTOR], [77, GANG | VECTOR], [5, GANG | VECTOR]]
 
 
 def loop_nest(*clauses, body="a[0]++;"):
@@ -394,40 +380,27 @@ def kernel(tmp_path, region, flags=""):
 )
 def test_c_trip_counts(tmp_path, loop, count):
     (site,) = kernel(tmp_path, f"\n#pragma acc loop\n{loop} a[0]++;").sites
-    assert site["loops"] == ([[count, GANG | VECTOR]] if count else [])
+    assert site["loops"] == [[count or -1, "x"]]
 
 
 @pytest.mark.parametrize(
-    "region",
+    ("region", "counts"),
     [
-        loop_nest(""),
-        loop_nest("", ""),
-        loop_nest("", "", ""),
-        loop_nest("", "seq"),
-        loop_nest("", "worker"),
-        loop_nest("", "vector"),
-        loop_nest("gang", ""),
-        loop_nest("gang worker", "vector"),
-        loop_nest("vector"),
-        loop_nest("seq", "", ""),
-        loop_nest("", body="across_vector(a);"),
+        (loop_nest(""), [[100, "x"]]),
+        (loop_nest("", "seq"), [[100, "x"]]),
+        (loop_nest("gang", "vector"), [[100, GANG], [100, VECTOR]]),
+        (loop_nest("gang worker", "vector"), [[100, GANG | WORKER], [100, VECTOR]]),
+        (loop_nest("", body="across_vector(a);"), [[100, GANG]]),
     ],
 )
-def test_predicted_levels_are_those_that_gcc_assigns(tmp_path, region):
-    unit = kernel(tmp_path, region, "-fopt-info-omp-optimized -fplugin-arg-gpuld-disable=flat-nests")
-    assigned = [line for line in unit.compiled.stderr.splitlines() if "parallelism" in line and " seq " not in line]
-    levels = sum(
-        bit for word, bit in [(" gang ", GANG), (" worker ", WORKER), (" vector ", VECTOR)] if word in assigned[0]
-    )
-    assert unit.sites[0]["loops"] == [[100, levels]]
+def test_each_parallel_loop_is_counted_with_its_levels(tmp_path, region, counts):
+    assert kernel(tmp_path, region).sites[0]["loops"] == counts
 
 
-def test_a_tiled_loop_counts_its_elements(tmp_path):
-    region = "\n#pragma acc loop tile(10, 5)\nfor (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[0]++;"
-    assert kernel(tmp_path, region).sites[0]["loops"] == [[10000, GANG | VECTOR]]
+def test_a_tiled_nest_has_a_count_and_a_tile_for_each_axis(tmp_path):
+    region = "\n#pragma acc loop tile(10, 5)\nfor (int i = 0; i < n; i++) for (int j = 0; j < m; j++) a[0]++;"
+    assert kernel(tmp_path, region).sites[0]["loops"] == [[7, "x"], [10, "tile"], [100, "y"], [5, "tile"]]
 
 
-def test_a_gang_routine_is_noted_and_leaves_no_estimate(tmp_path):
-    unit = kernel(tmp_path, loop_nest("") + "across_gangs(a);")
-    assert unit.sites[0]["loops"] == []
-    assert unit.notes[0][3] == str(CALLS_PARTITIONED_ROUTINE)
+def test_the_loops_of_a_gang_routine_have_no_count(tmp_path):
+    assert [-1, GANG] in kernel(tmp_path, loop_nest("") + "across_gangs(a);").sites[0]["loops"]

@@ -1,13 +1,12 @@
-"""The PTX that the drivers emit: NVIDIA's tools accept it and its values are right, with each rewrite on or off."""
+"""The PTX that the drivers emit: NVIDIA's tools accept it and its values are right, under each set of flags."""
 
 import math
 import re
-import shutil
 import struct
 
 import pytest
 
-from support import Project, shell
+from support import Project, library, shell
 
 SOURCES = {
     "c.c": """
@@ -43,6 +42,14 @@ SOURCES = {
           }
           acc_wait_all();
           return away;
+        }
+
+        void c_tally(int n, const int *restrict keys, double *restrict bins) {
+        #pragma acc parallel loop copyin(keys[0:n]) copy(bins[0:8])
+          for (int i = 0; i < n; i++) {
+        #pragma acc atomic
+            bins[keys[i]] += 1;
+          }
         }
 
         double c_workers(int n) {
@@ -113,7 +120,7 @@ SOURCES = {
         end function
         """,
 }
-SWITCHES = ["by-value", "pack-gangs", "float-parameters", "global-constants", "atomic-reductions", "trip-counts"]
+SWITCHES = ["by-value", "constant-loads", "native-atomics"]
 COMMAND = "gpuld-fortran -acc -shared -z defs -gpu=cc80 -o libwork.so"
 
 
@@ -147,21 +154,12 @@ def modules(built):
     return found
 
 
-def assemble_and_link(texts, folder):
-    if not shutil.which("ptxas"):
-        pytest.skip("no ptxas")
-    for number, text in enumerate(texts):
-        (folder / f"{number}.ptx").write_text(text)
-    shell("for ptx in *.ptx; do ptxas -O0 -arch=sm_80 -c $ptx -o $ptx.cubin; done", folder)
-    return shell("nvlink -arch=sm_80 *.cubin -o image", folder)
-
-
 @pytest.mark.parametrize("build", BUILDS)
 def test_library_holds_a_complete_and_valid_image(build, tmp_path):
     texts = modules(BUILDS[build])
-    assert {name.split("(")[0] for name in texts} >= {*SOURCES, "libm.a", "libc.a", "libgfortran.a"}
-    assemble_and_link(texts.values(), tmp_path)
-    assert b"c_math$_omp_fn$0" in (tmp_path / "image").read_bytes()
+    assert set(texts) == set(SOURCES)
+    (tmp_path / "libwork.so").symlink_to(BUILDS[build].folder / "libwork.so")
+    assert "linked for sm_80" in shell("gpuld ldd --link --arch sm_80 ./libwork.so", tmp_path).stdout
 
 
 @pytest.mark.devices("fake")
@@ -170,30 +168,16 @@ def test_runtime_links_what_a_library_carries(device):
 
 
 SIGNS = {
-    "by-value": "cvta.param",
-    "pack-gangs": "%gangs",
-    "float-parameters": ".param .b64",
-    "global-constants": ".global .align 16 .u64 weights",
-    "atomic-reductions": "red.add.f64",
+    "by-value": r"c_tally\S*_param_0\[",
+    "constant-loads": r"ld\.global\.nc",
+    "native-atomics": r"atom\S*\.add\.f64",
 }
 
 
 @pytest.mark.parametrize("switch", SIGNS)
-def test_switch_turns_off_its_own_rewrite_only(switch, tmp_path):
+def test_switch_turns_off_its_own_optimisation_only(switch):
     text = modules(WITHOUT[switch])["c.c"]
-    assert {name for name, sign in SIGNS.items() if sign not in text} == {switch}
-    if shutil.which("ptxas"):
-        (tmp_path / "c.ptx").write_text(text)
-        shell("ptxas -O0 -arch=sm_80 -c c.ptx", tmp_path)
-
-
-def test_only_gangs_of_one_warp_are_packed():
-    kernels = re.findall(r"\.entry (\w+)\S* \([^)]*\)\s*\{(.*?)// BEGIN", modules(TUNED)["c.c"] + "// BEGIN", re.DOTALL)
-    assert {name: "%gangs" in body for name, body in kernels} == {"c_math": True, "c_print": False, "c_workers": False}
-
-
-def test_library_matmul_gets_all_its_arguments():
-    assert re.search(r"call _gfortran_matmul_r8,\((%\w+,){5}%\w+\)", modules(DEBUG)["fortran.f90"])
+    assert {name for name, sign in SIGNS.items() if not re.search(sign, text)} == {switch}
 
 
 def test_arithmetic_flags_reach_the_instructions():
@@ -201,24 +185,30 @@ def test_arithmetic_flags_reach_the_instructions():
     assert "div.rn.f32" in exact
     assert "div.approx.ftz.f32" in fast
     assert "fma.rn.f64" in exact
-    assert not re.search(r"^(fma\S*|mul\.f64|add\.f64) ", fast, re.MULTILINE)
+    assert not re.search(r"\t(mul|add)\.f64 ", fast)
 
 
-def test_users_definition_replaces_that_of_the_device_library():
-    source = """
-        #pragma acc routine seq
-        __attribute__((noinline)) double cbrt(double x) { return 5; }
-        double f(double x) {
-        #pragma acc serial copy(x)
-          x = cbrt(x) + __builtin_exp(x);
-          return x;
-        }
-        """
-    texts = modules(Project({"own.c": source}, f"{COMMAND} -fno-builtin own.c", "libwork.so"))
-    assert any(name.startswith("libm.a(") and name.endswith(("-w_exp.o)", "-exp.o)")) for name in texts)
-    assert [name for name, text in texts.items() if "DEF: cbrt\n" in text] == ["own.c"]
+OWN_ROOT = library(
+    "own.c",
+    """
+    #pragma acc routine seq
+    __attribute__((noinline)) double cbrt(double x) { return 5; }
+    double f(double x) {
+    #pragma acc serial copy(x)
+      x = cbrt(x) + __builtin_exp(x);
+      return x;
+    }
+    """,
+    "-acc -O2 -fno-builtin -z defs -Wl,-Bsymbolic",
+)
 
 
+@pytest.mark.devices("checked", "nvidia")
+def test_users_definition_replaces_that_of_the_device_library(device):
+    assert device.call(OWN_ROOT, "f", 0.0) == 6
+
+
+@pytest.mark.devices("emulated", "checked", "nvidia")
 @pytest.mark.parametrize("build", BUILDS)
 def test_values(device, build):
     c_math = sum(

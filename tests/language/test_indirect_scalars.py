@@ -13,6 +13,7 @@ NAMED = {
     "queued": f"!$acc parallel async\n!$acc loop reduction(+:v)\n{LOOP}\n!$acc end parallel\n!$acc wait",
     "serial": f"!$acc serial\n!$acc loop reduction(+:v)\n{LOOP}\n!$acc end serial",
     "kernels": f"!$acc kernels loop independent reduction(+:v)\n{LOOP}",
+    "auto": f"!$acc kernels loop gang vector reduction(+:v)\n{LOOP}",
 }
 IMPLICIT = {
     "implicit": f"!$acc parallel loop\n{LOOP}",

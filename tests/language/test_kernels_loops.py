@@ -3,6 +3,7 @@
 Each line is a region. One that ends with a reason must get a warning with it; any other must get none, and a launch.
 """
 
+import math
 import re
 
 import pytest
@@ -178,36 +179,36 @@ def test_a_nest_costs_one_launch_with_a_thread_for_each_point(fake):
     lines = fake.python(NEST, script, NV_ACC_NOTIFY=31).stderr.splitlines()
     inside = [line for line in lines if "function=step" in line and not re.match("Enter|Leave|wait", line)]
     assert [line.split()[0] for line in inside] == ["launch"] * 3, lines
-    gangs = int(re.search(r"num_gangs=(\d+)", inside[0])[1])
-    assert 98 * 98 <= 32 * gangs < 98 * 98 + 512
+    sizes = re.search(r"grid=(\S+) block=(\S+)", inside[0]).groups()
+    assert 98 * 98 <= math.prod(map(int, "x".join(sizes).split("x"))) < 1.5 * 98 * 98
 
 
-@pytest.mark.parametrize(
-    ("disabled", "shuffles", "generic_loads"),
-    [("", False, False), ("uniform-start", True, False), ("constant-arguments", False, True)],
+REFERENCES = {
+    "kernels": "kernels loop",
+    "kernels_with_a_copy": "kernels loop copy(sum)",
+    "parallel": "parallel loop",
+    "inner_loop": "parallel copy(sum)\n#pragma acc loop reduction(+:sum)",
+}
+INTO_A_REFERENCE = library(
+    "sum.cpp",
+    "".join(
+        f"""
+        static void add_{name}(int n, float &sum) {{
+        #pragma acc {directives}
+          for (int i = 0; i < n; i++) sum += i % 2;
+        }}
+        extern "C" double {name}(int n) {{ float sum = 1; add_{name}(n, sum); return sum; }}
+        """
+        for name, directives in REFERENCES.items()
+    ),
 )
-def test_each_lane_reads_the_arguments_as_constants(tmp_path, disabled, shuffles, generic_loads):
-    source = 'void f(int n, int first, float *x) { _Pragma("acc kernels") for (int i = first; i < n; i++) x[i] = i; }'
-    (tmp_path / "fill.c").write_text(source)
-    shell("gpuld-cc -acc -O2 -gpu=keep -c fill.c", tmp_path, GPULD_DISABLE=disabled)
-    ptx = (tmp_path / "fill.ptx").read_text()
-    assert ("shfl" in ptx, "ld.u" in ptx) == (shuffles, generic_loads)
 
 
-@pytest.mark.parametrize(
-    "directives",
-    [
-        "kernels loop",
-        "kernels loop copy(sum)",
-        "parallel loop",
-        "parallel copy(sum)\n#pragma acc loop reduction(+:sum)",
-    ],
-)
-def test_gangs_combine_their_sums_into_a_reference(tmp_path, directives):
-    source = f"void f(int n, float &sum) {{\n#pragma acc {directives}\nfor (int i = 0; i < n; i++) sum += i;\n}}"
-    (tmp_path / "sum.cpp").write_text(source)
-    shell("gpuld-c++ -acc -O2 -gpu=keep -c sum.cpp", tmp_path)
-    assert re.search(r"call.*gpuld_reduce_add_f32", (tmp_path / "sum.ptx").read_text())
+@pytest.mark.devices("checked", "nvidia")
+@pytest.mark.parametrize("name", REFERENCES)
+def test_gangs_combine_their_sums_into_a_reference(device, name):
+    done = device.python(INTO_A_REFERENCE, f"expect(load('libsum.so').{name}(20000), 10001)", NV_ACC_NOTIFY=1)
+    assert int(re.search(r"num_gangs=(\d+)", done.stderr)[1]) > 1
 
 
 def test_cpp_reduces_through_small_functions(tmp_path):

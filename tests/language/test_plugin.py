@@ -311,7 +311,7 @@ IN_FORTRAN = """
 TUNED_C = checks("mended.c", IN_C)
 DEBUG_C = checks("mended.c", IN_C, "-acc -O0 -g")
 UNTUNED_C = Project(
-    TUNED_C.files, f"GPULD_DISABLE=by-value,atomic-reductions,trip-counts {TUNED_C.commands}", TUNED_C.target
+    TUNED_C.files, f"GPULD_DISABLE=by-value,native-atomics,trip-counts {TUNED_C.commands}", TUNED_C.target
 )
 TUNED_CPP = checks("mended.cpp", IN_CPP)
 DEBUG_CPP = checks("mended.cpp", IN_CPP, "-acc -O0 -g")

@@ -357,15 +357,31 @@ def test_cpp(device, check, project):
     device.check(project, check)
 
 
-def test_a_function_that_calls_a_vector_routine_needs_its_own_directive(tmp_path):
-    (tmp_path / "bad.c").write_text(
-        "#pragma acc routine vector\nvoid spread(void);\n"
-        "static void between(void) { spread(); }\n"
-        "void run(void) {\n#pragma acc parallel\nbetween();\n}\n"
-    )
-    done = shell("gpuld-cc -acc -O0 -c bad.c", tmp_path, check=False, LC_ALL="C")
-    assert done.returncode != 0
-    assert "'between' needs a 'routine' directive" in done.stderr
+BETWEEN = library(
+    "between.c",
+    """
+    #pragma acc routine vector
+    __attribute__((noipa)) static int spread(int n) {
+      int sum = 0;
+    #pragma acc loop vector reduction(+:sum)
+      for (int i = 0; i < n; i++)
+        sum += i;
+      return sum;
+    }
+    __attribute__((noipa)) static int between(int n) { return spread(n); }
+    double run(void) {
+      int total = 0;
+    #pragma acc parallel loop reduction(+:total)
+      for (int i = 0; i < 50; i++)
+        total += between(100);
+      return total;
+    }
+    """,
+)
+
+
+def test_a_function_with_no_directive_runs_a_vector_routine_on_its_own_thread(device):
+    assert device.call(BETWEEN, "run") == 50 * 4950
 
 
 def test_printf_prints_once(device):

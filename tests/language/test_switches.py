@@ -107,20 +107,7 @@ SOURCES = {
         end subroutine
         """,
 }
-AT_BUILD_TIME = [
-    "ascending-loops",
-    "atomic-reductions",
-    "by-value",
-    "constant-arguments",
-    "flat-nests",
-    "float-parameters",
-    "global-constants",
-    "native-math",
-    "pack-gangs",
-    "team-heap",
-    "trip-counts",
-    "uniform-start",
-]
+AT_BUILD_TIME = ["ascending-loops", "by-value", "constant-loads", "flat-nests", "native-atomics", "trip-counts"]
 AT_RUN_TIME = ["flat-kernels", "near-memory", "staged-copies"]
 
 

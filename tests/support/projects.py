@@ -76,6 +76,7 @@ class Project:
         self.files = {name: _source_text(name, text) for name, text in files.items()}
         self.commands = commands
         self.target = target
+        self.failure = None
         self.defined.append(self)
 
     @property
@@ -95,6 +96,8 @@ class Project:
             return folder
         if PACKED:
             pytest.fail(f"{', '.join(self.files)}: not in the pack; the build failed or was never reached")
+        if self.failure:
+            pytest.fail(self.failure, pytrace=False)
         folder.mkdir(parents=True, exist_ok=True)
         with folder.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -103,7 +106,10 @@ class Project:
                 for name, text in self.files.items():
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     (folder / name).write_text(text)
-                shell(self.commands, folder)
+                done = shell(self.commands, folder, check=False)
+                if done.returncode:
+                    self.failure = f"in {folder}:\n{self.commands}\n{done.stdout}{done.stderr}"
+                    pytest.fail(self.failure, pytrace=False)
                 stamp.touch()
         return folder
 

@@ -9,35 +9,41 @@
 enum { DEEPEST_PATH = 8 };
 
 /* Device code is compiled with frame pointers. `frame` is that of the function that it called. */
-static uint64_t path_from(const uintptr_t *frame) {
+static uint64_t path_from(const struct thread *thread, const uintptr_t *frame) {
   uint64_t path = 1;
-  for (int depth = 0; depth < DEEPEST_PATH && fiber_holds(&running()->fiber, (uintptr_t)frame); depth++) {
+  for (int depth = 0; depth < DEEPEST_PATH && fiber_holds(&thread->fiber, (uintptr_t)frame); depth++) {
     path = path * 31 + frame[1];
     frame = (const uintptr_t *)frame[0];
   }
   return path;
 }
 
-#define CALLERS_PATH() path_from(__builtin_frame_address(0))
+static bool is_elsewhere(const struct meeting *meeting, const uintptr_t *frame) {
+  return running()->position.here != meeting->waiting->position.here && frame && meeting->frame &&
+         path_from(running(), frame) != path_from(meeting->waiting, meeting->frame);
+}
+
+/* A copy of the two words that start the entry point's frame, which a tail call would give up. */
+#define CALLERS_FRAME()                                                                                                \
+  ((const uintptr_t[]){*(uintptr_t *)__builtin_frame_address(0), (uintptr_t)__builtin_return_address(0)})
 
 /* True for the last thread to come, which then calls threads_wake. */
-static bool arrive(struct meeting *meeting, enum meeting_kind kind, unsigned expected, uint64_t path) {
+static bool arrive(struct meeting *meeting, enum meeting_kind kind, unsigned expected, const uintptr_t *frame) {
   accesses_settle();
   const struct thread *other = meeting->waiting;
-  if (other && (meeting->kind != kind || meeting->expected != expected ||
-                (path && meeting->path && path != meeting->path && running()->position.here != other->position.here)))
+  if (other && (meeting->kind != kind || meeting->expected != expected || is_elsewhere(meeting, frame)))
     threads_fail(report_other_barrier(other, kind));
   meeting->kind = kind;
   meeting->expected = expected;
-  meeting->path = path;
+  meeting->frame = frame;
   if (++meeting->count == expected)
     return true;
   thread_wait(meeting);
   return false;
 }
 
-static void pass_barrier(struct meeting *meeting, enum meeting_kind kind, unsigned expected, uint64_t path) {
-  if (!arrive(meeting, kind, expected, path))
+static void pass_barrier(struct meeting *meeting, enum meeting_kind kind, unsigned expected, const uintptr_t *frame) {
+  if (!arrive(meeting, kind, expected, frame))
     return;
   races_pass_barrier(meeting);
   threads_wake(meeting);
@@ -48,7 +54,7 @@ void gpuld_checked_barrier(unsigned number, unsigned threads, int is_roaming) {
     threads_fail(report_fault("a block of %u threads has no barrier number %u for %u of them", run.block_threads,
                               number, threads));
   pass_barrier(&running()->block->barriers[number], MEETING_BARRIER,
-               threads < run.block_threads ? threads : run.block_threads, is_roaming ? 0 : CALLERS_PATH());
+               threads < run.block_threads ? threads : run.block_threads, is_roaming ? NULL : CALLERS_FRAME());
 }
 
 static unsigned lanes_in_warp(void) {
@@ -57,14 +63,14 @@ static unsigned lanes_in_warp(void) {
 }
 
 void gpuld_checked_warp_barrier(void) {
-  pass_barrier(&running()->warp->meeting, MEETING_WARP_BARRIER, lanes_in_warp(), CALLERS_PATH());
+  pass_barrier(&running()->warp->meeting, MEETING_WARP_BARRIER, lanes_in_warp(), CALLERS_FRAME());
 }
 
-static unsigned shuffle(unsigned word, unsigned lane, uint64_t path) {
+static unsigned shuffle(unsigned word, unsigned lane, const uintptr_t *frame) {
   struct warp *warp = running()->warp;
   unsigned *words = warp->words[warp->shuffles % 2];
   words[running()->rank % WARP_SIZE] = word;
-  if (arrive(&warp->meeting, MEETING_SHUFFLE, lanes_in_warp(), path)) {
+  if (arrive(&warp->meeting, MEETING_SHUFFLE, lanes_in_warp(), frame)) {
     warp->shuffles++;
     threads_wake(&warp->meeting);
   }
@@ -72,10 +78,10 @@ static unsigned shuffle(unsigned word, unsigned lane, uint64_t path) {
 }
 
 unsigned gpuld_checked_shuffle(unsigned word, unsigned lane) {
-  return shuffle(word, lane % WARP_SIZE, CALLERS_PATH());
+  return shuffle(word, lane % WARP_SIZE, CALLERS_FRAME());
 }
 
 unsigned gpuld_checked_shuffle_down(unsigned word, unsigned distance) {
   unsigned lane = running()->rank % WARP_SIZE;
-  return shuffle(word, lane + distance < WARP_SIZE ? lane + distance : lane, CALLERS_PATH());
+  return shuffle(word, lane + distance < WARP_SIZE ? lane + distance : lane, CALLERS_FRAME());
 }

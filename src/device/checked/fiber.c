@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-enum { SAVED_REGISTERS = 6, CACHE_LINE = 64, PAGE = 4096 };
+enum { SAVED_REGISTERS = 6, CACHE_LINE = 64, PAGE = 4096, PAGE_COLOURS = 512 };
 
 /* Stacks are kept for good. The newest idle one goes first, since its pages are warm. */
 static struct { VECTOR(char *) all, idle; } stacks;
@@ -18,8 +18,7 @@ __asm__(".pushsection .text\n"
         "  mov %rsp, (%rdi)\n"
         "  mov %rsi, %rsp\n"
         "  pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-        "  pop %rax\n"
-        "  jmp *%rax\n"
+        "  ret\n" /* which the processor predicts, like the returns after it, when both fibers wait at one place */
         ".size fiber_switch, . - fiber_switch\n"
         ".popsection");
 
@@ -28,19 +27,21 @@ static char *take_stack(void) {
     return stacks.idle.items[--stacks.idle.count];
   if (!VECTOR_RESERVE(&stacks.all, 1) || !VECTOR_RESERVE(&stacks.idle, stacks.all.count + 1))
     return NULL;
-  char *stack =
-      mmap(NULL, FIBER_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  /* Tops whose page numbers were alike in their low bits would fight for one set of the TLB. */
+  size_t size = FIBER_STACK_SIZE + (size_t)PAGE_COLOURS * PAGE;
+  char *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (stack == MAP_FAILED)
     return NULL;
-  madvise(stack, FIBER_STACK_SIZE, MADV_NOHUGEPAGE);
+  madvise(stack, size, MADV_NOHUGEPAGE);
+  stack += (stacks.all.count - (uintptr_t)stack / PAGE) % PAGE_COLOURS * PAGE;
   return stacks.all.items[stacks.all.count++] = stack;
 }
 
 bool fiber_create(struct fiber *fiber, void (*body)(void)) {
   if (!(fiber->stack = take_stack()))
     return false;
-  /* Tops that were all alike in their low bits would fight for one set of the cache. */
-  size_t stagger = (uintptr_t)fiber->stack / FIBER_STACK_SIZE * CACHE_LINE % (PAGE / 2);
+  /* The same goes for their offsets in those pages, and the cache. */
+  size_t stagger = (uintptr_t)fiber->stack / PAGE * 7 * CACHE_LINE % PAGE;
   uintptr_t *top = (uintptr_t *)(fiber->stack + FIBER_STACK_SIZE - stagger);
   *--top = 0; /* where `body` would return to */
   *--top = (uintptr_t)body;

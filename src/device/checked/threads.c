@@ -12,7 +12,7 @@ enum {
   FEWEST_RESIDENT_BLOCKS = 2,
   MOST_RESIDENT_BLOCKS = 8,
   LONGEST_TURN = 4096,
-  DRAWS_PER_WIDE_DRAW = 256,
+  DRAWS_PER_WIDE_DRAW = 8192,
 };
 
 struct run run;
@@ -47,9 +47,40 @@ static void make_ready(struct thread *thread) {
   scheduler.ready[scheduler.ready_count++] = thread;
 }
 
+/* Most draws are among the threads that were woken last, whose stacks are in the cache. */
+static struct thread *draw(void) {
+  unsigned count = scheduler.ready_count;
+  bool is_wide = scheduler.has_yielded || count <= WARP_SIZE || threads_random(DRAWS_PER_WIDE_DRAW) == 0;
+  struct thread **drawn = &scheduler.ready[count - 1 - threads_random(is_wide ? count : WARP_SIZE)], *thread = *drawn;
+  *drawn = scheduler.ready[--scheduler.ready_count];
+  scheduler.has_yielded = false;
+  run.turn = 1 + threads_random(LONGEST_TURN);
+  return thread;
+}
+
+static void thread_body(void);
+
+/* A thread gets its stack when it first runs, so threads that never wait use only a few between them. */
+static bool switch_to(struct thread *next, void **saved) {
+  if (!next->fiber.stack && !fiber_create(&next->fiber, thread_body))
+    return false;
+  gpuld_checked_position = &next->position;
+  fiber_switch(saved, next->fiber.saved);
+  return true;
+}
+
+static void check_progress(struct block *block) {
+  if (block->live && !block->awake)
+    threads_fail(report_deadlock(block));
+}
+
 static void leave(void) {
+  struct thread *thread = running();
   accesses_settle();
-  fiber_switch(&running()->fiber.saved, scheduler.saved);
+  check_progress(thread->block);
+  struct thread *next = draw();
+  if (next != thread && !switch_to(next, &thread->fiber.saved))
+    threads_fail(error_no_memory());
 }
 
 void gpuld_checked_yield(void) {
@@ -82,15 +113,6 @@ void threads_fail(struct error *error) {
   abort();
 }
 
-static void thread_body(void) {
-  run.start(run.parameters);
-  struct thread *thread = running();
-  thread->has_ended = true;
-  thread->block->awake--;
-  thread->block->live--;
-  leave();
-}
-
 static void split(uint64_t number, const unsigned sizes[3], unsigned index[3]) {
   for (int axis = 0; axis < 3; number /= sizes[axis++])
     index[axis] = (unsigned)(number % sizes[axis]);
@@ -118,34 +140,35 @@ static void start_block(struct block *block) {
   }
 }
 
-/* Most draws are among the threads that were woken last, whose stacks are in the cache. */
-static struct thread *draw(void) {
-  unsigned count = scheduler.ready_count;
-  bool is_wide = scheduler.has_yielded || count <= WARP_SIZE || threads_random(DRAWS_PER_WIDE_DRAW) == 0;
-  struct thread **drawn = &scheduler.ready[count - 1 - threads_random(is_wide ? count : WARP_SIZE)], *thread = *drawn;
-  *drawn = scheduler.ready[--scheduler.ready_count];
-  scheduler.has_yielded = false;
-  return thread;
-}
-
-/* A thread gets its stack when it first runs, so threads that never wait use only a few between them. */
-static struct error *run_one(void) {
-  struct thread *thread = draw();
-  if (!thread->fiber.stack && !fiber_create(&thread->fiber, thread_body))
-    return error_no_memory();
-  run.turn = 1 + threads_random(LONGEST_TURN);
-  gpuld_checked_position = &thread->position;
-  fiber_switch(&scheduler.saved, thread->fiber.saved);
-  gpuld_checked_position = NULL;
-  TRY(scheduler.error);
-  if (thread->has_ended)
-    fiber_destroy(&thread->fiber);
+/* Gives the next thread, or null at the kernel's end. One that has not started takes over the ended one's stack. */
+static struct thread *end_thread(struct thread *thread) {
   struct block *block = thread->block;
-  if (block->live && !block->awake)
-    return report_deadlock(block);
+  accesses_settle();
+  thread->has_ended = true;
+  block->awake--;
+  block->live--;
+  check_progress(block);
+  struct fiber fiber = thread->fiber;
+  thread->fiber.stack = NULL;
   if (!block->live && scheduler.started < grid_blocks(&run.grid))
     start_block(block);
-  return NULL;
+  struct thread *next = scheduler.ready_count ? draw() : NULL;
+  if (next && !next->fiber.stack)
+    next->fiber.stack = fiber.stack, next->fiber.saved = NULL;
+  else
+    fiber_destroy(&fiber);
+  return next;
+}
+
+static void thread_body(void) {
+  struct thread *next;
+  do {
+    run.start(run.parameters);
+    next = end_thread(running());
+    gpuld_checked_position = next ? &next->position : NULL;
+  } while (next && !next->fiber.saved);
+  void *abandoned;
+  fiber_switch(&abandoned, next ? next->fiber.saved : scheduler.saved);
 }
 
 static struct error *run_blocks(unsigned resident) {
@@ -156,9 +179,10 @@ static struct error *run_blocks(unsigned resident) {
       return error_no_memory();
     start_block(block);
   }
-  while (scheduler.ready_count)
-    TRY(run_one());
-  return NULL;
+  if (!switch_to(draw(), &scheduler.saved))
+    return error_no_memory();
+  gpuld_checked_position = NULL;
+  return scheduler.error;
 }
 
 static struct error *check_grid(const struct grid *grid) {

@@ -21,7 +21,7 @@ struct meeting {
   struct thread *waiting; /* the latest first */
   unsigned count, expected;
   enum meeting_kind kind;
-  uint64_t path; /* a hash of the calls that led the latest thread here; 0 if it may roam */
+  const uintptr_t *frame; /* of the call that brought the latest thread here; null if it may roam */
 };
 
 struct warp {

@@ -26,6 +26,8 @@ tree mapped_scalar(tree clause) {
       std::any_of(std::begin(of_pointers), std::end(of_pointers), [&](auto kind) { return is_map(clause, kind); }))
     return NULL_TREE;
   tree object = OMP_CLAUSE_DECL(clause);
+  if (TREE_CODE(object) == MEM_REF && integer_zerop(TREE_OPERAND(object, 1))) // C++ maps a reference's target so
+    return is_by_reference(TREE_OPERAND(object, 0)) ? TREE_OPERAND(object, 0) : NULL_TREE;
   return is_by_reference(object) ? object : scalar_of(object);
 }
 

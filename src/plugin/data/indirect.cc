@@ -106,18 +106,13 @@ static bool is_total(tree construct, tree variable, tree reference) {
   return is_implicit_total(trial, reference);
 }
 
-// On one thread GCC can reduce an allocatable, which the code may allocate for its own use. It updates a bit-field in
+// One thread needs no copy of an allocatable, which the code may allocate for its own use. It updates a bit-field in
 // place, unless the construct has a copy of its own or a reference leads there.
-static bool is_left_to_gcc(tree construct, tree variable) {
+static bool needs_no_binding(tree construct, tree variable) {
   if (is_bit_field_name(variable))
     return TREE_CODE(construct) == OACC_SERIAL && !find_item(OMP_CLAUSES(construct), OMP_CLAUSE_REDUCTION, variable) &&
            DECL_P(get_base_address(DECL_VALUE_EXPR(variable)));
-  auto is_independent = [](tree node) {
-    return TREE_CODE(node) == OACC_LOOP && has_clause(node, OMP_CLAUSE_INDEPENDENT);
-  };
-  return is_scalar_allocatable(variable) &&
-         (TREE_CODE(construct) == OACC_SERIAL ||
-          (TREE_CODE(construct) == OACC_KERNELS && !any_node(construct, is_independent)));
+  return is_scalar_allocatable(variable) && TREE_CODE(construct) == OACC_SERIAL;
 }
 
 static bool is_unmapped_pointer(tree construct, tree variable, const std::vector<tree> &around) {
@@ -177,7 +172,7 @@ void bind_indirect_scalars() {
       return false;
     });
     for (const auto &use : uses)
-      if (is_steady(construct, use.first) && !is_left_to_gcc(construct, use.first))
+      if (is_steady(construct, use.first) && !needs_no_binding(construct, use.first))
         bind(slot, construct, use.second, around);
   });
 }

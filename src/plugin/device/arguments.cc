@@ -172,7 +172,7 @@ void pass_arguments_by_value(const Code &code, Site &site) {
 static gimple *slot_behind_copy(const Code &code, gimple *copy) {
   if (!copy || !gimple_assign_single_p(copy))
     return nullptr;
-  gimple *load = gimple_assign_load_p(copy) ? copy : code.definition_of(gimple_assign_rhs1(copy));
+  gimple *load = pointer_to(gimple_assign_rhs1(copy)) ? copy : code.definition_of(gimple_assign_rhs1(copy));
   tree pointer = load && gimple_assign_load_p(load) ? pointer_to(gimple_assign_rhs1(load)) : NULL_TREE;
   gimple *slot = pointer ? code.definition_of(code.original(pointer)) : nullptr;
   return slot && loaded_slot(code, slot) >= 0 ? slot : nullptr;

@@ -97,13 +97,30 @@ void Code::find_blocks(std::vector<size_t> &first_spans) {
       blocks.push_back(block);
 }
 
+// omplower reads a slot of the argument block into a new temporary at each use.
+bool Code::is_same(tree first, tree second) const {
+  if (operand_equal_p(first, second))
+    return true;
+  if (TREE_CODE(first) != TREE_CODE(second))
+    return false;
+  if (TREE_CODE(first) == MEM_REF || TREE_CODE(first) == COMPONENT_REF)
+    return operand_equal_p(TREE_OPERAND(first, 1), TREE_OPERAND(second, 1)) &&
+           is_same(TREE_OPERAND(first, 0), TREE_OPERAND(second, 0));
+  auto slot_in = [&](tree value) {
+    gimple *load = VAR_P(value) && !DECL_NAME(value) ? definition_of(value) : nullptr;
+    tree place = load && gimple_assign_single_p(load) ? gimple_assign_rhs1(load) : NULL_TREE;
+    return place && unit.site_of.count(function) && pointer_to(place) == DECL_ARGUMENTS(function) ? place : NULL_TREE;
+  };
+  return slot_in(first) && slot_in(second) && operand_equal_p(slot_in(first), slot_in(second));
+}
+
 // The gimplifier gives equal expressions one temporary.
-static bool repeats(const gimple *first, const gimple *second) {
+bool Code::repeats(const gimple *first, const gimple *second) const {
   if (!first || !is_gimple_assign(first) || !is_gimple_assign(second) ||
       gimple_assign_rhs_code(first) != gimple_assign_rhs_code(second))
     return false;
   for (unsigned index = 1; index < gimple_num_ops(first); index++)
-    if (!operand_equal_p(gimple_op(first, index), gimple_op(second, index)))
+    if (!is_same(gimple_op(first, index), gimple_op(second, index)))
       return false;
   return true;
 }

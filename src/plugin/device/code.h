@@ -55,6 +55,8 @@ private:
   std::map<tree, gimple *> definitions;
 
   void find_blocks(std::vector<size_t> &first_spans);
+  bool is_same(tree first, tree second) const;
+  bool repeats(const gimple *first, const gimple *second) const;
   size_t follow(gimple *statement, size_t span);
 };
 

@@ -11,6 +11,7 @@
 
 #include "format/kernels.h"
 #include "plugin/analysis/elements.h"
+#include "plugin/data/allocatables.h"
 #include "plugin/data/clauses.h"
 #include "plugin/gcc/places.h"
 #include "plugin/lower/privates.h"
@@ -98,12 +99,14 @@ public:
   }
 
   void lower(std::vector<Redirection> &redirections) {
+    bool is_serial = !holder.levels || lowering.construct.kind == Construct::SERIAL;
+    if (is_serial && variable && is_scalar_allocatable(variable)) // data/indirect.cc has bound all others
+      return;
     if (!variable || code == ERROR_MARK || !is_number(element)) {
       error_at(input_location, "a reduction needs a variable whose elements are numbers, and a built-in operator");
       return;
     }
-    if (!holder.levels || lowering.construct.kind == Construct::SERIAL ||
-        (lowering.is_whole(holder) && is_only_in_loops())) {
+    if (is_serial || (lowering.is_whole(holder) && is_only_in_loops())) {
       hand_to_inner_loops();
       return;
     }

@@ -173,10 +173,16 @@ Text Printer::internal_call(gcall *call) {
   }
 }
 
+// gfortran gives a library's name even to the built-ins that no library has.
+static Text builtin_name(tree function) {
+  static const std::set<Text> unknown = {"powi", "powif", "cexpi", "cexpif", "iround", "iroundf"};
+  return unknown.count(ptx_name(function)) ? "__builtin_" + ptx_name(function) : ptx_name(function);
+}
+
 Text Printer::builtin_call(gcall *call) {
   tree callee = gimple_call_fndecl(call);
   auto argument = [&](unsigned index) { return gimple_call_arg(call, index); };
-  Text name = ptx_name(callee), type = type_text(gimple_call_return_type(call));
+  Text name = builtin_name(callee), type = type_text(gimple_call_return_type(call));
   switch (DECL_FUNCTION_CODE(callee)) {
   case BUILT_IN_EXPECT:
   case BUILT_IN_EXPECT_WITH_PROBABILITY:

@@ -22,4 +22,11 @@
 #include "devlib/fortran/reductions.cc"
 #include "devlib/fortran/print.cc"
 #include "devlib/fortran/curand.cc"
+#include "devlib/openmp/team.cc"
+#include "devlib/openmp/reductions.cc"
+#include "devlib/openmp/sharing.cc"
+#include "devlib/openmp/tasks.cc"
+#include "devlib/openmp/locks.cc"
+#include "devlib/openmp/routines.cc"
+#include "devlib/openmp/allocators.cc"
 // clang-format on

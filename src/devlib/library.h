@@ -16,13 +16,22 @@
 //     void machine_pause()               lets other threads run, for about MACHINE_PAUSE_NANOSECONDS
 //     heap_watch *machine_heap_watch()   one for all threads
 //     void machine_lock(), machine_unlock()
+//     void machine_sleep(nanoseconds), u64 machine_nanoseconds()
+//     named_lock *machine_named_locks(); i32 machine_device_number(), machine_device_count()
 //
 // C's real math is the machine's too: libdevice.cc on a GPU, and libm.cc on the `checked` device.
 #pragma once
 
 #include "format/failure.h"
+#include "format/launch.h"
 
 #include "devlib/prelude/types.h"
+
+#ifdef __NVPTX__
+#include "devlib/prelude/nvptx.h"
+#else
+#include "devlib/prelude/checked.h"
+#endif
 
 #undef INLINE
 #define INLINE static inline __attribute__((always_inline))
@@ -31,6 +40,7 @@
 #define NO_RETURN __attribute__((noreturn))
 
 #include "devlib/prelude/arithmetic.h"
+#include "devlib/prelude/atomics.h"
 
 #ifdef __NVPTX__
 #include "devlib/machine/nvptx.h"

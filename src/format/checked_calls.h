@@ -11,6 +11,7 @@
 
 struct checked_position {
   unsigned thread[3], block[3], block_size[3], grid_size[3];
+  unsigned block_memory_size;
   char *block_memory;
   const char *here; /* the place of the latest call, atomic or barrier */
 };

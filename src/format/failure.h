@@ -20,12 +20,21 @@ struct heap_watch {
   unsigned stuck_at; /* one more than `frees` was when a thread last waited in vain */
 };
 
+/* For OpenMP's `critical`. */
+enum { NAMED_LOCK_COUNT = 128 };
+struct named_lock {
+  unsigned long key;
+  unsigned lock;
+};
+
 struct image_state {
   unsigned long mark; /* by which the runtime finds this in the linked image, to fill in the next */
   struct failure_report *report;
   unsigned is_claimed, is_reported;
   unsigned lock; /* for atomic updates that no instruction makes */
   struct heap_watch heap;
+  int device_number, device_count;
+  struct named_lock named_locks[NAMED_LOCK_COUNT];
 };
 
 #define IMAGE_STATE_SYMBOL "gpuld_image_state"

@@ -15,6 +15,8 @@ enum kernel_flag {
   KERNEL_THIN = 1 << 6,
   KERNEL_SHAPES_NEST = 1 << 7, /* it reads launch_facts.is_shapeless */
   KERNEL_LIGHT = 1 << 8,       /* an iteration is a few loads and stores, with no loop, call or atomic */
+  KERNEL_TEAMS = 1 << 9,       /* OpenMP's, with its own runtime. KERNEL_REDUCES then means that teams take one lock. */
+  KERNEL_GROWS = 1 << 10,      /* its teams may need more stack than its trip program says */
 };
 
 #endif

@@ -29,6 +29,8 @@ struct error *state_prepare(struct device *device, const struct plan *plan, stru
     return NULL;
   const struct image_state blank = {.mark = IMAGE_STATE_MARK};
   struct image_state state = blank;
+  state.device_number = device_number_of(device);
+  TRY(device_count(DEVICE_NVIDIA, &state.device_count));
   TRY(device_failure_report(device, &state.report));
   for (char *at = cubin->data, *end = at + cubin->size; (at = memmem(at, (size_t)(end - at), &blank, sizeof blank));)
     at = mempcpy(at, &state, sizeof state);

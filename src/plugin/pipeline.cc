@@ -3,7 +3,6 @@
 #include "plugin/pipeline.h"
 
 #include "plugin/analysis/survey.h"
-#include "plugin/callees.h"
 #include "plugin/data/allocatables.h"
 #include "plugin/data/bounds.h"
 #include "plugin/data/commons.h"
@@ -19,10 +18,7 @@
 #include "plugin/data/returns.h"
 #include "plugin/data/sites.h"
 #include "plugin/data/structures.h"
-#include "plugin/device/arguments.h"
 #include "plugin/device/host.h"
-#include "plugin/device/trips.h"
-#include "plugin/hidden.h"
 #include "plugin/kernels/kernels.h"
 #include "plugin/lower/atomics.h"
 #include "plugin/lower/calls.h"
@@ -102,15 +98,15 @@ static const PassStep pass_steps[] = {
     {"declared",        PASS_POS_INSERT_BEFORE, "omplower",  protect_declared_clauses},
     {"members",         PASS_POS_INSERT_BEFORE, "omplower",  translate_structure_pointers},
     {"atomics",         PASS_POS_INSERT_BEFORE, "omplower",  call_native_atomics},
-    {"simd-atomics",    PASS_POS_INSERT_BEFORE, "omplower",  unshare_simd_atomics},
-    {"flat",            PASS_POS_INSERT_BEFORE, "omplower",  choose_flat_regions},
-    {"unlock",          PASS_POS_INSERT_AFTER,  "omplower",  unlock_flat_regions}, // runs after those below
+    {"openmp-loops",    PASS_POS_INSERT_BEFORE, "omplower",  adapt_loops},
+    {"combiners",       PASS_POS_INSERT_BEFORE, "omplower",  combine_atomically},
+    {"unlock",          PASS_POS_INSERT_AFTER,  "omplower",  relax_reduction_locks},
+    {"combined",        PASS_POS_INSERT_AFTER,  "omplower",  note_combined_loops}, // runs after those below
     {"sites",           PASS_POS_INSERT_AFTER,  "omplower",  collect_sites},
     {"restore",         PASS_POS_INSERT_AFTER,  "omplower",  restore_declared_variables},
     {"calls",           PASS_POS_INSERT_AFTER,  "ompexp",    redirect_calls},
     // An outlined function, which may hold a `wait`, skips the passes up to ompexp.
     {"outlined-calls",  PASS_POS_INSERT_BEFORE, "ssa",       redirect_calls},
-    {"flat-teams",      PASS_POS_INSERT_BEFORE, "ssa",       serialise_flat_teams},
     {"host-teams",      PASS_POS_INSERT_BEFORE, "ompdevlow", follow_teams_on_host},
 };
 // clang-format on
@@ -167,15 +163,15 @@ void run_tree_steps() {
 
 namespace {
 
-template <class Base, opt_pass_type kind> class StepPass : public Base {
+class StepPass : public gimple_opt_pass {
 public:
   explicit StepPass(const PassStep &own)
-      : Base({kind, concat("gpuld-", own.name, nullptr), OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), step(own) {}
+      : gimple_opt_pass({GIMPLE_PASS, concat("gpuld-", own.name, nullptr), OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), step(own) {}
 
   unsigned execute(function *) override {
     if (!seen_error())
       step.run();
-    if (current_function_decl && is_dumped(step.name))
+    if (is_dumped(step.name))
       dump_function_to_file(current_function_decl, stderr, TDF_NONE);
     return 0;
   }
@@ -186,32 +182,12 @@ private:
 
 } // namespace
 
-static bool is_streamed;
-
-// This one runs once for the whole unit, beside the last pass before GCC chooses what to stream.
-static const PassStep unit_step = {"callees", PASS_POS_INSERT_BEFORE, "emutls", [] {
-                                     if (!is_streamed)
-                                       return;
-                                     offload_callees();
-                                     keep_hidden_definitions();
-                                     stream_one_flavour();
-                                   }};
-
-static void tune_openmp_kernel(Site &site) {
-  Code code(site.kernel);
-  if (site.flat && tuning.trip_counts)
-    site.trip = flat_trip_program(code);
-  if (tuning.by_value)
-    pass_arguments_by_value(code, site);
-}
-
 static void (*language_finish_debug)();
 
 // GCC is about to write a second copy of the debug information, for an offload compiler, if it thinks that there is
 // one.
 static void finish_debug() {
-  if (!needs_openmp_flavour())
-    flag_generate_offload = 0;
+  flag_generate_offload = 0;
   language_finish_debug();
 }
 
@@ -220,55 +196,32 @@ static void generate_device_code(void *, void *) {
   if (seen_error() || (!flag_openacc && !flag_openmp))
     return;
   collect_declared_variables();
-  bool has_openacc = false;
-  cgraph_node *node;
-  FOR_EACH_DEFINED_FUNCTION(node)
-  has_openacc |= is_routine(node->decl) || oacc_get_fn_attrib(node->decl);
-  is_streamed = needs_openmp_flavour();
-  for (Site &site : unit.sites)
-    if (site.openmp && seen_definition(site.kernel))
-      tune_openmp_kernel(site);
-  if (has_openacc || !is_streamed) {
-    std::string text = print_device_code();
-    unit.is_printed = !text.empty() || !unit.sites.empty();
-    if (outputs.text)
-      write_file(outputs.text, text);
-  }
+  std::string text = print_device_code();
+  unit.is_printed = !text.empty() || !unit.sites.empty();
+  if (outputs.text)
+    write_file(outputs.text, text);
   return_to_host();
-  if (!is_streamed)
-    withdraw_offloading();
-}
-
-// GCC has now streamed what is left of its table, and pinned it.
-static void note_streamed_kernels(void *, void *) {
-  for (unsigned index = 0; index < vec_safe_length(offload_funcs); index++)
-    if (symtab_node::get((*offload_funcs)[index]))
-      unit.streamed_kernels.insert((*offload_funcs)[index]);
+  withdraw_offloading();
 }
 
 static void finish_unit(void *, void *) {
   if (!seen_error())
     print_report();
-  if (seen_error() || (unit.sites.empty() && !g->have_offload && !unit.is_printed))
+  if (seen_error() || !unit.is_printed)
     return;
   write_records();
   if (outputs.notes)
     write_notes(outputs.notes);
 }
 
-template <class Base, opt_pass_type kind> static void add_step(const char *plugin, const PassStep &step) {
-  register_pass_info place = {new StepPass<Base, kind>(step), step.neighbour, 1, step.position};
-  register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
-}
-
 void install_steps(const char *plugin) {
   watch_implicit_clauses();
   language_finish_debug = std::exchange(lang_hooks.finalize_early_debug, finish_debug);
-  for (const PassStep &step : pass_steps)
-    add_step<gimple_opt_pass, GIMPLE_PASS>(plugin, step);
-  add_step<simple_ipa_opt_pass, SIMPLE_IPA_PASS>(plugin, unit_step);
+  for (const PassStep &step : pass_steps) {
+    register_pass_info place = {new StepPass(step), step.neighbour, 1, step.position};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
+  }
   register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, generate_device_code, nullptr);
-  register_callback(plugin, PLUGIN_ALL_IPA_PASSES_END, note_streamed_kernels, nullptr);
   register_callback(plugin, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
 }
 

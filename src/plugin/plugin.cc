@@ -1,7 +1,6 @@
 // The GCC plugin: its arguments, and its hooks. pipeline.cc has the steps.
 //
 // Arguments: -fplugin-arg-gpuld-notes=FILE and -fplugin-arg-gpuld-text=FILE (format/notes.h),
-// -fplugin-arg-gpuld-twin (openmp/openmp.h),
 // -fplugin-arg-gpuld-common=LIST of the common blocks under `declare`,
 // -fplugin-arg-gpuld-source=FILE, the user's name for the Fortran source,
 // -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
@@ -56,8 +55,6 @@ static void read_argument(const plugin_argument &argument) {
     outputs.text = argument.value;
   } else if (key == "source" && !value.empty()) {
     users_source = argument.value;
-  } else if (key == "twin") {
-    unit.is_twin = true;
   } else if (key == "report" && value.empty()) {
     enable_report();
   } else if (key == "disable" || key == "common") {

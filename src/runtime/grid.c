@@ -36,6 +36,8 @@ static uint64_t pieces(uint64_t count, uint64_t size) {
 }
 
 unsigned grid_usual_threads(const struct kernel_entry *entry) {
+  if (entry->flags & KERNEL_TEAMS)
+    return USUAL_LANES;
   unsigned threads = entry->dimensions[DIMENSION_VECTOR] * entry->dimensions[DIMENSION_WORKER];
   return threads > WARP_SIZE ? threads : USUAL_THREADS;
 }

@@ -20,7 +20,7 @@ struct prepared {
   uint32_t flags; /* enum kernel_flag */
   struct capacity capacity;
   struct schedule schedule; /* in its place, unless KERNEL_PRINTED */
-  struct teams teams;       /* in its place, for KERNEL_OPENMP */
+  struct teams teams;       /* for KERNEL_TEAMS */
 };
 
 static struct prepared *find_prepared(const struct call *call) {
@@ -68,10 +68,10 @@ static struct error *look_up(const struct call *call, struct loaded *loaded, str
   if (entry.flags & KERNEL_PRINTED) {
     unsigned blocks;
     TRY(kernel_resident_blocks(call->device, &prepared->linked.kernel, grid_usual_threads(&entry), &blocks));
+    if (entry.flags & KERNEL_TEAMS)
+      TRY(teams_prepare(&prepared->teams, &entry, &prepared->linked.kernel));
     return grid_prepare(&prepared->capacity, call->device, &entry, blocks);
   }
-  if (entry.flags & KERNEL_OPENMP)
-    return teams_prepare(&prepared->teams, call->device, &prepared->linked);
   return schedule_prepare(&prepared->schedule, call->device, &entry, &prepared->linked.kernel);
 }
 
@@ -134,8 +134,6 @@ static struct error *start(struct call *call, const struct launch *launch, const
     TRY(device_upload(call->device, launch->queue, copy, launch->block, launch->block_size));
     parameters[0] = &copy;
   }
-  if (prepared->flags & KERNEL_OPENMP)
-    return teams_launch(&prepared->teams, call->device, launch->queue, kernel, grid, parameters[0]);
   if (prepared->flags & KERNEL_PRINTED)
     TRY(supply_memory(call, launch, prepared, &grid, facts, loans));
   return kernel_launch(call->device, launch->queue, kernel, grid, parameters);
@@ -158,8 +156,8 @@ static struct error *launch_on_gpu(struct call *call, const struct launch *launc
   }
   TRY(linker_note_launch(linker, &prepared->linked, device_native_stream(launch->queue)));
   struct launch_facts facts;
-  struct grid grid = prepared->flags & KERNEL_PRINTED  ? grid_choose(&prepared->capacity, call->site, launch, &facts)
-                     : prepared->flags & KERNEL_OPENMP ? teams_grid(&prepared->teams, launch)
+  struct grid grid = prepared->flags & KERNEL_TEAMS ? teams_grid(&prepared->teams, &prepared->capacity, call->site, launch, &facts)
+  : prepared->flags & KERNEL_PRINTED  ? grid_choose(&prepared->capacity, call->site, launch, &facts)
                                                        : schedule_grid(&prepared->schedule, call->site, launch);
   struct trace trace;
   bool traced = begin_trace(&trace, call, launch, grid);

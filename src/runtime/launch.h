@@ -10,7 +10,7 @@ struct launch {
   void *block; /* the site's argument block, aligned to 16; it may be reused on return */
   uint64_t block_size;
   uint32_t dimensions[DIMENSION_COUNT]; /* what the clauses ask for at run time, or 0 */
-  uint32_t teams, thread_limit;         /* likewise, for OpenMP; a flat kernel ignores them */
+  uint32_t teams, thread_limit;         /* likewise, for KERNEL_TEAMS */
   struct queue *queue;
   size_t item_count; /* GCC's arrays of host values, for the trip estimate */
   void *const *addresses;

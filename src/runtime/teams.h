@@ -1,20 +1,20 @@
-/* Launches a kernel of the OpenMP flavour (KERNEL_OPENMP), in which a team is a block and a thread is a warp. */
+/* Chooses the grid of a KERNEL_TEAMS (format/launch.h). */
 #ifndef GPULD_RUNTIME_TEAMS_H
 #define GPULD_RUNTIME_TEAMS_H
 
-#include "link/linker.h"
-#include "runtime/launch.h"
+#include "runtime/grid.h"
 
+/* What is settled once for a kernel on a device, beside its capacity. */
 struct teams {
   unsigned most_threads;
-  unsigned resident[OPENMP_MOST_THREADS + 1]; /* how many teams the GPU holds at once, by their threads */
-  uint64_t stack_size;                        /* of each thread */
+  uint64_t spare_stack; /* of each team in the pool, for what the plugin cannot count */
+  bool may_cancel;
 };
 
-MUST_CHECK struct error *teams_prepare(struct teams *teams, struct device *device, const struct linked_kernel *linked);
-struct grid teams_grid(const struct teams *teams, const struct launch *launch);
-/* `argument` is the kernel's first parameter. */
-MUST_CHECK struct error *teams_launch(const struct teams *teams, struct device *device, struct queue *queue,
-                                      const struct kernel *kernel, struct grid grid, void *argument);
+MUST_CHECK struct error *teams_prepare(struct teams *teams, const struct kernel_entry *entry,
+                                       const struct kernel *kernel);
+/* As grid_choose. */
+struct grid teams_grid(const struct teams *teams, const struct capacity *capacity, const struct site_record *site,
+                       const struct launch *launch, struct launch_facts *facts);
 
 #endif

@@ -17,11 +17,15 @@ void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned 
 void GOMP_task(void (*body)(void *), void *data, void (*copy)(void *, void *), long size, long alignment, bool deferred,
                unsigned flags, void **depend, int priority, void *detach);
 bool GOMP_barrier_cancel(void);
+void GOMP_atomic_start(void);
+void GOMP_atomic_end(void);
 /* NOLINTEND(readability-identifier-naming) */
 int omp_get_level(void);
 int omp_get_max_threads(void);
+int omp_get_num_threads(void);
 
 enum { TASK_HAS_DEPENDENCES = 1 << 3, DIRECTIVE_EXITS = 1 << 1 };
+enum { LARGEST_CHUNK = 1 << 14 }; /* GCC multiplies it by the number of threads, in the type of the index */
 
 /* Only the plugin and GCC call what follows, and neither reads a header. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
@@ -98,6 +102,27 @@ void gpuld_shim_thread(void *data) {
   fork->body(fork->data);
   GOMP_barrier_cancel(); /* the tasks that are left belong to the region too */
   gpuld_omp_join_region(outer);
+}
+
+/* These four serve the host's copies of device code (plugin/openmp). The first counts a nest, roughly. */
+long gpuld_shim_count(long outer, long start, long limit, long step) {
+  long count;
+  return !step || __builtin_sub_overflow(limit, start, &count) || __builtin_mul_overflow(count / step, outer, &count) || count < 0
+             ? outer
+             : count + outer;
+}
+
+long gpuld_shim_chunk(long count) {
+  long chunk = count / omp_get_num_threads() + 1;
+  return chunk < 1 ? 1 : chunk > LARGEST_CHUNK ? LARGEST_CHUNK : chunk;
+}
+
+void gpuld_team_lock(void) {
+  GOMP_atomic_start();
+}
+
+void gpuld_team_unlock(void) {
+  GOMP_atomic_end();
 }
 
 /* With no GPU, a region starts the host runtime's threads. They outlive it, and would crash if dlclose took that

@@ -10,6 +10,7 @@
 static struct {
   heap_watch heap;
   u32 lock;
+  named_lock named_locks[NAMED_LOCK_COUNT];
   char message[FAILURE_MESSAGE_SIZE];
 } state_of_image;
 
@@ -58,4 +59,29 @@ INLINE void machine_lock() {
 INLINE void machine_unlock() {
   gpuld_checked_fence();
   gpuld_checked_atomic_store((char *)&state_of_image.lock, sizeof(u32), 0);
+}
+
+INLINE void machine_sleep(u32) {
+  gpuld_checked_yield();
+}
+
+extern "C" i32 clock_gettime(i32 clock, u64 *time);
+
+INLINE u64 machine_nanoseconds() {
+  enum { MONOTONIC = 1 };
+  u64 time[2];
+  clock_gettime(MONOTONIC, time);
+  return time[0] * 1'000'000'000 + time[1];
+}
+
+INLINE named_lock *machine_named_locks() {
+  return state_of_image.named_locks;
+}
+
+INLINE i32 machine_device_number() {
+  return 0;
+}
+
+INLINE i32 machine_device_count() {
+  return 1;
 }

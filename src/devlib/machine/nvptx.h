@@ -15,8 +15,12 @@ INLINE image_state *machine_state() {
   return (image_state *)&state_of_image;
 }
 
+INLINE void machine_sleep(u32 nanoseconds) {
+  asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds) : "memory");
+}
+
 INLINE void machine_pause() {
-  asm volatile("nanosleep.u32 %0;" : : "n"(MACHINE_PAUSE_NANOSECONDS) : "memory");
+  machine_sleep(MACHINE_PAUSE_NANOSECONDS);
 }
 
 INLINE heap_watch *machine_heap_watch() {
@@ -47,11 +51,29 @@ NO_RETURN INLINE void machine_end_failure() {
 // Since sm_70 a warp's threads advance apart, so one may wait here for another.
 INLINE void machine_lock() {
   for (u32 wait = 32; __nvvm_atom_cas_gen_i((i32 *)&machine_state()->lock, 0, 1); wait = minimum(2 * wait, 1U << 16))
-    asm volatile("nanosleep.u32 %0;" : : "r"(wait) : "memory");
+    machine_sleep(wait);
   __nvvm_membar_gl();
 }
 
 INLINE void machine_unlock() {
   __nvvm_membar_gl();
   __nvvm_atom_xchg_gen_i((i32 *)&machine_state()->lock, 0);
+}
+
+INLINE u64 machine_nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+INLINE named_lock *machine_named_locks() {
+  return machine_state()->named_locks;
+}
+
+INLINE i32 machine_device_number() {
+  return machine_state()->device_number;
+}
+
+INLINE i32 machine_device_count() {
+  return machine_state()->device_count;
 }

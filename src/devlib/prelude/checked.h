@@ -4,7 +4,8 @@
 #include "format/checked_calls.h"
 
 #define FUNCTION
-#define INLINE static inline __attribute__((no_sanitize("coverage")))
+// Inside the library, their loads would be checked as the program's.
+#define INLINE static inline __attribute__((noinline, no_sanitize("coverage")))
 #define VARIABLE
 #define KERNEL(most_threads) extern "C"
 #define SYMBOL(name) __asm__(CHECKED_SYMBOL_PREFIX name)
@@ -48,12 +49,20 @@ INLINE char *block_memory() {
   return gpuld_checked_position->block_memory;
 }
 
+INLINE u32 block_memory_size() {
+  return gpuld_checked_position->block_memory_size;
+}
+
 INLINE void warp_barrier() {
   gpuld_checked_warp_barrier();
 }
 
 INLINE void barrier(u32 number, u32 threads) {
   gpuld_checked_barrier(number, threads, false);
+}
+
+INLINE void roaming_barrier(u32 threads) {
+  gpuld_checked_barrier(0, threads, true);
 }
 
 INLINE u32 shuffle(u32 word, u32 lane) {
@@ -65,6 +74,10 @@ INLINE u32 shuffle_down(u32 word, u32 distance) {
 }
 
 INLINE void fence() {
+  gpuld_checked_fence();
+}
+
+INLINE void block_fence() {
   gpuld_checked_fence();
 }
 

@@ -1,8 +1,15 @@
 // The machine of prelude.h, for NVIDIA's GPUs. It needs none of NVIDIA's headers.
 #pragma once
 
+// The device library is plain C++.
+#ifdef __CUDA__
 #define FUNCTION __attribute__((device))
-#define INLINE static inline __attribute__((device, always_inline))
+#define IN_BLOCK_MEMORY __attribute__((shared))
+#else
+#define FUNCTION
+#define IN_BLOCK_MEMORY __attribute__((address_space(3)))
+#endif
+#define INLINE static inline FUNCTION __attribute__((always_inline))
 #define VARIABLE __attribute__((device))
 #define KERNEL(most_threads) extern "C" __attribute__((global, launch_bounds(most_threads)))
 #define SYMBOL(name) __asm__(name)
@@ -25,10 +32,16 @@ POSITION(block_index, ctaid)
 POSITION(grid_size, nctaid)
 #undef POSITION
 
-extern "C" __attribute__((shared, aligned(STACK_ALIGNMENT))) char gpuld_block_memory[];
+extern "C" IN_BLOCK_MEMORY __attribute__((aligned(STACK_ALIGNMENT))) char gpuld_block_memory[];
 
 INLINE char *block_memory() {
-  return gpuld_block_memory;
+  return (char *)gpuld_block_memory;
+}
+
+INLINE u32 block_memory_size() {
+  u32 size;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(size));
+  return size;
 }
 
 INLINE void warp_barrier() {
@@ -37,6 +50,11 @@ INLINE void warp_barrier() {
 
 INLINE void barrier(u32 number, u32 threads) {
   __nvvm_barrier_sync_cnt(number, threads);
+}
+
+// This is `barrier.sync`, which unlike `bar.sync` does not ask a warp to come together.
+INLINE void roaming_barrier(u32 threads) {
+  __nvvm_barrier_sync_cnt(0, threads);
 }
 
 INLINE u32 shuffle(u32 word, u32 lane) {
@@ -49,6 +67,10 @@ INLINE u32 shuffle_down(u32 word, u32 distance) {
 
 INLINE void fence() {
   __nvvm_membar_gl();
+}
+
+INLINE void block_fence() {
+  __nvvm_membar_cta();
 }
 
 // Says that every other block of the kernel has finished its work.

@@ -8,8 +8,9 @@
 //     READ_CONSTANT(T, address, "name") a value in device memory that nothing writes during the kernel
 //     WITHIN(offset, size, limit, "name")   the offset of `size` bytes in a variable of `limit` bytes
 //     HERE("name")                      a statement before a call, an atomic or a barrier, which reports then name
-//     thread_index, block_size, block_index, grid_size (axis); block_memory()
+//     thread_index, block_size, block_index, grid_size (axis); block_memory(), block_memory_size()
 //     warp_barrier(), barrier(number, threads), shuffle(word, lane), shuffle_down(word, distance), fence()
+//     roaming_barrier(threads), which threads may reach from different places; block_fence()
 //     opaque(value), in_device_memory(address), join_blocks()
 //     atomic_load<T>, atomic_store<T>, compare_and_swap<T>, for u8 to u64; native_update(Operator, address, T *)
 #pragma once
@@ -29,3 +30,4 @@
 #include "devlib/prelude/groups.h"
 #include "devlib/prelude/reductions.h"
 #include "devlib/prelude/rooms.h"
+#include "devlib/prelude/teams.h"

@@ -28,7 +28,7 @@ static void add_model_flags(const struct options *options, struct words *command
     WORDS_ADD(command, "-foffload=disable");
     return;
   }
-  WORDS_ADD(command, "-foffload=nvptx-none", "-fno-lto");
+  WORDS_ADD(command, "-foffload=disable", "-fno-lto");
   /* A function keeps the host's optimisation level on the device, so the host's is the one to raise. */
   if (!options->optimization)
     WORDS_ADD(command, device_code_optimization(options));

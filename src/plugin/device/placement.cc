@@ -139,9 +139,36 @@ private:
 
 } // namespace
 
+// No thread can reach another's frame. A thread shows a variable to the others by storing its address where they look,
+// before they meet; a leader also by handing it to the threads that it starts.
+static Placement place_in_team(const Code &code, const Touches &touches) {
+  Placement placement;
+  placement.role = team_role(code);
+  if (!flag_openmp || code.kernel)
+    return placement;
+  const Reach &reach = reach_of(code.function);
+  bool leads = (placement.role == ROLE_KERNEL || placement.role == ROLE_MAY_LEAD) && reach.may_fork();
+  for (gimple *statement : code.statements) {
+    tree target = is_gimple_assign(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
+    tree holder = target ? code.variable_at(target) : NULL_TREE;
+    bool is_shown = (reach.meets && target && !(holder && is_in_frame(holder))) || reach.copies_private;
+    for (const Touch &touch : touches.of(statement)) {
+      tree variable = touch.target.variable;
+      if (!touch.target.is_variable() || !(touch.how & (ESCAPES | LENT)))
+        continue;
+      bool is_published = is_shown && (target || gimple_call_builtin_p(statement, BUILT_IN_GOMP_SINGLE_COPY_END));
+      if (is_published)
+        placement.published.insert(variable);
+      if (is_published || (leads && (!is_gimple_call(statement) || may_keep(as_a<gcall *>(statement), touch))))
+        placement.shared[variable] = MODE_THREAD;
+    }
+  }
+  return placement;
+}
+
 Placement place_variables(const Code &code, const Touches &touches, const std::set<gimple *> &rooms) {
   if (code.top() == MODE_THREAD)
-    return {};
+    return place_in_team(code, touches);
   Placer placer(code, touches);
   placer.place_all();
   for (gimple *statement : code.statements)

@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_DEVICE_PLACEMENT_H
 #define GPULD_PLUGIN_DEVICE_PLACEMENT_H
 
-#include "plugin/device/touches.h"
+#include "plugin/device/teams.h"
 
 namespace gpuld {
 
@@ -15,6 +15,10 @@ struct Placement {
   std::map<gimple *, Variables> lent;
   // By span: the scalars that its threads may set, and that later code reads.
   std::map<size_t, Variables> merged;
+
+  // In OpenMP's teams, `shared` has what others may see if a team's leader runs the function, and these whoever does.
+  Variables published;
+  TeamRole role = ROLE_NONE;
 
   bool is_own(const Target &target) const { return target.is_variable() && !shared.count(target.variable); }
 };

@@ -14,6 +14,8 @@ enum : uint64_t {
   KERNEL_BUFFERS = 4 << 10,
   ROUTINE_BUFFERS = 1 << 10,
   LARGEST_LOCAL = 8 << 10,
+  TEAM_MEMORY = 8 << 10, // of shared memory
+  UNSEEN_TEAM_ROOMS = 2 << 10,
 };
 
 // The one value that gfortran gives to the data of a temporary's descriptor.
@@ -66,6 +68,7 @@ static std::vector<Room> own_rooms(const Code &code, const Placement &placement,
     rooms.push_back(room_of_variable(entry.first, entry.second, false));
   std::set<std::pair<tree, Mode>> lent;
   Variables large;
+  bool has_stack = code.kernel || placement.role == ROLE_KERNEL || placement.role == ROLE_PARALLEL;
   for (gimple *statement : code.statements) {
     Mode mode = code.mode_of(statement);
     for (tree variable : placement.lent.count(statement) ? placement.lent.at(statement) : Variables())
@@ -74,7 +77,7 @@ static std::vector<Room> own_rooms(const Code &code, const Placement &placement,
     if (calls.count(statement) && gimple_call_lhs(statement) && gimple_call_num_args(statement))
       rooms.push_back({mode, code.original(gimple_call_arg(statement, 0)), NULL_TREE, statement, false, 0});
   }
-  for (tree variable : code.kernel ? code.body->local_decls : nullptr)
+  for (tree variable : has_stack ? code.body->local_decls : nullptr)
     if (is_in_frame(variable) && !DECL_HAS_VALUE_EXPR_P(variable) && !placement.shared.count(variable) &&
         int_size_in_bytes(TREE_TYPE(variable)) > HOST_WIDE_INT{LARGEST_LOCAL} && large.insert(variable).second)
       rooms.push_back(room_of_variable(variable, MODE_THREAD, false));
@@ -149,6 +152,15 @@ std::vector<Room> plan_rooms(const Code &code, const Placement &placement, const
     return room.mode == MODE_THREAD && !tree_fits_uhwi_p(room.size);
   });
   for (Room &room : rooms) {
+    if (placement.role == ROLE_KERNEL || placement.published.count(room.variable)) {
+      open -= !tree_fits_uhwi_p(room.size);
+      continue;
+    }
+    // It would be in the frame, but that a leader must share it.
+    if (code.top() == MODE_THREAD && placement.shared.count(room.variable) && constant_bytes(room) <= LARGEST_LOCAL) {
+      room.near = constant_bytes(room);
+      continue;
+    }
     // A routine that one thread calls has no stack.
     Mode mode = code.kernel ? room.mode : MODE_THREAD;
     if (tree_fits_uhwi_p(room.size))
@@ -160,6 +172,41 @@ std::vector<Room> plan_rooms(const Code &code, const Placement &placement, const
     left[mode] -= room.near;
   }
   return rooms;
+}
+
+static std::vector<Room> rooms_of(tree function) {
+  Code code(function);
+  std::set<gimple *> calls = find_room_calls(code);
+  return plan_rooms(code, place_variables(code, Touches(code), calls), calls);
+}
+
+TeamNeeds team_needs(const Code &code, const std::vector<Room> &rooms) {
+  const Reach &reach = reach_of(code.function);
+  TeamNeeds needs;
+  uint64_t team = 0, thread = 0;
+  for (const Room &room : rooms)
+    if (tree_fits_uhwi_p(room.size))
+      team += constant_bytes(room);
+    else
+      needs.team_rooms.push_back(room.size);
+  needs.is_open = reach.is_open || !needs.team_rooms.empty();
+  for (tree function : reach.callees)
+    for (const Room &room : reach_of(function).may_fork() ? rooms_of(function) : std::vector<Room>()) {
+      needs.is_open |= !tree_fits_uhwi_p(room.size);
+      team += tree_fits_uhwi_p(room.size) ? constant_bytes(room) : 0;
+    }
+  for (tree body : reach.bodies) {
+    uint64_t size = 0;
+    for (const Room &room : rooms_of(body))
+      size += tree_fits_uhwi_p(room.size) && !room.near ? constant_bytes(room) : 0;
+    thread = std::max(thread, size);
+  }
+  needs.near = std::min<uint64_t>(team + (needs.is_open ? uint64_t{UNSEEN_TEAM_ROOMS} : 0), TEAM_MEMORY);
+  if (team > needs.near)
+    needs.team_rooms.push_back(size_int(team));
+  if (thread)
+    needs.thread_rooms.push_back(size_int(thread));
+  return needs;
 }
 
 uint64_t near_size(const std::vector<Room> &rooms, Mode mode) {

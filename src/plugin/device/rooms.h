@@ -21,6 +21,14 @@ std::set<gimple *> find_room_calls(const Code &code);
 std::vector<Room> plan_rooms(const Code &code, const Placement &placement, const std::set<gimple *> &calls);
 uint64_t near_size(const std::vector<Room> &rooms, Mode mode);
 
+// What a kernel of teams and its callees take of a team's stack, and of each thread's in the pool.
+struct TeamNeeds {
+  uint64_t near = 0;
+  std::vector<tree> team_rooms, thread_rooms; // sizes
+  bool is_open = false;                       // there may be more
+};
+TeamNeeds team_needs(const Code &code, const std::vector<Room> &rooms);
+
 } // namespace gpuld
 
 #endif

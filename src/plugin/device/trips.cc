@@ -197,15 +197,19 @@ bool may_lack_counts(const std::vector<TripStep> &program) {
 }
 
 // `distribute` divides its iteration count by the number of teams.
-std::vector<TripStep> flat_trip_program(const Code &code) {
+std::vector<TripStep> team_trip_program(const Code &code, const Site &site, const TeamNeeds &needs) {
   Translator translator(code);
   for (gimple *statement : code.statements) {
-    if (!is_gimple_assign(statement) || gimple_assign_rhs_code(statement) != TRUNC_DIV_EXPR)
+    if (!tuning.trip_counts || !is_gimple_assign(statement) || gimple_assign_rhs_code(statement) != TRUNC_DIV_EXPR)
       continue;
     gimple *divisor = code.definition_of(code.original(gimple_assign_rhs2(statement)));
-    if (divisor && gimple_call_builtin_p(divisor, BUILT_IN_OMP_GET_NUM_TEAMS) && translator.program.empty())
-      translator.note(TRIP_LOOP, LEVEL_GANG | LEVEL_VECTOR, gimple_assign_rhs1(statement));
+    if (divisor && gimple_call_builtin_p(divisor, BUILT_IN_OMP_GET_NUM_TEAMS))
+      translator.note(TRIP_LOOP, LEVEL_GANG | (site.is_combined ? LEVEL_VECTOR : 0), gimple_assign_rhs1(statement));
   }
+  for (tree size : needs.team_rooms)
+    translator.note(TRIP_ROOM, MODE_GANG, size);
+  for (tree size : needs.thread_rooms)
+    translator.note(TRIP_ROOM, MODE_THREAD, size);
   return translator.program;
 }
 

@@ -8,8 +8,8 @@ namespace gpuld {
 
 std::vector<TripStep> trip_program(const Code &code, const std::vector<Room> &rooms);
 bool may_lack_counts(const std::vector<TripStep> &program);
-// The same for a target region that has a flat kernel.
-std::vector<TripStep> flat_trip_program(const Code &code);
+// The same for a kernel of teams.
+std::vector<TripStep> team_trip_program(const Code &code, const Site &site, const TeamNeeds &needs);
 
 } // namespace gpuld
 

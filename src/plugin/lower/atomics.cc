@@ -47,10 +47,10 @@ static void call_native_in(gimple_seq *code) {
 }
 
 void call_native_atomics() {
-  if (is_routine(current_function_decl))
+  if (is_routine(current_function_decl) || has_attribute(current_function_decl, "omp declare target"))
     return call_native_in(&cfun->gimple_body);
   each_nested_statement([](gimple *statement) {
-    if (is_openacc_construct(statement) && is_gimple_omp_offloaded(statement))
+    if (gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_offloaded(statement))
       call_native_in(gimple_omp_body_ptr(statement));
   });
 }

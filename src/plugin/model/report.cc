@@ -200,8 +200,6 @@ static void print_function(const std::string &name, std::vector<Line> &lines) {
 }
 
 void print_report() {
-  if (unit.is_twin)
-    return;
   auto first_line = [](const auto &function) {
     return std::min_element(function.second.begin(), function.second.end(),
                             [](const Line &a, const Line &b) { return a.anchor < b.anchor; })

@@ -42,7 +42,7 @@ struct Site {
   bool called = false;
 
   bool openmp = false;
-  bool flat = false; // see openmp/flat.cc
+  bool is_combined = false; // its teams and their threads share one loop
   tree kernel = nullptr;
   uint32_t block_size = 0;
   uint32_t note_flags = 0;
@@ -75,9 +75,7 @@ struct Unit {
   std::vector<Site> sites;
   std::map<tree, size_t> site_of; // by outlined function, else by the name of the construct's array of addresses
   std::vector<DeclaredVariable> variables;
-  std::set<tree> streamed_kernels;
   bool is_printed = false;
-  bool is_openmp = false, needs_twin = false, is_twin = false; // the flavours of openmp/openmp.h
 };
 
 extern Unit unit;
@@ -96,7 +94,7 @@ tree runtime_function(const std::string &name, tree type);
 // On GENERIC: a call of such a function, whose parameters have the types of these arguments.
 tree runtime_call(location_t location, const char *name, tree result, const std::vector<tree> &arguments);
 
-// How the offload compiler spells the symbol of a function or variable.
+// How device code spells the symbol of a function or variable.
 std::string ptx_name(tree declaration);
 
 } // namespace gpuld

@@ -35,7 +35,7 @@ static void hand_down_region(gimple *call) {
 }
 
 void follow_teams_on_host() {
-  if (!unit.is_openmp)
+  if (!flag_openmp || !unit.is_printed)
     return;
   for (gimple *statement : all_statements()) {
     if (gimple_call_builtin_p(statement, BUILT_IN_GOMP_TEAMS4))

@@ -1,8 +1,5 @@
-// OpenMP's target regions.
-//
-// GCC's OpenMP device code is a flavour of its own (-mgomp), in which an OpenMP thread is a whole warp, and which the
-// plain code of OpenACC and CUDA cannot call. So a file with OpenMP device code is compiled twice. The first run makes
-// the host object and streams the OpenMP flavour. The second streams the plain flavour, and its host code is dropped.
+// OpenMP's constructs in device code, as far as GCC lowers them. What it makes of them runs on devlib/openmp, and on the
+// host's OpenMP runtime in the host's copy. So each function that a step here calls is defined in the shim too.
 #ifndef GPULD_PLUGIN_OPENMP_OPENMP_H
 #define GPULD_PLUGIN_OPENMP_OPENMP_H
 
@@ -14,15 +11,31 @@ inline bool is_openmp_target(gimple *statement) {
   return gimple_code(statement) == GIMPLE_OMP_TARGET && !is_gimple_omp_oacc(statement);
 }
 
-// Calls `visit` with an iterator at each statement inside a construct, before omplower has flattened it.
-template <typename Visitor> void each_statement_in(gimple *construct, Visitor visit) {
+inline bool is_loop(gimple *statement, gf_mask kind) {
+  return gimple_code(statement) == GIMPLE_OMP_FOR && gimple_omp_for_kind(statement) == kind;
+}
+
+// Calls `visit` with an iterator at each statement, while the function is still a nest of sequences.
+template <typename Visitor> void each_statement_in(gimple_seq *code, Visitor visit) {
   walk_stmt_info walk = {};
   walk.info = &visit;
   auto step = [](gimple_stmt_iterator *at, bool *, walk_stmt_info *state) {
     (*static_cast<Visitor *>(state->info))(at);
     return NULL_TREE;
   };
-  walk_gimple_seq_mod(gimple_omp_body_ptr(construct), step, nullptr, &walk);
+  walk_gimple_seq_mod(code, step, nullptr, &walk);
+}
+
+// The same for the current function's target regions, or for all of it if a device may run that.
+template <typename Visitor> void each_device_statement(Visitor visit) {
+  if (!flag_openmp)
+    return;
+  if (has_attribute(current_function_decl, "omp declare target"))
+    return each_statement_in(&cfun->gimple_body, visit);
+  each_nested_statement([&](gimple *statement) {
+    if (is_openmp_target(statement) && is_gimple_omp_offloaded(statement))
+      each_statement_in(gimple_omp_body_ptr(statement), visit);
+  });
 }
 
 inline tree new_local(gbind *scope, tree type) {
@@ -40,30 +53,34 @@ inline tree emit_local(gbind *scope, tree type, tree value) {
   return variable;
 }
 
-// Whether the function belongs to an OpenMP runtime.
-bool is_openmp_routine(tree function);
+inline tree emit_converted(gbind *scope, tree type, tree value) {
+  if (!CONSTANT_CLASS_P(value))
+    value = emit_local(scope, TREE_TYPE(value), unshare_expr(value));
+  return emit_local(scope, type, fold_convert(type, value));
+}
+
+// Of the variable that a clause names.
+inline tree clause_type(tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
+  return DECL_P(variable) && omp_privatize_by_reference(variable) ? TREE_TYPE(TREE_TYPE(variable)) : TREE_TYPE(variable);
+}
 
 // On GENERIC: makes `+` on a `bool` into `||`. GCC would add the parts as bytes, and get 2 or false from two trues.
 void mend_boolean_sum(tree clause);
-tree reduction_combiner(const char *prefix, tree_code code, tree type);
 
 // On GENERIC: names the clauses of target constructs.
 void note_openmp_clauses();
 void adapt_openmp_additions();
 
 // Before omplower.
-void unshare_simd_atomics();
+void adapt_loops();
+void combine_atomically();
 
-// Before omplower, after it, and before ssa: the steps that make a combined loop a flat kernel.
-void choose_flat_regions();
-void unlock_flat_regions();
-void serialise_flat_teams();
+// After omplower, once the sites are known.
+void note_combined_loops();
+void relax_reduction_locks();
 
-// Just before GCC streams the device code: leaves out what is not of this run's flavour.
-void stream_one_flavour();
-bool needs_openmp_flavour();
-
-// After streaming: lets the host's copies of regions keep track of their teams.
+// After printing: lets the host's copies of regions keep track of their teams.
 void follow_teams_on_host();
 
 } // namespace gpuld

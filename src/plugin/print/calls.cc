@@ -202,7 +202,7 @@ Text Printer::builtin_call(gcall *call) {
     return with_result(
         call,
         text(DECL_FUNCTION_CODE(callee) == BUILT_IN_GOACC_PARLEVEL_ID ? "number_at_level(" : "count_at_level(",
-             site || code.top() == MODE_GANG ? "gang" : "own", ", ", value(argument(0)), ")"),
+             code.kernel || code.top() == MODE_GANG ? "gang" : "own", ", ", value(argument(0)), ")"),
         "u32");
   case BUILT_IN_MEMCPY:
   case BUILT_IN_MEMMOVE:
@@ -248,6 +248,8 @@ Text Printer::call_text(gcall *call) {
     return marker_text(call);
   if (is_atomic_builtin(call))
     return atomic_call(call);
+  if (takes_thread(callee))
+    return thread_call(call, ptx_name(callee));
   if (starts_formatted_output(call))
     refuse("device code cannot write to a variable, or in any format but '*'",
            "use 'print *' with numbers and characters");

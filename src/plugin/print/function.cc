@@ -17,7 +17,9 @@ Printer::Printer(tree function, Site *launched)
     : code(function), site(launched), room_calls(find_room_calls(code)), touches(code),
       placement(place_variables(code, touches, room_calls)), rooms(plan_rooms(code, placement, room_calls)),
       location(DECL_SOURCE_LOCATION(function)) {
-  if (site) {
+  if (placement.role == ROLE_KERNEL) {
+    plan_teams();
+  } else if (site) {
     site->trip = trip_program(code, rooms);
     if (tuning.by_value)
       pass_arguments_by_value(code, *site);
@@ -69,6 +71,7 @@ Text Printer::exit_text(tree result) {
   for (const Room &room : rooms)
     if (room.variable || room.statement)
       releases += text("release(", group(room.mode), ", ", room_name(room), "); ");
+  releases += team_exit();
   if (type == "void")
     return releases + "return;";
   Text returned = result ? converted(value(result), type_text(TREE_TYPE(result)), type) : "{}";
@@ -183,7 +186,7 @@ Text Printer::heading() {
   std::vector<Text> parameters;
   if (site) {
     bool is_by_value = site->note_flags & KERNEL_BY_VALUE;
-    Text start = text("KERNEL(", code.kernel->most_threads, ") void ", ptx_name(code.function), "(",
+    Text start = text("KERNEL(", code.kernel ? code.kernel->most_threads : 0, ") void ", ptx_name(code.function), "(",
                       is_by_value ? blob_text(std::max(site->block_size, SLOT_SIZE), SLOT_SIZE) : "pointer",
                       " block, launch_facts launch)");
     tree block = DECL_ARGUMENTS(code.function);
@@ -193,7 +196,8 @@ Text Printer::heading() {
   const Symbol &symbol = function_symbol(code.function, nullptr, here());
   auto add = [&](tree parameter) {
     // Threads that share a routine also share what its arguments point at.
-    bool is_restricted = TYPE_RESTRICT(TREE_TYPE(parameter)) && code.top() == MODE_THREAD && tuning.constant_loads;
+    bool is_restricted = TYPE_RESTRICT(TREE_TYPE(parameter)) && code.top() == MODE_THREAD && tuning.constant_loads &&
+                         !(flag_openmp && reach_of(code.function).may_synchronise());
     names[parameter] = identifier_of(parameter, "p", parameters.size());
     parameters.push_back(text(type_text(TREE_TYPE(parameter)), is_restricted ? " __restrict " : " ", names[parameter]));
   };
@@ -207,6 +211,8 @@ Text Printer::heading() {
     add(code.body->static_chain_decl);
   for (tree parameter = DECL_ARGUMENTS(code.function); parameter; parameter = DECL_CHAIN(parameter))
     add(parameter);
+  if (is_outlined(code.function))
+    parameters.emplace_back("pointer thread");
   if (symbol.signature.is_variadic)
     parameters.emplace_back("pointer");
   return text(symbol.start, "(", listed(parameters), ") {\n");
@@ -224,7 +230,7 @@ Text Printer::prologue() {
       reservations += text(blob_text(room.near, STACK_ALIGNMENT), " ", name, "_buffer; ");
     reservations +=
         text("Room ", name, " = {",
-             has_buffer ? text(owner, ".size == 1 ? (pointer)&", name, "_buffer : nullptr, ", room.near) : "", "}; ");
+             has_buffer ? text(may_lead() ? "!leads" : owner + ".size == 1", " ? (pointer)&", name, "_buffer : nullptr, ", room.near) : "", "}; ");
     if (!room.variable)
       continue;
     Text start = reserve(room, constant_text(room.size), "(pointer)" + quoted("`" + name_of(room.variable) + "`"));
@@ -234,10 +240,10 @@ Text Printer::prologue() {
                              : start,
                          "; ");
     if (TREE_CODE(room.variable) == PARM_DECL && !room.is_for_lending)
-      reservations += text("if (gang.rank == 0) *(", type_text(TREE_TYPE(room.variable)), " *)", name,
-                           "_at = ", local(room.variable), "; synchronise(gang); ");
+      reservations += text("if (", owner, ".rank == 0) *(", type_text(TREE_TYPE(room.variable)), " *)", name,
+                           "_at = ", local(room.variable), "; synchronise(", owner, "); ");
   }
-  if (site) {
+  if (code.kernel) {
     const uint32_t *counts = code.kernel->dimensions;
     const char *kind = code.kernel->flags & KERNEL_NEST ? "nest" : code.kernel->flags & KERNEL_THIN ? "thin" : "usual";
     all = text("enum { totals_size = ", totals_size, " }; Group gang = ", kind, "_gang({",
@@ -247,9 +253,9 @@ Text Printer::prologue() {
   }
   if (std::any_of(code.spans.begin(), code.spans.end(), [](const Span &span) { return span.mode == MODE_WORKER; }))
     all += "Group row = row_of(gang); ";
-  if (body.find("own") != Text::npos || !reservations.empty())
-    all += site ? "Group own = thread_of(gang, launch); " : "Group own = alone(); ";
-  return all + reservations;
+  if (body.find("own") != Text::npos || !reservations.empty() || placement.role != ROLE_NONE)
+    all += code.kernel ? "Group own = thread_of(gang, launch); " : "Group own = alone(); ";
+  return all + team_prologue() + reservations;
 }
 
 Text Printer::print() {
@@ -267,6 +273,8 @@ Text Printer::print() {
 }
 
 Text Printer::kernel_note() const {
+  if (!code.kernel)
+    return team_note();
   const uint32_t *counts = code.kernel->dimensions;
   return text("printed\t", ptx_name(code.function), "\t", counts[GOMP_DIM_GANG], "\t", counts[GOMP_DIM_WORKER], "\t",
               counts[GOMP_DIM_VECTOR], "\t", site->note_flags, "\t", site->block_size, "\t", site->line, "\t",

@@ -106,6 +106,8 @@ Text Printer::total(gcall *marker) {
 Text Printer::reserve(const Room &room, const Text &size, const Text &what) {
   Text owner = group(room.mode);
   uses_exchange |= room.mode != MODE_THREAD && !(site && room.near && tree_fits_uhwi_p(room.size));
+  if (may_lead())
+    return text("reserve_for_team(leads, own, ", room_name(room), ", ", size, ", ", what, ")");
   return text("reserve(", owner, ", ", owner, ".stack, ", room_name(room), ", ", size, ", ", what, ")");
 }
 

@@ -13,30 +13,13 @@ static std::string field_text(std::string text) {
   return text;
 }
 
-static Text flavour_notes() {
-  Text all = !unit.is_openmp ? "" : unit.needs_twin ? "flavour\topenmp\nflavour\ttwin\n" : "flavour\topenmp\n";
-  for (const Site &site : unit.sites) {
-    if (!site.openmp || !unit.streamed_kernels.count(site.kernel))
-      continue;
-    all += text("kernel\t", ptx_name(site.kernel), "\t", site.block_size, "\t", site.note_flags, "\t", site.line, "\t",
-                field_text(site.file), "\n");
-    if (site.flat)
-      all += "flat\t" + ptx_name(site.kernel) + "\n";
-    all += "layout\t" + ptx_name(site.kernel);
-    for (const Item &item : site.items)
-      all += text("\t", item.inline_offset);
-    all += "\n";
-  }
-  return all;
-}
-
 void write_notes(const char *path) {
   Text all = unit.is_printed ? "text\n" : "";
   for (const Site &site : unit.sites)
     all += site.is_printed ? site.note + field_text(site.file) + "\n" : "";
   for (const DeclaredVariable &variable : unit.variables)
     all += "variable\t" + ptx_name(variable.declaration) + "\n";
-  write_file(path, all + refusal_notes() + flavour_notes());
+  write_file(path, all + refusal_notes());
 }
 
 } // namespace gpuld

@@ -41,7 +41,7 @@ void write_file(const char *path, const std::string &contents) {
 std::string print_device_code() {
   Text bodies;
   for (Site &site : unit.sites)
-    if (site.kernel && !site.openmp && seen_definition(site.kernel))
+    if (site.kernel && seen_definition(site.kernel))
       bodies += print_kernel(site);
   ask_for_public_symbols();
   for (bool has_more = true; has_more; has_more = finish_variables())

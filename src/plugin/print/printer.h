@@ -1,4 +1,5 @@
-// The printing of one function. Its methods are in places.cc, operations.cc, calls.cc, markers.cc and function.cc.
+// The printing of one function. Its methods are in places.cc, operations.cc, calls.cc, markers.cc, teams.cc and
+// function.cc.
 //
 // Every variable is declared at the top, and the blocks follow with labels and `goto`s. Memory is addressed in bytes.
 #ifndef GPULD_PLUGIN_PRINT_PRINTER_H
@@ -40,7 +41,8 @@ private:
   std::map<tree, Text> names;
   Text declarations, body, line;
   std::set<basic_block> unrolled;
-  bool uses_exchange = false, is_lending = false;
+  bool uses_exchange = false, is_lending = false, uses_thread = false;
+  uint64_t team_memory = 0;
   uint32_t totals_size = 0;
   std::map<size_t, uint32_t> total_offsets;
 
@@ -93,6 +95,15 @@ private:
   Text marker_text(gcall *marker);
   Text stamps();
   Text lend(const Variables &lent, const Text &call);
+
+  // teams.cc
+  bool may_lead() const { return placement.role == ROLE_KERNEL || (placement.role == ROLE_MAY_LEAD && !rooms.empty()); }
+  void plan_teams();
+  Text thread_call(gcall *call, const Text &name);
+  Text serve_leader();
+  Text team_prologue();
+  Text team_exit() const;
+  Text team_note() const;
 
   // function.cc
   void emit(const Text &more);

@@ -146,8 +146,8 @@ void write_records() {
   write_object(out);
   for (size_t index = 0; index < unit.sites.size(); index++) {
     const Site &site = unit.sites[index];
-    // A kernel that was not streamed went with its only caller.
-    if (site.called && (!site.kernel || site.is_printed || unit.streamed_kernels.count(site.kernel)))
+    // A kernel that was not printed went with its only caller.
+    if (site.called && (!site.kernel || site.is_printed))
       write_site(out, site, site_symbol(index));
   }
   out.write_strings();

@@ -2,7 +2,7 @@
 // is the file's own copy, which clang may inline and drop.
 #include "plugin/print/symbols.h"
 
-#include "plugin/device/code.h"
+#include "plugin/device/teams.h"
 #include "plugin/model/construct.h"
 
 namespace gpuld {
@@ -58,6 +58,8 @@ static Signature signature_of_definition(tree function) {
   signature.parameters.clear();
   for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
     signature.parameters.push_back(type_text(TREE_TYPE(parameter)));
+  if (is_outlined(function))
+    signature.parameters.emplace_back("pointer");
   return signature;
 }
 
@@ -70,7 +72,8 @@ static const Symbol &add_symbol(const Text &name, tree function, const Signature
   Symbol &symbol = symbols[name];
   symbol.name = identifier_of(function, "f", symbols.size());
   symbol.signature = signature;
-  symbol.start = text(linkage, "FUNCTION ", signature.result, " ", symbol.name);
+  // One copy of a `parallel`'s body lets the leader's warp run it together.
+  symbol.start = text(linkage, "FUNCTION ", is_parallel_body(function) ? "__attribute__((noinline)) " : "", signature.result, " ", symbol.name);
   Text label = linkage == "static " ? "" : " SYMBOL(" + quoted(name) + ")";
   declarations_of_functions += text(symbol.start, "(", listed(signature.all_parameters()), ")", label, ";\n");
   return symbol;
@@ -111,7 +114,7 @@ static const Symbol &add_forwarder(const cgraph_node *node, tree target, Use use
 // Any other undefined function may be another file's, and the device linker looks for it.
 static bool is_of_a_host_library(tree function, const Text &name) {
   return !is_for_device(function) && (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function) ||
-                                      startswith(name.c_str(), "_gfortran_") || startswith(name.c_str(), "__cxa_"));
+                                      takes_thread(function) || startswith(name.c_str(), "_gfortran_") || startswith(name.c_str(), "__cxa_"));
 }
 
 static void refuse_if_missing(const Text &name, const Text &shown, Use use) {

@@ -1,0 +1,89 @@
+// What OpenMP's teams add to a function: `thread`, the state of the thread that runs it, and `leads`, whether its rooms
+// are on the team's stack. See devlib/prelude/teams.h.
+#include "plugin/print/printer.h"
+
+#include "format/kernels.h"
+#include "plugin/device/arguments.h"
+#include "plugin/device/trips.h"
+
+namespace gpuld {
+
+void Printer::plan_teams() {
+  TeamNeeds needs = team_needs(code, rooms);
+  team_memory = needs.near;
+  site->trip = team_trip_program(code, *site, needs);
+  if (tuning.by_value)
+    pass_arguments_by_value(code, *site);
+  bool locks = std::any_of(code.statements.begin(), code.statements.end(),
+                           [](gimple *one) { return gimple_call_builtin_p(one, BUILT_IN_GOMP_ATOMIC_START); });
+  site->note_flags = KERNEL_TEAMS | (site->block_size <= KERNEL_PARAMETER_LIMIT ? KERNEL_BY_VALUE : 0) |
+                     (needs.is_open ? KERNEL_GROWS : 0) | (locks ? KERNEL_REDUCES : 0);
+}
+
+// The library knows a `critical` by a hash of its name, which is the same in every file.
+static Text critical_key(tree address) {
+  uint64_t key = 0;
+  for (unsigned char byte : ptx_name(TREE_OPERAND(address, 0)))
+    key = (key ^ byte) * UINT64_C(0x100000001b3);
+  return text(key | 1, "UL");
+}
+
+// Only the first of a `doacross` loop's indices matters to the library.
+Text Printer::thread_call(gcall *call, const Text &name) {
+  Signature signature = signature_of(call);
+  signature.is_variadic = false;
+  std::vector<Text> arguments = {"thread"};
+  for (unsigned index = 0; index < signature.parameters.size(); index++) {
+    tree argument = gimple_call_arg(call, index);
+    arguments.push_back(startswith(name.c_str(), "GOMP_critical_name_")
+                            ? "(pointer)" + critical_key(argument)
+                            : converted(value(argument), type_text(TREE_TYPE(argument)), signature.parameters[index]));
+  }
+  signature.parameters.insert(signature.parameters.begin(), "pointer");
+  uses_thread = true;
+  const Symbol &symbol = library_symbol(startswith(name.c_str(), "gpuld_") ? name : "gpuld_" + name, signature, here());
+  return "HERE(\"\"); " + with_result(call, symbol.name + "(" + listed(arguments) + ")", symbol.signature.result);
+}
+
+// A call through a pointer makes the kernel as large as any function that the pointer could lead to.
+Text Printer::serve_leader() {
+  const Reach &reach = reach_of(code.function);
+  Text calls;
+  for (tree work : reach.bodies) {
+    const Text &name = function_symbol(work, nullptr, here()).name;
+    calls += text("if (work == (pointer)", name, ") ", name, "(data, thread); else ");
+  }
+  calls += reach.is_open ? "((void (*)(pointer, pointer))work)(data, thread);" : ";";
+  return text("if (thread_index(0)) { for (pointer work, data; (work = await_work(thread, &data)); end_work(thread)) ",
+              calls, " return; } ");
+}
+
+Text Printer::team_prologue() {
+  if (placement.role == ROLE_KERNEL)
+    return text("ThreadState state; pointer thread = (pointer)&state; ",
+                reach_of(code.function).may_fork() ? serve_leader() : "", "const bool leads = true; ",
+                "own.stack = start_team(thread, launch, ", team_memory, "); ");
+  Text all;
+  if ((uses_thread || may_lead()) && !is_outlined(code.function))
+    all = "ThreadState state; pointer thread = find_thread((pointer)&state); ";
+  if (may_lead())
+    all += "bool leads = is_leader(thread); Stack found = own.stack = leads ? team_stack() : Stack{}; ";
+  if (placement.role == ROLE_PARALLEL)
+    all += rooms.empty() ? "gather_warp(thread); " : "gather_warp(thread); own.stack = stack_of_thread(thread); ";
+  return all;
+}
+
+Text Printer::team_exit() const {
+  return placement.role == ROLE_KERNEL ? "HERE(\"\"); end_team(); "
+         : may_lead()                  ? "if (leads) team_stack() = found; "
+                                       : "";
+}
+
+Text Printer::team_note() const {
+  const Reach &reach = reach_of(code.function);
+  uint32_t threads = reach.is_open || reach.most_threads == UINT32_MAX ? 0 : std::max(reach.most_threads, 1U);
+  return text("printed\t", ptx_name(code.function), "\t0\t1\t", threads, "\t", site->note_flags, "\t", site->block_size,
+              "\t", site->line, "\t0\t", team_memory, "\t0\t0\t");
+}
+
+} // namespace gpuld

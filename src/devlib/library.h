@@ -17,6 +17,7 @@
 //     heap_watch *machine_heap_watch()   one for all threads
 //     void machine_lock(), machine_unlock()
 //     void machine_sleep(nanoseconds), u64 machine_nanoseconds()
+//     void machine_gather_warp()         has a whole warp run together from here, for speed alone
 //     named_lock *machine_named_locks(); i32 machine_device_number(), machine_device_count()
 //
 // C's real math is the machine's too: libdevice.cc on a GPU, and libm.cc on the `checked` device.

@@ -85,3 +85,5 @@ INLINE i32 machine_device_number() {
 INLINE i32 machine_device_count() {
   return 1;
 }
+
+INLINE void machine_gather_warp() {}

@@ -77,3 +77,7 @@ INLINE i32 machine_device_number() {
 INLINE i32 machine_device_count() {
   return machine_state()->device_count;
 }
+
+INLINE void machine_gather_warp() {
+  warp_barrier();
+}

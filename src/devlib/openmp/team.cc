@@ -151,7 +151,7 @@ INLINE bool has_whole_warp(const Thread &thread) {
 
 EXPORT(void, gpuld_teams_gather_warp, (const Thread &thread)) {
   if (has_whole_warp(thread))
-    warp_barrier();
+    machine_gather_warp();
 }
 
 EXPORT(u64, gpuld_teams_find_stack, (const Thread &thread, char **start)) {

@@ -3,6 +3,7 @@
 #include "format/records.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #define MAGIC "GPULDOBJ"
 #define KERNEL_NUMBERS_SIZE offsetof(struct kernel_entry, name)
@@ -122,7 +123,8 @@ static void add_kernel(struct buffer *manifest, const struct kernel_entry *kerne
 
 void manifest_add(struct buffer *manifest, const struct device_object *object, const struct kernel_entry *kernels,
                   size_t kernel_count) {
-  struct object_header header = {.magic = MAGIC, .format = GPULD_FORMAT, .flags = object->flags};
+  struct object_header header = {.format = GPULD_FORMAT, .flags = object->flags};
+  memcpy(header.magic, MAGIC, sizeof header.magic);
   buffer_pad(manifest, 8);
   size_t start = manifest->size;
   buffer_extend(manifest, sizeof header);

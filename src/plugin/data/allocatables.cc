@@ -1,7 +1,6 @@
 // gfortran rejects an allocatable in `host_data use_device`, though OpenACC allows it and the rest of GCC compiles it
 // correctly, with the code that it has for OpenMP. The check only reports an error and changes nothing, and no hook
-// comes before it. So this file withdraws that one error, in the callback that sees each diagnostic before GCC decides
-// whether it is enabled. gfortran resets the callback when it has parsed the file.
+// comes before it. So this file withdraws that one error.
 //
 // The same goes for a scalar there; for a structure beside its components; for an array in a reduction, which
 // arrays/reductions.cc compiles; and for an assumed-size array in a data clause, which pointees.cc checks.
@@ -11,39 +10,31 @@
 
 namespace gpuld {
 
-// For a message that names a variable and then a clause.
-static bool refuses_in_clause(const diagnostic_info &diagnostic, const char *format, const char *clause) {
-  if (strcmp(message_format(diagnostic), format) != 0)
-    return false;
-  va_list arguments;
-  va_copy(arguments, *message_arguments(diagnostic));
-  va_arg(arguments, const char *);
-  bool refuses = strcmp(va_arg(arguments, const char *), clause) == 0;
-  va_end(arguments);
-  return refuses;
-}
-
-static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
-  // The callback's own job, which is simple while nothing has been inlined.
-  location_t location = diagnostic_location(diagnostic);
-  diagnostic->m_iinfo.m_ilocs.safe_push(location);
-  diagnostic->m_iinfo.m_allsyslocs = in_system_header_at(location);
-  // An option for C++ alone is never enabled in Fortran.
-  if (refuses_in_clause(*diagnostic, _("ALLOCATABLE object %qs in %s clause at %L"), "USE_DEVICE") ||
-      refuses_in_clause(*diagnostic, _("Assumed size array %qs in %s clause at %L"), "MAP") ||
-      refuses_in_clause(*diagnostic, _("Assumed size array %qs in %s clause at %L"), "USE_DEVICE") ||
-      strcmp(message_format(*diagnostic), _("Array is not contiguous at %L")) == 0 ||
-      strcmp(message_format(*diagnostic), _("Stride should not be specified for array section in %s clause at %L")) ==
-          0 ||
-      strcmp(message_format(*diagnostic), _("Symbol %qs has mixed component and non-component accesses at %L")) == 0 ||
-      strcmp(message_format(*diagnostic), _("%s clause variable %qs at %L is neither a POINTER nor an array")) == 0 ||
-      strcmp(message_format(*diagnostic), _("Array %qs is not permitted in reduction at %L")) == 0)
-    diagnostic->option_index = OPT_Wabi_tag;
+static bool is_needless(const char *format, va_list *arguments) {
+  // For a message that names a variable and then a clause.
+  auto refuses_in_clause = [&](const char *message, const char *clause) {
+    if (strcmp(format, message) != 0)
+      return false;
+    va_list rest;
+    va_copy(rest, *arguments);
+    va_arg(rest, const char *);
+    bool refuses = strcmp(va_arg(rest, const char *), clause) == 0;
+    va_end(rest);
+    return refuses;
+  };
+  return refuses_in_clause(_("ALLOCATABLE object %qs in %s clause at %L"), "USE_DEVICE") ||
+         refuses_in_clause(_("Assumed size array %qs in %s clause at %L"), "MAP") ||
+         refuses_in_clause(_("Assumed size array %qs in %s clause at %L"), "USE_DEVICE") ||
+         strcmp(format, _("Array is not contiguous at %L")) == 0 ||
+         strcmp(format, _("Stride should not be specified for array section in %s clause at %L")) == 0 ||
+         strcmp(format, _("Symbol %qs has mixed component and non-component accesses at %L")) == 0 ||
+         strcmp(format, _("%s clause variable %qs at %L is neither a POINTER nor an array")) == 0 ||
+         strcmp(format, _("Array %qs is not permitted in reduction at %L")) == 0;
 }
 
 void withdraw_needless_errors() {
   if (lang_GNU_Fortran())
-    set_locations_callback(screen);
+    withdraw_messages(is_needless);
 }
 
 void use_addresses_of_scalars(tree clauses) {

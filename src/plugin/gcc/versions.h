@@ -1,34 +1,34 @@
-// The differences between GCC's releases, and the only place that tests GCC's version. gcc.h includes it.
+// The differences between GCC's releases. Only this folder tests GCC's version. gcc.h includes this file.
 #ifndef GPULD_PLUGIN_GCC_VERSIONS_H
 #define GPULD_PLUGIN_GCC_VERSIONS_H
 
-// Each release changes the items that directives pass and the state that its device library expects, and much of that
-// would go wrong in silence. scripts/check-gcc14 shows how to test another.
-#if BUILDING_GCC_MAJOR != 12 && BUILDING_GCC_MAJOR != 14
-#error "gpuld supports GCC 12 and GCC 14. Use one of those."
+// Each release changes the items that directives pass, and much of that would go wrong in silence. scripts/check-gcc
+// tests another.
+#if BUILDING_GCC_MAJOR < 12 || BUILDING_GCC_MAJOR > 16
+#error "gpuld supports GCC 12 to 16. Use one of those."
+#endif
+
+// It takes any reference that a function returns for one into a temporary argument.
+#if BUILDING_GCC_MAJOR >= 13
+#pragma GCC diagnostic ignored "-Wdangling-reference"
 #endif
 
 namespace gpuld {
 
-using LocationsCallback = void (*)(diagnostic_context *, diagnostic_info *);
+constexpr bool HAS_INITIAL_DEVICE_CONSTANT = BUILDING_GCC_MAJOR >= 13; // omp_initial_device
+constexpr bool SCATTERS_DESCRIPTORS = BUILDING_GCC_MAJOR >= 14;        // data/descriptors.cc
 
-// clang-format off
+inline bool is_structure_kind(gomp_map_kind kind) {
 #if BUILDING_GCC_MAJOR >= 14
-constexpr bool HAS_INITIAL_DEVICE_CONSTANT = true; // omp_initial_device
-constexpr bool SCATTERS_DESCRIPTORS = true;        // descriptors.cc
-inline bool is_structure_kind(gomp_map_kind kind) { return kind == GOMP_MAP_STRUCT || kind == GOMP_MAP_STRUCT_UNORD; }
-inline const char *message_format(const diagnostic_info &diagnostic) { return diagnostic.message.m_format_spec; }
-inline va_list *message_arguments(const diagnostic_info &diagnostic) { return diagnostic.message.m_args_ptr; }
-inline void set_locations_callback(LocationsCallback callback) { global_dc->set_set_locations_callback(callback); }
+  return kind == GOMP_MAP_STRUCT || kind == GOMP_MAP_STRUCT_UNORD;
 #else
-constexpr bool HAS_INITIAL_DEVICE_CONSTANT = false;
-constexpr bool SCATTERS_DESCRIPTORS = false;
-inline bool is_structure_kind(gomp_map_kind kind) { return kind == GOMP_MAP_STRUCT; }
-inline const char *message_format(const diagnostic_info &diagnostic) { return diagnostic.message.format_spec; }
-inline va_list *message_arguments(const diagnostic_info &diagnostic) { return diagnostic.message.args_ptr; }
-inline void set_locations_callback(LocationsCallback callback) { global_dc->set_locations_cb = callback; }
+  return kind == GOMP_MAP_STRUCT;
 #endif
-// clang-format on
+}
+
+// Drops each of gfortran's messages that the test chooses, until it has parsed the file.
+using MessageTest = bool (*)(const char *format, va_list *arguments);
+void withdraw_messages(MessageTest test);
 
 } // namespace gpuld
 

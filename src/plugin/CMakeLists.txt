@@ -21,6 +21,6 @@ set_target_properties(gpuld_plugin PROPERTIES
   CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden)
 target_include_directories(gpuld_plugin SYSTEM PRIVATE ${gcc_plugin_folder}/include)
 # GCC is built with neither type information nor a sanitizer's runtime.
-target_compile_options(gpuld_plugin PRIVATE -O1 -fno-rtti -fno-exceptions -fno-sanitize=all)
+target_compile_options(gpuld_plugin PRIVATE $<$<CONFIG:Release>:-O1> -fno-rtti -fno-exceptions -fno-sanitize=all)
 target_link_options(gpuld_plugin PRIVATE -fno-sanitize=all)
 install(TARGETS gpuld_plugin LIBRARY DESTINATION lib/gpuld)

@@ -80,6 +80,7 @@ static void (*language_parse_file)();
 // GCC has no plugin event for GENERIC that gfortran raises. When this hook returns, every function, template instance
 // and contained procedure has its body.
 static void parse_file() {
+  unfold_device_queries();
   withdraw_needless_errors();
   language_parse_file();
   if (flag_openacc || flag_openmp)

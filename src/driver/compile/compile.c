@@ -42,7 +42,8 @@ static void add_flags(const struct options *options, enum language language, str
     WORDS_ADD(command, "-ffree-line-length-none", "-fallow-argument-mismatch",
               options->cuda_fortran ? "-D_CUDA" : NULL);
   else if (options_have_device(options))
-    WORDS_ADD(command, "-fno-builtin-acc_on_device", "-fno-builtin-omp_is_initial_device");
+    WORDS_ADD(command, "-fno-builtin-acc_on_device", "-fno-builtin-omp_is_initial_device",
+              "-fno-builtin-omp_get_num_devices", "-fno-builtin-omp_get_initial_device");
   if (options_have_device(options))
     WORDS_ADD(command, "-gno-record-gcc-switches"); /* they name a temporary file, so no two builds would be equal */
   /* GCC 14's -O2 unrolls the host's smallest loops. The device inherits the flag without that limit. */

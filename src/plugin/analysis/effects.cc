@@ -15,8 +15,6 @@ static bool is_mathematical(tree call) {
   tree callee = get_callee_fndecl(call);
   if (!callee)
     return !CALL_EXPR_FN(call) && (call_expr_flags(call) & ECF_CONST);
-  if (fndecl_built_in_p(callee, BUILT_IN_ACC_ON_DEVICE))
-    return false;
   for (int index = 0; index < call_expr_nargs(call); index++)
     if (POINTER_TYPE_P(TREE_TYPE(CALL_EXPR_ARG(call, index))))
       return false;

@@ -2,6 +2,25 @@
 
 namespace gpuld {
 
+void unfold_device_queries() {
+  static const built_in_function queries[] = {
+    BUILT_IN_ACC_ON_DEVICE,
+#if BUILDING_GCC_MAJOR >= 15
+    BUILT_IN_OMP_IS_INITIAL_DEVICE,
+    BUILT_IN_OMP_GET_NUM_DEVICES,
+#endif
+#if BUILDING_GCC_MAJOR >= 16
+    BUILT_IN_OMP_GET_INITIAL_DEVICE,
+#endif
+  };
+  for (built_in_function query : queries) {
+    if (tree function = builtin_decl_explicit(query)) {
+      set_decl_built_in_function(function, NOT_BUILT_IN, 0);
+      TREE_READONLY(function) = DECL_PURE_P(function) = 0;
+    }
+  }
+}
+
 static MessageTest is_withdrawn;
 
 // An option for C++ alone is never enabled in Fortran, and so neither is a message that is given to it.

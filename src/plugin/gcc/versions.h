@@ -26,6 +26,10 @@ inline bool is_structure_kind(gomp_map_kind kind) {
 #endif
 }
 
+// A GCC that has no offloading answers `acc_on_device` and its kin at once, as the host would. This makes them calls.
+// C and C++ also declare them under their plain names, which the drivers' -fno-builtin flags see to.
+void unfold_device_queries();
+
 // Drops each of gfortran's messages that the test chooses, until it has parsed the file.
 using MessageTest = bool (*)(const char *format, va_list *arguments);
 void withdraw_messages(MessageTest test);

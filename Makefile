@@ -16,6 +16,7 @@ WERROR ?= ON
 FUZZ_SECONDS ?= 600
 
 build := $(abspath $(BUILD))
+gcc_release = $(shell gcc -dumpversion | cut -d. -f1)
 venv := $(build)/venv
 configure := cmake -S . --log-level=WARNING -DGPULD_TESTS=ON -DGPULD_WERROR=$(WERROR)
 
@@ -23,7 +24,7 @@ export CMAKE_GENERATOR ?= Ninja
 # Last, so that an installed toolkit wins.
 export PATH := $(PATH):$(build)/cuda/bin
 
-.PHONY: all packages tools sanitized demo test lint fuzz abi bench gpu-bench gpu-tests clean
+.PHONY: all packages stock-gcc tools sanitized demo test lint fuzz abi bench gpu-bench gpu-tests clean
 .NOTPARALLEL:
 
 all: tools
@@ -33,7 +34,11 @@ all: tools
 packages:
 	@scripts/install-packages g++ gfortran clang cmake ninja-build python3-venv xz-utils \
 	  libcmocka-dev libzstd-dev liblz4-dev libxxhash-dev librandom123-dev zlib1g-dev libeigen3-dev libomp5 python3-dev git pkg-config openmpi-bin libopenmpi-dev
-	@major=$$(gcc -dumpversion | cut -d. -f1); scripts/install-packages gcc-$$major-offload-nvptx gcc-$$major-plugin-dev
+	@scripts/install-packages gcc-$(gcc_release)-plugin-dev
+
+# Only for the libraries of stock GCC that the doctor's tests examine, and that the benchmark compares with.
+stock-gcc: packages
+	@scripts/install-packages gcc-$(gcc_release)-offload-nvptx
 
 tools: $(venv)/installed
 	@command -v nvcc >/dev/null || scripts/install-cuda $(build)
@@ -54,7 +59,7 @@ demo: all
 	$(build)/bin/gpuld-fortran -acc -O2 -shared -J $(build)/heat examples/heat/heat.f90 -o $(build)/heat/libheat.so
 	$(venv)/bin/python examples/heat/heat.py $(build)/heat/libheat.so
 
-test: all sanitized
+test: all sanitized stock-gcc
 	@scripts/install-packages libclang-rt-dev
 	cmake --build $(build) --target unit_tests
 	scripts/run-tests $(build) $(PYTEST_ARGS)
@@ -71,17 +76,17 @@ abi: all
 	GPULD_TEST_PREFIX=$(build) $(venv)/bin/python tests/abi.py
 
 # An implementation that fails to build shows as failed in the table, beside the others' figures.
-bench: all
+bench: all stock-gcc
 	-bench/build $(build) $(build)/bench
 	PYTHONPATH=$(build)/share/gpuld/python $(venv)/bin/python bench/python_calls.py
 	-PYTHONPATH=$(build)/share/gpuld/python $(venv)/bin/python bench/python_launches.py
 	$(build)/bench/run $(BENCH_ARGS)
 	$(build)/bench/linking/run
 
-gpu-bench: all
+gpu-bench: all stock-gcc
 	bench/build $(build) $(GPU_FOLDER)/bench
 
-gpu-tests: all
+gpu-tests: all stock-gcc
 	scripts/pack-gpu-tests $(build) $(GPU_FOLDER) $(PYTEST_ARGS)
 
 clean:

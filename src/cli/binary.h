@@ -3,10 +3,8 @@
 #define GPULD_CLI_BINARY_H
 
 #include "format/dynamic.h"
+#include "format/records.h"
 #include "tool/pool.h"
-
-/* Every library that gpuld linked calls this, and the runtime defines it. */
-#define GPULD_ENTRY "gpuld_library_load"
 
 struct host_symbol {
   const char *name;

@@ -1,7 +1,7 @@
 #include "cli/device_units.h"
 
 #include "cli/gcc_image.h"
-#include "format/records.h"
+#include "format/version.h"
 
 #define PAGES_KEPT (8 << 20)
 #define LARGEST_EMPTY_UNIT 8192
@@ -39,12 +39,7 @@ static struct error *add_manifest(struct device_code *code, struct view manifest
     TRY(manifest_next(&manifest, &object));
     if (!object.bytes.size)
       return NULL;
-    struct unit *last = code->units.count ? &code->units.items[code->units.count - 1] : NULL;
-    if (object.flags & OBJECT_TWIN && last && last->kind == UNIT_GPULD) {
-      last->bytes.size = (size_t)(object.bytes.data - last->bytes.data) + object.bytes.size;
-      continue;
-    }
-    struct unit unit = {UNIT_GPULD, object.source.data, object.flags & OBJECT_SUPPORT, object.bytes, {0}};
+    struct unit unit = {UNIT_GPULD, object.source.data, object.bytes, {0}};
     TRY(add_ptx(code, unit, object.ptx));
   }
 }
@@ -92,6 +87,7 @@ static void add_llvm_images(struct device_code *code, const struct binary *binar
 
 static struct error *add_units(struct device_code *code, const struct binary *binary) {
   struct gcc_image image;
+  TRY(version_check_library("it", &binary->elf));
   if (gcc_image_read(binary, &image))
     TRY(add_ptx(code, (struct unit){.kind = UNIT_GCC_IMAGE}, image.ptx));
   if (binary_imports(binary, "__tgt_register_lib"))
@@ -140,7 +136,6 @@ struct words unit_architectures(const struct unit *unit) {
 struct words device_code_architectures(const struct device_code *code) {
   struct words names = {0};
   VECTOR_EACH (struct unit, unit, &code->units)
-    if (!unit->is_support)
       add_architectures(&names, unit);
   return names;
 }
@@ -157,14 +152,11 @@ static struct error *read_llvm_image(struct view bytes, struct unit_contents *co
 }
 
 static void read_object(const struct object *object, struct unit_contents *contents) {
-  if (object->flags & OBJECT_SUPPORT)
+  if (object->is_device_runtime)
     return;
   contents->takes_addresses |= object->takes_addresses;
   contents->calls_indirectly |= object->calls_indirectly;
   VECTOR_EACH (struct symbol, symbol, &object->symbols) {
-    const struct symbol *first = object->flags & OBJECT_TWIN ? object_symbol(object->twin, symbol->name) : NULL;
-    if (first && first->defined)
-      continue;
     contents->definitions += symbol->defined;
     if (symbol->defined && symbol->kind == SYMBOL_KERNEL)
       POOL_PUSH(&contents->kernels, text_of_view(symbol->name));

@@ -8,7 +8,7 @@
 #include "link/library.h"
 
 enum unit_kind {
-  UNIT_GPULD,       /* an object of the manifest, with its twin */
+  UNIT_GPULD,       /* an object of the manifest */
   UNIT_RELOCATABLE, /* from `nvcc -dc` */
   UNIT_LINKED,      /* a fat binary that cudart or NVIDIA's OpenACC runtime loads */
   UNIT_GCC_IMAGE,
@@ -18,7 +18,6 @@ enum unit_kind {
 struct unit {
   enum unit_kind kind;
   const char *source; /* or null */
-  bool is_support;    /* from GCC's device libraries */
   struct view bytes;
   VECTOR(struct fatbin_entry) forms;
 };

@@ -19,7 +19,7 @@ static void print_details(const struct listed_library *library, int indent) {
     if (text_is(symbol->binding, "failed"))
       print(COLOUR_RED, "not bound");
     else if (text_is(symbol->binding, "support"))
-      print(COLOUR_NONE, "the compiler's device library, in %s", symbol->provider);
+      print(COLOUR_NONE, "NVIDIA's device runtime, in %s", symbol->provider);
     else
       print(COLOUR_NONE, "%s", symbol->provider ? symbol->provider : "the driver");
     print_end();

@@ -35,7 +35,7 @@ static const struct command {
      "Shows the dependency tree, each library's device objects and kernels, and where each device symbol binds.\n\n"
      "  --arch sm_XY         resolve and link for this GPU, not for this machine's first\n"
      "  --link               link the device code, and keep it in the cache\n"
-     "  --all                also list the objects of CUDA's and GCC's own libraries\n" LOADING_HELP JSON_HELP,
+     "  --all                also list the objects of CUDA's own libraries\n" LOADING_HELP JSON_HELP,
      command_ldd},
     {"info", "",
      "Usage: gpuld info [--json]\n\n"

@@ -27,7 +27,7 @@ static struct module *provider_of(const struct process *process, const struct li
   const struct host_symbol *symbol = binary_symbol(module->binary, marker);
   if (symbol)
     provider = process_bind_symbol(process, module, symbol);
-  else if (table_get(&library->definitions, name) || table_get(&library->support_definitions, name))
+  else if (table_get(&library->definitions, name) || table_get(&library->runtime_definitions, name))
     provider = module;
   else
     provider = process_bind(process, module, marker, NULL);
@@ -86,7 +86,7 @@ struct error *resolver_bindings(struct resolver *resolver, struct module *module
   TRY(resolver_library(resolver, module, &library));
   VECTOR_EACH (struct object *, object, &library->objects) {
     VECTOR_EACH (struct symbol, symbol, &(*object)->symbols) {
-      if ((*object)->flags & OBJECT_SUPPORT || (symbol->defined && symbol->linkage == LINKAGE_LOCAL))
+      if ((*object)->is_device_runtime || (symbol->defined && symbol->linkage == LINKAGE_LOCAL))
         continue;
       struct binding binding = resolve(resolver, symbol);
       uintptr_t number = (uintptr_t)table_get(numbers, symbol->name);

@@ -1,6 +1,7 @@
 #include "format/manifest.h"
 
 #include "format/records.h"
+#include "format/version.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -8,11 +9,11 @@
 #define MAGIC "GPULDOBJ"
 #define KERNEL_NUMBERS_SIZE offsetof(struct kernel_entry, name)
 
-enum tag { TAG_SOURCE = 1, TAG_PTX = 2, TAG_KERNEL = 3, TAG_PRINTED_KERNEL = 4, TAG_TEXT = 5 };
+enum tag { TAG_SOURCE = 1, TAG_PTX = 2, TAG_KERNEL = 3, TAG_TEXT = 4 };
 
 struct object_header {
   char magic[8];
-  uint32_t format, flags;
+  uint32_t format, zero;
   uint64_t size;
   struct digest digest;
 };
@@ -32,15 +33,7 @@ static bool next_part(struct view *parts, uint32_t *tag, struct view *bytes) {
   return view_skip(parts, sizeof header + round_up(header.size + 1, 8));
 }
 
-static bool is_kernel(uint32_t tag) {
-  return tag == TAG_KERNEL || tag == TAG_PRINTED_KERNEL;
-}
-
-static bool read_kernel(uint32_t tag, struct view bytes, struct kernel_entry *kernel) {
-  kernel->needs = (struct kernel_needs){0};
-  if (tag == TAG_PRINTED_KERNEL &&
-      !(view_read(bytes, 0, &kernel->needs, sizeof kernel->needs) && view_skip(&bytes, sizeof kernel->needs)))
-    return false;
+static bool read_kernel(struct view bytes, struct kernel_entry *kernel) {
   return view_read(bytes, 0, kernel, KERNEL_NUMBERS_SIZE) &&
          view_string_at(bytes, KERNEL_NUMBERS_SIZE, &kernel->name) &&
          view_string_at(bytes, KERNEL_NUMBERS_SIZE + kernel->name.size + 1, &kernel->file);
@@ -50,7 +43,7 @@ static bool read_parts(struct device_object *object) {
   for (struct view parts = object->parts, bytes; parts.size;) {
     uint32_t tag;
     struct kernel_entry kernel;
-    if (!next_part(&parts, &tag, &bytes) || (is_kernel(tag) && !read_kernel(tag, bytes, &kernel)))
+    if (!next_part(&parts, &tag, &bytes) || (tag == TAG_KERNEL && !read_kernel(bytes, &kernel)))
       return false;
     if (tag == TAG_SOURCE)
       object->source = bytes;
@@ -71,11 +64,7 @@ struct error *manifest_next(struct view *manifest, struct device_object *object)
   struct object_header header;
   if (!view_read(*manifest, 0, &header, sizeof header) || !view_is(view_of(header.magic, sizeof header.magic), MAGIC))
     return error_new(ERROR_MALFORMED, "the manifest of device objects is damaged");
-  if (header.format > GPULD_FORMAT)
-    return error_note(error_new(ERROR_UNSUPPORTED, "a device object has format %u, and this gpuld reads up to %d",
-                                header.format, GPULD_FORMAT),
-                      "fix", "upgrade gpuld");
-  object->flags = header.flags;
+  TRY(version_check("a device object", header.format));
   object->digest = header.digest;
   if (!view_slice(*manifest, 0, header.size, &object->bytes) ||
       !view_slice(object->bytes, sizeof header, header.size - sizeof header, &object->parts) || !read_parts(object))
@@ -88,8 +77,8 @@ bool manifest_next_kernel(struct view *parts, struct kernel_entry *kernel) {
   uint32_t tag;
   struct view bytes;
   while (next_part(parts, &tag, &bytes))
-    if (is_kernel(tag))
-      return read_kernel(tag, bytes, kernel);
+    if (tag == TAG_KERNEL)
+      return read_kernel(bytes, kernel);
   return false;
 }
 
@@ -109,10 +98,7 @@ static void add_part(struct buffer *manifest, enum tag tag, struct view bytes) {
 }
 
 static void add_kernel(struct buffer *manifest, const struct kernel_entry *kernel) {
-  size_t needs_size = kernel->flags & KERNEL_PRINTED ? sizeof kernel->needs : 0;
-  begin_part(manifest, needs_size ? TAG_PRINTED_KERNEL : TAG_KERNEL,
-             needs_size + KERNEL_NUMBERS_SIZE + kernel->name.size + 1 + kernel->file.size + 1);
-  buffer_add(manifest, &kernel->needs, needs_size);
+  begin_part(manifest, TAG_KERNEL, KERNEL_NUMBERS_SIZE + kernel->name.size + 1 + kernel->file.size + 1);
   buffer_add(manifest, kernel, KERNEL_NUMBERS_SIZE);
   buffer_add_view(manifest, kernel->name);
   buffer_extend(manifest, 1);
@@ -123,7 +109,7 @@ static void add_kernel(struct buffer *manifest, const struct kernel_entry *kerne
 
 void manifest_add(struct buffer *manifest, const struct device_object *object, const struct kernel_entry *kernels,
                   size_t kernel_count) {
-  struct object_header header = {.format = GPULD_FORMAT, .flags = object->flags};
+  struct object_header header = {.format = GPULD_FORMAT};
   memcpy(header.magic, MAGIC, sizeof header.magic);
   buffer_pad(manifest, 8);
   size_t start = manifest->size;

@@ -2,14 +2,13 @@
  *
  * Each starts on a multiple of 8 and may be followed by zeros. All numbers are little-endian.
  *
- *     header   "GPULDOBJ", u32 format, u32 flags, u64 size with the header, u64[2] digest of all that follows
+ *     header   "GPULDOBJ", u32 format, u32 0, u64 size with the header, u64[2] digest of all that follows
  *     parts    u32 tag, u32 0, u64 size, the bytes, at least one zero, zeros to a multiple of 8
  *
  *     tag 1    the name of the source file or archive member
  *     tag 2    PTX, which alone says what the object defines and needs
- *     tag 3    a kernel: u32 gangs, workers, vector length, flags, block size, line; its name, 0, its file, 0
- *     tag 4    a printed kernel: struct kernel_needs, then as tag 3
- *     tag 5    the printed text, for the `checked` device: one Zstandard frame that gives its size
+ *     tag 3    a kernel: the u32 numbers of struct kernel_entry, in order; its name, 0, its file, 0
+ *     tag 4    the printed text, for the `checked` device: one Zstandard frame that gives its size
  *
  * A reader skips parts whose tag it does not know, so adding a part that may be ignored needs no new format. */
 #ifndef GPULD_FORMAT_MANIFEST_H
@@ -18,17 +17,6 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "format/kernels.h"
-
-enum device_object_flag {
-  OBJECT_SUPPORT = 1 << 0, /* from GCC's device libraries; private to the library that carries it */
-  OBJECT_OPENMP = 1 << 1,  /* compiled with -mgomp: its functions keep soft stacks and run on whole warps */
-  /* The same source as the OpenMP object before it, compiled as plain code. The two share their variables. */
-  OBJECT_TWIN = 1 << 2,
-  OBJECT_PRINTED = 1 << 3, /* by the plugin, and compiled by clang */
-};
-
-#define OPENMP_TEAM_HEAP 16384
-#define OPENMP_MOST_THREADS 32
 
 enum { DIMENSION_GANG, DIMENSION_WORKER, DIMENSION_VECTOR, DIMENSION_COUNT };
 
@@ -43,13 +31,12 @@ struct kernel_entry {
   uint32_t flags;
   uint32_t block_size;
   uint32_t line;
-  struct view name, file;
   struct kernel_needs needs;
+  struct view name, file;
 };
 
 /* Every view that the reader gives is followed by a zero byte. */
 struct device_object {
-  uint32_t flags;
   struct digest digest;
   struct view source, ptx;
   struct view packed_text; /* empty if it has none */
@@ -62,7 +49,7 @@ MUST_CHECK struct error *manifest_next(struct view *manifest, struct device_obje
 /* Steps through the kernels in a copy of an object's `parts`. */
 bool manifest_next_kernel(struct view *parts, struct kernel_entry *kernel);
 
-/* Adds an object made of `object`'s flags, source, ptx and packed text, and the kernels. */
+/* Adds an object made of `object`'s source, ptx and packed text, and the kernels. */
 void manifest_add(struct buffer *manifest, const struct device_object *object, const struct kernel_entry *kernels,
                   size_t kernel_count);
 

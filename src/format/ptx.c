@@ -188,7 +188,6 @@ static bool parse_declaration(struct parser *parser, struct ptx_declaration *dec
     if (accept(parser, spaces[i].word)) {
       declaration->kind = PTX_VARIABLE;
       declaration->space = spaces[i].space;
-      declaration->space_token = parser->at - 1;
       return parse_variable(parser, declaration);
     }
   }

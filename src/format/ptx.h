@@ -38,7 +38,6 @@ struct ptx_declaration {
   struct ptx_range results, parameters; /* inside their parentheses */
   struct ptx_range body;                /* inside a function's braces, or a variable's initialiser after `=` */
   enum ptx_space space;
-  uint32_t space_token;
   uint64_t size; /* of a variable; 0 when the declaration leaves it open */
   bool managed;
 };
@@ -85,7 +84,6 @@ struct ptx_writer {
 
 struct buffer *ptx_replace(struct ptx_writer *writer, struct ptx_range range);
 struct buffer *ptx_replace_token(struct ptx_writer *writer, size_t token);
-struct buffer *ptx_insert_before(struct ptx_writer *writer, size_t token);
 void ptx_finish(struct ptx_writer *writer);
 
 #endif

@@ -116,10 +116,6 @@ struct buffer *ptx_replace_token(struct ptx_writer *writer, size_t token) {
   return ptx_replace(writer, (struct ptx_range){(uint32_t)token, (uint32_t)token + 1});
 }
 
-struct buffer *ptx_insert_before(struct ptx_writer *writer, size_t token) {
-  return ptx_replace(writer, (struct ptx_range){(uint32_t)token, (uint32_t)token});
-}
-
 void ptx_finish(struct ptx_writer *writer) {
   skip_to(writer, writer->module->text.size, writer->module->text.size);
 }

@@ -2,7 +2,7 @@
  *
  * The plugin writes an object record, with its sites and variables, into each object. The link step writes one
  * library record into each shared library or program. Users keep such files, so these layouts never change: a new
- * layout gets a new format number, and the runtime goes on reading the old ones (docs/compatibility.md).
+ * layout gets a new format number (docs/compatibility.md).
  *
  * Fields named `state` start as null and belong to the runtime. */
 #ifndef GPULD_FORMAT_RECORDS_H
@@ -16,6 +16,10 @@
 #define MANIFEST_SECTION "gpuld_manifest"
 /* Pointers to object records. */
 #define OBJECTS_SECTION "gpuld_objects"
+/* The library record, for tools that read its format from the file. */
+#define LIBRARY_SECTION "gpuld_library"
+/* Every library that gpuld linked calls this, and the runtime defines it. */
+#define GPULD_ENTRY "gpuld_library_load"
 /* The hidden symbol of the library record. Its name is the message that a plain `gcc` link prints. */
 #define LIBRARY_SYMBOL "gpuld_objects_must_be_linked_by_a_gpuld_driver"
 /* Every exported device symbol has a host twin, its marker, named with this prefix. See struct import_record. */

@@ -8,27 +8,20 @@
 
 /* The loader gives a definition its name wherever the object's own references go, so it needs no second copy. */
 static bool runs_here(const struct member *member) {
-  return !member->only && member->object->flags & OBJECT_PRINTED && member->object->symbols.count;
-}
-
-static struct error *refuse_object(const struct object *object, const char *problem, const char *fix) {
-  struct error *error = error_new(ERROR_NO_CODE, "the checked device cannot run %.*s in %s, which %s",
-                                  VIEW_ARGUMENTS(object->source), object->library->path, problem);
-  return error_note(error, "fix", "%s", fix);
+  return !member->only && member->object->format == FORMAT_OWN_PTX && member->object->symbols.count;
 }
 
 /* CUDA objects may lie beside the rest, as long as nothing here needs them. */
 static struct error *check_member(const struct member *member) {
   const struct object *object = member->object;
-  if (object->format != FORMAT_GCC_PTX || object->flags & OBJECT_SUPPORT || !object->symbols.count)
+  if (object->format != FORMAT_OWN_PTX || !object->symbols.count)
     return NULL;
-  if (!(object->flags & OBJECT_PRINTED))
-    return refuse_object(object, "GCC's offload compiler has built", "use GPULD_DEVICE=emulated");
   if (!object->packed_text.size)
-    return refuse_object(object, "was compiled with -gpu=nochecked", "compile it again without that flag");
+    return error_note(error_new(ERROR_NO_CODE, "the checked device cannot run %.*s in %s, which was compiled with -gpu=nochecked",
+                                VIEW_ARGUMENTS(object->source), object->library->path), "fix", "compile it again without that flag");
   VECTOR_EACH (const struct symbol, symbol, &object->symbols) {
     const struct symbol *target = member_target(member, symbol);
-    if (target && target->object->format != FORMAT_GCC_PTX) {
+    if (target && target->object->format != FORMAT_OWN_PTX) {
       struct error *error =
           symbol_error(ERROR_UNSUPPORTED, symbol, "is CUDA code, which the checked device cannot run");
       return error_note(error, "needed by", "%.*s in %s", VIEW_ARGUMENTS(object->source), object->library->path);

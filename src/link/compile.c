@@ -6,7 +6,6 @@
 #include "link/assertion.h"
 #include "link/cache.h"
 #include "link/checked_image.h"
-#include "link/flavours.h"
 #include "link/merge.h"
 #include "link/rename.h"
 
@@ -14,12 +13,12 @@
 #include <limits.h>
 
 static struct error *check_architecture(const struct object *object, unsigned sm) {
-  bool is_gcc = object->format == FORMAT_GCC_PTX;
-  if (is_gcc ? object->ptx.sm <= sm : !object->forms.size)
+  bool is_own = object->format == FORMAT_OWN_PTX;
+  if (is_own ? object->ptx.sm <= sm : !object->forms.size)
     return NULL;
   struct error *error =
       error_new(ERROR_NO_CODE, "%s has no code for this GPU, which is sm_%u", object->library->path, sm);
-  if (is_gcc)
+  if (is_own)
     error_note(error, "it has", "PTX for sm_%u and newer, from %.*s", object->ptx.sm, VIEW_ARGUMENTS(object->source));
   else
     error_note(error, "it has", "%s, in %.*s", object->forms.data, VIEW_ARGUMENTS(object->source));
@@ -43,12 +42,11 @@ static struct error *gather_inputs(const struct plan *plan, struct jit_job *job)
   VECTOR_EACH (struct member *, member, &plan->members)
     if ((*member)->object->symbols.count)
       TRY(check_architecture((*member)->object, job->sm));
-  TRY(flavours_check_cuda(plan));
-  TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = JIT_PTX, .name = "gcc.ptx"}));
+  TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = JIT_PTX, .name = "gpuld.ptx"}));
   TRY(merge_ptx(plan, &job->inputs.items[0].bytes, &job->line_info));
   job->inputs.count -= job->inputs.items[0].bytes.size == 0;
   VECTOR_EACH (struct member *, member, &plan->members)
-    if ((*member)->object->format != FORMAT_GCC_PTX && (*member)->object->symbols.count)
+    if ((*member)->object->format != FORMAT_OWN_PTX && (*member)->object->symbols.count)
       TRY(add_cuda_input(plan, *member, job));
   if (!plan_has_cuda_assertions(plan))
     return NULL;

@@ -95,7 +95,6 @@ struct error *cuda_object_read(struct object *object, const struct fatbin *fatbi
     object->format = FORMAT_NVCC_PTX;
   TRY(entry->kind == FATBIN_PTX ? ptx_object_read(object, buffer_view(&object->code)) : read_cubin(object));
   const struct symbol *mark = object_symbol(object, view_of_string(DEVICE_RUNTIME_SYMBOL));
-  if (mark && mark->defined)
-    object->flags |= OBJECT_SUPPORT;
+  object->is_device_runtime = mark && mark->defined;
   return make_label(object);
 }

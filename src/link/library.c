@@ -4,7 +4,7 @@
 #include "link/ptx_object.h"
 
 static struct error *add_definitions(struct library *library, struct object *object) {
-  struct table *table = object->flags & OBJECT_SUPPORT ? &library->support_definitions : &library->definitions;
+  struct table *table = object->is_device_runtime ? &library->runtime_definitions : &library->definitions;
   VECTOR_EACH (struct symbol, symbol, &object->symbols) {
     if (!symbol->defined || symbol->linkage == LINKAGE_LOCAL)
       continue;
@@ -28,20 +28,6 @@ static struct error *add_object(struct library *library, struct object **added) 
   return VECTOR_PUSH(&library->objects, object);
 }
 
-/* A twin's copy of a variable only refers to the first object's. */
-static struct error *join_twins(struct library *library, struct object *twin) {
-  if (library->objects.count < 2)
-    return error_new(ERROR_MALFORMED, "%s has the second half of an object, without the first", twin->source.data);
-  twin->twin = library->objects.items[library->objects.count - 2];
-  twin->twin->twin = twin;
-  VECTOR_EACH (struct symbol, symbol, &twin->symbols) {
-    const struct symbol *first = object_symbol(twin->twin, symbol->name);
-    if (symbol->kind == SYMBOL_VARIABLE && first && first->defined)
-      symbol->defined = false;
-  }
-  return NULL;
-}
-
 static struct error *read_manifest(struct library *library) {
   TRY(buffer_check(&library->manifest));
   for (struct view rest = buffer_view(&library->manifest);;) {
@@ -51,13 +37,10 @@ static struct error *read_manifest(struct library *library) {
     if (!stored.bytes.size)
       return NULL;
     TRY(add_object(library, &object));
-    object->flags = stored.flags;
     object->source = stored.source;
     object->parts = stored.parts;
     object->packed_text = stored.packed_text;
     TRY(error_prefix(ptx_object_read(object, stored.ptx), "%s", stored.source.data));
-    if (object->flags & OBJECT_TWIN)
-      TRY(join_twins(library, object));
     TRY(add_definitions(library, object));
   }
 }
@@ -120,7 +103,7 @@ void library_release(struct library *library) {
     object_free(*object);
   VECTOR_FREE(&library->objects);
   table_free(&library->definitions);
-  table_free(&library->support_definitions);
+  table_free(&library->runtime_definitions);
   buffer_free(&library->manifest);
   free(library->path);
   free(library);
@@ -135,21 +118,15 @@ struct object *library_object_at(const struct library *library, size_t offset) {
 
 struct object *library_object_of_fatbin(const struct library *library, size_t offset) {
   VECTOR_EACH (struct object *, object, &library->objects)
-    if ((*object)->format != FORMAT_GCC_PTX && (*object)->fatbin_offset == offset)
+    if ((*object)->format != FORMAT_OWN_PTX && (*object)->fatbin_offset == offset)
       return *object;
   return NULL;
 }
 
-static unsigned merit(const struct symbol *symbol, const struct object *user) {
-  bool fits = (symbol->kind == SYMBOL_VARIABLE && !(symbol->object->flags & OBJECT_SUPPORT)) ||
-              !((symbol->object->flags ^ user->flags) & OBJECT_OPENMP);
-  return 2U * fits + (symbol->linkage == LINKAGE_STRONG);
-}
-
-struct symbol *library_definition(const struct table *definitions, struct view name, const struct object *user) {
-  struct symbol *best = table_get(definitions, name);
-  for (struct symbol *other = best; other; other = other->namesake)
-    if (merit(other, user) > merit(best, user))
-      best = other;
-  return best;
+struct symbol *library_definition(const struct table *definitions, struct view name) {
+  struct symbol *first = table_get(definitions, name);
+  for (struct symbol *symbol = first; symbol; symbol = symbol->namesake)
+    if (symbol->linkage == LINKAGE_STRONG)
+      return symbol;
+  return first;
 }

@@ -30,19 +30,18 @@ struct symbol {
   struct symbol *namesake; /* the library's next definition of this name */
 };
 
-enum object_format { FORMAT_GCC_PTX, FORMAT_NVCC_PTX, FORMAT_CUBIN };
+enum object_format { FORMAT_OWN_PTX, FORMAT_NVCC_PTX, FORMAT_CUBIN };
 
 struct object {
   struct library *library;
   enum object_format format;
-  uint32_t flags; /* enum device_object_flag */
   struct view source, packed_text;
   struct view parts;   /* of a manifest's object, for its kernel entries */
-  struct object *twin; /* the other flavour of the same source (OBJECT_TWIN), or null */
   struct ptx_module ptx;
   bool takes_addresses, calls_indirectly; /* of functions */
 
   /* For an object from nvcc. */
+  bool is_device_runtime; /* it is NVIDIA's libcudadevrt.a, of which each library carries a private copy */
   size_t fatbin_offset;
   struct buffer code, label;
   struct buffer forms; /* what its fat binary has, when none of that runs on the GPU */
@@ -62,7 +61,7 @@ struct library {
   void *owner; /* for whoever implements struct scope */
   struct buffer manifest;
   VECTOR(struct object *) objects;
-  struct table definitions, support_definitions; /* name to the first symbol that is not local */
+  struct table definitions, runtime_definitions; /* name to the first symbol that is not local */
 };
 
 /* The sections MANIFEST_SECTION and RELOCATABLE_FATBIN_SECTION. */
@@ -78,8 +77,8 @@ void library_release(struct library *library);
 /* The object at an offset of the manifest, or of the fat binaries. */
 struct object *library_object_at(const struct library *library, size_t offset);
 struct object *library_object_of_fatbin(const struct library *library, size_t offset);
-/* The definition in a library that an object should use: of its own flavour if there is one, and strong before weak. */
-struct symbol *library_definition(const struct table *definitions, struct view name, const struct object *user);
+/* Strong before weak. */
+struct symbol *library_definition(const struct table *definitions, struct view name);
 
 static inline struct symbol *object_symbol(const struct object *object, struct view name) {
   return table_get(&object->symbols_by_name, name);
@@ -89,21 +88,11 @@ static inline size_t symbol_number(const struct symbol *symbol) {
   return (size_t)(symbol - symbol->object->symbols.items);
 }
 
-/* Whether it is NVIDIA's libcudadevrt.a. */
-static inline bool object_is_device_runtime(const struct object *object) {
-  return object->flags & OBJECT_SUPPORT && object->format != FORMAT_GCC_PTX;
-}
-
-/* Whether an image must hold one copy of it for all of its libraries, as it keeps state that they share. */
-static inline bool object_is_one_per_image(const struct object *object) {
-  return object_is_device_runtime(object) || (object->flags & OBJECT_SUPPORT && object->flags & OBJECT_OPENMP);
-}
-
-/* Whether all images on a device must share the variable. Literals need not be shared, and the compilers' device
- * libraries keep their state per image. */
+/* Whether all images on a device must share the variable. Literals need not be shared, and NVIDIA's device
+ * runtime keeps its state per image. */
 static inline bool symbol_has_home(const struct symbol *symbol) {
   return symbol->kind == SYMBOL_VARIABLE && symbol->space != SPACE_SHARED &&
-         !(symbol->object->flags & OBJECT_SUPPORT) && !nvcc_made_name(symbol->name);
+         !symbol->object->is_device_runtime && !nvcc_made_name(symbol->name);
 }
 
 #endif

@@ -209,7 +209,7 @@ static struct image *image_for(struct linker *linker, const struct symbol *symbo
 
 static struct error *prepare_stack(struct linker *linker, const struct plan *plan, const struct symbol *kernel) {
   uint64_t size = 0;
-  if (kernel->object->flags & OBJECT_PRINTED && device_kind_of(linker->homes.device) == DEVICE_NVIDIA)
+  if (kernel->object->format == FORMAT_OWN_PTX && device_kind_of(linker->homes.device) == DEVICE_NVIDIA)
     TRY(stack_for_recursion(plan, kernel, &size));
   return size ? device_prepare_stack(linker->homes.device, size) : NULL;
 }
@@ -222,11 +222,8 @@ struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, 
   kernel->library = symbol->object->library;
   kernel->source_sm = definition->object->source_sm;
   kernel->is_watched = image->copies.count || image == linker->shared;
-  struct error *error = flavours_choose(&image->plan, &definition, &kernel->stack);
-  kernel->symbol = definition;
   kernel->generation = linker->generation;
-  if (!error && image == linker->shared)
-    error = hold(linker);
+  struct error *error = image == linker->shared ? hold(linker) : NULL;
   if (!error)
     error = prepare_stack(linker, &image->plan, definition);
   if (!error)

@@ -6,7 +6,7 @@
 #define GPULD_LINK_LINKER_H
 
 #include "device/code.h"
-#include "link/flavours.h"
+#include "link/plan.h"
 
 struct linker;
 
@@ -26,8 +26,6 @@ struct linked_kernel {
   struct kernel kernel;
   const struct library *library;
   unsigned source_sm;          /* of its own object */
-  const struct symbol *symbol; /* of a target region's two kernels, the one that runs */
-  struct stack_need stack;
   bool is_watched; /* the linker must hear of each launch */
   uint32_t generation;
 };

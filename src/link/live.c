@@ -1,6 +1,5 @@
 #include "link/live.h"
 
-#include "link/flavours.h"
 #include "link/ptx_object.h"
 
 struct search {
@@ -14,7 +13,7 @@ static struct error *keep(struct search *search, const struct symbol *definition
   if (table_get(search->live, name))
     return NULL;
   TRY(table_put(search->live, name, (void *)definition));
-  return definition->object->format == FORMAT_GCC_PTX ? VECTOR_PUSH(&search->unread, definition) : NULL;
+  return definition->object->format == FORMAT_OWN_PTX ? VECTOR_PUSH(&search->unread, definition) : NULL;
 }
 
 static struct error *keep_named_by(struct search *search, const struct symbol *definition) {
@@ -39,16 +38,12 @@ static struct error *keep_roots(struct search *search, const struct member *memb
   const struct plan *plan = search->plan;
   const struct object *object = member->object;
   /* A pointer to a function may outlast the kernel that took it. */
-  bool keeps_all = (object->takes_addresses && !(object->flags & OBJECT_SUPPORT)) || has_aliases(object);
+  bool keeps_all = object->takes_addresses || has_aliases(object);
   VECTOR_EACH (const struct symbol, symbol, &object->symbols) {
     const struct symbol *target = member_target(member, symbol);
     if (!target)
       continue;
-    bool is_root = false;
-    if (symbol->kind != SYMBOL_KERNEL)
-      is_root = symbol->kind == SYMBOL_VARIABLE || keeps_all || table_get(exported, member_name(plan, member, symbol));
-    else if (plan_serves(plan, object->library))
-      TRY(flavours_prefer(plan, symbol, &is_root));
+    bool is_root = symbol->kind == SYMBOL_KERNEL ? plan_serves(plan, object->library) : symbol->kind == SYMBOL_VARIABLE || keeps_all || table_get(exported, member_name(plan, member, symbol));
     if (is_root)
       TRY(keep(search, target));
   }
@@ -59,7 +54,7 @@ struct error *plan_find_live(const struct plan *plan, const struct table *export
   struct search search = {.plan = plan, .live = live};
   struct error *error = NULL;
   VECTOR_EACH (struct member *, member, &plan->members)
-    if (!error && (*member)->object->format == FORMAT_GCC_PTX)
+    if (!error && (*member)->object->format == FORMAT_OWN_PTX)
       error = keep_roots(&search, *member, exported);
   while (!error && search.unread.count)
     error = keep_named_by(&search, search.unread.items[--search.unread.count]);

@@ -1,5 +1,5 @@
-/* Which of GCC's functions an image needs. Its libraries come in whole files, and OpenMP objects in two flavours, so
- * most are never called; the GPU's compiler would spend seconds on them before finding that out. */
+/* Which functions of the merged module an image needs. An object that joins for one routine brings all its code, and
+ * the GPU's compiler would spend seconds on the rest before finding it unused. */
 #ifndef GPULD_LINK_LIVE_H
 #define GPULD_LINK_LIVE_H
 

@@ -3,11 +3,9 @@
  * A function that nothing outside needs becomes local, which lets the compiler drop it once it is inlined. */
 #include "link/merge.h"
 
-#include "link/flavours.h"
 #include "link/live.h"
 #include "link/ptx_object.h"
 #include "link/state.h"
-#include "link/thunk.h"
 
 #include <inttypes.h>
 
@@ -19,15 +17,15 @@ struct waiting {
 
 struct merger {
   const struct plan *plan;
-  struct buffer *text, thunk_bodies;
+  struct buffer *text;
   struct table declared; /* by image name */
-  struct table exported, live, thunks;
+  struct table exported, live;
   VECTOR(struct waiting) waiting;
   uint64_t file_base, next_file_base; /* each object numbers its source files from 1 */
 };
 
 static bool is_merged(const struct object *object) {
-  return object->format == FORMAT_GCC_PTX;
+  return object->format == FORMAT_OWN_PTX;
 }
 
 static bool is_live(const struct merger *merger, const struct member *member, const struct symbol *symbol) {
@@ -57,8 +55,6 @@ static void copy_tokens(struct merger *merger, const struct member *member, stru
     const struct symbol *symbol = ptx_symbol_at(member->object, token);
     if (symbol) {
       buffer_add_view(ptx_replace_token(&writer, token), member_name(merger->plan, member, symbol));
-      if (token != ptx_declaration_of(symbol)->name_token && needs_thunk(member->object, member_target(member, symbol)))
-        buffer_add_string(merger->text, THUNK_SUFFIX);
     } else if ((ptx_is(module, token, ".loc") || ptx_is(module, token, ".file")) &&
                view_to_number(ptx_text(module, token + 1), &file)) {
       buffer_printf(ptx_replace_token(&writer, ++token), "%" PRIu64, merger->file_base + file);
@@ -120,22 +116,6 @@ static struct error *write_declarations(struct merger *merger, const struct memb
   return NULL;
 }
 
-static struct error *write_thunks(struct merger *merger, const struct member *member) {
-  const struct symbol *masks = table_get(&merger->plan->names, view_of_string(LANE_MASKS));
-  VECTOR_EACH (struct symbol, symbol, &member->object->symbols) {
-    struct view name = member_name(merger->plan, member, symbol);
-    if (!needs_thunk(member->object, member_target(member, symbol)) || !is_live(merger, member, symbol) ||
-        table_get(&merger->thunks, name))
-      continue;
-    if (!masks)
-      return error_new(ERROR_MALFORMED, "%s lacks OpenMP's device library", member->object->library->path);
-    TRY(table_put(&merger->thunks, name, symbol));
-    thunk_write(merger->text, symbol, name, masks->name, false);
-    thunk_write(&merger->thunk_bodies, symbol, name, masks->name, true);
-  }
-  return NULL;
-}
-
 /* A variable is marked on entry, so a cycle ends; the GPU's compiler then names the variable that it cannot declare. */
 static struct error *begin_variable(struct merger *merger, struct symbol *variable) {
   struct view name = view_of_string(plan_name(merger->plan, variable));
@@ -189,8 +169,7 @@ static struct error *write_bodies(struct merger *merger, const struct member *me
 }
 
 static struct error *write_module(struct merger *merger) {
-  static struct error *(*const stages[])(struct merger *, const struct member *) = {write_declarations, write_thunks,
-                                                                                    write_variables, write_bodies};
+  static struct error *(*const stages[])(struct merger *, const struct member *) = {write_declarations,                                                                                    write_variables, write_bodies};
   bool any;
   TRY(write_header(merger, &any));
   TRY(plan_find_live(merger->plan, &merger->exported, &merger->live));
@@ -198,8 +177,6 @@ static struct error *write_module(struct merger *merger) {
     VECTOR_EACH (struct member *, member, &merger->plan->members)
       if (is_merged((*member)->object))
         TRY(stages[i](merger, *member));
-  TRY(buffer_check(&merger->thunk_bodies));
-  buffer_add_view(merger->text, buffer_view(&merger->thunk_bodies));
   return buffer_check(merger->text);
 }
 
@@ -210,8 +187,6 @@ struct error *merge_ptx(const struct plan *plan, struct buffer *text, bool *has_
   table_free(&merger.declared);
   table_free(&merger.exported);
   table_free(&merger.live);
-  table_free(&merger.thunks);
   VECTOR_FREE(&merger.waiting);
-  buffer_free(&merger.thunk_bodies);
   return error;
 }

@@ -1,4 +1,4 @@
-/* Writes all of a plan's GCC objects as one PTX module, so that the GPU's compiler can inline across files. */
+/* Writes all of a plan's objects but nvcc's as one PTX module, so that the GPU's compiler can inline across files. */
 #ifndef GPULD_LINK_MERGE_H
 #define GPULD_LINK_MERGE_H
 

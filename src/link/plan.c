@@ -87,15 +87,13 @@ static struct error *use_definition(struct plan *plan, struct symbol *definition
   return table_put(&plan->names, buffer_view(&text), definition);
 }
 
-/* Every library carries its own copy of NVIDIA's device runtime, which the driver knows by its names, and of GCC's
- * OpenMP flavour, whose stacks and teams must be the same in a kernel and in all that it calls. */
+/* Every library carries its own copy of NVIDIA's device runtime, which the driver knows by its names. */
 static struct symbol *in_one_copy(const struct plan *plan, struct symbol *definition) {
-  if (!definition || !object_is_one_per_image(definition->object) || plan_member(plan, definition->object))
+  if (!definition || !definition->object->is_device_runtime || plan_member(plan, definition->object))
     return definition;
   VECTOR_EACH (struct member *, member, &plan->members) {
     const struct object *other = (*member)->object;
-    bool is_alike = object_is_one_per_image(other) && other->flags == definition->object->flags;
-    struct symbol *same = is_alike ? object_symbol(other, definition->name) : NULL;
+    struct symbol *same = other->is_device_runtime ? object_symbol(other, definition->name) : NULL;
     if (same && same->defined && same->linkage != LINKAGE_LOCAL)
       return same;
   }
@@ -137,7 +135,7 @@ static struct error *add_copies(struct plan *plan) {
 static struct error *complete(struct plan *plan, size_t resolved, struct library *library, struct scope *scope) {
   struct member *member;
   VECTOR_EACH (struct object *, object, &library->objects)
-    if (!((*object)->flags & OBJECT_SUPPORT))
+    if (!(*object)->is_device_runtime)
       TRY(join(plan, *object, &member));
   for (; resolved < plan->members.count; resolved++)
     TRY(resolve_member(plan, plan->members.items[resolved], scope));

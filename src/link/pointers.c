@@ -3,20 +3,16 @@
 #include "link/compile.h"
 #include "link/resolve.h"
 
-static bool is_users(const struct object *object) {
-  return !(object->flags & OBJECT_SUPPORT);
-}
-
 bool plan_uses_pointers(const struct plan *plan) {
   VECTOR_EACH (struct member *, member, &plan->members)
-    if (is_users((*member)->object) && ((*member)->object->takes_addresses || (*member)->object->calls_indirectly))
+    if (!(*member)->object->is_device_runtime && ((*member)->object->takes_addresses || (*member)->object->calls_indirectly))
       return true;
   return false;
 }
 
 bool image_has_live_functions(const struct image *image) {
   VECTOR_EACH (struct member *, member, &image->plan.members)
-    if (is_users((*member)->object) && (*member)->object->takes_addresses && !(*member)->object->library->unloaded)
+    if (!(*member)->object->is_device_runtime && (*member)->object->takes_addresses && !(*member)->object->library->unloaded)
       return true;
   return false;
 }

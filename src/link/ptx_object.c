@@ -58,17 +58,12 @@ static struct error *add_prototypes(struct object *object) {
   return NULL;
 }
 
-/* The bodies of OpenMP's `parallel` regions go by address only to the device's OpenMP library, in the same image. */
-static bool is_outlined(struct view name) {
-  return memmem(name.data, name.size, "$_omp_fn$", strlen("$_omp_fn$"));
-}
-
 static void find_function_pointers(struct object *object, struct ptx_range body) {
   bool in_call = false;
   for (uint32_t token = body.first; token < body.end; token++) {
     struct view word = ptx_text(&object->ptx, token);
     struct symbol *symbol = in_call ? NULL : ptx_symbol_at(object, token);
-    if (symbol && symbol->kind == SYMBOL_FUNCTION && !is_outlined(word))
+    if (symbol && symbol->kind == SYMBOL_FUNCTION)
       object->takes_addresses = symbol->address_is_taken = true;
     else if (view_is(word, ".callprototype") || view_is(word, ".calltargets"))
       object->calls_indirectly = true;

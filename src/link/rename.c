@@ -70,7 +70,7 @@ static struct error *rename_ptx(const struct plan *plan, const struct member *me
 
 struct error *rename_cuda_object(const struct plan *plan, const struct member *member, struct buffer *code) {
   const struct object *object = member->object;
-  if (!object_is_device_runtime(object))
+  if (!object->is_device_runtime)
     return (object->format == FORMAT_CUBIN ? rename_cubin : rename_ptx)(plan, member, code);
   buffer_add_view(code, buffer_view(&object->code));
   return buffer_check(code);

@@ -1,4 +1,4 @@
-/* The order of search is: the library that ld.so chose, the object's own library, the copy of GCC's device libraries
+/* The order of search is: the library that ld.so chose, the object's own library, the copy of NVIDIA's device runtime
  * that it carries, and the driver. NVIDIA's linker lets mismatches and duplicates through, so they are checked here. */
 #include "link/resolve.h"
 
@@ -67,14 +67,6 @@ static struct error *conflict(const struct symbol *symbol, const struct symbol *
   return error_note(error, "fix", "%s", fix);
 }
 
-static bool has_aggregate(const struct symbol *function) {
-  return memchr(function->prototype.data, '[', function->prototype.size) != NULL;
-}
-
-static bool is_from_offload_gcc(const struct object *object) {
-  return object->format == FORMAT_GCC_PTX && !(object->flags & OBJECT_PRINTED);
-}
-
 static struct error *check_agreement(const struct symbol *symbol, const struct symbol *definition) {
   const char *same = "declare it the same way on both sides";
   if (symbol->kind != definition->kind)
@@ -86,12 +78,7 @@ static struct error *check_agreement(const struct symbol *symbol, const struct s
     bool has_cubin = symbol->object->format == FORMAT_CUBIN || definition->object->format == FORMAT_CUBIN;
     if (!known || (has_cubin ? prototypes_agree_in_size : view_equal)(symbol->prototype, definition->prototype))
       return NULL;
-    bool across_compilers = is_from_offload_gcc(symbol->object) != is_from_offload_gcc(definition->object);
-    return conflict(
-        symbol, definition, "has mismatched prototypes",
-        across_compilers && (has_aggregate(symbol) || has_aggregate(definition))
-            ? "GCC's offload compiler passes structs and complex numbers in its own way: pass a pointer or reference"
-            : same);
+    return conflict(symbol, definition, "has mismatched prototypes", same);
   }
   if (symbol->space != definition->space)
     return conflict(symbol, definition, "is in conflicting memory spaces", same);
@@ -114,27 +101,23 @@ static struct error *search(struct symbol *symbol, struct scope *scope, struct s
   struct object *object = symbol->object;
   struct library *library = object->library, *provider = NULL;
   *definition = NULL;
-  if (!(object->flags & OBJECT_SUPPORT)) {
+  if (!object->is_device_runtime) {
     /* A kernel is launched through its host stub, which ld.so has already chosen. */
     if (symbol->kind != SYMBOL_KERNEL || !symbol->defined)
       TRY(scope->find(scope, library, symbol->name, &provider));
     if (provider)
-      *definition = library_definition(&provider->definitions, symbol->name, object);
+      *definition = library_definition(&provider->definitions, symbol->name);
     if (!*definition)
-      *definition = library_definition(&library->definitions, symbol->name, object);
+      *definition = library_definition(&library->definitions, symbol->name);
   }
   if (!*definition)
-    *definition = library_definition(&library->support_definitions, symbol->name, object);
+    *definition = library_definition(&library->runtime_definitions, symbol->name);
   if (!*definition)
-    *definition = library_definition(&library->definitions, symbol->name, object);
+    *definition = library_definition(&library->definitions, symbol->name);
   return NULL;
 }
 
 struct error *symbol_resolve(struct symbol *symbol, struct scope *scope, struct symbol **definition) {
-  struct object *object = symbol->object;
-  struct symbol *first = object->flags & OBJECT_TWIN ? object_symbol(object->twin, symbol->name) : NULL;
-  if (first && first->defined && first->kind == SYMBOL_VARIABLE)
-    symbol = first;
   *definition = symbol;
   if (symbol->defined && (symbol->linkage == LINKAGE_LOCAL || nvcc_made_name(symbol->name)))
     return NULL;
@@ -142,7 +125,7 @@ struct error *symbol_resolve(struct symbol *symbol, struct scope *scope, struct 
   if (*definition)
     return *definition == symbol ? NULL : check_agreement(symbol, *definition);
   bool sized_at_launch = symbol->kind == SYMBOL_VARIABLE && symbol->space == SPACE_SHARED && symbol->size == 0;
-  return sized_at_launch || object_is_device_runtime(symbol->object) || name_is_supplied(symbol->name) ||
+  return sized_at_launch || symbol->object->is_device_runtime || name_is_supplied(symbol->name) ||
                  view_starts_with(symbol->name, "cnp")
              ? NULL
              : undefined(symbol, scope);

@@ -1,4 +1,4 @@
-/* The stack of a printed kernel. The driver works out its size, unless calls can go round in a circle. */
+/* The stack of a kernel. The driver works out its size, unless calls can go round in a circle. */
 #ifndef GPULD_LINK_STACK_H
 #define GPULD_LINK_STACK_H
 

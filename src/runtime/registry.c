@@ -3,6 +3,7 @@
 #include "base/fork.h"
 #include "device/emulated.h"
 #include "runtime/cuda_symbols.h"
+#include "format/version.h"
 #include "runtime/extent.h"
 #include "runtime/failure.h"
 #include "runtime/selection.h"
@@ -89,14 +90,6 @@ static struct error *locate(struct loaded *loaded, const char *name) {
   return loaded->path ? NULL : error_no_memory();
 }
 
-static struct error *check_format(const struct loaded *loaded) {
-  if (loaded->record->format <= GPULD_FORMAT)
-    return NULL;
-  return error_note(error_new(ERROR_UNSUPPORTED, "%s has format %u, and gpuld " GPULD_VERSION " reads formats up to %d",
-                              loaded->path, loaded->record->format, GPULD_FORMAT),
-                    "fix", "upgrade gpuld");
-}
-
 /* Takes the caller's reference, unless another thread has been quicker. */
 static struct error *publish(struct loaded *loaded, bool *published) {
   lock();
@@ -112,7 +105,7 @@ static struct error *publish(struct loaded *loaded, bool *published) {
 
 static struct error *add(struct loaded *loaded, const char *name, bool *published) {
   TRY(locate(loaded, name));
-  TRY(check_format(loaded));
+  TRY(version_check(loaded->path, loaded->record->format));
   TRY(each_variable(loaded->record, note_variable, loaded));
   /* Only now do the variables surely have the values that the compiler gave them. */
   loaded->emulated = selection_accelerator() == DEVICE_EMULATED;

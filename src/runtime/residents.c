@@ -193,8 +193,8 @@ static struct error *refuse_calls_to_cuda(const struct plan *plan) {
   VECTOR_EACH (struct member *, member, &plan->members) {
     VECTOR_EACH (struct symbol, symbol, &(*member)->object->symbols) {
       const struct symbol *target = member_target(*member, symbol);
-      if (symbol->object->format != FORMAT_GCC_PTX || symbol->defined || !target ||
-          target->object->format == FORMAT_GCC_PTX)
+      if (symbol->object->format != FORMAT_OWN_PTX || symbol->defined || !target ||
+          target->object->format == FORMAT_OWN_PTX)
         continue;
       struct error *error =
           symbol_error(ERROR_UNSUPPORTED, symbol, "is CUDA code, which the emulated device cannot run");

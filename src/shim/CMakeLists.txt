@@ -1,5 +1,5 @@
 # Each file is a member of its own, so a user's library takes only those that it calls.
-add_library(gpuld_shim STATIC atomic.c fortran_io.c library.c openacc.c openmp.c reduce.c)
+add_library(gpuld_shim STATIC atomic.c fortran_io.c library.c openacc.c openmp.c updates.c)
 # These stand apart, because they go wherever the user has put cudart on the command line.
 add_library(gpuld_cudart STATIC cudart_kernels.c cudart_registration.c cudart_variables.c)
 

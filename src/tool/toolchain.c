@@ -12,7 +12,6 @@ static const struct {
     [TOOL_C] = {"GPULD_CC", "gcc", NULL},
     [TOOL_CXX] = {"GPULD_CXX", "g++", NULL},
     [TOOL_FORTRAN] = {"GPULD_FC", "gfortran", NULL},
-    [TOOL_OFFLOAD] = {"GPULD_OFFLOAD_CC", GCC_MACHINE "-accel-nvptx-none-gcc", NULL},
     [TOOL_OBJCOPY] = {"GPULD_OBJCOPY", "objcopy", "binutils"},
 };
 
@@ -57,17 +56,16 @@ const struct gcc *toolchain_gcc(void) {
   return &host;
 }
 
-/* The host compiler is of gpuld's own release if the machine has that, and the offload compiler follows it. */
+/* The host compiler is of gpuld's own release if the machine has that. */
 struct error *toolchain_command(enum tool tool, struct words *command) {
   const char *chosen = getenv(tools[tool].variable);
   bool is_chosen = chosen && *chosen;
-  int release = tool == TOOL_OFFLOAD ? toolchain_gcc()->release : GCC_RELEASE;
-  const char *usual = tools[tool].package ? tools[tool].name : text_format("%s-%d", tools[tool].name, release);
+  const char *usual = tools[tool].package ? tools[tool].name : text_format("%s-%d", tools[tool].name, GCC_RELEASE);
   const char *name = is_chosen ? chosen : usual, *path = path_of_program(name);
   if (!path && !is_chosen)
     path = path_of_program(tool == TOOL_OBJCOPY ? GCC_MACHINE "-objcopy" : tools[tool].name);
   if (!path) {
-    const char *package = tool == TOOL_OFFLOAD ? text_format("gcc-%d-offload-nvptx", release) : tools[tool].package;
+    const char *package = tools[tool].package;
     return error_note(error_new(ERROR_USAGE, "cannot find the program %s", name), "fix",
                       "install %s, or set %s to the program's path", package ? package : usual, tools[tool].variable);
   }

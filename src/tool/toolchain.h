@@ -5,7 +5,7 @@
 
 #include "tool/pool.h"
 
-enum tool { TOOL_C, TOOL_CXX, TOOL_FORTRAN, TOOL_OFFLOAD, TOOL_OBJCOPY };
+enum tool { TOOL_C, TOOL_CXX, TOOL_FORTRAN, TOOL_OBJCOPY };
 
 /* Starts a command with the tool's path, or says what to install. */
 MUST_CHECK struct error *toolchain_command(enum tool tool, struct words *command);

@@ -1,9 +1,9 @@
 /* The same code is read as two libraries, and the first interposes on about half of the second's names. */
 #include "fuzz.h"
 
-#include "link/flavours.h"
 #include "link/merge.h"
 #include "link/rename.h"
+#include "link/stack.h"
 
 enum { SM = 80 };
 
@@ -24,25 +24,22 @@ static void explain(struct scope *scope, struct library *library, struct view na
   error_note(error, "searched", "%s", library->path);
 }
 
-static void choose_kernels(const struct plan *plan, const struct member *member) {
+static void measure_stacks(const struct plan *plan, const struct member *member) {
   VECTOR_EACH (const struct symbol, symbol, &member->object->symbols) {
-    const struct symbol *kernel = symbol;
-    struct stack_need need;
-    if (symbol->kind == SYMBOL_KERNEL && symbol->defined && plan_serves(plan, member->object->library) &&
-        succeeds(flavours_choose(plan, &kernel, &need)))
-      REQUIRE(kernel != NULL);
+    uint64_t size;
+    if (symbol->kind == SYMBOL_KERNEL && symbol->defined && plan_serves(plan, member->object->library))
+      succeeds(stack_for_recursion(plan, member_target(member, symbol), &size));
   }
 }
 
 static void write_image(const struct plan *plan) {
   struct buffer code = {0};
   bool has_line_info;
-  succeeds(flavours_check_cuda(plan));
   succeeds(merge_ptx(plan, &code, &has_line_info));
   buffer_free(&code);
   VECTOR_EACH (struct member *, member, &plan->members) {
-    if ((*member)->object->format == FORMAT_GCC_PTX)
-      choose_kernels(plan, *member);
+    if ((*member)->object->format == FORMAT_OWN_PTX)
+      measure_stacks(plan, *member);
     else if ((*member)->object->symbols.count)
       succeeds(rename_cuda_object(plan, *member, &code));
     buffer_free(&code);

@@ -13,7 +13,7 @@ static void write_and_read_again(const struct device_object *object) {
   manifest_add(&written, object, kernels.items, kernels.count);
   struct view rest = buffer_view(&written);
   REQUIRE(succeeds(manifest_next(&rest, &again)) && rest.size == 0);
-  REQUIRE(again.flags == object->flags && view_equal(again.source, object->source));
+  REQUIRE(view_equal(again.source, object->source));
   REQUIRE(view_equal(again.ptx, object->ptx));
   VECTOR_EACH (struct kernel_entry, first, &kernels)
     REQUIRE(manifest_next_kernel(&again.parts, &kernel) && view_equal(kernel.name, first->name) &&

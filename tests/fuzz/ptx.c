@@ -1,4 +1,4 @@
-/* The input is a library's modules, separated by form feeds. The first byte of each has its object's flags. */
+/* The input is a library's modules, separated by form feeds. */
 #include "fuzz.h"
 
 static void rewrite_unchanged(const struct ptx_module *module) {
@@ -18,9 +18,8 @@ static void rewrite_unchanged(const struct ptx_module *module) {
 void fuzz_ptx(struct view input) {
   struct buffer manifest = {0};
   for (struct view text; view_split(&input, '\f', &text) && text.size;) {
-    struct device_object object = {.flags = (unsigned char)text.data[0], .source = view_of_string("fuzz.c")};
+    struct device_object object = {.source = view_of_string("fuzz.c"), .ptx = text};
     struct ptx_module module;
-    object.ptx = view_of(text.data + 1, text.size - 1);
     if (succeeds(ptx_parse(object.ptx, &module)))
       rewrite_unchanged(&module);
     ptx_free(&module);

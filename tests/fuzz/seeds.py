@@ -6,8 +6,7 @@ from pathlib import Path
 
 from support import Project
 
-# The flags of format/manifest.h, and the forms of prepass.c.
-PLAIN, OPENMP, TWIN = b"\0", b"\2", b"\4"
+# The forms of prepass.c.
 C, FREE, FIXED, WITH_OPENMP = 0, 1, 3, 4
 
 BUILT = Project(
@@ -95,12 +94,11 @@ DIRECTIVES = [
 ]
 
 # Whole modules are slow to mutate, so this has what the linker looks for, and little else.
-FLAVOURS = [
-    PLAIN + b'.version 7.8 .file 1 "a" .visible .func (.param .u64 r) f(.param .b8 a[8]) { .loc 1 2 3 ret; call g; }'
+SKETCHES = [
+    b'.version 7.8 .file 1 "a" .visible .func (.param .u64 r) f(.param .b8 a[8]) { .loc 1 2 3 ret; call g; }'
     b" .extern .func g(); .weak .func h(); .alias h, f; .common .global .u64 v[2] = {generic(w), f}; .const .u8 w;",
-    OPENMP + b".version 7.8 .visible .shared .u32 __nvptx_uni[32]; .visible .func g() { sub.u64 %stack,%frame,8; }"
-    b" .extern .func (.param .u64 r) f(.param .b8 a[8]); .entry k() { call f; } .global .u32 x;",
-    TWIN + b".version 7.8 .extern .func g(); .entry k() { .local .b8 %frame_ar[8]; call g; } .global .u32 x;",
+    b".version 7.8 .extern .func (.param .u64 r) f(.param .b8 a[8]); .visible .func g() { call f; }"
+    b" .visible .entry k() { .local .b8 __local_depot0[8]; p: .callprototype _ (); call g; } .global .u32 x;",
 ]
 
 
@@ -108,22 +106,9 @@ def _files(*patterns):
     return [path.read_bytes() for pattern in patterns for path in sorted(BUILT.folder.glob(pattern))]
 
 
-def _modules(name):
-    """A manifest's PTX, with bodies for what it lacks, so that it links alone."""
-    for text in re.findall(rb"\.version[^\0]*", (BUILT.folder / name).read_bytes()):
-        bodied = re.sub(rb"\.extern (\.func(?![^;]*twice)[^;]*);", rb".weak \1 { ret; }", text)
-        yield bodied.replace(b".extern .shared", b".weak .shared")
-
-
 def _ptx():
-    (plain,), (openmp, twin) = _modules("acc.manifest"), _modules("omp.manifest")
-    small = (BUILT.folder / "small.ptx").read_bytes()
-    return [
-        PLAIN + plain,
-        PLAIN + small,
-        b"\f".join(FLAVOURS),
-        b"\f".join([PLAIN + plain, OPENMP + openmp, TWIN + twin]),
-    ]
+    modules = [re.search(rb"\.version[^\0]*", manifest)[0] for manifest in _files("*.manifest")]
+    return [modules[0], *_files("small.ptx"), b"\f".join(SKETCHES), b"\f".join(modules)]
 
 
 def _elf(scratch):

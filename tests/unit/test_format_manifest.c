@@ -6,10 +6,10 @@ enum { FORMAT_OFFSET = 8, HEADER_SIZE = 40 };
 
 static void add(struct buffer *manifest, const char *source, const char *ptx) {
   struct kernel_entry kernels[] = {
-      {{0, 4, 32}, KERNEL_BY_VALUE, 48, 7, view_of_string("first"), view_of_string("a.c")},
-      {{1, 1, 1}, 0, 8, 19, view_of_string("second"), view_of_string("")},
+      {{0, 4, 32}, KERNEL_BY_VALUE, 48, 7, {16, 24, 32, 40}, view_of_string("first"), view_of_string("a.c")},
+      {{1, 1, 1}, 0, 8, 19, {0}, view_of_string("second"), view_of_string("")},
   };
-  struct device_object object = {.flags = OBJECT_OPENMP, .source = view_of_string(source), .ptx = view_of_string(ptx)};
+  struct device_object object = {.source = view_of_string(source), .ptx = view_of_string(ptx)};
   manifest_add(manifest, &object, kernels, COUNT_OF(kernels));
 }
 
@@ -24,12 +24,11 @@ TEST(an_object_reads_back_as_written) {
   struct view rest = buffer_view(&manifest);
   struct device_object object;
   assert_success(manifest_next(&rest, &object));
-  assert_int_equal(object.flags, OBJECT_OPENMP);
   assert_string_equal(object.source.data, "a.c");
   assert_string_equal(object.ptx.data, "12345678");
   struct kernel_entry kernel;
   assert_true(manifest_next_kernel(&object.parts, &kernel));
-  assert_memory_equal(&kernel, ((uint32_t[]){0, 4, 32, KERNEL_BY_VALUE, 48, 7}), 6 * sizeof(uint32_t));
+  assert_memory_equal(&kernel, ((uint32_t[]){0, 4, 32, KERNEL_BY_VALUE, 48, 7, 16, 24, 32, 40}), 10 * sizeof(uint32_t));
   assert_view(kernel.name, "first");
   assert_view(kernel.file, "a.c");
   assert_true(manifest_next_kernel(&object.parts, &kernel));
@@ -69,11 +68,13 @@ TEST(a_part_with_an_unknown_tag_is_skipped) {
   buffer_free(&manifest);
 }
 
-TEST(a_newer_format_asks_for_an_upgrade) {
+TEST(another_format_is_refused_with_what_to_do) {
   struct buffer manifest = {0};
   add(&manifest, "a.c", "ptx");
   manifest.data[FORMAT_OFFSET] = 99;
   assert_error(read_first(buffer_view(&manifest)), ERROR_UNSUPPORTED, "upgrade gpuld");
+  manifest.data[FORMAT_OFFSET] = 1;
+  assert_error(read_first(buffer_view(&manifest)), ERROR_UNSUPPORTED, "rebuild it");
   buffer_free(&manifest);
 }
 
@@ -108,7 +109,7 @@ int main(void) {
       cmocka_unit_test(an_object_reads_back_as_written),
       cmocka_unit_test(padding_is_skipped_and_digests_follow_content),
       cmocka_unit_test(a_part_with_an_unknown_tag_is_skipped),
-      cmocka_unit_test(a_newer_format_asks_for_an_upgrade),
+      cmocka_unit_test(another_format_is_refused_with_what_to_do),
       cmocka_unit_test(every_truncation_is_refused),
       cmocka_unit_test(a_damaged_byte_never_leads_outside),
   };

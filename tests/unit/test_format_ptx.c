@@ -82,7 +82,7 @@ TEST(editing_keeps_all_other_text) {
   struct buffer output = {0};
   assert_success(ptx_parse(view_of_string("// x\n.global .u32 x; /* x */ .global .u32 y;\n"), &module));
   struct ptx_writer writer = {.module = &module, .output = &output};
-  buffer_add_string(ptx_insert_before(&writer, 0), ".visible ");
+  buffer_add_string(ptx_replace_token(&writer, 0), ".visible .global");
   buffer_add_string(ptx_replace_token(&writer, token_from(&module, 0, "x")), "x$1");
   ptx_replace(&writer, named(&module, "y")->all);
   ptx_finish(&writer);

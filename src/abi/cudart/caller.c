@@ -74,7 +74,7 @@ struct error *cuda_call_serve(struct call *call, const struct cuda_symbol *symbo
   TRY(residents_serve(call->target->residents, symbol->loaded, &library));
   size_t offset = (size_t)((const unsigned char *)symbol->fatbin - symbol->loaded->record->fatbins_begin);
   const struct object *object = library_object_of_fatbin(library, offset);
-  if (object && !(object->flags & OBJECT_SUPPORT) && (*on_device = object_symbol(object, view_of_string(symbol->name))))
+  if (object && !object->is_device_runtime && (*on_device = object_symbol(object, view_of_string(symbol->name))))
     return NULL;
   return cannot_use(symbol, ERROR_NO_CODE, "and was not compiled for this GPU");
 }

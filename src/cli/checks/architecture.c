@@ -57,7 +57,7 @@ static struct tally tally_units(struct binary *binary, unsigned sm, unsigned dri
   VECTOR_EACH (struct unit, unit, &code->units) {
     enum fit fit = fit_of(unit, sm, driver);
     bool is_only_lto = unit->forms.count == 1 && unit->forms.items[0].kind == FATBIN_LTO_IR;
-    if (unit->is_support || is_only_lto || (!tally.counts[fit] && unit_is_empty(binary, unit)))
+    if (is_only_lto || (!tally.counts[fit] && unit_is_empty(binary, unit)))
       continue;
     if (fit != FIT_RUNS && excuses_one && !has_form(unit, is_ptx)) {
       excuses_one = false;

@@ -66,7 +66,6 @@ static void survey_building(struct survey *survey) {
   } tools[] = {{"C", TOOL_C},
                {"C++", TOOL_CXX},
                {"Fortran", TOOL_FORTRAN},
-               {"offload", TOOL_OFFLOAD},
                {"objcopy", TOOL_OBJCOPY}};
   for (size_t i = 0; i < COUNT_OF(tools); i++) {
     struct words command = {0};

@@ -29,7 +29,7 @@ static void list_objects(struct binary *binary, bool all, struct listed_library 
   if (code->damage)
     POOL_PUSH(&listed->problems, code->damage);
   VECTOR_EACH (struct unit, unit, &code->units) {
-    if (!all && (unit->is_support || (!only_count && unit_is_empty(binary, unit))))
+    if (!all && !only_count && unit_is_empty(binary, unit))
       continue;
     listed->object_count++;
     if (only_count)
@@ -49,7 +49,7 @@ static void list_objects(struct binary *binary, bool all, struct listed_library 
 static const char *binding_name(const struct binding *binding) {
   if (!binding->definition)
     return binding->failure ? "failed" : "driver";
-  return binding->definition->object->flags & OBJECT_SUPPORT ? "support" : "library";
+  return binding->definition->object->is_device_runtime ? "support" : "library";
 }
 
 static struct error *list_symbols(struct resolver *resolver, struct module *module, struct listed_library *listed) {

@@ -8,9 +8,7 @@ enum { DEFAULT_SM = 75 };
 
 struct architecture {
   unsigned sm;
-  unsigned ptx_version;       /* the oldest that has both this GPU and cvta.param; 77 is 7.7 */
-  unsigned gcc_sm;            /* the nearest that GCC generates code for */
-  unsigned clang_ptx_version; /* the oldest that has this GPU, from 7.0 */
+  unsigned ptx_version; /* the oldest that has this GPU, from 7.0; 78 is 7.8 */
   int oldest_clang;           /* that knows it; an older one compiles for an earlier GPU */
 };
 

@@ -199,8 +199,6 @@ const struct flag flag_table[] = {
     {"-foffload=nvptx-none -foffload=default", .set = MODE_OPENMP_GPU, .clear = MODE_ACC_HOST},
     {"-foffload=-l -foffload=nvptx-none=-l -foffload-options=-l -foffload-options=nvptx-none=-l", .form = PREFIX},
     {"-foffload= -foffload-options=", PREFIX, .refusal = "choose the GPU with -gpu=ccXY, and device code with -gpu="},
-    {"-fopenacc-dim= -fopt-info -Wopenacc-parallelism", PREFIX, .role = ROLE_PASS_DEVICE},
-    {"-w", .role = ROLE_PASS_DEVICE},
     {"-O", PREFIX, .role = ROLE_OPTIMIZATION},
 
     /* GCC: stages, inputs and outputs */

@@ -109,10 +109,6 @@ static struct error *play_role(struct options *options, const struct use *use) {
   switch (use->flag->role) {
   case ROLE_NONE:
     break;
-  case ROLE_PASS_DEVICE:
-    WORDS_ADD(&options->device_flags, use->word);
-    WORDS_ADD(&options->flags[LANGUAGE_ANY], use->word);
-    break;
   case ROLE_PASS:
     WORDS_ADD(&options->flags[LANGUAGE_ANY], use->word, use->next_word);
     break;
@@ -193,8 +189,8 @@ static struct error *apply(struct options *options, const struct use *use) {
   const struct flag *flag = use->flag;
   if (flag->refusal)
     return error_note(error_new(ERROR_UNSUPPORTED, "%s is not supported", use->shown), "fix", "%s", flag->refusal);
-  for (enum language language = 0; flag->undoes && language <= LANGUAGE_COUNT; language++)
-    take_back(language < LANGUAGE_COUNT ? &options->flags[language] : &options->device_flags, flag->undoes);
+  for (enum language language = 0; flag->undoes && language < LANGUAGE_COUNT; language++)
+    take_back(&options->flags[language], flag->undoes);
   options->modes = (options->modes & ~flag->clear) | flag->set;
   options->float_mode = (options->float_mode & ~flag->float_clear) | flag->float_set;
   struct words gcc = fill_in(flag->gcc, use), means = fill_in(flag->means, use), choices = {0};

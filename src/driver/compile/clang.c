@@ -15,7 +15,7 @@ static void add_target(const struct options *options, int release, struct words 
     architecture = architecture_for(architecture->sm - 1);
   WORDS_ADD(command, "-triple", "nvptx64-nvidia-cuda", "-aux-triple", "x86_64-unknown-linux-gnu", "-fcuda-is-device",
             "-fgpu-rdc", "-target-cpu", text_format("sm_%u", architecture->sm), "-target-feature",
-            text_format("+ptx%u", architecture->clang_ptx_version));
+            text_format("+ptx%u", architecture->ptx_version));
 }
 
 static void add_arithmetic(const struct options *options, struct words *command) {

@@ -6,7 +6,7 @@
 #include "driver/compile/host_object.h"
 #include "driver/compile/module_names.h"
 #include "driver/compile/parts.h"
-#include "driver/compile/rewrite.h"
+#include "driver/compile/switches.h"
 #include "driver/cuda/compile.h"
 #include "driver/cuda/toolkit.h"
 #include "driver/prepass/prepass.h"
@@ -24,14 +24,12 @@ static void add_model_flags(const struct options *options, struct words *command
     WORDS_ADD(command, "-ffp-contract=off");
   if (options->modes & MODE_ACC)
     WORDS_ADD(command, options_offload(options) ? "-fopenacc" : "-D_OPENACC=201711");
-  if (!options_have_device(options)) {
-    WORDS_ADD(command, "-foffload=disable");
+  WORDS_ADD(command, "-foffload=disable");
+  if (!options_have_device(options))
     return;
-  }
-  WORDS_ADD(command, "-foffload=disable", "-fno-lto");
-  /* A function keeps the host's optimisation level on the device, so the host's is the one to raise. */
+  WORDS_ADD(command, "-fno-lto");
   if (!options->optimization)
-    WORDS_ADD(command, device_code_optimization(options));
+    WORDS_ADD(command, options->modes & MODE_DEVICE_DEBUG ? "-O0" : "-O2");
 }
 
 static void add_flags(const struct options *options, enum language language, struct words *command) {
@@ -46,9 +44,6 @@ static void add_flags(const struct options *options, enum language language, str
               "-fno-builtin-omp_get_num_devices", "-fno-builtin-omp_get_initial_device");
   if (options_have_device(options))
     WORDS_ADD(command, "-gno-record-gcc-switches"); /* they name a temporary file, so no two builds would be equal */
-  /* GCC 14's -O2 unrolls the host's smallest loops. The device inherits the flag without that limit. */
-  if (options_have_device(options) && toolchain_gcc()->release >= 14)
-    WORDS_ADD(command, "-fno-unroll-loops");
   WORDS_ADD(command, "-isystem", include);
   words_add_all(command, &options->flags[LANGUAGE_ANY]);
   words_add_all(command, &options->flags[language]);
@@ -119,7 +114,7 @@ static struct error *add_plugin(const struct options *options, const struct oper
   struct words disabled = {0};
   const char *plugin;
   TRY(parts_plugin(&plugin));
-  TRY(rewrite_disabled_in_plugin(&disabled));
+  TRY(switches_for_plugin(&disabled));
   WORDS_ADD(command, text_format("-fplugin=%s", plugin), text_format("-fplugin-arg-gpuld-notes=%s", notes));
   if (text)
     WORDS_ADD(command, text_format("-fplugin-arg-gpuld-text=%s", text));
@@ -160,26 +155,22 @@ static struct error *check_host_regions(const struct options *options, const cha
 }
 
 static struct error *embed_device_code(const struct options *options, const struct operand *source, const char *object,
-                                       const char *notes, const char *text, const struct words *compile) {
+                                       const char *notes, const char *text) {
   struct view bytes;
   struct elf_file file;
   TRY(file_map(object, &bytes));
   TRY(error_prefix(elf_open(bytes, &file), "the object for %s", source->text));
   TRY(check_host_regions(options, source->text, &file));
-  bool has_regions = host_object_has_offload_code(&file), has_notes = path_is_file(notes);
-  if (!has_regions && !has_notes)
+  if (!path_is_file(notes))
     return NULL;
   struct words command = {0};
+  struct device_code_job job = {source->text, notes, text, side_file_stem(options, source)};
+  struct view manifest;
+  const char *path;
   TRY(toolchain_command(TOOL_OBJCOPY, &command));
-  if (has_notes) {
-    struct device_code_job job = {source->text, has_regions ? object : NULL,     notes,
-                                  text,         side_file_stem(options, source), compile};
-    struct view manifest;
-    const char *path;
-    TRY(device_code_compile(options, &job, &manifest));
-    TRY(scratch_write("manifest", manifest, &path));
-    WORDS_ADD(&command, "--update-section", text_format("%s=%s", MANIFEST_SECTION, path));
-  }
+  TRY(device_code_compile(options, &job, &manifest));
+  TRY(scratch_write("manifest", manifest, &path));
+  WORDS_ADD(&command, "--update-section", text_format("%s=%s", MANIFEST_SECTION, path));
   WORDS_ADD(&command, "--remove-section=.gnu.offload*", object);
   return process_run(&command);
 }
@@ -209,5 +200,5 @@ struct error *compile_source(const struct options *options, const struct operand
                       "use -c, with -save-temps for the host assembly and -gpu=keep for the PTX");
   return assembly || !(options->modes & (MODE_ACC | MODE_OPENMP))
              ? NULL
-             : embed_device_code(options, source, *path, notes, text, &command);
+             : embed_device_code(options, source, *path, notes, text);
 }

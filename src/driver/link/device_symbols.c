@@ -23,8 +23,7 @@ static struct device_symbol *symbol_named(struct device_symbols *symbols, struct
 /* The object that is being read. */
 struct origin {
   const char *source;
-  bool is_cuda, is_device_runtime, is_openmp;
-  bool has_library; /* the device library is compiled in, so GCC's are of no use to it */
+  bool is_cuda, is_device_runtime;
 };
 
 static void add_symbol(struct device_symbols *symbols, const struct origin *origin, struct view name,
@@ -41,14 +40,8 @@ static void add_symbol(struct device_symbols *symbols, const struct origin *orig
     symbol->is_private = origin->is_device_runtime;
   }
   symbol->defined |= defines;
-  *(origin->is_openmp ? &symbol->needed_by_openmp : &symbol->needed_by_plain) |= !defines && !origin->has_library;
   if (!defines && !(symbol->users.count && text_is(symbol->users.items[symbol->users.count - 1], origin->source)))
     POOL_PUSH(&symbol->users, origin->source);
-}
-
-static void note_architecture(struct device_symbols *symbols, unsigned sm) {
-  if (sm && (!symbols->sm || sm < symbols->sm))
-    symbols->sm = sm;
 }
 
 static void add_declarations(struct origin origin, const struct ptx_module *module, struct device_symbols *symbols) {
@@ -76,17 +69,8 @@ static struct error *read_ptx(struct origin origin, struct view ptx, struct devi
   struct error *error = ptx_parse(ptx, &module);
   if (!error)
     add_declarations(origin, &module, symbols);
-  note_architecture(symbols, module.sm);
   ptx_free(&module);
   return error;
-}
-
-struct error *device_symbols_read_object(const struct device_object *object, struct device_symbols *symbols) {
-  struct origin origin = {.source = object->source.data,
-                          .is_openmp = object->flags & OBJECT_OPENMP,
-                          .has_library = (object->flags & (OBJECT_PRINTED | OBJECT_TWIN)) == OBJECT_PRINTED};
-  symbols->object_count++;
-  return error_prefix(read_ptx(origin, object->ptx, symbols), "%s", origin.source);
 }
 
 static struct error *read_cubin(struct origin origin, struct view bytes, struct device_symbols *symbols) {
@@ -119,7 +103,6 @@ static struct error *read_fatbin(const struct cuda_object *object, struct device
       error = (entry.kind == FATBIN_PTX ? read_ptx : read_cubin)(origin, buffer_view(&code), symbols);
     buffer_free(&code);
     TRY(error);
-    note_architecture(symbols, entry.sm);
   }
   return NULL;
 }
@@ -135,7 +118,8 @@ static struct error *read_manifest(struct view manifest, struct device_symbols *
     TRY(manifest_next(&manifest, &object));
     if (!object.bytes.size)
       return NULL;
-    TRY(device_symbols_read_object(&object, symbols));
+    symbols->object_count++;
+    TRY(error_prefix(read_ptx((struct origin){.source = object.source.data}, object.ptx, symbols), "%s", object.source.data));
   }
 }
 

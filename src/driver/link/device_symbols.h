@@ -14,23 +14,20 @@ struct device_symbol {
   bool is_function_static; /* of an inline function or a template, of which C++ promises one in the process */
   bool from_cuda;          /* nvcc compiled its definition, or else a use */
   bool is_private;         /* defined only by NVIDIA's device runtime, of which each library has its own */
-  bool needed_by_plain, needed_by_openmp; /* the flavours of its users (OBJECT_OPENMP) */
   struct words users;                     /* the sources that need it */
 };
 
-/* Local names and GCC's kernels are left out: nothing links to them. */
+/* Local names and gpuld's own kernels are left out: nothing links to them. */
 struct device_symbols {
   VECTOR(struct device_symbol *) all;
   struct table *by_name;
-  size_t object_count; /* of GCC's */
-  unsigned sm;         /* the oldest GPU that an object was compiled for, or 0 */
+  size_t object_count; /* of the manifest */
 };
 
 /* Whether a host object, library or program carries device code. */
 bool device_symbols_present(const struct elf_file *file);
 /* Adds the symbols of all the device code that it carries. */
 MUST_CHECK struct error *device_symbols_read(const struct elf_file *file, struct device_symbols *symbols);
-MUST_CHECK struct error *device_symbols_read_object(const struct device_object *object, struct device_symbols *symbols);
 
 /* Notes a need that only host code has. */
 void device_symbols_need(struct device_symbols *symbols, const struct device_symbol *like, const char *source);

@@ -21,11 +21,12 @@ static void write_bounds(struct buffer *text, const char *section, bool exists) 
 static void write_record(struct buffer *text, const struct record_contents *contents) {
   const struct words *imports = &contents->markers.imports;
   buffer_printf(text,
-                ".data\n.balign 8\n.globl %1$s\n.hidden %1$s\n.type %1$s, @object\n.size %1$s, %2$zu\n%1$s:\n"
+                ".section " LIBRARY_SECTION ", \"aw\"\n.balign 8\n"
+".globl %1$s\n.hidden %1$s\n.type %1$s, @object\n.size %1$s, %2$zu\n%1$s:\n"
                 ".long %3$d, %4$zu\n.quad .Limports\n",
                 LIBRARY_SYMBOL, sizeof(struct library_record), GPULD_FORMAT, imports->count);
   write_bounds(text, OBJECTS_SECTION, contents->has_objects);
-  write_bounds(text, MANIFEST_SECTION, contents->has_objects || contents->support.size);
+  write_bounds(text, MANIFEST_SECTION, contents->has_objects);
   write_bounds(text, RELOCATABLE_FATBIN_SECTION, contents->has_fatbins);
   buffer_add_string(text, ".quad gpuld_library_lookup, 0\n.Limports:\n");
   for (size_t i = 0; i < imports->count; i++)
@@ -63,25 +64,14 @@ void assembly_include(struct buffer *text, const char *path) {
   buffer_add_string(text, "\"\n");
 }
 
-static struct error *write_support(struct buffer *text, struct view manifest) {
-  const char *path;
-  if (!manifest.size)
-    return NULL;
-  TRY(scratch_write("support", manifest, &path));
-  buffer_add_string(text, ".section " MANIFEST_SECTION ", \"aR\", @progbits\n.balign 8\n");
-  assembly_include(text, path);
-  return NULL;
-}
-
 struct error *library_record_assemble(enum tool compiler, const struct record_contents *contents, const char **object) {
   struct buffer text = {0};
   buffer_add_string(&text, ".file \"gpuld_library.s\"\n.section .note.GNU-stack, \"\", @progbits\n");
   write_record(&text, contents);
   write_markers(&text, contents);
   buffer_add_view(&text, contents->glue);
-  struct error *error = write_support(&text, contents->support);
   const char *source;
-  TRY(error_first(error, scratch_write("gpuld_library.s", pool_keep(&text), &source)));
+  TRY(scratch_write("gpuld_library.s", pool_keep(&text), &source));
   struct words command = {0};
   TRY(toolchain_command(compiler, &command));
   *object = scratch_path("gpuld_library.o");

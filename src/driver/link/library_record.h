@@ -1,5 +1,5 @@
-/* The object that the link step adds to a library or program: its library record (format/records.h), its markers and
- * its share of GCC's device libraries, and the glue for its CUDA objects. shim/library.c has the code that loads it. */
+/* The object that the link step adds to a library or program: its library record (format/records.h), its markers, and
+ * the glue for its CUDA objects. shim/library.c has the code that loads it. */
 #ifndef GPULD_DRIVER_LINK_LIBRARY_RECORD_H
 #define GPULD_DRIVER_LINK_LIBRARY_RECORD_H
 
@@ -11,7 +11,6 @@ struct record_contents {
   struct markers markers;
   struct words held;   /* markers to refer to strongly, which keeps their libraries under --as-needed */
   struct view glue;    /* assembly, from cuda_glue.h */
-  struct view support; /* a manifest */
 };
 
 MUST_CHECK struct error *library_record_assemble(enum tool compiler, const struct record_contents *contents,

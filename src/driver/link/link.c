@@ -130,6 +130,7 @@ static struct error *try_once(struct link *link) {
   if (link->flags.relocatable)
     return NULL;
   inputs_mark_loaded(&link->inputs, &link->trial);
+  TRY(inputs_check_formats(&link->inputs, false));
   TRY(inputs_blame(&link->inputs, device_symbols_read(&link->trial, &link->symbols)));
   TRY(cuda_link_survey(&link->cuda, &link->inputs));
   TRY(cuda_link_take(&link->cuda, &link->inputs, &link->trial, &link->symbols));
@@ -151,6 +152,10 @@ static struct error *run_trial(struct link *link) {
 static struct error *explain_failure(const struct link *link, struct error *error) {
   if (!error || !process_error_is_explained(error))
     return error;
+  /* Code of another format calls what this shim lacks, and the linker's complaint about that would mislead. */
+  struct error *cause = strstr(link->printed.errors.data, "gpuld_") ? inputs_check_formats(&link->inputs, true) : NULL;
+  if (cause)
+    return error_first(cause, error);
   process_show(&link->printed);
   if (!strstr(link->printed.errors.data, "GOACC_"))
     return error;
@@ -257,15 +262,12 @@ static struct error *link_with_runtime(struct link *link) {
     if (names.count)
       TRY(version_script_probe(link->options->compiler, &link->flags, &names, &scripted));
   }
-  struct support support;
-  TRY(support_gather(&link->providers.unprovided, &link->symbols, &support));
-  TRY(providers_check(&link->providers, &link->inputs, &link->symbols, &support, &link->flags));
+  TRY(providers_check(&link->providers, &link->inputs, &link->symbols, &link->flags));
   struct record_contents contents = {
       .has_objects = link->symbols.object_count > 0,
       .has_fatbins = link->cuda.taken.all.count > 0,
       .markers = markers_choose(&link->symbols, &link->inputs, &link->trial, scripted, &link->flags),
       .held = link->providers.held,
-      .support = support.manifest,
   };
   TRY(cuda_glue_write(&link->cuda, &contents.glue));
   TRY(reclaim_api(link, api_reference(&link->trial)));
@@ -312,6 +314,7 @@ struct error *link_operands(const struct options *options) {
     if (operand->kind == OPERAND_FILE && !text_is(path_suffix(operand->text), ".a"))
       TRY(inputs_add(&named, operand->text));
   TRY(inputs_refuse_stock_code(&named, NULL));
+  TRY(inputs_check_formats(&named, false));
   if (!link.flags.relocatable)
     TRY(cuda_link_foresee(&link.cuda, &named));
   VECTOR_EACH (struct input *, input, &named.all)

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "format/archive.h"
 #include "format/records.h"
+#include "format/version.h"
 #include "tool/path.h"
 
 /* Whatever else is wrong with a file is the linker's to report. */
@@ -130,6 +131,25 @@ struct error *inputs_refuse_stock_code(const struct inputs *inputs, const struct
     return NULL;
   return inputs_explain_stock_code(
       error_new(ERROR_UNSUPPORTED, "%s: this offload code was built by stock GCC", words_join(&names, ", ")));
+}
+
+static struct error *check_object_formats(const struct elf_file *object) {
+  struct elf_section section;
+  if (!elf_find_section(object, MANIFEST_SECTION, &section))
+    return NULL;
+  for (struct device_object each; section.bytes.size;)
+    TRY(manifest_next(&section.bytes, &each));
+  return NULL;
+}
+
+struct error *inputs_check_formats(const struct inputs *inputs, bool with_members) {
+  VECTOR_EACH (struct input *, input, &inputs->all) {
+    if ((*input)->kind == INPUT_LIBRARY)
+      TRY(version_check_library((*input)->name, &(*input)->file));
+    else if ((*input)->kind == INPUT_OBJECT || with_members)
+      TRY(error_prefix(check_object_formats(&(*input)->file), "%s", (*input)->name));
+  }
+  return NULL;
 }
 
 const struct host_definition *input_defines(struct input *input, const char *name) {

@@ -34,6 +34,8 @@ void inputs_mark_loaded(const struct inputs *inputs, const struct elf_file *outp
 /* Refuses OpenACC and offload code from stock GCC. With no output to show what was taken, archives are left out. */
 MUST_CHECK struct error *inputs_refuse_stock_code(const struct inputs *inputs, const struct elf_file *output);
 struct error *inputs_explain_stock_code(struct error *error);
+/* Refuses what a gpuld of another format built. */
+MUST_CHECK struct error *inputs_check_formats(const struct inputs *inputs, bool with_members);
 
 /* The input's definition of a global host symbol, or null. */
 const struct host_definition *input_defines(struct input *input, const char *name);

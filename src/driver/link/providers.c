@@ -85,7 +85,6 @@ static const char *places_searched(const struct inputs *inputs) {
   VECTOR_EACH (struct input *, input, &inputs->all)
     if ((*input)->kind != INPUT_OBJECT && device_symbols_present(&(*input)->file))
       POOL_PUSH(&places, (*input)->name);
-  WORDS_ADD(&places, "GCC's device libraries");
   return words_join(&places, ", ");
 }
 
@@ -103,8 +102,6 @@ static struct error *undefined(const struct inputs *inputs, const struct device_
   error_note(error, "searched", "%s", places_searched(inputs));
   if (host_only)
     error_note(error, "host only", "%s", host_only);
-  if (text_after(symbol->name, "_gfortran_st_") || text_after(symbol->name, "_gfortran_transfer_"))
-    return error_note(error, "fix", "device code has no Fortran I/O: move `print`, `write` and `read` to the host");
   if (symbol->from_cuda)
     return error_note(error, "fix", "link the object or library that defines it, compiled by gpuld-c++ or `nvcc -dc`");
   return error_note(error, "fix",
@@ -113,18 +110,13 @@ static struct error *undefined(const struct inputs *inputs, const struct device_
 }
 
 /* A shared library may leave a symbol for another one to define. That is unlikely when the host's copy is in one that
- * has no device copy, and no other library ever serves GCC's. */
+ * has no device copy. */
 struct error *providers_check(const struct providers *providers, const struct inputs *inputs,
-                              const struct device_symbols *own, const struct support *support,
-                              const struct linker_flags *flags) {
+                              const struct device_symbols *own,                               const struct linker_flags *flags) {
   VECTOR(const struct device_symbol *) missing = {0};
   VECTOR_EACH (const char *, name, &providers->unprovided)
-    if (!device_symbols_define(&support->symbols, *name) &&
-        (flags->no_undefined || library_with_host_copy(inputs, *name)))
+    if (flags->no_undefined || library_with_host_copy(inputs, *name))
       POOL_PUSH(&missing, table_get(own->by_name, view_of_string(*name)));
-  VECTOR_EACH (struct device_symbol *, symbol, &support->symbols.all)
-    if (device_symbol_is_missing(*symbol) && !device_symbols_define(own, (*symbol)->name))
-      POOL_PUSH(&missing, *symbol);
   for (size_t i = 0; i < missing.count; i++) {
     struct error *error = undefined(inputs, missing.items[i]);
     if (flags->no_undefined && i + 1 == missing.count)

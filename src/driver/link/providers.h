@@ -1,11 +1,10 @@
-/* Finds who supplies each device symbol that the output lacks: a shared library, a member of an archive, or GCC's
- * device libraries. The host linker cannot see these needs, so it has to be told what to keep. */
+/* Finds who supplies each device symbol that the output lacks: a shared library, or a member of an archive. The host
+ * linker cannot see these needs, so it has to be told what to keep. */
 #ifndef GPULD_DRIVER_LINK_PROVIDERS_H
 #define GPULD_DRIVER_LINK_PROVIDERS_H
 
 #include "driver/command/linker_flags.h"
 #include "driver/link/link_inputs.h"
-#include "driver/link/support.h"
 
 struct providers {
   struct words members;    /* paths of copies of archive members, to link as objects */
@@ -19,9 +18,8 @@ struct providers {
 MUST_CHECK struct error *providers_find(const struct inputs *inputs, const struct device_symbols *own, bool program,
                                         struct providers *providers);
 MUST_CHECK struct error *providers_keep_member(struct providers *providers, const struct input *member);
-/* Reports what neither the inputs nor the device libraries define. */
+/* Reports what no input defines. */
 MUST_CHECK struct error *providers_check(const struct providers *providers, const struct inputs *inputs,
-                                         const struct device_symbols *own, const struct support *support,
-                                         const struct linker_flags *flags);
+                                         const struct device_symbols *own,                                          const struct linker_flags *flags);
 
 #endif

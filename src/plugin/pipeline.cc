@@ -28,6 +28,7 @@
 #include "plugin/model/report.h"
 #include "plugin/openmp/openmp.h"
 #include "plugin/print/writers.h"
+#include "plugin/read/openmp_loops.h"
 #include "plugin/read/read.h"
 #include "plugin/schedule/gangs.h"
 
@@ -72,18 +73,19 @@ static const TreeStep tree_steps[] = {
     {"commons",         OPENACC, ONCE,          declare_commons},
     {"pointees",        OPENACC, ONCE,          [] { name_pointees(all_functions); }},
     {"hints",           OPENACC, EACH_FUNCTION, on_function<apply_hints>},
-    {"constants",       OPENACC, EACH_FUNCTION, on_function<copy_constants>},
+    {"openmp-loops",    OPENMP,  ONCE,          [] { read_openmp_loops(all_functions); }},
+    {"constants",       EITHER,  EACH_FUNCTION, on_function<copy_constants>},
     {"rows",            OPENACC, EACH_FUNCTION, on_function<attach_rows>},
     {"indirect",        OPENACC, EACH_FUNCTION, bind_indirect_scalars},
-    {"implicit",        OPENACC, EACH_FUNCTION, complete_clauses},
-    {"survey",          OPENACC, ONCE,          take_survey},
+    {"implicit",        EITHER,  EACH_FUNCTION, complete_clauses},
+    {"survey",          EITHER,  ONCE,          take_survey},
     {"sections",        OPENACC, EACH_FUNCTION, infer_sections},
-    {"read",            OPENACC, EACH_FUNCTION, read_constructs},
-    {"simplify",        OPENACC, EACH_FUNCTION, simplify_constructs},
+    {"read",            EITHER,  EACH_FUNCTION, read_constructs},
+    {"simplify",        EITHER,  EACH_FUNCTION, simplify_constructs},
     {"kernels",         OPENACC, EACH_FUNCTION, schedule_regions},
     {"split",           OPENACC, EACH_FUNCTION, split_regions},
-    {"schedule",        OPENACC, EACH_FUNCTION, schedule_constructs},
-    {"lower",           OPENACC, EACH_FUNCTION, lower_constructs},
+    {"schedule",        EITHER,  EACH_FUNCTION, schedule_constructs},
+    {"lower",           EITHER,  EACH_FUNCTION, lower_constructs},
     {"assumed-size",    OPENACC, EACH_FUNCTION, on_function<map_assumed_size_arrays>},
     {"defaults",        OPENACC, EACH_FUNCTION, on_function<apply_defaults>},
     {"returns",         OPENACC, EACH_FUNCTION, on_function<return_after_data_constructs>},

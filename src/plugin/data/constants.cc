@@ -79,8 +79,7 @@ void copy_constants(tree function) {
   if (is_routine(function))
     return use_copies(&DECL_SAVED_TREE(function), [&](tree constant) { return DECL_CONTEXT(constant) == function; });
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [](tree *construct, const std::vector<tree> &) {
-    if (is_compute_construct(*construct))
-      use_copies(&OMP_BODY(*construct), [&](tree constant) { return find_private(OMP_CLAUSES(*construct), constant); });
+    use_copies(&OMP_BODY(*construct), [&](tree constant) { return find_private(OMP_CLAUSES(*construct), constant); });
   });
 }
 

@@ -274,6 +274,8 @@ void complete_clauses() {
     drop_private(*body, {});
     if (lang_GNU_Fortran())
       simplify_inquiries(body);
+    if (construct.is_openmp())
+      continue;
     if (construct.kind == Construct::PARALLEL) {
       add_implicit_reductions(construct.node);
       privatise_inner_totals(construct.node, construct.around);

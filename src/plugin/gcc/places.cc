@@ -7,7 +7,8 @@ namespace gpuld {
 tree *clauses_of(tree node) {
   if (TREE_CODE(node) == OACC_ENTER_DATA)
     return &OMP_STANDALONE_CLAUSES(node);
-  bool has_body = is_compute_construct(node) || TREE_CODE(node) == OACC_DATA || TREE_CODE(node) == OACC_LOOP;
+  bool has_body = is_compute_construct(node) || TREE_CODE(node) == OACC_DATA || TREE_CODE(node) == OACC_LOOP ||
+                  TREE_CODE(node) == OMP_TARGET;
   return has_body ? &OMP_CLAUSES(node) : nullptr;
 }
 
@@ -47,6 +48,11 @@ bool belongs_to_region(tree code, tree variable) {
     return !belongs;
   });
   return belongs;
+}
+
+tree descriptor_type_of(tree variable) {
+  tree type = POINTER_TYPE_P(TREE_TYPE(variable)) ? TREE_TYPE(TREE_TYPE(variable)) : TREE_TYPE(variable);
+  return TREE_CODE(type) == RECORD_TYPE && lang_hooks.decls.omp_array_data(variable, true) ? type : NULL_TREE;
 }
 
 tree only_loop(tree body) {

@@ -17,7 +17,7 @@ template <typename Visitor> void each_source_node(tree *root, Visitor visit) {
   walk_tree(root, step, &visit, nullptr);
 }
 
-// Null unless the node is an OpenACC construct, loop or `enter data`.
+// Null unless the node is an OpenACC construct, loop or `enter data`, or a `target`.
 tree *clauses_of(tree node);
 // Calls `visit(tree *, around)` on compute constructs and on OpenMP's `target`. `around` are the clauses of the data
 // constructs that each one is in.
@@ -50,6 +50,8 @@ tree only_loop(tree body);
 tree variable_of(tree expression);
 // The array that a variable is, or that a reference or a Fortran dummy stands for; or null. Never a descriptor.
 tree array_type_of(tree variable);
+// The type of the descriptor that a Fortran variable is or refers to, or null.
+tree descriptor_type_of(tree variable);
 // The address at which a variable's data starts.
 tree data_address(tree variable);
 tree object_at(tree address, tree type);

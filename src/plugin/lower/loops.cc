@@ -232,6 +232,8 @@ static tree lower_kernel(Construct &construct) {
   for (Statements *part : {&whole.start, &whole.end})
     lower_statements(lowering, *part, top);
   kernel_shapes[kernel] = lowering.shape;
+  if (tree gangs = construct.is_openmp() ? construct.clause(OMP_CLAUSE_NUM_GANGS) : NULL_TREE)
+    remove_clause(construct.node, gangs);
   *whole.code = sequence({sequence(whole.start), *whole.code, sequence(whole.end)});
   BIND_EXPR_BODY(whole.outer_scope) = sequence({sequence(whole.before), construct.node, sequence(whole.after)});
   return whole.before.empty() ? construct.node : whole.outer_scope;

@@ -31,11 +31,6 @@ tree own_storage(Holder &holder, tree namesake, tree type, tree size) {
   return room;
 }
 
-tree descriptor_type_of(tree variable) {
-  tree type = POINTER_TYPE_P(TREE_TYPE(variable)) ? TREE_TYPE(TREE_TYPE(variable)) : TREE_TYPE(variable);
-  return TREE_CODE(type) == RECORD_TYPE && lang_hooks.decls.omp_array_data(variable, true) ? type : NULL_TREE;
-}
-
 static tree copy_bytes(tree target, tree source, tree size) {
   return build_call_expr_loc(input_location, builtin_decl_explicit(BUILT_IN_MEMCPY), 3, unshare_expr(target), source,
                              fold_convert(size_type_node, size));

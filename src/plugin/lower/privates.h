@@ -13,8 +13,6 @@ void make_private(Lowering &lowering, Holder &holder);
 // size, or else a room of `size` bytes.
 tree own_storage(Holder &holder, tree namesake, tree type, tree size);
 
-// The type of an array's descriptor, if the variable is one or refers to one; or null.
-tree descriptor_type_of(tree variable);
 // The address of a new descriptor like the one at `original`, with `data` for its data if that one has any.
 tree copy_descriptor(Holder &holder, tree variable, tree original, tree data);
 

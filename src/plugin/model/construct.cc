@@ -129,6 +129,19 @@ static tree routine_attribute(tree function) {
   return hidden ? hidden : unit.site_of.count(function) ? NULL_TREE : oacc_get_fn_attrib(function);
 }
 
+static std::set<tree> simd_functions;
+
+void offer_lanes(tree function, bool offers) {
+  if (offers)
+    simd_functions.insert(function);
+  else
+    simd_functions.erase(function);
+}
+
+bool has_plain_entry(tree function) {
+  return simd_functions.count(function);
+}
+
 bool is_routine(tree function) {
   return routine_attribute(function);
 }
@@ -144,6 +157,8 @@ void reveal_routine(tree function) {
 }
 
 unsigned routine_levels(tree function) {
+  if (has_plain_entry(function))
+    return LEVEL_VECTOR;
   tree attribute = routine_attribute(function);
   int outermost = attribute ? oacc_fn_attrib_level(attribute) : -1;
   return outermost < 0 ? 0 : ALL_LEVELS & (ALL_LEVELS << outermost);

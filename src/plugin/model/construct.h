@@ -50,6 +50,10 @@ struct Loop {
   std::vector<location_t> collapsed; // the loops that were merged into this one
 };
 
+// An OpenMP function with `simd` loops is a vector routine to this file's loops, and a plain function to all other code.
+void offer_lanes(tree function, bool offers);
+bool has_plain_entry(tree function);
+
 struct Construct {
   enum Kind { KERNELS, PARALLEL, SERIAL, ROUTINE } kind = PARALLEL;
   tree function = NULL_TREE;
@@ -69,6 +73,7 @@ struct Construct {
   // Of the whole unit, since the parts of a `kernels` region take their loops along.
   static std::map<tree, Loop> loops;
 
+  bool is_openmp() const { return node ? TREE_CODE(node) == OMP_TARGET : has_plain_entry(function); }
   location_t location() const { return node ? EXPR_LOCATION(node) : DECL_SOURCE_LOCATION(function); }
   tree clause(omp_clause_code code) const { return node ? omp_find_clause(OMP_CLAUSES(node), code) : NULL_TREE; }
   static bool is_counted(tree statement) { return loops.count(statement); }

@@ -24,7 +24,7 @@ static void ask_for_public_symbols() {
   if (is_for_device(node->decl) && TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) &&
       seen_definition(node->decl) && (!DECL_COMDAT(node->decl) || node->forced_by_abi) &&
       !unit.site_of.count(node->decl))
-    function_symbol(node->decl, nullptr, {NULL_TREE, DECL_SOURCE_LOCATION(node->decl)});
+    entry_symbol(node->decl, {NULL_TREE, DECL_SOURCE_LOCATION(node->decl)});
   for (const DeclaredVariable &variable : unit.variables)
     global_address(variable.declaration, {NULL_TREE, DECL_SOURCE_LOCATION(variable.declaration)});
 }

@@ -87,18 +87,20 @@ static Text linkage_of(tree function) {
   return DECL_WEAK(function) ? "__attribute__((weak)) " : "";
 }
 
-// An alias, or a thunk, which first moves `this` to the start of the whole object.
+// An alias; the plain entry of a function that takes a group; or a thunk, which first moves `this` to the start of the whole object.
 static const Symbol &add_forwarder(const cgraph_node *node, tree target, Use use) {
   const Symbol &callee = function_symbol(target, nullptr, use);
-  const Symbol &symbol = add_symbol(ptx_name(node->decl), node->decl, callee.signature, linkage_of(node->decl));
-  std::vector<Text> parameters = callee.signature.all_parameters(), arguments;
+  Signature signature = callee.signature;
+  signature.has_group &= !has_plain_entry(target);
+  const Symbol &symbol = add_symbol(ptx_name(node->decl), node->decl, signature, linkage_of(node->decl));
+  std::vector<Text> parameters = signature.all_parameters(), arguments;
   for (Text &parameter : parameters) {
     arguments.push_back(text("p", arguments.size()));
     parameter += " " + arguments.back();
   }
   Text body;
   if (const thunk_info *thunk = node->thunk ? thunk_info::get(const_cast<cgraph_node *>(node)) : nullptr) {
-    const Text &self = arguments[callee.signature.has_group + callee.signature.has_result];
+    const Text &self = arguments[signature.has_group + signature.has_result];
     if (!thunk->this_adjusting)
       body =
           refusal(use, "a covariant result is not supported in device code", "return the base class's type") + "(); ";
@@ -106,6 +108,7 @@ static const Symbol &add_forwarder(const cgraph_node *node, tree target, Use use
     if (thunk->virtual_offset_p)
       body += text(self, " += *(loose_i64 *)(*(loose_pointer *)", self, " + ", thunk->virtual_value, "); ");
   }
+  arguments.insert(arguments.begin(), has_plain_entry(target), "alone()");
   forwarders += text(symbol.start, "(", listed(parameters), ") { ", body, "return ", callee.name, "(",
                      listed(arguments), "); }\n");
   return symbol;
@@ -142,7 +145,7 @@ const Symbol &function_symbol(tree function, const gcall *call, Use use) {
   const cgraph_node *node = cgraph_node::get(function);
   tree definition = seen_definition(function);
   function = definition && (use.function || linkage_of(function) == "static ") ? definition : function;
-  Text name = ptx_name(function);
+  Text name = ptx_name(function) + (has_plain_entry(function) ? "$group" : "");
   if (symbols.count(name))
     return symbols[name];
   if (node && node->thunk && node->callees)
@@ -159,16 +162,22 @@ const Symbol &function_symbol(tree function, const gcall *call, Use use) {
   } else if (is_of_a_host_library(function, name)) {
     refuse_if_missing(name, display_name(function), use);
   }
-  return add_symbol(name, function, signature, definition ? linkage_of(definition) : "");
+  return add_symbol(name, function, signature, !definition ? "" : has_plain_entry(definition) ? "static " : linkage_of(definition));
+}
+
+const Symbol &entry_symbol(tree function, Use use) {
+  if (!has_plain_entry(function))
+    return function_symbol(function, nullptr, use);
+  return symbols.count(ptx_name(function)) ? symbols[ptx_name(function)] : add_forwarder(cgraph_node::get(function), function, use);
 }
 
 Text function_address(tree function, Use use) {
-  if (routine_levels(function))
+  if (routine_levels(function) && !has_plain_entry(function))
     return "(pointer)" +
            refusal(use,
                    "device code cannot take the address of " + display_name(function) + ", a routine that is not 'seq'",
                    "call it directly");
-  return "(pointer)" + function_symbol(function, nullptr, use).name;
+  return "(pointer)" + entry_symbol(function, use).name;
 }
 
 tree next_function() {

@@ -29,6 +29,8 @@ struct Symbol {
 // `call` is null if only its address is wanted.
 const Symbol &function_symbol(tree function, const gcall *call, Use use);
 const Symbol &library_symbol(const Text &name, const Signature &signature, Use use);
+// What other files and pointers call.
+const Symbol &entry_symbol(tree function, Use use);
 Text function_address(tree function, Use use);
 // Whether a directive has put it on the device.
 bool is_for_device(tree declaration);

@@ -6,6 +6,7 @@
 #include "plugin/gcc/places.h"
 #include "plugin/read/array_syntax.h"
 #include "plugin/read/counted.h"
+#include "plugin/read/openmp_loops.h"
 #include "plugin/read/temporaries.h"
 #include "plugin/read/tidy.h"
 
@@ -15,7 +16,7 @@ static bool has_own_loops(tree function) {
   bool found = routine_levels(function);
   each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     found |= TREE_CODE(*node) == OACC_LOOP;
-    return !found && !is_compute_construct(*node);
+    return !found && !is_compute_construct(*node) && TREE_CODE(*node) != OMP_TARGET;
   });
   return found;
 }
@@ -32,11 +33,11 @@ std::vector<Construct> find_constructs() {
   };
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *node, const std::vector<tree> &around) {
     tree_code code = TREE_CODE(*node);
-    if (code != OMP_TARGET)
+    if (code != OMP_TARGET || is_read_target(*node))
       add(code == OACC_KERNELS  ? Construct::KERNELS
           : code == OACC_SERIAL ? Construct::SERIAL
                                 : Construct::PARALLEL,
-          *node, around);
+          *node, code == OMP_TARGET ? std::vector<tree>() : around);
   });
   if (!has_own_loops(function))
     return found;
@@ -45,6 +46,27 @@ std::vector<Construct> find_constructs() {
   else if (routine_levels(function))
     error_at(found[0].location(), "this OpenACC directive cannot be used in device code");
   return found;
+}
+
+static bool maps_scalars_by_default(const Construct &construct) {
+  for (tree clause = construct.clause(OMP_CLAUSE_DEFAULTMAP); clause; clause = omp_find_clause(OMP_CLAUSE_CHAIN(clause), OMP_CLAUSE_DEFAULTMAP)) {
+    omp_clause_defaultmap_kind category = OMP_CLAUSE_DEFAULTMAP_CATEGORY(clause), behaviour = OMP_CLAUSE_DEFAULTMAP_BEHAVIOR(clause);
+    if (category != OMP_CLAUSE_DEFAULTMAP_CATEGORY_AGGREGATE && category != OMP_CLAUSE_DEFAULTMAP_CATEGORY_POINTER &&
+        category != OMP_CLAUSE_DEFAULTMAP_CATEGORY_ALLOCATABLE && behaviour != OMP_CLAUSE_DEFAULTMAP_FIRSTPRIVATE &&
+        behaviour != OMP_CLAUSE_DEFAULTMAP_NONE && behaviour != OMP_CLAUSE_DEFAULTMAP_DEFAULT)
+      return true;
+  }
+  return false;
+}
+
+// OpenMP maps Fortran's scalars that are targets, and a C++ member.
+static bool is_mapped_by_default(const Construct &construct, tree scalar) {
+  if (has_attribute(scalar, "omp declare target") || has_attribute(scalar, "omp declare target link"))
+    return true;
+  if (!construct.is_openmp())
+    return has_attribute(scalar, "oacc declare target");
+  return !declares(construct.scope, scalar) && !POINTER_TYPE_P(TREE_TYPE(value_of(scalar))) &&
+         (maps_scalars_by_default(construct) || lang_hooks.decls.omp_scalar_target_p(scalar) || !lang_hooks.decls.omp_scalar_p(scalar, false));
 }
 
 static void find_resident(Construct &construct) {
@@ -59,8 +81,7 @@ static void find_resident(Construct &construct) {
     return;
   for (tree scalar : Effects(construct.scope).used()) {
     bool is_outside = !auto_var_in_fn_p(scalar, construct.function) || is_by_reference(scalar);
-    if (construct.node ? has_attribute(scalar, "oacc declare target") || has_attribute(scalar, "omp declare target")
-                       : is_outside)
+    if (construct.node ? is_mapped_by_default(construct, scalar) : is_outside)
       construct.resident.insert(scalar);
     if (construct.node && find_private(OMP_CLAUSES(construct.node), scalar))
       construct.resident.erase(scalar);

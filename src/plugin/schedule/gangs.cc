@@ -90,6 +90,16 @@ static bool reads_total_of_gangs(const Construct &construct) {
   return false;
 }
 
+// OpenMP's threads share even a variable that is not mapped, where gangs would each have their own.
+static bool counts_in_own_variable(const Construct &construct) {
+  Effects effects(construct.scope);
+  tree loop = find_only_work(construct);
+  Effects inner(loop ? loop : construct.scope);
+  return std::any_of(effects.atomic.begin(), effects.atomic.end(), [&](tree scalar) {
+    return !construct.resident.count(scalar) && !inner.declared.count(scalar);
+  });
+}
+
 static void schedule_construct(Construct &construct) {
   Liveness liveness = liveness_within(construct);
   Scheduler scheduler(construct, liveness);
@@ -100,8 +110,15 @@ static void schedule_construct(Construct &construct) {
                      : construct.node                      ? 0
                                                            : routine_levels(construct.function);
   report_construct(construct);
-  if (construct.kind != Construct::PARALLEL)
-    return scheduler.schedule(&BIND_EXPR_BODY(construct.scope), nest);
+  if (construct.kind != Construct::PARALLEL) {
+    scheduler.schedule(&BIND_EXPR_BODY(construct.scope), nest);
+    Statements loops = counted_loops_in(construct.scope);
+    if (construct.is_openmp() && std::none_of(loops.begin(), loops.end(), [](tree loop) { return Construct::loops[loop].levels; }))
+      offer_lanes(construct.function, false);
+    return;
+  }
+  if (construct.is_openmp() && !construct.clause(OMP_CLAUSE_NUM_GANGS) && counts_in_own_variable(construct))
+    push_clause(construct.node, OMP_CLAUSE_NUM_GANGS, integer_one_node);
 
   for (tree clause = OMP_CLAUSES(construct.node); clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && scalar_item(clause))

@@ -73,7 +73,7 @@ void Scheduler::explain(tree loop, const std::string &reason) {
     return;
   if (construct.kind == Construct::KERNELS)
     warning_at(location, 0, "this loop in %<kernels%> runs serially: %s", reason.c_str());
-  else if (Construct::is_counted(loop) && Construct::loops[loop].directive)
+  else if (Construct::is_counted(loop) && Construct::loops[loop].directive && !construct.is_openmp())
     warning_at(location, 0, "this loop runs serially: %s", reason.c_str());
   report_serial_loop(location, reason);
 }

@@ -92,7 +92,8 @@ static uint64_t most_gangs(const struct choice *choice) {
     return smaller(smaller(resident, larger(capacity->pool_limit / pool, 1)), capacity->gang_limit);
   if (!has_flag(choice, KERNEL_REDUCES))
     return smaller(resident * MOST_WAVES, capacity->gang_limit);
-  return smaller(resident * (has_flag(choice, KERNEL_LIGHT) ? 1 : MOST_WAVES_WHEN_REDUCING), capacity->gang_limit);
+  bool has_dear_end = has_flag(choice, KERNEL_LIGHT) || !capacity->entry.needs.total_size; /* as an array's is */
+  return smaller(resident * (has_dear_end ? 1 : MOST_WAVES_WHEN_REDUCING), capacity->gang_limit);
 }
 
 static uint64_t thinned(const struct choice *choice, uint64_t gangs) {

@@ -19,6 +19,14 @@ template <class Operator, class T> INLINE T atomic_update(Operator how, char *ad
   }
 }
 
+template <class Operator, class T> INLINE T update_anywhere(Operator how, char *address, T value) {
+  if (!is_in_stack(address))
+    return atomic_update(how, address, value);
+  T before = bits<T>(*(blob<sizeof(T), alignof(T)> *)address);
+  *(blob<sizeof(T), alignof(T)> *)address = bits<blob<sizeof(T), alignof(T)>>(apply(how, before, value));
+  return before;
+}
+
 // As C's, which leaves what it found in `*expected`.
 template <class T> INLINE bool atomic_compare_exchange(char *address, char *expected, T wanted) {
   T before = bits<T>(*(blob<sizeof(T), 1> *)expected), seen = compare_and_swap(address, before, wanted);

@@ -93,6 +93,10 @@ INLINE char *in_device_memory(char *address) {
   return address;
 }
 
+INLINE bool is_in_stack(char *) {
+  return false;
+}
+
 template <class T> INLINE T atomic_load(char *address) {
   return (T)gpuld_checked_atomic_load(address, sizeof(T));
 }

@@ -11,7 +11,8 @@
 #endif
 #define INLINE static inline FUNCTION __attribute__((always_inline))
 #define VARIABLE __attribute__((device))
-#define KERNEL(most_threads) extern "C" __attribute__((global, launch_bounds(most_threads)))
+// Any kernel can have 256 threads. Told so, the assembler would spend more registers than pay.
+#define KERNEL(most_threads) extern "C" __attribute__((global, launch_bounds((most_threads) > 256 ? (most_threads) : 0)))
 #define SYMBOL(name) __asm__(name)
 
 #define READ(T, address, name) (*(T *)(address))
@@ -108,9 +109,14 @@ template <class T> INLINE void atomic_store(char *address, T value) {
   *(volatile T *)address = value;
 }
 
-// A thread's own stack takes no atomic instruction, and needs none. Returns what was there.
+// A thread's own stack takes no atomic instruction, and needs none.
+INLINE bool is_in_stack(char *address) {
+  return __nvvm_isspacep_local(address);
+}
+
+// Returns what was there.
 template <class T> INLINE T compare_and_swap(char *address, T expected, T wanted) {
-  if (__nvvm_isspacep_local(address)) {
+  if (is_in_stack(address)) {
     T seen = *(volatile T *)address;
     *(volatile T *)address = seen == expected ? wanted : seen;
     return seen;
@@ -136,8 +142,6 @@ template <class Operator, class T> INLINE bool native_update(Operator, char *, T
 
 #define NATIVE(Operator, T, As, builtin)                                                                               \
   INLINE bool native_update(Operator, char *address, T *value) {                                                       \
-    if (__nvvm_isspacep_local(address))                                                                                \
-      return false;                                                                                                    \
     *value = (T)__nvvm_atom_##builtin((As *)address, (As)*value);                                                      \
     return true;                                                                                                       \
   }
@@ -165,7 +169,7 @@ NATIVE(Add, f64, f64, add_gen_d)
 
 // This instruction flushes subnormal numbers, which cannot show beside a part of 2^-100 or more.
 INLINE bool native_update(Add, char *address, f32 *value) {
-  if (!(__builtin_fabsf(*value) >= 0x1p-100F) || __nvvm_isspacep_local(address))
+  if (!(__builtin_fabsf(*value) >= 0x1p-100F))
     return false;
   *value = __nvvm_atom_add_gen_f((f32 *)address, *value);
   return true;

@@ -67,15 +67,27 @@ private:
     return is_derived ? of_pointer(gimple_assign_rhs1(definition)) : Source();
   }
 
+  // omplower drops the qualifier of a pointer that it passes, and gfortran that of a target's allocatable component.
+  bool is_restricted(tree place) const {
+    if (TREE_CODE(place) == COMPONENT_REF) {
+      tree holder = TREE_OPERAND(place, 0);
+      return TYPE_RESTRICT(TREE_TYPE(TREE_OPERAND(place, 1))) ||
+             (TREE_CODE(holder) == COMPONENT_REF && is_descriptor(holder) && lang_hooks.decls.omp_allocatable_p(TREE_OPERAND(holder, 1)));
+    }
+    if (TREE_CODE(place) != MEM_REF || TREE_OPERAND(place, 0) != DECL_ARGUMENTS(code.function))
+      return false;
+    return std::any_of(site.items.begin(), site.items.end(), [&](const Item &item) {
+      return item.is_restricted && item.inline_offset && item.inline_offset == int_cst_value(TREE_OPERAND(place, 1));
+    });
+  }
+
   Source of_load(gimple *load) {
     tree place = gimple_assign_rhs1(load);
     Source source = of_place(place);
     if (source.kind == Source::UNKNOWN || source.kind == Source::FRAME)
       return {};
     int slot = loaded_slot(code, load);
-    source.is_apart = slot >= 0 ? site.items[slot].is_whole
-                                : code.kernel->trusts_restrict && TREE_CODE(place) == COMPONENT_REF &&
-                                      TYPE_RESTRICT(TREE_TYPE(TREE_OPERAND(place, 1)));
+    source.is_apart = slot >= 0 ? site.items[slot].is_whole : code.kernel->trusts_restrict && is_restricted(place);
     tree holder =
         TREE_CODE(place) == COMPONENT_REF && is_descriptor(TREE_OPERAND(place, 0)) ? TREE_OPERAND(place, 0) : place;
     poly_int64 offset = 0;

@@ -26,6 +26,7 @@ struct Item {
   int referent = -1;      // for a Fortran reference to a descriptor or a pointer: the item that it refers to
   bool optional = false;  // a firstprivate Fortran dummy that may be absent
   bool is_whole = false;  // a variable, and no pointer's target
+  bool is_restricted = false; // a pointer that says so
 };
 
 struct TripStep {

@@ -85,6 +85,16 @@ static std::vector<Text> words_of(const Text &name) {
   return words;
 }
 
+// Whether the statement's pointers could lead into the stack of the thread that runs it.
+bool Printer::may_reach_frame() const {
+  auto has_own = [&](const gimple *one, unsigned how) {
+    const std::vector<Touch> &all = touches.of(one);
+    return std::any_of(all.begin(), all.end(), [&](const Touch &touch) { return touch.how & how && placement.is_own(touch.target); });
+  };
+  return !site || has_own(statement, ATOMIC) || near_size(rooms, MODE_THREAD) ||
+         std::any_of(code.statements.begin(), code.statements.end(), [&](const gimple *one) { return has_own(one, ESCAPES); });
+}
+
 // The name of a built-in spells what it does: `__atomic_add_fetch_4`, `__sync_bool_compare_and_swap_8`.
 Text Printer::atomic_call(gcall *call) {
   tree callee = gimple_call_fndecl(call);
@@ -95,6 +105,7 @@ Text Printer::atomic_call(gcall *call) {
     return "fence();";
   Text at = text("HERE(", quoted(source_name(gimple_call_arg(call, 0))), "); "),
        type = type_text(gimple_call_return_type(call));
+  const char *update = may_reach_frame() ? "update_anywhere(" : "atomic_update(";
   if (tree_code how = atomic_operator(callee))
     return at + with_result(call,
                             text("atomic_update(",
@@ -120,7 +131,7 @@ Text Printer::atomic_call(gcall *call) {
     result = text("atomic_store(", argument(0), ", ", has("store") ? operand(1) : "(" + word + ")0", ")");
   } else {
     Text part = has("sub") ? text("(", word, ")-", operand(1)) : operand(1);
-    result = text("atomic_update(", how->second, "(), ", argument(0), ", ", part, ")");
+    result = text(update, how->second, "(), ", argument(0), ", ", part, ")");
     result =
         has("fetch") && words[1] != "fetch" ? text("apply(", how->second, "(), ", result, ", ", part, ")") : result;
   }

@@ -78,6 +78,7 @@ private:
   Text variable_arguments(const gcall *call, size_t first, Text &before);
   Text group_argument();
   Text plain_call(gcall *call, const Symbol *symbol);
+  bool may_reach_frame() const;
   Text atomic_call(gcall *call);
   Text internal_call(gcall *call);
   Text builtin_call(gcall *call);

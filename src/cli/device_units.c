@@ -136,7 +136,7 @@ struct words unit_architectures(const struct unit *unit) {
 struct words device_code_architectures(const struct device_code *code) {
   struct words names = {0};
   VECTOR_EACH (struct unit, unit, &code->units)
-      add_architectures(&names, unit);
+    add_architectures(&names, unit);
   return names;
 }
 

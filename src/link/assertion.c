@@ -21,7 +21,7 @@ struct view cuda_member_name(const struct plan *plan, const struct member *membe
 bool plan_has_cuda_assertions(const struct plan *plan) {
   VECTOR_EACH (struct member *, member, &plan->members) {
     const struct object *object = (*member)->object;
-    if (object->format != FORMAT_GCC_PTX && is_drivers(*member, object_symbol(object, view_of_string(DRIVERS))))
+    if (object->format != FORMAT_OWN_PTX && is_drivers(*member, object_symbol(object, view_of_string(DRIVERS))))
       return true;
   }
   return false;

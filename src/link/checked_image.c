@@ -17,8 +17,10 @@ static struct error *check_member(const struct member *member) {
   if (object->format != FORMAT_OWN_PTX || !object->symbols.count)
     return NULL;
   if (!object->packed_text.size)
-    return error_note(error_new(ERROR_NO_CODE, "the checked device cannot run %.*s in %s, which was compiled with -gpu=nochecked",
-                                VIEW_ARGUMENTS(object->source), object->library->path), "fix", "compile it again without that flag");
+    return error_note(error_new(ERROR_NO_CODE,
+                                "the checked device cannot run %.*s in %s, which was compiled with -gpu=nochecked",
+                                VIEW_ARGUMENTS(object->source), object->library->path),
+                      "fix", "compile it again without that flag");
   VECTOR_EACH (const struct symbol, symbol, &object->symbols) {
     const struct symbol *target = member_target(member, symbol);
     if (target && target->object->format != FORMAT_OWN_PTX) {

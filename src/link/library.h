@@ -36,7 +36,7 @@ struct object {
   struct library *library;
   enum object_format format;
   struct view source, packed_text;
-  struct view parts;   /* of a manifest's object, for its kernel entries */
+  struct view parts; /* of a manifest's object, for its kernel entries */
   struct ptx_module ptx;
   bool takes_addresses, calls_indirectly; /* of functions */
 
@@ -91,8 +91,8 @@ static inline size_t symbol_number(const struct symbol *symbol) {
 /* Whether all images on a device must share the variable. Literals need not be shared, and NVIDIA's device
  * runtime keeps its state per image. */
 static inline bool symbol_has_home(const struct symbol *symbol) {
-  return symbol->kind == SYMBOL_VARIABLE && symbol->space != SPACE_SHARED &&
-         !symbol->object->is_device_runtime && !nvcc_made_name(symbol->name);
+  return symbol->kind == SYMBOL_VARIABLE && symbol->space != SPACE_SHARED && !symbol->object->is_device_runtime &&
+         !nvcc_made_name(symbol->name);
 }
 
 #endif

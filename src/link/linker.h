@@ -25,8 +25,8 @@ uint32_t linker_generation(const struct linker *linker);
 struct linked_kernel {
   struct kernel kernel;
   const struct library *library;
-  unsigned source_sm;          /* of its own object */
-  bool is_watched; /* the linker must hear of each launch */
+  unsigned source_sm; /* of its own object */
+  bool is_watched;    /* the linker must hear of each launch */
   uint32_t generation;
 };
 

@@ -43,7 +43,9 @@ static struct error *keep_roots(struct search *search, const struct member *memb
     const struct symbol *target = member_target(member, symbol);
     if (!target)
       continue;
-    bool is_root = symbol->kind == SYMBOL_KERNEL ? plan_serves(plan, object->library) : symbol->kind == SYMBOL_VARIABLE || keeps_all || table_get(exported, member_name(plan, member, symbol));
+    bool is_root = symbol->kind == SYMBOL_KERNEL ? plan_serves(plan, object->library)
+                                                 : symbol->kind == SYMBOL_VARIABLE || keeps_all ||
+                                                       table_get(exported, member_name(plan, member, symbol));
     if (is_root)
       TRY(keep(search, target));
   }

@@ -169,7 +169,8 @@ static struct error *write_bodies(struct merger *merger, const struct member *me
 }
 
 static struct error *write_module(struct merger *merger) {
-  static struct error *(*const stages[])(struct merger *, const struct member *) = {write_declarations,                                                                                    write_variables, write_bodies};
+  static struct error *(*const stages[])(struct merger *, const struct member *) = {write_declarations, write_variables,
+                                                                                    write_bodies};
   bool any;
   TRY(write_header(merger, &any));
   TRY(plan_find_live(merger->plan, &merger->exported, &merger->live));

@@ -5,14 +5,16 @@
 
 bool plan_uses_pointers(const struct plan *plan) {
   VECTOR_EACH (struct member *, member, &plan->members)
-    if (!(*member)->object->is_device_runtime && ((*member)->object->takes_addresses || (*member)->object->calls_indirectly))
+    if (!(*member)->object->is_device_runtime &&
+        ((*member)->object->takes_addresses || (*member)->object->calls_indirectly))
       return true;
   return false;
 }
 
 bool image_has_live_functions(const struct image *image) {
   VECTOR_EACH (struct member *, member, &image->plan.members)
-    if (!(*member)->object->is_device_runtime && (*member)->object->takes_addresses && !(*member)->object->library->unloaded)
+    if (!(*member)->object->is_device_runtime && (*member)->object->takes_addresses &&
+        !(*member)->object->library->unloaded)
       return true;
   return false;
 }
@@ -34,7 +36,7 @@ static void reach_from_pointers(const struct comparison *comparison, const struc
       if (edge.relation == CUBIN_ADDRESS_TAKEN && cubin_symbol_at(cubin, edge.symbol, &read) &&
           read.kind == CUBIN_FUNCTION) {
         const struct symbol *symbol = table_get(&plan->names, read.name);
-        index = !symbol || (is_users(symbol->object) && !symbol->object->library->unloaded) ? edge.symbol : 0;
+        index = !symbol || !symbol->object->library->unloaded ? edge.symbol : 0;
       }
       if (index && index < cubin->symbols.count && !comparison->reached[index])
         grew = comparison->reached[index] = true;

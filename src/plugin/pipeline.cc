@@ -168,7 +168,8 @@ namespace {
 class StepPass : public gimple_opt_pass {
 public:
   explicit StepPass(const PassStep &own)
-      : gimple_opt_pass({GIMPLE_PASS, concat("gpuld-", own.name, nullptr), OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), step(own) {}
+      : gimple_opt_pass({GIMPLE_PASS, concat("gpuld-", own.name, nullptr), OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g),
+        step(own) {}
 
   unsigned execute(function *) override {
     if (!seen_error())

@@ -5,7 +5,6 @@
 #include "device/checked/checked.h"
 #include "device/emulated.h"
 #include "runtime/grid.h"
-#include "runtime/schedule.h"
 #include "runtime/target.h"
 #include "runtime/teams.h"
 #include "trace/trace.h"
@@ -19,8 +18,7 @@ struct prepared {
   struct linked_kernel linked;
   uint32_t flags; /* enum kernel_flag */
   struct capacity capacity;
-  struct schedule schedule; /* in its place, unless KERNEL_PRINTED */
-  struct teams teams;       /* for KERNEL_TEAMS */
+  struct teams teams; /* for KERNEL_TEAMS */
 };
 
 static struct prepared *find_prepared(const struct call *call) {
@@ -42,8 +40,7 @@ static struct error *find_kernel(const struct site_record *site, const struct li
                                  const struct symbol **symbol, struct kernel_entry *entry) {
   size_t offset = (size_t)(site->object->device_object - site->object->library->manifest_begin);
   const struct object *object = library_object_at(library, offset);
-  if ((*symbol = kernel_in(object, site->kernel, entry)) ||
-      (object && (*symbol = kernel_in(object->twin, site->kernel, entry))))
+  if ((*symbol = kernel_in(object, site->kernel, entry)))
     return NULL;
   return error_new(ERROR_MALFORMED, "%s has no device code for its kernel `%s`", library->path, site->kernel);
 }
@@ -62,17 +59,12 @@ static struct error *look_up(const struct call *call, struct loaded *loaded, str
   snprintf(description, sizeof description, "%s:%u in %s", site->file, site->line, loaded->path);
   TRY(find_kernel(site, library, &symbol, &entry));
   TRY(linker_kernel(residents_linker(residents), symbol, description, &prepared->linked));
-  prepared->schedule.weight = weight_of_kernel(prepared->linked.symbol);
-  kernel_in(prepared->linked.symbol->object, site->kernel, &entry);
   prepared->flags = entry.flags;
-  if (entry.flags & KERNEL_PRINTED) {
-    unsigned blocks;
-    TRY(kernel_resident_blocks(call->device, &prepared->linked.kernel, grid_usual_threads(&entry), &blocks));
-    if (entry.flags & KERNEL_TEAMS)
-      TRY(teams_prepare(&prepared->teams, &entry, &prepared->linked.kernel));
-    return grid_prepare(&prepared->capacity, call->device, &entry, blocks);
-  }
-  return schedule_prepare(&prepared->schedule, call->device, &entry, &prepared->linked.kernel);
+  unsigned blocks;
+  TRY(kernel_resident_blocks(call->device, &prepared->linked.kernel, grid_usual_threads(&entry), &blocks));
+  if (entry.flags & KERNEL_TEAMS)
+    TRY(teams_prepare(&prepared->teams, &entry, &prepared->linked.kernel));
+  return grid_prepare(&prepared->capacity, call->device, &entry, blocks);
 }
 
 static struct error *prepare(const struct call *call, struct prepared **found) {
@@ -134,8 +126,7 @@ static struct error *start(struct call *call, const struct launch *launch, const
     TRY(device_upload(call->device, launch->queue, copy, launch->block, launch->block_size));
     parameters[0] = &copy;
   }
-  if (prepared->flags & KERNEL_PRINTED)
-    TRY(supply_memory(call, launch, prepared, &grid, facts, loans));
+  TRY(supply_memory(call, launch, prepared, &grid, facts, loans));
   return kernel_launch(call->device, launch->queue, kernel, grid, parameters);
 }
 
@@ -156,9 +147,9 @@ static struct error *launch_on_gpu(struct call *call, const struct launch *launc
   }
   TRY(linker_note_launch(linker, &prepared->linked, device_native_stream(launch->queue)));
   struct launch_facts facts;
-  struct grid grid = prepared->flags & KERNEL_TEAMS ? teams_grid(&prepared->teams, &prepared->capacity, call->site, launch, &facts)
-  : prepared->flags & KERNEL_PRINTED  ? grid_choose(&prepared->capacity, call->site, launch, &facts)
-                                                       : schedule_grid(&prepared->schedule, call->site, launch);
+  struct grid grid = prepared->flags & KERNEL_TEAMS
+                         ? teams_grid(&prepared->teams, &prepared->capacity, call->site, launch, &facts)
+                         : grid_choose(&prepared->capacity, call->site, launch, &facts);
   struct trace trace;
   bool traced = begin_trace(&trace, call, launch, grid);
   struct loans loans = {.count = 0};
@@ -226,9 +217,7 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
   struct map_region region;
   TRY(prepare(call, &prepared)); /* first, since linking the library makes its declared variables present */
   TRY(call_touch_items(call, request));
-  request->brief =
-      !launch->queue && (prepared->flags & KERNEL_PRINTED ? grid_is_brief(&prepared->capacity, call->site, launch)
-                                                          : schedule_is_brief(&prepared->schedule, call->site, launch));
+  request->brief = !launch->queue && grid_is_brief(&prepared->capacity, call->site, launch);
   TRY(TRACED(map_begin(mapper, call->table, request, launch->block, &region), TRACE_ENTRY, call->device, launch->queue,
              .is_implicit = true));
   struct error *error = launch_kernel(call, launch);

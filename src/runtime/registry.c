@@ -2,8 +2,8 @@
 
 #include "base/fork.h"
 #include "device/emulated.h"
-#include "runtime/cuda_symbols.h"
 #include "format/version.h"
+#include "runtime/cuda_symbols.h"
 #include "runtime/extent.h"
 #include "runtime/failure.h"
 #include "runtime/selection.h"

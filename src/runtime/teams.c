@@ -53,7 +53,10 @@ struct grid teams_grid(const struct teams *teams, const struct capacity *capacit
   struct estimate estimate = trips_estimate(site, launch, true);
   unsigned used = capacity->entry.dimensions[DIMENSION_VECTOR]; /* by any `parallel`; 0 if the code does not say */
   unsigned usual = launch->teams == 1 ? THREADS_OF_ONLY_TEAM : USUAL_THREADS;
-  unsigned limit = smaller(launch->thread_limit ? launch->thread_limit : used > usual ? used : usual, teams->most_threads);
+  unsigned limit = smaller(launch->thread_limit ? launch->thread_limit
+                           : used > usual       ? used
+                                                : usual,
+                           teams->most_threads);
   unsigned threads = used ? smaller(used, limit) : limit;
   threads = threads > 1 ? round_up(threads, WARP_SIZE) : 1;
   *facts = (struct launch_facts){.gang_room = estimate.rooms[DIMENSION_GANG] + teams->spare_stack,

@@ -107,7 +107,8 @@ void gpuld_shim_thread(void *data) {
 /* These four serve the host's copies of device code (plugin/openmp). The first counts a nest, roughly. */
 long gpuld_shim_count(long outer, long start, long limit, long step) {
   long count;
-  return !step || __builtin_sub_overflow(limit, start, &count) || __builtin_mul_overflow(count / step, outer, &count) || count < 0
+  return !step || __builtin_sub_overflow(limit, start, &count) || __builtin_mul_overflow(count / step, outer, &count) ||
+                 count < 0
              ? outer
              : count + outer;
 }

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import Project, checks, each_check, library, shell
+from support import Project, checks, each_check, library
 
 IN_C = checks(
     "calls.c",

@@ -55,7 +55,7 @@ static bool is_offered(const struct symbol *symbol) {
   if (symbol->kind == SYMBOL_VARIABLE)
     return symbol_has_home(symbol);
   if (symbol->kind == SYMBOL_KERNEL)
-    return symbol->defined && symbol->object->format != FORMAT_GCC_PTX;
+    return symbol->defined && symbol->object->format != FORMAT_OWN_PTX;
   return symbol->defined && symbol->linkage != LINKAGE_LOCAL;
 }
 
@@ -95,9 +95,8 @@ struct error *symbol_find(const struct call *call, void *handle, enum symbol_kin
   struct search search = {.kind = kind, .name = name ? name : ""};
   TRY(read_library(call, handle, &library));
   VECTOR_EACH (struct object *, object, &library->objects)
-    if (!((*object)->flags & OBJECT_SUPPORT))
-      VECTOR_EACH (struct symbol, each, &(*object)->symbols)
-        consider(&search, each);
+    VECTOR_EACH (struct symbol, each, &(*object)->symbols)
+      consider(&search, each);
   *symbol = search.exact ? search.exact : search.spelt_count == 1 ? search.spelt : NULL;
   struct error *error = *symbol ? NULL : explain_miss(&search, library);
   buffer_free(&search.matches);

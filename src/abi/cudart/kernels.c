@@ -82,7 +82,7 @@ static void make_known(const struct call *call, struct cuda_binding *binding, ui
 
 static struct error *use_kernel(struct call *call, struct cuda_symbol *symbol, enum cuda_kernel_use use, void *stream,
                                 uint64_t stamp, const void **handle) {
-  struct cuda_binding *binding;
+  struct cuda_binding *binding = NULL;
   for (bool is_stale = true; is_stale;) {
     TRY(bind(call, symbol, &binding));
     TRY(linker_hold(cuda_call_linker(call), &binding->linked, &is_stale));

@@ -63,10 +63,7 @@ static void survey_building(struct survey *survey) {
   static const struct {
     const char *name;
     enum tool tool;
-  } tools[] = {{"C", TOOL_C},
-               {"C++", TOOL_CXX},
-               {"Fortran", TOOL_FORTRAN},
-               {"objcopy", TOOL_OBJCOPY}};
+  } tools[] = {{"C", TOOL_C}, {"C++", TOOL_CXX}, {"Fortran", TOOL_FORTRAN}, {"objcopy", TOOL_OBJCOPY}};
   for (size_t i = 0; i < COUNT_OF(tools); i++) {
     struct words command = {0};
     struct error *error = toolchain_command(tools[i].tool, &command);

@@ -127,7 +127,8 @@ static void start_block(struct block *block) {
   memset(block->barriers, 0, sizeof block->barriers);
   emulated_poison((char *)block->shared->begin, region_size(block->shared));
   races_forget(block->shared);
-  struct checked_position position = {.block_memory_size = run.grid.shared_size, .block_memory = (char *)block->shared->begin};
+  struct checked_position position = {.block_memory_size = run.grid.shared_size,
+                                      .block_memory = (char *)block->shared->begin};
   memcpy(position.block_size, run.grid.threads, sizeof position.block_size);
   memcpy(position.grid_size, run.grid.blocks, sizeof position.grid_size);
   split(block->number, run.grid.blocks, position.block);

@@ -63,7 +63,8 @@ WITH_NUMBER(i32, omp_get_team_size, at_level(thread, number, thread.outer_count,
 WITH_NUMBER(void, omp_set_num_threads, thread.settings.threads = (u16)minimum(maximum(number, 1), __INT16_MAX__))
 WITH_NUMBER(void, omp_set_dynamic, thread.settings.is_dynamic = number)
 WITH_NUMBER(void, omp_set_nested, thread.settings.is_serial &= !number)
-WITH_NUMBER(void, omp_set_max_active_levels, thread.settings.is_serial = number < 0 ? thread.settings.is_serial : !number)
+WITH_NUMBER(void, omp_set_max_active_levels,
+            thread.settings.is_serial = number < 0 ? thread.settings.is_serial : !number)
 WITH_NUMBER(void, omp_set_default_device, thread.settings.default_device = number)
 // The launch has settled these.
 WITH_NUMBER(void, omp_set_num_teams, 0)

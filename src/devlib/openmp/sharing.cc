@@ -9,7 +9,8 @@ template <class T> INLINE u64 iterations(bool is_up, T start, T limit, T step) {
 
 // GCC's number for a run-time schedule that need not be monotonic is that of `auto`, which is static here.
 template <class T>
-INLINE Loop loop_of(const Thread &thread, bool is_up, T start, T limit, T step, u64 schedule, u64 chunk, bool is_ordered) {
+INLINE Loop loop_of(const Thread &thread, bool is_up, T start, T limit, T step, u64 schedule, u64 chunk,
+                    bool is_ordered) {
   schedule &= ~(u64)SCHEDULE_MONOTONIC & ~0U;
   if (schedule == SCHEDULE_RUNTIME || schedule > SCHEDULE_GUIDED)
     schedule = thread.settings.schedule & ~SCHEDULE_MONOTONIC, chunk = thread.settings.chunk;
@@ -55,7 +56,8 @@ static void take_tickets(Thread &thread) {
     u64 left = loop.count - thread.first;
     if (!left)
       return;
-    thread.end += minimum(maximum(loop.chunk, loop.schedule == SCHEDULE_GUIDED ? (left - 1) / thread.count + 1 : 0), left);
+    thread.end +=
+        minimum(maximum(loop.chunk, loop.schedule == SCHEDULE_GUIDED ? (left - 1) / thread.count + 1 : 0), left);
     before = seen;
     if ((seen = swap_if(team().tickets, before, start + thread.end)) == before)
       return;
@@ -99,7 +101,7 @@ INLINE bool start_loop(Thread &thread, const Loop &loop, u64 *from, u64 *to, u64
 }
 
 // Each of GCC's entry points has a signed form, and an unsigned one that is told its direction.
-#define LOOP_START(name, schedule, chunk, is_ordered, last, ...)                                                            \
+#define LOOP_START(name, schedule, chunk, is_ordered, last, ...)                                                       \
   ENTRY(bool, GOMP_loop_##name, i64 start, i64 limit, i64 step, __VA_ARGS__) {                                         \
     return start_loop(thread, loop_of(thread, step > 0, start, limit, step, schedule, chunk, is_ordered), last);       \
   }                                                                                                                    \
@@ -130,15 +132,15 @@ INLINE bool start_loop(Thread &thread, const Loop &loop, u64 *from, u64 *to, u64
 #define BOUNDS from, to
 #define BOUNDS_AND_STORAGE from, to, reductions, scratch
 #define CHUNKED(name, schedule)                                                                                        \
-  LOOP_START(name##_start, schedule, chunk, false, BOUNDS, u64 chunk, u64 *from, u64 *to)                                   \
+  LOOP_START(name##_start, schedule, chunk, false, BOUNDS, u64 chunk, u64 *from, u64 *to)                              \
   NEXT(name)                                                                                                           \
   PARALLEL(name, schedule, chunk, u64 chunk, u32)
 #define AT_RUN_TIME(name)                                                                                              \
-  LOOP_START(name##_start, SCHEDULE_RUNTIME, 0, false, BOUNDS, u64 *from, u64 *to)                                          \
+  LOOP_START(name##_start, SCHEDULE_RUNTIME, 0, false, BOUNDS, u64 *from, u64 *to)                                     \
   NEXT(name)                                                                                                           \
   PARALLEL(name, SCHEDULE_RUNTIME, 0, u32)
 #define ORDERED(name, schedule, chunk, ...)                                                                            \
-  LOOP_START(ordered_##name##_start, schedule, chunk, true, BOUNDS, __VA_ARGS__)                                            \
+  LOOP_START(ordered_##name##_start, schedule, chunk, true, BOUNDS, __VA_ARGS__)                                       \
   DOACROSS_START(doacross_##name##_start, schedule, chunk, BOUNDS, __VA_ARGS__)                                        \
   NEXT(ordered_##name)
 #define GENERAL u64 schedule, u64 chunk, u64 *from, u64 *to, u64 *reductions, char **scratch

@@ -12,7 +12,8 @@
 #define INLINE static inline FUNCTION __attribute__((always_inline))
 #define VARIABLE __attribute__((device))
 // Any kernel can have 256 threads. Told so, the assembler would spend more registers than pay.
-#define KERNEL(most_threads) extern "C" __attribute__((global, launch_bounds((most_threads) > 256 ? (most_threads) : 0)))
+#define KERNEL(most_threads)                                                                                           \
+  extern "C" __attribute__((global, launch_bounds((most_threads) > 256 ? (most_threads) : 0)))
 #define SYMBOL(name) __asm__(name)
 
 #define READ(T, address, name) (*(T *)(address))

@@ -3,7 +3,8 @@
 #include "base/view.h"
 
 static const struct architecture architectures[] = {
-    {70, 70, 14}, {75, 70, 14}, {80, 70, 14}, {86, 71, 14}, {87, 74, 16}, {89, 78, 16}, {90, 78, 16}, {100, 86, 20}, {120, 87, 21},
+    {70, 70, 14}, {75, 70, 14}, {80, 70, 14},  {86, 71, 14},  {87, 74, 16},
+    {89, 78, 16}, {90, 78, 16}, {100, 86, 20}, {120, 87, 21},
 };
 
 bool architecture_parse(const char *text, unsigned *sm) {

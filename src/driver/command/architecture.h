@@ -9,7 +9,7 @@ enum { DEFAULT_SM = 75 };
 struct architecture {
   unsigned sm;
   unsigned ptx_version; /* the oldest that has this GPU, from 7.0; 78 is 7.8 */
-  int oldest_clang;           /* that knows it; an older one compiles for an earlier GPU */
+  int oldest_clang;     /* that knows it; an older one compiles for an earlier GPU */
 };
 
 /* Reads the "80" of cc80 or the "90a" of sm_90a. */

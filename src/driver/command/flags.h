@@ -13,8 +13,8 @@ enum flag_form {
 
 enum flag_role {
   ROLE_NONE,
-  ROLE_PASS,        /* GCC gets it as it is */
-  ROLE_PASS_C,      /* or only for sources that are not Fortran */
+  ROLE_PASS,   /* GCC gets it as it is */
+  ROLE_PASS_C, /* or only for sources that are not Fortran */
   ROLE_NVHPC,
   ROLE_GPU,
   ROLE_CUDA_FORTRAN,

@@ -97,7 +97,7 @@ struct options {
   const char *gpu_flag;               /* the last -gpu flag, or null */
   bool cuda_fortran;                  /* -cuda was given, and not only implied */
   struct words flags[LANGUAGE_COUNT]; /* for GCC; those for LANGUAGE_ANY also go to the link */
-  bool is_nvhpc; /* --nvhpc */
+  bool is_nvhpc;                      /* --nvhpc */
   struct words cuda_libraries;
   struct words architectures; /* for nvcc: such as "80", "90a" or "all" */
   VECTOR(struct operand) operands;

@@ -119,7 +119,8 @@ static struct error *read_manifest(struct view manifest, struct device_symbols *
     if (!object.bytes.size)
       return NULL;
     symbols->object_count++;
-    TRY(error_prefix(read_ptx((struct origin){.source = object.source.data}, object.ptx, symbols), "%s", object.source.data));
+    TRY(error_prefix(read_ptx((struct origin){.source = object.source.data}, object.ptx, symbols), "%s",
+                     object.source.data));
   }
 }
 

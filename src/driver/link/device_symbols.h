@@ -14,7 +14,7 @@ struct device_symbol {
   bool is_function_static; /* of an inline function or a template, of which C++ promises one in the process */
   bool from_cuda;          /* nvcc compiled its definition, or else a use */
   bool is_private;         /* defined only by NVIDIA's device runtime, of which each library has its own */
-  struct words users;                     /* the sources that need it */
+  struct words users;      /* the sources that need it */
 };
 
 /* Local names and gpuld's own kernels are left out: nothing links to them. */

@@ -22,7 +22,7 @@ static void write_record(struct buffer *text, const struct record_contents *cont
   const struct words *imports = &contents->markers.imports;
   buffer_printf(text,
                 ".section " LIBRARY_SECTION ", \"aw\"\n.balign 8\n"
-".globl %1$s\n.hidden %1$s\n.type %1$s, @object\n.size %1$s, %2$zu\n%1$s:\n"
+                ".globl %1$s\n.hidden %1$s\n.type %1$s, @object\n.size %1$s, %2$zu\n%1$s:\n"
                 ".long %3$d, %4$zu\n.quad .Limports\n",
                 LIBRARY_SYMBOL, sizeof(struct library_record), GPULD_FORMAT, imports->count);
   write_bounds(text, OBJECTS_SECTION, contents->has_objects);

@@ -9,8 +9,8 @@
 struct record_contents {
   bool has_objects, has_fatbins;
   struct markers markers;
-  struct words held;   /* markers to refer to strongly, which keeps their libraries under --as-needed */
-  struct view glue;    /* assembly, from cuda_glue.h */
+  struct words held; /* markers to refer to strongly, which keeps their libraries under --as-needed */
+  struct view glue;  /* assembly, from cuda_glue.h */
 };
 
 MUST_CHECK struct error *library_record_assemble(enum tool compiler, const struct record_contents *contents,

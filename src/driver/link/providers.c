@@ -112,7 +112,7 @@ static struct error *undefined(const struct inputs *inputs, const struct device_
 /* A shared library may leave a symbol for another one to define. That is unlikely when the host's copy is in one that
  * has no device copy. */
 struct error *providers_check(const struct providers *providers, const struct inputs *inputs,
-                              const struct device_symbols *own,                               const struct linker_flags *flags) {
+                              const struct device_symbols *own, const struct linker_flags *flags) {
   VECTOR(const struct device_symbol *) missing = {0};
   VECTOR_EACH (const char *, name, &providers->unprovided)
     if (flags->no_undefined || library_with_host_copy(inputs, *name))

@@ -20,6 +20,6 @@ MUST_CHECK struct error *providers_find(const struct inputs *inputs, const struc
 MUST_CHECK struct error *providers_keep_member(struct providers *providers, const struct input *member);
 /* Reports what no input defines. */
 MUST_CHECK struct error *providers_check(const struct providers *providers, const struct inputs *inputs,
-                                         const struct device_symbols *own,                                          const struct linker_flags *flags);
+                                         const struct device_symbols *own, const struct linker_flags *flags);
 
 #endif

@@ -85,7 +85,8 @@ static Item describe_item(tree clause) {
   item.name = origin.name;
   item.flags = (origin.implicit ? ITEM_IMPLICIT : 0) | (is_firstprivate(clause) ? ITEM_FIRSTPRIVATE : 0) |
                (is_pointer_variable(clause) ? ITEM_POINTER : 0) | (is_array(clause) ? ITEM_ARRAY : 0);
-  item.is_restricted = DECL_P(object) && TREE_CODE(type) == POINTER_TYPE && type == TREE_TYPE(object) && !POINTER_TYPE_P(TREE_TYPE(type)) && TYPE_RESTRICT(TREE_TYPE(object));
+  item.is_restricted = DECL_P(object) && TREE_CODE(type) == POINTER_TYPE && type == TREE_TYPE(object) &&
+                       !POINTER_TYPE_P(TREE_TYPE(type)) && TYPE_RESTRICT(TREE_TYPE(object));
   item.is_whole = VAR_P(object) && !POINTER_TYPE_P(TREE_TYPE(object)) && !DECL_HAS_VALUE_EXPR_P(object);
   if (is_zeroed(clause))
     item.flags |= ITEM_ZERO;

@@ -72,7 +72,8 @@ private:
     if (TREE_CODE(place) == COMPONENT_REF) {
       tree holder = TREE_OPERAND(place, 0);
       return TYPE_RESTRICT(TREE_TYPE(TREE_OPERAND(place, 1))) ||
-             (TREE_CODE(holder) == COMPONENT_REF && is_descriptor(holder) && lang_hooks.decls.omp_allocatable_p(TREE_OPERAND(holder, 1)));
+             (TREE_CODE(holder) == COMPONENT_REF && is_descriptor(holder) &&
+              lang_hooks.decls.omp_allocatable_p(TREE_OPERAND(holder, 1)));
     }
     if (TREE_CODE(place) != MEM_REF || TREE_OPERAND(place, 0) != DECL_ARGUMENTS(code.function))
       return false;

@@ -8,7 +8,8 @@ namespace gpuld {
 // Fortran's spellings end in `_` or `_8_`.
 static const char THREAD_ROUTINES[] =
     " aligned_alloc aligned_calloc alloc calloc fulfill_event get_active_level get_ancestor_thread_num get_cancellation"
-    " get_default_allocator get_default_device get_dynamic get_level get_max_active_levels get_max_teams get_max_threads"
+    " get_default_allocator get_default_device get_dynamic get_level get_max_active_levels get_max_teams "
+    "get_max_threads"
     " get_nested get_num_procs get_num_teams get_num_threads get_schedule get_team_num get_team_size"
     " get_teams_thread_limit get_thread_limit get_thread_num in_explicit_task in_final in_parallel realloc"
     " set_default_allocator set_default_device set_dynamic set_max_active_levels set_nested set_num_teams"

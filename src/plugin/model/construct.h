@@ -50,7 +50,8 @@ struct Loop {
   std::vector<location_t> collapsed; // the loops that were merged into this one
 };
 
-// An OpenMP function with `simd` loops is a vector routine to this file's loops, and a plain function to all other code.
+// An OpenMP function with `simd` loops is a vector routine to this file's loops, and a plain function to all other
+// code.
 void offer_lanes(tree function, bool offers);
 bool has_plain_entry(tree function);
 

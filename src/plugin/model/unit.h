@@ -22,10 +22,10 @@ struct Item {
   uint32_t inline_offset = 0;
   uint64_t extent = 0;
 
-  uint64_t copy_size = 0; // not 0 when the kernel gets a private copy, which could travel in the argument block
-  int referent = -1;      // for a Fortran reference to a descriptor or a pointer: the item that it refers to
-  bool optional = false;  // a firstprivate Fortran dummy that may be absent
-  bool is_whole = false;  // a variable, and no pointer's target
+  uint64_t copy_size = 0;     // not 0 when the kernel gets a private copy, which could travel in the argument block
+  int referent = -1;          // for a Fortran reference to a descriptor or a pointer: the item that it refers to
+  bool optional = false;      // a firstprivate Fortran dummy that may be absent
+  bool is_whole = false;      // a variable, and no pointer's target
   bool is_restricted = false; // a pointer that says so
 };
 

@@ -23,7 +23,8 @@ static tree emit_step(gbind *scope, gomp_for *loop, size_t level) {
   bool wraps = (condition == GT_EXPR || condition == GE_EXPR) == (TREE_CODE(step) != MINUS_EXPR);
   amount = emit_converted(scope, long_integer_type_node,
                           emit_converted(scope, wraps || condition == NE_EXPR ? signed_type_for(type) : type, amount));
-  return TREE_CODE(step) == MINUS_EXPR ? emit_operation(scope, MINUS_EXPR, build_zero_cst(TREE_TYPE(amount)), amount) : amount;
+  return TREE_CODE(step) == MINUS_EXPR ? emit_operation(scope, MINUS_EXPR, build_zero_cst(TREE_TYPE(amount)), amount)
+                                       : amount;
 }
 
 // GCC counts threads and teams in the index's type.
@@ -70,14 +71,14 @@ static void interleave(gbind *scope, gomp_for *loop) {
   tree function =
       runtime_function("gpuld_shim_count", build_function_type_list(type, type, type, type, type, NULL_TREE));
   for (size_t level = 0; level < gimple_omp_for_collapse(loop); level++) {
-    gcall *call =
-        gimple_build_call(function, 4, count, emit_converted(scope, type, gimple_omp_for_initial(loop, level)),
-                          emit_converted(scope, type, gimple_omp_for_final(loop, level)), emit_step(scope, loop, level));
+    gcall *call = gimple_build_call(
+        function, 4, count, emit_converted(scope, type, gimple_omp_for_initial(loop, level)),
+        emit_converted(scope, type, gimple_omp_for_final(loop, level)), emit_step(scope, loop, level));
     gimple_call_set_lhs(call, count = new_local(scope, type));
     gimple_bind_add_stmt(scope, call);
   }
-  gcall *call =
-      gimple_build_call(runtime_function("gpuld_shim_chunk", build_function_type_list(type, type, NULL_TREE)), 1, count);
+  gcall *call = gimple_build_call(runtime_function("gpuld_shim_chunk", build_function_type_list(type, type, NULL_TREE)),
+                                  1, count);
   gimple_call_set_lhs(call, chunk);
   gimple_bind_add_stmt(scope, call);
   tree clause = add_clause(loop, OMP_CLAUSE_SCHEDULE);

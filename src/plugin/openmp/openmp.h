@@ -1,5 +1,5 @@
-// OpenMP's constructs in device code, as far as GCC lowers them. What it makes of them runs on devlib/openmp, and on the
-// host's OpenMP runtime in the host's copy. So each function that a step here calls is defined in the shim too.
+// OpenMP's constructs in device code, as far as GCC lowers them. What it makes of them runs on devlib/openmp, and on
+// the host's OpenMP runtime in the host's copy. So each function that a step here calls is defined in the shim too.
 #ifndef GPULD_PLUGIN_OPENMP_OPENMP_H
 #define GPULD_PLUGIN_OPENMP_OPENMP_H
 
@@ -62,7 +62,8 @@ inline tree emit_converted(gbind *scope, tree type, tree value) {
 // Of the variable that a clause names.
 inline tree clause_type(tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
-  return DECL_P(variable) && omp_privatize_by_reference(variable) ? TREE_TYPE(TREE_TYPE(variable)) : TREE_TYPE(variable);
+  return DECL_P(variable) && omp_privatize_by_reference(variable) ? TREE_TYPE(TREE_TYPE(variable))
+                                                                  : TREE_TYPE(variable);
 }
 
 // On GENERIC: makes `+` on a `bool` into `||`. GCC would add the parts as bytes, and get 2 or false from two trues.

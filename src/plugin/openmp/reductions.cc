@@ -46,7 +46,7 @@ static tree combiner(tree_code code, tree type) {
 }
 
 static std::map<gimple *, gimple *> parents; // the construct around each
-static std::set<gimple *> team_locked;      // each a `parallel`
+static std::set<gimple *> team_locked;       // each a `parallel`
 
 static tree clauses_of(gimple *statement) {
   switch (gimple_code(statement)) {

@@ -89,10 +89,12 @@ static std::vector<Text> words_of(const Text &name) {
 bool Printer::may_reach_frame() const {
   auto has_own = [&](const gimple *one, unsigned how) {
     const std::vector<Touch> &all = touches.of(one);
-    return std::any_of(all.begin(), all.end(), [&](const Touch &touch) { return touch.how & how && placement.is_own(touch.target); });
+    return std::any_of(all.begin(), all.end(),
+                       [&](const Touch &touch) { return touch.how & how && placement.is_own(touch.target); });
   };
   return !site || has_own(statement, ATOMIC) || near_size(rooms, MODE_THREAD) ||
-         std::any_of(code.statements.begin(), code.statements.end(), [&](const gimple *one) { return has_own(one, ESCAPES); });
+         std::any_of(code.statements.begin(), code.statements.end(),
+                     [&](const gimple *one) { return has_own(one, ESCAPES); });
 }
 
 // The name of a built-in spells what it does: `__atomic_add_fetch_4`, `__sync_bool_compare_and_swap_8`.

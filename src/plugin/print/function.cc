@@ -228,9 +228,11 @@ Text Printer::prologue() {
     bool has_buffer = room.near && (room.mode == MODE_THREAD || !site);
     if (has_buffer)
       reservations += text(blob_text(room.near, STACK_ALIGNMENT), " ", name, "_buffer; ");
-    reservations +=
-        text("Room ", name, " = {",
-             has_buffer ? text(may_lead() ? "!leads" : owner + ".size == 1", " ? (pointer)&", name, "_buffer : nullptr, ", room.near) : "", "}; ");
+    reservations += text("Room ", name, " = {",
+                         has_buffer ? text(may_lead() ? "!leads" : owner + ".size == 1", " ? (pointer)&", name,
+                                           "_buffer : nullptr, ", room.near)
+                                    : "",
+                         "}; ");
     if (!room.variable)
       continue;
     Text start = reserve(room, constant_text(room.size), "(pointer)" + quoted("`" + name_of(room.variable) + "`"));

@@ -73,7 +73,8 @@ static const Symbol &add_symbol(const Text &name, tree function, const Signature
   symbol.name = identifier_of(function, "f", symbols.size());
   symbol.signature = signature;
   // One copy of a `parallel`'s body lets the leader's warp run it together.
-  symbol.start = text(linkage, "FUNCTION ", is_parallel_body(function) ? "__attribute__((noinline)) " : "", signature.result, " ", symbol.name);
+  symbol.start = text(linkage, "FUNCTION ", is_parallel_body(function) ? "__attribute__((noinline)) " : "",
+                      signature.result, " ", symbol.name);
   Text label = linkage == "static " ? "" : " SYMBOL(" + quoted(name) + ")";
   declarations_of_functions += text(symbol.start, "(", listed(signature.all_parameters()), ")", label, ";\n");
   return symbol;
@@ -87,7 +88,8 @@ static Text linkage_of(tree function) {
   return DECL_WEAK(function) ? "__attribute__((weak)) " : "";
 }
 
-// An alias; the plain entry of a function that takes a group; or a thunk, which first moves `this` to the start of the whole object.
+// An alias; the plain entry of a function that takes a group; or a thunk, which first moves `this` to the start of the
+// whole object.
 static const Symbol &add_forwarder(const cgraph_node *node, tree target, Use use) {
   const Symbol &callee = function_symbol(target, nullptr, use);
   Signature signature = callee.signature;
@@ -116,8 +118,9 @@ static const Symbol &add_forwarder(const cgraph_node *node, tree target, Use use
 
 // Any other undefined function may be another file's, and the device linker looks for it.
 static bool is_of_a_host_library(tree function, const Text &name) {
-  return !is_for_device(function) && (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function) ||
-                                      takes_thread(function) || startswith(name.c_str(), "_gfortran_") || startswith(name.c_str(), "__cxa_"));
+  return !is_for_device(function) &&
+         (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function) || takes_thread(function) ||
+          startswith(name.c_str(), "_gfortran_") || startswith(name.c_str(), "__cxa_"));
 }
 
 static void refuse_if_missing(const Text &name, const Text &shown, Use use) {
@@ -162,13 +165,17 @@ const Symbol &function_symbol(tree function, const gcall *call, Use use) {
   } else if (is_of_a_host_library(function, name)) {
     refuse_if_missing(name, display_name(function), use);
   }
-  return add_symbol(name, function, signature, !definition ? "" : has_plain_entry(definition) ? "static " : linkage_of(definition));
+  return add_symbol(name, function, signature,
+                    !definition                   ? ""
+                    : has_plain_entry(definition) ? "static "
+                                                  : linkage_of(definition));
 }
 
 const Symbol &entry_symbol(tree function, Use use) {
   if (!has_plain_entry(function))
     return function_symbol(function, nullptr, use);
-  return symbols.count(ptx_name(function)) ? symbols[ptx_name(function)] : add_forwarder(cgraph_node::get(function), function, use);
+  return symbols.count(ptx_name(function)) ? symbols[ptx_name(function)]
+                                           : add_forwarder(cgraph_node::get(function), function, use);
 }
 
 Text function_address(tree function, Use use) {

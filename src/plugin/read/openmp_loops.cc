@@ -1,7 +1,8 @@
 // `teams`, `parallel` and the outer parts of combined constructs go, and hand their private items and reductions to the
 // loops inside them. No loop names a level, so each gets the one that its twin in OpenACC would.
 //
-// A `simd` loop of its own may have dependences that only the order within a vector keeps, so it must be proved parallel.
+// A `simd` loop of its own may have dependences that only the order within a vector keeps, so it must be proved
+// parallel.
 #include "plugin/read/openmp_loops.h"
 
 #include "plugin/gcc/places.h"
@@ -29,13 +30,15 @@ static std::vector<tree> items_inside(tree node, const std::vector<tree> &outer)
   for (tree clause = OMP_CLAUSES(node); clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION)
       items.push_back(clause);
-  std::copy_if(outer.begin(), outer.end(), std::back_inserter(items), [own = items](tree clause) { return !has_item(own, clause); });
+  std::copy_if(outer.begin(), outer.end(), std::back_inserter(items),
+               [own = items](tree clause) { return !has_item(own, clause); });
   return items;
 }
 
 // gfortran spells out how to make and merge the copies of an array.
 static void add_item(tree loop, tree clause) {
-  tree own = add_clause(&OMP_FOR_CLAUSES(loop), OMP_CLAUSE_CODE(clause), OMP_CLAUSE_DECL(clause), OMP_CLAUSE_LOCATION(clause));
+  tree own =
+      add_clause(&OMP_FOR_CLAUSES(loop), OMP_CLAUSE_CODE(clause), OMP_CLAUSE_DECL(clause), OMP_CLAUSE_LOCATION(clause));
   if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION)
     OMP_CLAUSE_REDUCTION_CODE(own) = OMP_CLAUSE_REDUCTION_CODE(clause);
   else if (lang_GNU_CXX())
@@ -70,7 +73,9 @@ static void read_code(tree *code, const std::vector<tree> &items, bool is_shared
     if (is_openmp_loop(node) && !is_outer_part(node)) {
       *slot = read_loop(node, items_inside(node, items), is_independent, location);
     } else {
-      *slot = sequence({is_outer_part(node) && OMP_FOR_PRE_BODY(node) ? OMP_FOR_PRE_BODY(node) : build_empty_stmt(location), OMP_BODY(node)});
+      *slot =
+          sequence({is_outer_part(node) && OMP_FOR_PRE_BODY(node) ? OMP_FOR_PRE_BODY(node) : build_empty_stmt(location),
+                    OMP_BODY(node)});
       read_code(slot, items_inside(node, items), true, EXPR_LOC_OR_LOC(node, location));
     }
     return false;
@@ -95,7 +100,8 @@ static void read_target(tree target) {
 static void read_callees(tree target, std::set<tree> &routines) {
   any_node(OMP_BODY(target), [&](tree node) {
     tree callee = TREE_CODE(node) == CALL_EXPR ? get_callee_fndecl(node) : NULL_TREE;
-    if (callee && DECL_SAVED_TREE(callee) && !is_routine(callee) && !DECL_STATIC_CHAIN(callee) && callee != current_function_decl && has_only_simd_loops(callee)) {
+    if (callee && DECL_SAVED_TREE(callee) && !is_routine(callee) && !DECL_STATIC_CHAIN(callee) &&
+        callee != current_function_decl && has_only_simd_loops(callee)) {
       read_code(&DECL_SAVED_TREE(callee), {}, false, DECL_SOURCE_LOCATION(callee));
       offer_lanes(callee, true);
       routines.insert(callee);

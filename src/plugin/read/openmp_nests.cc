@@ -13,7 +13,6 @@
 #include "plugin/model/construct.h"
 #include "plugin/read/counted.h"
 
-
 namespace gpuld {
 
 // What a call may do, beyond plain code.
@@ -27,7 +26,8 @@ bool is_openmp_loop(tree node) {
 static bool is_construct(tree node) {
   tree_code code = TREE_CODE(node);
   return TREE_CODE_CLASS(code) == tcc_statement && startswith(get_tree_code_name(code), "omp_") &&
-         !startswith(get_tree_code_name(code), "omp_atomic") && strcmp(get_tree_code_name(code), "omp_structured_block") != 0;
+         !startswith(get_tree_code_name(code), "omp_atomic") &&
+         strcmp(get_tree_code_name(code), "omp_structured_block") != 0;
 }
 
 static unsigned reach_of_call(tree call);
@@ -40,7 +40,9 @@ static unsigned reach_of_function(tree function) {
     if (startswith(name.c_str(), "omp_") || startswith(name.c_str(), "GOMP_"))
       return name == "omp_is_initial_device" ? 0 : USES_OPENMP;
     return fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function) || is_routine(function) ||
-                   startswith(ptx_name(function).c_str(), "_gfortran_") ? 0 : IS_UNSEEN;
+                   startswith(ptx_name(function).c_str(), "_gfortran_")
+               ? 0
+               : IS_UNSEEN;
   }
   // A function that calls itself is not known until it is done.
   if (!known.insert({function, IS_UNSEEN}).second)
@@ -71,9 +73,10 @@ bool names_index(tree clause, tree loop) {
       return false;
     std::vector<Iterations> all = iterations_of(inner);
     return std::any_of(all.begin(), all.end(), [&](const Iterations &one) {
-      return one.index == OMP_CLAUSE_DECL(clause) || (is_generated(one.index, "count") && any_node(OMP_FOR_BODY(inner), [&](tree node) {
-                                                        return assigned_scalar(node) == OMP_CLAUSE_DECL(clause) && mentions(node, one.index);
-                                                      }));
+      return one.index == OMP_CLAUSE_DECL(clause) ||
+             (is_generated(one.index, "count") && any_node(OMP_FOR_BODY(inner), [&](tree node) {
+                return assigned_scalar(node) == OMP_CLAUSE_DECL(clause) && mentions(node, one.index);
+              }));
     });
   });
 }
@@ -83,16 +86,21 @@ bool only_prepares(tree code, Statements *inside) {
   bool only = true;
   each_node(&code, [&](tree *slot) {
     tree node = *slot, scalar = TREE_CODE(node) == INIT_EXPR ? scalar_of(TREE_OPERAND(node, 0)) : assigned_scalar(node);
-    if (TREE_CODE(node) == STATEMENT_LIST || TREE_CODE(node) == BIND_EXPR || is_wrapper(node) || (CONVERT_EXPR_P(node) && VOID_TYPE_P(TREE_TYPE(node))))
+    if (TREE_CODE(node) == STATEMENT_LIST || TREE_CODE(node) == BIND_EXPR || is_wrapper(node) ||
+        (CONVERT_EXPR_P(node) && VOID_TYPE_P(TREE_TYPE(node))))
       return true;
     if (is_construct(node))
       inside->push_back(node);
     else if (TREE_CODE(node) == DECL_EXPR)
-      only &= !VAR_P(DECL_EXPR_DECL(node)) || (scalar_of(DECL_EXPR_DECL(node)) && (!DECL_INITIAL(DECL_EXPR_DECL(node)) || Effects(DECL_INITIAL(DECL_EXPR_DECL(node))).is_pure()));
+      only &= !VAR_P(DECL_EXPR_DECL(node)) ||
+              (scalar_of(DECL_EXPR_DECL(node)) &&
+               (!DECL_INITIAL(DECL_EXPR_DECL(node)) || Effects(DECL_INITIAL(DECL_EXPR_DECL(node))).is_pure()));
     else if (scalar)
-      only &= (all.declared.count(scalar) || DECL_ARTIFICIAL(scalar)) && !is_by_reference(scalar) && Effects(TREE_OPERAND(node, 1)).is_pure();
+      only &= (all.declared.count(scalar) || DECL_ARTIFICIAL(scalar)) && !is_by_reference(scalar) &&
+              Effects(TREE_OPERAND(node, 1)).is_pure();
     else
-      only &= DECL_P(node) || CONSTANT_CLASS_P(node) || TREE_CODE(node) == DEBUG_BEGIN_STMT || label_of(node) || Effects(node).is_pure();
+      only &= DECL_P(node) || CONSTANT_CLASS_P(node) || TREE_CODE(node) == DEBUG_BEGIN_STMT || label_of(node) ||
+              Effects(node).is_pure();
     return false;
   });
   return only;
@@ -102,7 +110,8 @@ bool only_prepares(tree code, Statements *inside) {
 static bool declares_memory(tree code) {
   bool found = false;
   each_node(&code, [&](tree *node) {
-    for (tree local = TREE_CODE(*node) == BIND_EXPR ? BIND_EXPR_VARS(*node) : NULL_TREE; local; local = DECL_CHAIN(local))
+    for (tree local = TREE_CODE(*node) == BIND_EXPR ? BIND_EXPR_VARS(*node) : NULL_TREE; local;
+         local = DECL_CHAIN(local))
       found |= VAR_P(local) && AGGREGATE_TYPE_P(TREE_TYPE(local));
     return !is_construct(*node);
   });
@@ -141,11 +150,13 @@ private:
   bool accepts_construct(tree node, tree_code outer, bool is_in_threads) {
     tree_code code = TREE_CODE(node);
     bool is_group = code == OMP_TEAMS || code == OMP_PARALLEL;
-    if (!(is_group || is_openmp_loop(node)) || (!target && code != OMP_SIMD) || (code == OMP_FOR && outer != OMP_PARALLEL))
+    if (!(is_group || is_openmp_loop(node)) || (!target && code != OMP_SIMD) ||
+        (code == OMP_FOR && outer != OMP_PARALLEL))
       return false;
     Statements inside;
     if (is_group || is_outer_part(node)) {
-      if (!only_prepares(OMP_BODY(node), &inside) || declares_memory(OMP_BODY(node)) || inside.empty() || (inside.size() > 1 && code != OMP_PARALLEL))
+      if (!only_prepares(OMP_BODY(node), &inside) || declares_memory(OMP_BODY(node)) || inside.empty() ||
+          (inside.size() > 1 && code != OMP_PARALLEL))
         return false;
       // Each team or thread would run the whole of any other.
       auto shares_out = [&](tree inner) {
@@ -174,7 +185,8 @@ private:
         return false;
     std::vector<Iterations> all = iterations_of(loop);
     bool keeps_index = TREE_CODE(loop) == OMP_SIMD || TREE_CODE(loop) == OMP_LOOP;
-    return !all.empty() && std::none_of(all.begin(), all.end(), [&](const Iterations &one) { return keeps_index && is_mapped(one.index); });
+    return !all.empty() && std::none_of(all.begin(), all.end(),
+                                        [&](const Iterations &one) { return keeps_index && is_mapped(one.index); });
   }
 
   bool is_mapped(tree scalar) const {
@@ -192,8 +204,8 @@ private:
   static bool is_plain_reduction(tree clause) {
     tree item = OMP_CLAUSE_DECL(clause), type = TREE_TYPE(item);
     bool is_array = descriptor_type_of(item) || TREE_CODE(item) == MEM_REF || array_type_of(item);
-    return operator_name(OMP_CLAUSE_REDUCTION_CODE(clause)) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) && !OMP_CLAUSE_REDUCTION_TASK(clause) &&
-           !(OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) && !lang_GNU_Fortran()) &&
+    return operator_name(OMP_CLAUSE_REDUCTION_CODE(clause)) && !OMP_CLAUSE_REDUCTION_INSCAN(clause) &&
+           !OMP_CLAUSE_REDUCTION_TASK(clause) && !(OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) && !lang_GNU_Fortran()) &&
            (is_array || (scalar_item(clause) && is_number(is_by_reference(item) ? TREE_TYPE(type) : type)));
   }
 
@@ -210,7 +222,8 @@ private:
     case OMP_CLAUSE_LINEAR:
       return names_index(clause, node) && !is_mapped(OMP_CLAUSE_DECL(clause));
     case OMP_CLAUSE_IF:
-      return TREE_CODE(node) == OMP_SIMD || (OMP_CLAUSE_IF_MODIFIER(clause) == ERROR_MARK && is_condition_of_target(OMP_CLAUSE_IF_EXPR(clause)));
+      return TREE_CODE(node) == OMP_SIMD ||
+             (OMP_CLAUSE_IF_MODIFIER(clause) == ERROR_MARK && is_condition_of_target(OMP_CLAUSE_IF_EXPR(clause)));
     case OMP_CLAUSE_NUM_TEAMS:
       counts_teams = true;
       // FALLTHROUGH
@@ -239,7 +252,8 @@ private:
   // One `if` on a combined construct speaks for both, and a false one keeps the region on one thread of the host.
   bool is_condition_of_target(tree condition) const {
     tree own = target ? omp_find_clause(OMP_CLAUSES(target), OMP_CLAUSE_IF) : NULL_TREE;
-    return own && OMP_TARGET_COMBINED(target) && (OMP_CLAUSE_IF_MODIFIER(own) == ERROR_MARK || same(OMP_CLAUSE_IF_EXPR(own), condition));
+    return own && OMP_TARGET_COMBINED(target) &&
+           (OMP_CLAUSE_IF_MODIFIER(own) == ERROR_MARK || same(OMP_CLAUSE_IF_EXPR(own), condition));
   }
 
   static bool is_only_read(tree node, tree clause) {
@@ -252,7 +266,9 @@ private:
   static bool is_carried(tree parallel, tree variable) {
     Statements loops;
     only_prepares(OMP_BODY(parallel), &loops);
-    auto uses = [&](tree loop) { return mentions(loop, variable) && !find_item(OMP_CLAUSES(loop), OMP_CLAUSE_PRIVATE, variable); };
+    auto uses = [&](tree loop) {
+      return mentions(loop, variable) && !find_item(OMP_CLAUSES(loop), OMP_CLAUSE_PRIVATE, variable);
+    };
     return std::count_if(loops.begin(), loops.end(), uses) > 1;
   }
 };

@@ -49,8 +49,10 @@ std::vector<Construct> find_constructs() {
 }
 
 static bool maps_scalars_by_default(const Construct &construct) {
-  for (tree clause = construct.clause(OMP_CLAUSE_DEFAULTMAP); clause; clause = omp_find_clause(OMP_CLAUSE_CHAIN(clause), OMP_CLAUSE_DEFAULTMAP)) {
-    omp_clause_defaultmap_kind category = OMP_CLAUSE_DEFAULTMAP_CATEGORY(clause), behaviour = OMP_CLAUSE_DEFAULTMAP_BEHAVIOR(clause);
+  for (tree clause = construct.clause(OMP_CLAUSE_DEFAULTMAP); clause;
+       clause = omp_find_clause(OMP_CLAUSE_CHAIN(clause), OMP_CLAUSE_DEFAULTMAP)) {
+    omp_clause_defaultmap_kind category = OMP_CLAUSE_DEFAULTMAP_CATEGORY(clause),
+                               behaviour = OMP_CLAUSE_DEFAULTMAP_BEHAVIOR(clause);
     if (category != OMP_CLAUSE_DEFAULTMAP_CATEGORY_AGGREGATE && category != OMP_CLAUSE_DEFAULTMAP_CATEGORY_POINTER &&
         category != OMP_CLAUSE_DEFAULTMAP_CATEGORY_ALLOCATABLE && behaviour != OMP_CLAUSE_DEFAULTMAP_FIRSTPRIVATE &&
         behaviour != OMP_CLAUSE_DEFAULTMAP_NONE && behaviour != OMP_CLAUSE_DEFAULTMAP_DEFAULT)
@@ -66,7 +68,8 @@ static bool is_mapped_by_default(const Construct &construct, tree scalar) {
   if (!construct.is_openmp())
     return has_attribute(scalar, "oacc declare target");
   return !declares(construct.scope, scalar) && !POINTER_TYPE_P(TREE_TYPE(value_of(scalar))) &&
-         (maps_scalars_by_default(construct) || lang_hooks.decls.omp_scalar_target_p(scalar) || !lang_hooks.decls.omp_scalar_p(scalar, false));
+         (maps_scalars_by_default(construct) || lang_hooks.decls.omp_scalar_target_p(scalar) ||
+          !lang_hooks.decls.omp_scalar_p(scalar, false));
 }
 
 static void find_resident(Construct &construct) {

@@ -95,9 +95,8 @@ static bool counts_in_own_variable(const Construct &construct) {
   Effects effects(construct.scope);
   tree loop = find_only_work(construct);
   Effects inner(loop ? loop : construct.scope);
-  return std::any_of(effects.atomic.begin(), effects.atomic.end(), [&](tree scalar) {
-    return !construct.resident.count(scalar) && !inner.declared.count(scalar);
-  });
+  return std::any_of(effects.atomic.begin(), effects.atomic.end(),
+                     [&](tree scalar) { return !construct.resident.count(scalar) && !inner.declared.count(scalar); });
 }
 
 static void schedule_construct(Construct &construct) {
@@ -113,7 +112,8 @@ static void schedule_construct(Construct &construct) {
   if (construct.kind != Construct::PARALLEL) {
     scheduler.schedule(&BIND_EXPR_BODY(construct.scope), nest);
     Statements loops = counted_loops_in(construct.scope);
-    if (construct.is_openmp() && std::none_of(loops.begin(), loops.end(), [](tree loop) { return Construct::loops[loop].levels; }))
+    if (construct.is_openmp() &&
+        std::none_of(loops.begin(), loops.end(), [](tree loop) { return Construct::loops[loop].levels; }))
       offer_lanes(construct.function, false);
     return;
   }

@@ -4,9 +4,9 @@
 // `worker`.
 #include "plugin/schedule/levels.h"
 
-#include "plugin/analysis/polynomial.h"
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/dependence.h"
+#include "plugin/analysis/polynomial.h"
 #include "plugin/model/report.h"
 #include "plugin/schedule/merge.h"
 

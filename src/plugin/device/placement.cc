@@ -146,7 +146,7 @@ static Placement place_in_team(const Code &code, const Touches &touches) {
   placement.role = team_role(code);
   if (!flag_openmp || code.kernel)
     return placement;
-  const Reach &reach = reach_of(code.function);
+  const Callees &reach = reach_of(code.function);
   bool leads = (placement.role == ROLE_KERNEL || placement.role == ROLE_MAY_LEAD) && reach.may_fork();
   for (gimple *statement : code.statements) {
     tree target = is_gimple_assign(statement) ? gimple_assign_lhs(statement) : NULL_TREE;

@@ -181,7 +181,7 @@ static std::vector<Room> rooms_of(tree function) {
 }
 
 TeamNeeds team_needs(const Code &code, const std::vector<Room> &rooms) {
-  const Reach &reach = reach_of(code.function);
+  const Callees &reach = reach_of(code.function);
   TeamNeeds needs;
   uint64_t team = 0, thread = 0;
   for (const Room &room : rooms)

@@ -57,7 +57,7 @@ static tree function_at(const gcall *call, unsigned argument) {
   return TREE_CODE(address) == ADDR_EXPR ? seen_definition(TREE_OPERAND(address, 0)) : NULL_TREE;
 }
 
-static void add_call(Reach &reach, const gcall *call) {
+static void add_call(Callees &reach, const gcall *call) {
   tree callee = gimple_call_fndecl(call);
   std::string name = name_of_unseen(callee);
   if (tree definition = seen_definition(callee)) {
@@ -79,8 +79,8 @@ static void add_call(Reach &reach, const gcall *call) {
   reach.copies_private |= name == "GOMP_single_copy_end";
 }
 
-static const Reach &own_reach(tree function) {
-  static std::map<tree, Reach> known;
+static const Callees &own_reach(tree function) {
+  static std::map<tree, Callees> known;
   auto entry = known.insert({function, {}});
   basic_block block;
   if (entry.second)
@@ -92,15 +92,15 @@ static const Reach &own_reach(tree function) {
   return entry.first->second;
 }
 
-const Reach &reach_of(tree function) {
-  static std::map<tree, Reach> known;
+const Callees &reach_of(tree function) {
+  static std::map<tree, Callees> known;
   auto entry = known.insert({function, own_reach(function)});
-  Reach &reach = entry.first->second;
+  Callees &reach = entry.first->second;
   std::vector<tree> pending;
   if (entry.second)
     pending.assign(reach.callees.begin(), reach.callees.end());
   while (!pending.empty()) {
-    const Reach &more = own_reach(pending.back());
+    const Callees &more = own_reach(pending.back());
     pending.pop_back();
     for (tree callee : more.callees)
       if (reach.callees.insert(callee).second)
@@ -115,7 +115,7 @@ const Reach &reach_of(tree function) {
 
 // A callee that is seen may also have stored the address, for a later call to hand on.
 bool may_keep(const gcall *call, const Touch &touch) {
-  Reach reach;
+  Callees reach;
   add_call(reach, call);
   tree definition = seen_definition(gimple_call_fndecl(call));
   return reach.may_fork() || (definition && touch.how & ESCAPES) || !(touch.how & LENT) ||
@@ -127,7 +127,7 @@ TeamRole team_role(const Code &code) {
     return ROLE_NONE;
   if (unit.site_of.count(code.function))
     return ROLE_KERNEL;
-  const Reach &reach = reach_of(code.function);
+  const Callees &reach = reach_of(code.function);
   if (is_parallel_body(code.function))
     return ROLE_PARALLEL;
   return (is_routine(code.function) ? !reach.bodies.empty() : reach.may_fork()) ? ROLE_MAY_LEAD : ROLE_NONE;

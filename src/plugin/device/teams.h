@@ -16,7 +16,7 @@ enum TeamRole {
 TeamRole team_role(const Code &code);
 
 // What a function and its callees do, apart from the bodies of their `parallel` constructs.
-struct Reach {
+struct Callees {
   Variables callees, bodies;
   uint32_t most_threads = 0; // that a `parallel` asks for; UINT32_MAX if one names no constant
   bool is_open = false;      // it calls unseen code
@@ -28,7 +28,7 @@ struct Reach {
   bool may_synchronise() const { return may_fork() || locks; }
 };
 
-const Reach &reach_of(tree function);
+const Callees &reach_of(tree function);
 
 // Whether other threads may come to use a variable that the call is given.
 bool may_keep(const gcall *call, const Touch &touch);

@@ -47,7 +47,7 @@ Text Printer::thread_call(gcall *call, const Text &name) {
 
 // A call through a pointer makes the kernel as large as any function that the pointer could lead to.
 Text Printer::serve_leader() {
-  const Reach &reach = reach_of(code.function);
+  const Callees &reach = reach_of(code.function);
   Text calls;
   for (tree work : reach.bodies) {
     const Text &name = function_symbol(work, nullptr, here()).name;
@@ -80,7 +80,7 @@ Text Printer::team_exit() const {
 }
 
 Text Printer::team_note() const {
-  const Reach &reach = reach_of(code.function);
+  const Callees &reach = reach_of(code.function);
   uint32_t threads = reach.is_open || reach.most_threads == UINT32_MAX ? 0 : std::max(reach.most_threads, 1U);
   return text("printed\t", ptx_name(code.function), "\t0\t1\t", threads, "\t", site->note_flags, "\t", site->block_size,
               "\t", site->line, "\t0\t", team_memory, "\t0\t0\t");

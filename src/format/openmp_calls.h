@@ -12,6 +12,8 @@
 
 /* GCC's device numbers for no `device` clause, and for a false `if`. */
 enum { OPENMP_DEFAULT_DEVICE = -1, OPENMP_IF_FALSE = -2 };
+/* omp_initial_device, which routines take for the host. */
+enum { OPENMP_INITIAL_DEVICE = -1 };
 
 struct openmp_directive {
   const struct site_record *site;
@@ -63,5 +65,7 @@ int gpuld_omp_default_device(int host_default);
 void gpuld_omp_default_was_set(void);
 /* Makes the context of that device current, if there is such a device. */
 void gpuld_omp_default_is(int number);
+/* Gives the device's spare memory back to its driver. False if there is no such device. */
+bool gpuld_omp_pause(int device);
 
 #endif

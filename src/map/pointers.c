@@ -167,11 +167,12 @@ static struct error *set_private(struct construct *construct, struct item *item)
 
 static struct error *set_use_device(struct construct *construct, struct item *item) {
   struct work *work = &construct->work;
+  bool is_openmp = item->record->flags & ITEM_OPENMP;
   /* `if_present` asks about the data itself, which may begin where a present neighbour ends. */
-  if (item->rule & RULE_OPTIONAL && !(item->record->flags & ITEM_OPENMP) &&
-      !present_find(work->table, range_of((void *)item->host.begin, 1)))
+  if (item->rule & RULE_OPTIONAL && !is_openmp && !present_find(work->table, range_of((void *)item->host.begin, 1)))
     return NULL;
-  if (!translate(work, &item->device) && !(item->rule & RULE_OPTIONAL) &&
+  /* In OpenMP the address of absent data keeps its value. */
+  if (!translate(work, &item->device) && !(item->rule & RULE_OPTIONAL) && !is_openmp &&
       !device_owns(work->table->device, item->device))
     return report_missing(work, range_of((void *)item->host.begin, 1), item->record->name);
   construct->request->addresses[item - construct->items] = (void *)item->device;

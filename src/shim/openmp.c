@@ -50,8 +50,14 @@ int omp_get_default_device(void) {
   return gpuld_omp_default_device(host_default_device());
 }
 
-/* The host's runtime keeps the number, since it belongs to a task and is inherited by those that the task starts. */
+static bool is_host(int device) {
+  return device == OPENMP_INITIAL_DEVICE || device == gpuld_omp_get_num_devices();
+}
+
+/* The host's runtime keeps the number, since it belongs to a task and is inherited by those that the task starts. An
+ * older one would store 0 for any negative number. */
 void omp_set_default_device(int device) {
+  device = is_host(device) ? gpuld_omp_get_num_devices() : device;
   gpuld_omp_default_was_set();
   HOST_ROUTINE(omp_set_default_device)(device);
   gpuld_omp_default_is(device);
@@ -82,7 +88,33 @@ void omp_set_default_device_(const int32_t *device) {
 }
 
 void omp_set_default_device_8_(const int64_t *device) {
-  omp_set_default_device(*device > INT_MAX ? INT_MAX : *device < 0 ? -1 : (int)*device);
+  omp_set_default_device(*device > INT_MAX ? INT_MAX : *device < INT_MIN ? INT_MIN : (int)*device);
+}
+
+int omp_pause_resource_all(int kind);
+
+/* The host's runtime numbers the devices otherwise. One that is too old to pause has nothing to give up. */
+static int pause_host(int kind) {
+  int (*pause)(int) = HOST_ROUTINE(omp_pause_resource_all);
+  return pause ? pause(kind) : 0;
+}
+
+int omp_pause_resource(int kind, int device) {
+  return is_host(device) ? pause_host(kind) : gpuld_omp_pause(device) ? 0 : -1;
+}
+
+int omp_pause_resource_all(int kind) {
+  for (int device = 0; device < gpuld_omp_get_num_devices(); device++)
+    gpuld_omp_pause(device);
+  return pause_host(kind);
+}
+
+int omp_pause_resource_(const int32_t *kind, const int32_t *device) {
+  return omp_pause_resource(*kind, *device);
+}
+
+int omp_pause_resource_all_(const int32_t *kind) {
+  return omp_pause_resource_all(*kind);
 }
 
 unsigned gpuld_shim_fork(struct openmp_fork *fork, void (*body)(void *), void *data, unsigned threads,
@@ -185,7 +217,7 @@ __attribute__((weak)) int omp_target_memcpy_rect_async(void *target, const void 
 __attribute__((weak)) int omp_target_is_accessible(const void *host, size_t size, int device) {
   (void)host;
   (void)size;
-  return device == gpuld_omp_get_num_devices();
+  return is_host(device);
 }
 
 #define ITEM_PARAMETERS size_t count, void **addresses, const size_t *sizes, const unsigned short *kinds

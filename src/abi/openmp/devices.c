@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-enum { INITIAL_DEVICE = -1, INVALID_DEVICE = -4 }; /* omp_initial_device and omp_invalid_device */
+enum { INVALID_DEVICE = -4 }; /* omp_invalid_device */
 enum policy { POLICY_UNREAD, POLICY_DEFAULT, POLICY_MANDATORY, POLICY_DISABLED };
 
 /* Read from the environment at first use. `policy` is stored last. */
@@ -70,7 +70,7 @@ static struct error *find_default(int host_default, int *number) {
   /* Under a mandatory policy, GCC 14's libgomp starts with the invalid number if it has no device of its own. */
   if (host_default == INVALID_DEVICE && !devices.default_is_chosen)
     host_default = 0;
-  *number = host_default == INITIAL_DEVICE ? devices.count : host_default;
+  *number = host_default == OPENMP_INITIAL_DEVICE ? devices.count : host_default;
   if (host_default || devices.default_is_chosen || !devices.count)
     return NULL;
   struct device_choice current;
@@ -89,6 +89,8 @@ int gpuld_omp_default_device(int host_default) {
 
 struct error *openmp_device(int number, struct device_choice *choice) {
   TRY(settle());
+  if (number == OPENMP_INITIAL_DEVICE)
+    number = devices.count;
   if (number < 0 || number > devices.count)
     return error_new(ERROR_NO_DEVICE, "there is no OpenMP device number %d: the host is %d, and devices come before it",
                      number, (int)devices.count);

@@ -44,6 +44,17 @@ void gpuld_omp_target_free(void *memory, int device) {
   call_end(&call, error_prefix(device_release(call.device, NULL, (uintptr_t)memory), "omp_target_free"));
 }
 
+bool gpuld_omp_pause(int device) {
+  struct device_choice choice;
+  if (!find_device(device, &choice) || choice.kind == DEVICE_HOST)
+    return false;
+  struct call call;
+  begin(&call, choice);
+  device_empty_pool(call.device);
+  call_end(&call, NULL);
+  return true;
+}
+
 void *gpuld_omp_get_mapped_ptr(const void *host, int device) {
   struct device_choice choice;
   if (!host || !find_device(device, &choice))

@@ -15,7 +15,7 @@
 
 namespace gpuld {
 
-constexpr bool HAS_INITIAL_DEVICE_CONSTANT = BUILDING_GCC_MAJOR >= 13; // omp_initial_device
+constexpr bool HAS_INITIAL_DEVICE_CONSTANT = BUILDING_GCC_MAJOR >= 13; // openmp/clauses.cc
 constexpr bool SCATTERS_DESCRIPTORS = BUILDING_GCC_MAJOR >= 14;        // data/descriptors.cc
 
 inline bool is_structure_kind(gomp_map_kind kind) {

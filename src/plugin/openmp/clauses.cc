@@ -1,10 +1,18 @@
 // The clauses that the user wrote on target constructs, noted while they still have their names.
 #include "plugin/openmp/openmp.h"
 
+#include "format/openmp_calls.h"
 #include "plugin/data/declared.h"
 #include "plugin/model/origins.h"
 
 namespace gpuld {
+
+// OpenMP's -1 is the host, but to the runtime it means that there is no clause.
+static void renumber_host(tree clause) {
+  tree number = save_expr(OMP_CLAUSE_DEVICE_ID(clause)), type = TREE_TYPE(number);
+  tree is_host = fold_build2(EQ_EXPR, boolean_type_node, number, build_int_cst(type, OPENMP_INITIAL_DEVICE));
+  OMP_CLAUSE_DEVICE_ID(clause) = fold_build3(COND_EXPR, type, is_host, build_int_cst(type, OPENMP_IF_FALSE), number);
+}
 
 static tree visit_for_clauses(tree *node, int *, void *) {
   switch (TREE_CODE(*node)) {
@@ -19,6 +27,8 @@ static tree visit_for_clauses(tree *node, int *, void *) {
     break;
   case OMP_CLAUSE:
     mend_boolean_sum(*node);
+    if (!HAS_INITIAL_DEVICE_CONSTANT && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_DEVICE)
+      renumber_host(*node);
     break;
   default:
     break;

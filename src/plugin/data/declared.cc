@@ -130,6 +130,11 @@ static DeclaredVariable describe(tree declaration) {
   return variable;
 }
 
+// The device library has locks of its own.
+static bool names_critical(tree variable) {
+  return DECL_NAME(variable) && strstr(IDENTIFIER_POINTER(DECL_NAME(variable)), ".gomp_critical_user_");
+}
+
 void collect_declared_variables() {
   std::vector<varpool_node *> nodes;
   varpool_node *next;
@@ -138,7 +143,7 @@ void collect_declared_variables() {
   for (varpool_node *node : nodes) {
     tree declaration = node->decl;
     if (!node->offloadable || !node->definition || DECL_EXTERNAL(declaration) || DECL_IN_CONSTANT_POOL(declaration) ||
-        DECL_HAS_VALUE_EXPR_P(declaration) || is_devices_own(declaration))
+        DECL_HAS_VALUE_EXPR_P(declaration) || is_devices_own(declaration) || names_critical(declaration))
       continue;
     // The record takes its address, and the runtime reads and writes it, where GCC cannot see.
     TREE_ADDRESSABLE(declaration) = 1;

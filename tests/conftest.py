@@ -79,8 +79,11 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture(autouse=True)
-def _private_environment(monkeypatch, tmp_path_factory):
-    monkeypatch.setenv("GPULD_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+def _private_environment(request, monkeypatch, tmp_path_factory):
+    # Tests of the language never look at the cache, and would each compile their library's text for `checked` again.
+    is_shared = request.path.parent.name == "language" and request.node.get_closest_marker("checked")
+    cache = tmp_path_factory.getbasetemp() / "shared-cache" if is_shared else tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("GPULD_CACHE_DIR", str(cache))
     for name in ("GPULD_DEVICE", "ACC_DEVICE_TYPE", "ACC_DEVICE_NUM"):
         monkeypatch.delenv(name, raising=False)
 

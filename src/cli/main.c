@@ -71,7 +71,7 @@ static enum exit_status dispatch(char **words) {
     if (!text_is(words[0], command->name))
       continue;
     struct arguments arguments;
-    struct error *error = arguments_read(words + 1, command->options, &arguments);
+    struct error *error = arguments_read(words, command->options, &arguments);
     if (error)
       return print_error(error);
     return arguments.help ? show(command->help) : command->run(&arguments);

@@ -1,7 +1,7 @@
 # Writes openacc_lib.h, Fortran's interfaces to the OpenACC API, from the list at the end of this file.
 #
 # The result must read alike in fixed and free form, at any line length, so it has no continuation lines and keeps
-# within columns 7 to 72. src/shim/openacc.def names what each procedure calls.
+# within columns 7 to 72. src/format/openacc.def names what each procedure calls.
 
 # An argument's type follows from its name. Without `target`, gfortran assumes that no later call, such as acc_wait,
 # changes the data.

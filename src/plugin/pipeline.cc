@@ -218,7 +218,7 @@ static void finish_unit(void *, void *) {
 }
 
 void install_steps(const char *plugin) {
-  watch_implicit_clauses();
+  watch_implicit_clauses(describe_implicit_array);
   language_finish_debug = std::exchange(lang_hooks.finalize_early_debug, finish_debug);
   for (const PassStep &step : pass_steps) {
     register_pass_info place = {new StepPass(step), step.neighbour, 1, step.position};

@@ -6,9 +6,9 @@
 // -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
 #include "plugin/data/allocatables.h"
 #include "plugin/data/commons.h"
+#include "plugin/gcc/pragmas.h"
 #include "plugin/model/report.h"
 #include "plugin/pipeline.h"
-#include "plugin/pragmas.h"
 
 #include "plugin-version.h"
 

@@ -1,4 +1,4 @@
 /* The OpenACC API, as jumps to libgpuld. */
 #include "shim/forward.h"
 
-#include "shim/openacc.def"
+#include "format/openacc.def"

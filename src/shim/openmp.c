@@ -10,7 +10,7 @@
 #include <limits.h>
 
 #define WRAP(name)
-#include "shim/openmp.def"
+#include "format/openmp.def"
 
 /* NOLINTBEGIN(readability-identifier-naming): the host runtime's names */
 void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags);

@@ -10,7 +10,7 @@ from support import ROOT, shell
 SHIM = ROOT / "src" / "shim"
 if not SHIM.parent.exists():
     pytest.skip("a pack has no sources", allow_module_level=True)
-WRAPPED = set(re.findall(r"^WRAPPED\((\w+)\)", (SHIM / "cudart.def").read_text(), re.MULTILINE))
+WRAPPED = set(re.findall(r"^WRAPPED\((\w+)\)", (ROOT / "src/format/cudart.def").read_text(), re.MULTILINE))
 # How the header spells a stub, a shadow, or a struct that holds a stub.
 TAKES_ONE = (
     r"const void\s*\*\s*(?:func|symbol|symbolPtr|entryFuncAddr)\b|struct cuda(?:KernelNode|GraphNode|Launch)Params\b"

@@ -43,8 +43,7 @@ class Program:
     def devices(self):
         if "reports" in self.header:
             return ["checked"]
-        cpu = "emulated" if "-mp=gpu" in self.header["flags"] else "checked"
-        on_cpu = [] if "a GPU" in self.header.get("needs", "") else [cpu]
+        on_cpu = [] if "a GPU" in self.header.get("needs", "") else ["checked"]
         return [*on_cpu, "nvidia", *([] if self.refusal else ["fake"])]
 
     def expect_refusal(self, said):

@@ -34,7 +34,7 @@ size_t gpuld_acc_array_size(const void *descriptor, int rank);
 /* The shim jumps from one name to the other, so each definition must have the type that openacc.h gives. */
 #define C_NAMES_ONLY
 #define FORWARD(name, ours) __typeof__(name) ours; /* NOLINT(bugprone-macro-parentheses): a declared name */
-#include "shim/openacc.def"
+#include "format/openacc.def"
 #undef FORWARD
 #undef C_NAMES_ONLY
 

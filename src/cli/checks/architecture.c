@@ -1,6 +1,6 @@
 #include "cli/checks/checks.h"
-#include "cli/device_units.h"
-#include "cli/output.h"
+#include "cli/model/device_units.h"
+#include "cli/report/output.h"
 
 #define NO_CODE_EFFECT "its launches fail with no kernel image, an invalid device function or an invalid device symbol"
 

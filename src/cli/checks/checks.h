@@ -2,8 +2,8 @@
 #ifndef GPULD_CLI_CHECKS_CHECKS_H
 #define GPULD_CLI_CHECKS_CHECKS_H
 
-#include "cli/findings.h"
-#include "cli/gpu.h"
+#include "cli/input/gpu.h"
+#include "cli/report/findings.h"
 
 struct examination {
   struct process *process;

@@ -1,8 +1,8 @@
 /* cudart knows a kernel or variable by the address of its host twin, and an `nvcc -dc` object by a function named for
  * it. When ld.so merges those across libraries, one library's code is registered or launched in place of another's. */
 #include "cli/checks/checks.h"
-#include "cli/device_units.h"
-#include "cli/runtimes.h"
+#include "cli/model/device_units.h"
+#include "cli/model/runtimes.h"
 
 #define REGISTER_PREFIX "__cudaRegisterLinkedBinary"
 #define WRAPPER_PREFIX "__fatbinwrap"

@@ -1,7 +1,7 @@
 /* Libraries that gpuld linked: the errors that its runtime would give at their first launch. */
 #include "cli/checks/checks.h"
-#include "cli/device_units.h"
-#include "cli/resolver.h"
+#include "cli/model/device_units.h"
+#include "cli/model/resolver.h"
 #include "format/records.h"
 
 #define REFUSED "gpuld refuses its first launch on a GPU, with this message"

@@ -1,5 +1,5 @@
 #include "cli/checks/checks.h"
-#include "cli/runtimes.h"
+#include "cli/model/runtimes.h"
 
 #define WILL_NOT_LOAD "it will not load"
 #define FAILS_AT_USE "it will not load or, with lazy binding, will end the process at the first call"

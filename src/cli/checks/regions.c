@@ -1,7 +1,7 @@
 #include "cli/checks/checks.h"
-#include "cli/gcc_image.h"
-#include "cli/output.h"
-#include "cli/runtimes.h"
+#include "cli/model/gcc_image.h"
+#include "cli/model/runtimes.h"
+#include "cli/report/output.h"
 
 #define TABLES "tables-disagree"
 #define RELINK                                                                                                         \

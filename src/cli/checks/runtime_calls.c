@@ -1,8 +1,8 @@
 /* Several runtimes define the same entry points, and ld.so gives a library whichever it met first. Taking all of a
  * library's host OpenMP is something that they are made for; taking only a part, or any of NVIDIA's, is not. */
 #include "cli/checks/checks.h"
-#include "cli/runtimes.h"
-#include "cli/search.h"
+#include "cli/model/runtimes.h"
+#include "cli/model/search.h"
 
 #define RIVAL "rival-runtime"
 

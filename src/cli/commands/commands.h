@@ -2,8 +2,8 @@
 #ifndef GPULD_CLI_COMMANDS_COMMANDS_H
 #define GPULD_CLI_COMMANDS_COMMANDS_H
 
-#include "cli/commands/arguments.h"
-#include "cli/output.h"
+#include "cli/input/arguments.h"
+#include "cli/report/output.h"
 
 enum exit_status command_doctor(const struct arguments *arguments);
 enum exit_status command_ldd(const struct arguments *arguments);

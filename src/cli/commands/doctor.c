@@ -1,7 +1,7 @@
 #include "cli/checks/checks.h"
 #include "cli/commands/commands.h"
-#include "cli/device_units.h"
-#include "cli/inputs.h"
+#include "cli/input/inputs.h"
+#include "cli/model/device_units.h"
 
 static const char *const severity_names[] = {[SEVERITY_WARNING] = "warning", [SEVERITY_FAULT] = "fault"};
 

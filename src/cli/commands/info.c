@@ -1,8 +1,8 @@
 /* What this machine has for building and running, and how to get what it lacks. */
 #include "base/toolkit.h"
 #include "cli/commands/commands.h"
-#include "cli/runtimes.h"
-#include "cli/search.h"
+#include "cli/model/runtimes.h"
+#include "cli/model/search.h"
 #include "device/device.h"
 #include "tool/toolchain.h"
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "driver/compile/clang.h"
 #include "format/manifest.h"
+#include "format/notes.h"
 #include "format/ptx.h"
 #include "format/text.h"
 #include "tool/process.h"
@@ -35,7 +36,7 @@ static bool take_number(struct view *fields, uint32_t *number) {
 }
 
 static struct error *read_kernels(struct view notes, struct kernel_entries *kernels) {
-  for (struct view fields; next_note(&notes, "printed", &fields);) {
+  for (struct view fields; next_note(&notes, NOTE_KERNEL, &fields);) {
     struct kernel_entry kernel = {0};
     uint32_t *const numbers[] = {&kernel.dimensions[DIMENSION_GANG],
                                  &kernel.dimensions[DIMENSION_WORKER],
@@ -74,7 +75,7 @@ static struct error *show_refusals(struct view notes, struct view ptx) {
   struct table *undefined = pool_table();
   TRY(find_undefined(ptx, undefined));
   bool is_refused = false;
-  for (struct view fields, symbol, line; next_note(&notes, "refusal", &fields);) {
+  for (struct view fields, symbol, line; next_note(&notes, NOTE_REFUSAL, &fields);) {
     if (!view_split(&fields, '\t', &symbol) || !table_get(undefined, symbol))
       continue;
     is_refused = true;

@@ -1,7 +1,7 @@
 #include "driver/compile/float_mode.h"
 
 #include "base/file.h"
-#include "driver/compile/host_object.h"
+#include "tool/host_object.h"
 #include "tool/path.h"
 #include "tool/process.h"
 #include "tool/scratch.h"

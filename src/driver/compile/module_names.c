@@ -1,7 +1,7 @@
 #include "driver/compile/module_names.h"
 
 #include "base/file.h"
-#include "driver/compile/host_object.h"
+#include "tool/host_object.h"
 #include "tool/process.h"
 #include "tool/toolchain.h"
 

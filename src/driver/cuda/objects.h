@@ -6,6 +6,9 @@
 #include "format/fatbin.h"
 #include "tool/pool.h"
 
+/* A local symbol of the CUDA objects in which only the user has hidden anything. */
+#define VISIBILITY_SYMBOL "gpuld_visibility_is_as_written"
+
 /* An object's constructor calls this, followed by its id. `nvcc -dlink` would define it. */
 #define REGISTRATION_PREFIX "__cudaRegisterLinkedBinary"
 /* The ids, in the order of the fat binaries, with zeros between them. */

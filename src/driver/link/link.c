@@ -1,8 +1,8 @@
 #include "driver/link/link.h"
 
 #include "base/file.h"
-#include "driver/cuda/glue.h"
 #include "driver/cuda/toolkit.h"
+#include "driver/link/cuda_glue.h"
 #include "driver/link/library_record.h"
 #include "driver/link/modules.h"
 #include "driver/link/providers.h"
@@ -14,14 +14,14 @@
 
 static const char *const api_names[] = {
 #define FORWARD(name, target) #name,
-#include "shim/openacc.def"
+#include "format/openacc.def"
 #undef FORWARD
 };
 
 static const char openmp_names[] =
 #define WRAP(name) #name " "
 #define FORWARD(name, target) WRAP(name)
-#include "shim/openmp.def"
+#include "format/openmp.def"
 #undef FORWARD
 #undef WRAP
     ;

@@ -3,8 +3,8 @@
 #ifndef GPULD_DRIVER_LINK_LINK_INPUTS_H
 #define GPULD_DRIVER_LINK_LINK_INPUTS_H
 
-#include "driver/compile/host_object.h"
 #include "driver/link/device_symbols.h"
+#include "tool/host_object.h"
 
 enum input_kind { INPUT_OBJECT, INPUT_MEMBER, INPUT_LIBRARY };
 

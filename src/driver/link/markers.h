@@ -11,8 +11,6 @@
 
 /* A library exports the host stub of each exported kernel under this prefix too, since its own name may be hidden. */
 #define STUB_PREFIX "gpuld.stub."
-/* A local symbol of the CUDA objects in which only the user has hidden anything. */
-#define VISIBILITY_SYMBOL "gpuld_visibility_is_as_written"
 
 struct marker {
   const char *name;    /* of the device symbol */

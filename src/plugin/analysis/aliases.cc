@@ -4,7 +4,6 @@
 #include "plugin/analysis/aliases.h"
 
 #include "plugin/analysis/survey.h"
-#include "plugin/data/declared.h"
 
 namespace gpuld {
 

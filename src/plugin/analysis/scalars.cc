@@ -4,7 +4,6 @@
 
 #include "plugin/analysis/survey.h"
 #include "plugin/analysis/updates.h"
-#include "plugin/data/declared.h"
 
 namespace gpuld {
 

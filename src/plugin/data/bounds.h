@@ -9,11 +9,6 @@ namespace gpuld {
 // For the current function. A `kernels` construct needs the survey.
 void infer_sections();
 
-// GCC gives this flag no meaning on a clause, and it survives copying.
-inline bool is_inferred(tree clause) {
-  return TREE_NOTHROW(clause);
-}
-
 } // namespace gpuld
 
 #endif

@@ -11,11 +11,7 @@
 
 namespace gpuld {
 
-static const char DECLARED[] = "omp declare target", LINK[] = "omp declare target link";
-
-bool is_declared(tree node) {
-  return VAR_P(node) && is_global_var(node) && (has_attribute(node, DECLARED) || has_attribute(node, LINK));
-}
+static const char LINK[] = "omp declare target link";
 
 // omplower keeps a clause that names `*&variable`.
 static tree through_address(tree variable) {

@@ -6,7 +6,6 @@
 
 namespace gpuld {
 
-bool is_declared(tree node);
 uint32_t descriptor_rank(tree type);
 
 // After the last such call.

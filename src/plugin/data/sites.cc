@@ -5,7 +5,6 @@
 #include "plugin/data/bounds.h"
 #include "plugin/model/hints.h"
 #include "plugin/model/origins.h"
-#include "plugin/openmp/openmp.h"
 
 namespace gpuld {
 

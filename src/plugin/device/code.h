@@ -5,6 +5,7 @@
 
 #include "plugin/gcc/trees.h"
 #include "plugin/model/shapes.h"
+#include "plugin/model/unit.h"
 
 namespace gpuld {
 

@@ -67,6 +67,12 @@ inline bool has_attribute(tree declaration, const char *name) {
   return lookup_attribute(name, DECL_ATTRIBUTES(declaration)) != nullptr;
 }
 
+// A variable under a global `declare`.
+inline bool is_declared(tree node) {
+  return VAR_P(node) && is_global_var(node) &&
+         (has_attribute(node, "omp declare target") || has_attribute(node, "omp declare target link"));
+}
+
 // An array descriptor of gfortran's. Always false in C and C++.
 inline bool is_descriptor(tree object) {
   return TREE_CODE(TREE_TYPE(object)) == RECORD_TYPE && lang_hooks.decls.omp_array_data(object, true);
@@ -116,6 +122,10 @@ inline bool is_structure_map(tree clause) {
 // A data or compute construct, as against a loop.
 inline bool is_openacc_construct(gimple *statement) {
   return gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_oacc(statement);
+}
+
+inline bool is_openmp_target(gimple *statement) {
+  return gimple_code(statement) == GIMPLE_OMP_TARGET && !is_gimple_omp_oacc(statement);
 }
 
 // Calls `visit` on every statement of the current function while it is still a nest of sequences.

@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_GCC_PLACES_H
 #define GPULD_PLUGIN_GCC_PLACES_H
 
-#include "plugin/model/unit.h"
+#include "plugin/gcc/gcc.h"
 
 namespace gpuld {
 

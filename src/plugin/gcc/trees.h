@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_GCC_TREES_H
 #define GPULD_PLUGIN_GCC_TREES_H
 
-#include "plugin/model/unit.h"
+#include "plugin/gcc/gcc.h"
 
 namespace gpuld {
 

@@ -2,9 +2,6 @@
 // before it: the user's on GENERIC, and the compiler's in the language hook that completes each one.
 #include "plugin/model/origins.h"
 
-#include "plugin/data/bounds.h"
-#include "plugin/data/gaps.h"
-
 namespace gpuld {
 
 // `gimplified` accepts a temporary, such as `d.39`, for the variable that it is named after.
@@ -102,6 +99,7 @@ void note_explicit_clauses(tree clauses) {
 }
 
 static void (*language_finish_clause)(tree, gimple_seq *, bool);
+static ClauseCompleter *complete_clause;
 
 static void finish_clause(tree clause, gimple_seq *before, bool openacc) {
   if (!names_data(clause)) {
@@ -111,12 +109,13 @@ static void finish_clause(tree clause, gimple_seq *before, bool openacc) {
   Origin origin = {clause_name(clause), true};
   tree end = OMP_CLAUSE_CHAIN(clause), variable = OMP_CLAUSE_DECL(clause);
   language_finish_clause(clause, before, openacc);
-  describe_implicit_array(clause, variable, before);
+  complete_clause(clause, variable, before);
   for (; clause && clause != end; clause = OMP_CLAUSE_CHAIN(clause))
     unit.origins.insert({keep(clause), origin});
 }
 
-void watch_implicit_clauses() {
+void watch_implicit_clauses(ClauseCompleter *complete) {
+  complete_clause = complete;
   language_finish_clause = lang_hooks.decls.omp_finish_clause;
   lang_hooks.decls.omp_finish_clause = finish_clause;
 }

@@ -9,8 +9,15 @@ namespace gpuld {
 // Notes the clauses of a construct on GENERIC. One that already has an origin keeps it.
 void note_explicit_clauses(tree clauses);
 
-// From now on, notes each clause that the gimplifier adds for a variable that no clause names.
-void watch_implicit_clauses();
+// From now on, notes each clause that the gimplifier adds for a variable that no clause names, and lets `complete` add
+// to the code before the construct.
+using ClauseCompleter = void(tree clause, tree variable, gimple_seq *before);
+void watch_implicit_clauses(ClauseCompleter *complete);
+
+// Whether data/bounds.cc made it. GCC gives this flag no meaning on a clause, and it survives copying.
+inline bool is_inferred(tree clause) {
+  return TREE_NOTHROW(clause);
+}
 
 Origin origin_of(tree clause);
 

@@ -49,7 +49,7 @@ struct Site {
   uint32_t note_flags = 0;
   std::vector<TripStep> trip;
   bool is_printed = false;
-  std::string note; // without its file
+  std::string note; // without its kind and its file
 };
 
 struct DeclaredVariable {

@@ -7,10 +7,6 @@
 
 namespace gpuld {
 
-inline bool is_openmp_target(gimple *statement) {
-  return gimple_code(statement) == GIMPLE_OMP_TARGET && !is_gimple_omp_oacc(statement);
-}
-
 inline bool is_loop(gimple *statement, gf_mask kind) {
   return gimple_code(statement) == GIMPLE_OMP_FOR && gimple_omp_for_kind(statement) == kind;
 }

@@ -278,7 +278,7 @@ Text Printer::kernel_note() const {
   if (!code.kernel)
     return team_note();
   const uint32_t *counts = code.kernel->dimensions;
-  return text("printed\t", ptx_name(code.function), "\t", counts[GOMP_DIM_GANG], "\t", counts[GOMP_DIM_WORKER], "\t",
+  return text(ptx_name(code.function), "\t", counts[GOMP_DIM_GANG], "\t", counts[GOMP_DIM_WORKER], "\t",
               counts[GOMP_DIM_VECTOR], "\t", site->note_flags, "\t", site->block_size, "\t", site->line, "\t",
               uses_exchange ? unsigned{EXCHANGE_SIZE} : 0, "\t", near_size(rooms, MODE_GANG), "\t",
               near_size(rooms, MODE_WORKER), "\t", totals_size, "\t");

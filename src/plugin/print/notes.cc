@@ -1,6 +1,7 @@
 // The notes tell the compile step what the PTX cannot: see format/notes.h.
 #include "plugin/print/writers.h"
 
+#include "format/notes.h"
 #include "plugin/model/unit.h"
 #include "plugin/print/refusals.h"
 
@@ -14,11 +15,9 @@ static std::string field_text(std::string text) {
 }
 
 void write_notes(const char *path) {
-  Text all = unit.is_printed ? "text\n" : "";
+  Text all;
   for (const Site &site : unit.sites)
-    all += site.is_printed ? site.note + field_text(site.file) + "\n" : "";
-  for (const DeclaredVariable &variable : unit.variables)
-    all += "variable\t" + ptx_name(variable.declaration) + "\n";
+    all += site.is_printed ? NOTE_KERNEL "\t" + site.note + field_text(site.file) + "\n" : "";
   write_file(path, all + refusal_notes());
 }
 

@@ -1,5 +1,5 @@
 // The records are assembler text, written after GCC has finished with the unit: by then every kernel has its final
-// argument block, and the offloaded code has long been written. Every label is local to the object, and no record
+// argument block, and the device code has long been written. Every label is local to the object, and no record
 // refers to a function, so a linker may discard any COMDAT group or unused function.
 #include "plugin/print/writers.h"
 

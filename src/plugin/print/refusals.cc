@@ -1,5 +1,6 @@
 #include "plugin/print/refusals.h"
 
+#include "format/notes.h"
 #include "plugin/model/unit.h"
 
 namespace gpuld {
@@ -35,7 +36,7 @@ void refuse_symbol(const Text &symbol, Use use, const Text &message, const Text 
     chain.push_back(callers.at(chain.back().function));
   auto users = std::find_if(chain.begin(), chain.end(), [](Use step) { return !in_system_header_at(step.location); });
   location_t location = (users == chain.end() ? use : *users).location;
-  notes_of_refusals += "refusal\t" + symbol + diagnostic_line(location, "error", message);
+  notes_of_refusals += NOTE_REFUSAL "\t" + symbol + diagnostic_line(location, "error", message);
   for (size_t step = 1; step < chain.size(); step++)
     notes_of_refusals += diagnostic_line(chain[step].location, "note",
                                          "in " + display_name(chain[step - 1].function) + ", which is used here");

@@ -82,8 +82,8 @@ Text Printer::team_exit() const {
 Text Printer::team_note() const {
   const Callees &reach = reach_of(code.function);
   uint32_t threads = reach.is_open || reach.most_threads == UINT32_MAX ? 0 : std::max(reach.most_threads, 1U);
-  return text("printed\t", ptx_name(code.function), "\t0\t1\t", threads, "\t", site->note_flags, "\t", site->block_size,
-              "\t", site->line, "\t0\t", team_memory, "\t0\t0\t");
+  return text(ptx_name(code.function), "\t0\t1\t", threads, "\t", site->note_flags, "\t", site->block_size, "\t",
+              site->line, "\t0\t", team_memory, "\t0\t0\t");
 }
 
 } // namespace gpuld

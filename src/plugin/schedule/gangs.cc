@@ -162,7 +162,6 @@ static bool uses_other_names(tree code) {
 
 KernelShape shape_of_kernel(const Construct &construct, tree *nest) {
   KernelShape shape;
-  shape.flags = KERNEL_PRINTED;
   shape.trusts_restrict = !uses_other_names(construct.scope);
   Statements parallel;
   unsigned routines = construct.kind == Construct::SERIAL ? 0 : routine_levels_in(construct.scope), used = 0;

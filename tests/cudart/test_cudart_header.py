@@ -7,10 +7,10 @@ import test_cudart
 
 from support import ROOT, shell
 
-SHIM = ROOT / "src" / "shim"
-if not SHIM.parent.exists():
+SOURCES = ROOT / "src"
+if not SOURCES.exists():
     pytest.skip("a pack has no sources", allow_module_level=True)
-WRAPPED = set(re.findall(r"^WRAPPED\((\w+)\)", (ROOT / "src/format/cudart.def").read_text(), re.MULTILINE))
+WRAPPED = set(re.findall(r"^WRAPPED\((\w+)\)", (SOURCES / "format/cudart.def").read_text(), re.MULTILINE))
 # How the header spells a stub, a shadow, or a struct that holds a stub.
 TAKES_ONE = (
     r"const void\s*\*\s*(?:func|symbol|symbolPtr|entryFuncAddr)\b|struct cuda(?:KernelNode|GraphNode|Launch)Params\b"
@@ -77,7 +77,7 @@ def test_layouts_and_constants_agree_with_the_header(tmp_path):
         includes = "".join(f"#include <{header}>\n" for header in (*headers, "stddef.h"))
         numbers = ", ".join(pair[side] for pair in pairs)
         (tmp_path / "values.c").write_text(f"{includes}const long values[] = {{{numbers}}};")
-        shell(f"gpuld-cc -cuda -I {SHIM.parent} -fdata-sections -c values.c", tmp_path)
+        shell(f"gpuld-cc -cuda -I {SOURCES} -fdata-sections -c values.c", tmp_path)
         shell("objcopy -O binary -j .rodata.values values.o values", tmp_path)
         return dict(zip(pairs, memoryview((tmp_path / "values").read_bytes()).cast("q"), strict=True))
 

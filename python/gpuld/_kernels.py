@@ -5,6 +5,7 @@ stream. Any other takes each array through its protocols, and goes into the stre
 """
 
 import ctypes
+import functools
 import struct
 import sys
 from collections.abc import Callable, Sequence
@@ -24,8 +25,7 @@ Reader = Callable[[list[int], list[Any]], tuple[int, int] | None]
 
 _MOST_LAYOUTS = 64
 _ANY_GPU = -1
-_ONES: dict[int, tuple[int, ...]] = {1: (1, 1), 2: (1,), 3: ()}
-_pack_launch = struct.Struct("7IiP").pack  # a gpuld_launch
+_NO_PLACE = (_ANY_GPU, 0)
 
 
 def _cupy_reader(cupy: Any) -> Reader:
@@ -36,7 +36,7 @@ def _cupy_reader(cupy: Any) -> Reader:
         for index in indices:
             array = values[index]
             memory = array.data
-            if memory.device_id != gpu or not array.flags.forc:
+            if memory.device_id != gpu or not (array._c_contiguous or array.flags.forc):  # `flags` is slow
                 return None
             values[index] = memory.ptr
         return gpu, current_stream(gpu).ptr
@@ -57,14 +57,17 @@ def _torch_reader(torch: Any) -> Reader:
     return read
 
 
-def _reader_for(arrays: list[object]) -> Reader | None:
-    if not arrays:
-        return lambda _indices, _values: (_ANY_GPU, 0)
-    for name, class_name, make in ("cupy", "ndarray", _cupy_reader), ("torch", "Tensor", _torch_reader):
-        module = sys.modules.get(name)
-        if module and all(isinstance(array, getattr(module, class_name)) for array in arrays):
-            return make(module)
-    return None
+def _reader_for(arguments: Sequence[object], indices: list[int]) -> Reader | None:
+    """None if the arguments belong to no stream."""
+    cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
+    if not indices:
+        has_pointers = cupy and any(isinstance(each, cupy.cuda.MemoryPointer) for each in arguments)
+        return (lambda *_: (_ANY_GPU, cupy.cuda.get_current_stream().ptr)) if cupy and has_pointers else None
+    if cupy and all(isinstance(arguments[index], cupy.ndarray) for index in indices):
+        return _cupy_reader(cupy)
+    if torch and all(isinstance(arguments[index], torch.Tensor) for index in indices):
+        return _torch_reader(torch)
+    return lambda *_: None
 
 
 def _handle_of(stream: Any) -> int:
@@ -75,20 +78,19 @@ def _handle_of(stream: Any) -> int:
 
 def _three(sizes: Sizes) -> tuple[int, ...]:
     given = tuple(sizes) if isinstance(sizes, Sequence) else (sizes,)
-    return (*given, *_ONES.get(len(given), ()))
+    return (*given, 1, 1)[:3] if 1 <= len(given) <= 3 else ()
 
 
-def _pack_any_launch(grid: Sizes, block: Sizes, shared_size: int, gpu: int, stream: int) -> bytes:
-    blocks, threads = _three(grid), _three(block)
+@functools.lru_cache(maxsize=1024)
+def _pack_launch(grid: Sizes, block: Sizes, shared_size: int, gpu: int, stream: int) -> bytes:
+    """Gives a gpuld_launch."""
     try:
-        if len(blocks) == len(threads):
-            return _pack_launch(*blocks, *threads, shared_size, gpu, stream)
+        return struct.pack("7IiP", *_three(grid), *_three(block), shared_size, gpu, stream)
     except struct.error:
-        pass
-    raise ValueError(
-        f"cannot launch a grid of {grid!r} with blocks of {block!r} and {shared_size!r} bytes of shared memory: "
-        "a grid or block is one to three integers, and none may be negative or pass 32 bits"
-    )
+        raise ValueError(
+            f"cannot launch a grid of {grid!r} with blocks of {block!r} and {shared_size!r} bytes of shared memory: "
+            "a grid or block is one to three integers, and none may be negative or pass 32 bits"
+        ) from None
 
 
 class Kernel:
@@ -111,7 +113,7 @@ class Kernel:
         if len(arguments) != len(self._parameters):
             raise TypeError(f"`{self.name}` takes {len(self._parameters)} arguments, and was given {len(arguments)}")
         layout = Layout(self._parameters, arguments)
-        found = layout, _reader_for([arguments[index] for index in layout.arrays])
+        found = layout, _reader_for(arguments, layout.arrays)
         if len(self._layouts) < _MOST_LAYOUTS:
             self._layouts[(*map(type, arguments),)] = found
         return found
@@ -126,7 +128,7 @@ class Kernel:
         values = [*args]
         for index, convert in layout.conversions:
             values[index] = convert(values[index])
-        place = read and read(layout.arrays, values)
+        place = read(layout.arrays, values) if read else _NO_PLACE
         if not place:
             self._launch_on_any_arrays(grid, block, args, shared_mem, stream)
             return
@@ -134,10 +136,9 @@ class Kernel:
         if stream is not None:
             handle = _handle_of(stream)
         try:
-            sizes: Any = grid + _ONES[len(grid)] + block + _ONES[len(block)]  # type: ignore[arg-type, operator]
-            launch = _pack_launch(*sizes, shared_mem, gpu, handle)
-        except (TypeError, KeyError, struct.error):
-            launch = _pack_any_launch(grid, block, shared_mem, gpu, handle)
+            launch = _pack_launch(grid, block, shared_mem, gpu, handle)
+        except TypeError:  # a list cannot be a key
+            launch = _pack_launch.__wrapped__(grid, block, shared_mem, gpu, handle)
         try:
             arguments = layout.pack(*values)
         except struct.error:

@@ -32,6 +32,8 @@ static void hand_down_region(gimple *call) {
   gimple_call_set_arg(call, 0, build_fold_addr_expr(runtime_function("gpuld_shim_thread", type)));
   gimple_call_set_arg(call, 1, build_fold_addr_expr(fork));
   gimple_call_set_arg(call, 2, gimple_call_lhs(before));
+  // Under OpenACC, GCC has settled what the call touches. Blind to `fork`, it would free the frame for a tail call.
+  gimple_call_reset_alias_info(as_a<gcall *>(call));
 }
 
 void follow_teams_on_host() {

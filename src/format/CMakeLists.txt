@@ -7,7 +7,7 @@ endif()
 
 add_library(gpuld_format STATIC archive.c cubin.c cubin_edit.c elf.c fatbin.c manifest.c ptx.c ptx_tokens.c shared_object.c
   text_pack.c text_unpack.c version.c)
-target_link_libraries(gpuld_format PUBLIC gpuld_base PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
+target_link_libraries(gpuld_format PUBLIC gpuld_base PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE} pthread)
 
 # What only the command-line tool reads. zlib is static too, so that the prefix can be moved to any machine.
 find_library(ZLIB_ARCHIVE libz.a)

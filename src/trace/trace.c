@@ -7,6 +7,7 @@
 #include "trace/timing.h"
 
 #include <inttypes.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Scripts match these with regular expressions, the double spaces too. */
@@ -43,7 +44,7 @@ struct error *trace_start(void) {
 
 unsigned trace_thread_number(void) {
   static _Atomic pid_t threads[1024];
-  pid_t self = gettid();
+  pid_t self = (pid_t)syscall(SYS_gettid);
   unsigned i = 0;
   for (pid_t seen = 0;
        i < COUNT_OF(threads) && !atomic_compare_exchange_strong(&threads[i], &seen, self) && seen != self; seen = 0)

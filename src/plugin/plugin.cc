@@ -98,7 +98,8 @@ static void install(const char *plugin) {
 } // namespace gpuld
 
 EXPORT int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version) {
-  if (!plugin_default_version_check(version, &gcc_version)) {
+  // The drivers compare the configuration. Here it would differ under conda, which rewrites the paths in the headers.
+  if (strcmp(version->basever, gcc_version.basever) != 0 || strcmp(version->datestamp, gcc_version.datestamp) != 0) {
     error("the gpuld plugin was built for GCC %s (%s), not this GCC %s (%s); rebuild gpuld", gcc_version.basever,
           gcc_version.datestamp, version->basever, version->datestamp);
     return 1;

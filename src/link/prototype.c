@@ -82,6 +82,18 @@ bool prototypes_agree_in_size(struct view a, struct view b) {
   return !a.size && !b.size;
 }
 
+bool prototype_adds_aggregate(struct view longer, struct view shorter) {
+  struct view skipped;
+  view_split(&longer, '(', &skipped);
+  view_split(&shorter, '(', &skipped);
+  if (!view_starts_with(longer, "["))
+    return false;
+  view_split(&longer, ']', &skipped);
+  if (view_starts_with(longer, ", "))
+    view_skip(&longer, 2);
+  return prototypes_agree_in_size(longer, shorter);
+}
+
 static uint64_t take_number(struct view *text) {
   size_t digits = 0;
   uint64_t number = 0;

@@ -13,6 +13,8 @@ void prototype_of_ptx(struct buffer *text, const struct ptx_module *module, stru
 /* From a cubin's spelling (format/cubin.h). Adds nothing when it has a letter that is not known. */
 void prototype_of_cubin(struct buffer *text, struct view spelling);
 bool prototypes_agree_in_size(struct view a, struct view b);
+/* Whether `longer` is `shorter` with an aggregate before its first parameter. */
+bool prototype_adds_aggregate(struct view longer, struct view shorter);
 /* Adds the PTX that declares a function, from `.func` to the last parenthesis. False for an empty prototype. */
 bool prototype_declare(struct buffer *text, struct view name, struct view prototype);
 

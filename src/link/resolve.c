@@ -67,6 +67,10 @@ static struct error *conflict(const struct symbol *symbol, const struct symbol *
   return error_note(error, "fix", "%s", fix);
 }
 
+static bool has_hidden_group(const struct symbol *routine, const struct symbol *other) {
+  return routine->object->format == FORMAT_OWN_PTX && prototype_adds_aggregate(routine->prototype, other->prototype);
+}
+
 static struct error *check_agreement(const struct symbol *symbol, const struct symbol *definition) {
   const char *same = "declare it the same way on both sides";
   if (symbol->kind != definition->kind)
@@ -78,7 +82,11 @@ static struct error *check_agreement(const struct symbol *symbol, const struct s
     bool has_cubin = symbol->object->format == FORMAT_CUBIN || definition->object->format == FORMAT_CUBIN;
     if (!known || (has_cubin ? prototypes_agree_in_size : view_equal)(symbol->prototype, definition->prototype))
       return NULL;
-    return conflict(symbol, definition, "has mismatched prototypes", same);
+    struct error *error = conflict(symbol, definition, "has mismatched prototypes", same);
+    if (has_hidden_group(symbol, definition) || has_hidden_group(definition, symbol))
+      error_note(error, "note",
+                 "a gang, worker or vector routine has a hidden first parameter; CUDA code can call only `seq`");
+    return error;
   }
   if (symbol->space != definition->space)
     return conflict(symbol, definition, "is in conflicting memory spaces", same);

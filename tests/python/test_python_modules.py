@@ -1,6 +1,8 @@
 """Device code that is made at run time links with libraries, both ways."""
 
+import shutil
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +28,24 @@ MODEL = library(
         real(c_double), value :: value
         rate = value
         !$acc update device(rate)
+      end subroutine
+
+      subroutine reverse(a, n)
+        !$acc routine seq
+        integer :: n
+        real(8) :: a(n), work(n)
+        if (n > 100) error stop 'too many levels'
+        work = a(n:1:-1)
+        a = rate * work
+      end subroutine
+
+      subroutine clear(a)
+        !$acc routine vector
+        real(8) :: a(64)
+        !$acc loop vector
+        do i = 1, 64
+          a(i) = 0
+        end do
       end subroutine
     end module
     """,
@@ -56,6 +76,15 @@ USERS = Project(
               return sum;
             }
             """,
+        "filled.c": """
+            #pragma acc routine seq
+            void fill(double *place, int i);
+
+            void fill_all(double *a, int n) {
+              #pragma acc parallel loop copyout(a[:n])
+              for (int i = 0; i < n; i++) fill(a + i, i);
+            }
+            """,
         "target.c": """
             #pragma omp declare target
             double offset = 3;
@@ -78,6 +107,7 @@ USERS = Project(
     """
     gpuld-cc -acc -O2 -shared -fPIC named.c -o libnamed.so
     gpuld-cc -acc -O2 -shared -fPIC pointed.c -o libpointed.so
+    gpuld-cc -acc -O2 -shared -fPIC filled.c -o libfilled.so
     gpuld-cc -mp=gpu -O2 -shared -fPIC target.c -o libtarget.so
     gpuld-c++ -shared -fPIC core.cu -o libcore.so
     nvcc -rdc=true -arch=sm_80 -ptx plain.cu
@@ -131,6 +161,32 @@ def test_a_kernel_calls_a_fortran_routine_and_shares_its_variable(device):
         gives(gpuld.read_variable(model, "model::rate", "f8"), 7)
         """
     run(device, MODEL, script)
+
+
+@gpu
+def test_a_kernel_calls_a_subroutine_that_has_an_automatic_array_and_may_stop(device):
+    script = '''
+        model = gpuld.load("./libmodel.so")
+        with gpuld.load_device_code("""
+            extern "C" __device__ void __model_MOD_clear(double *a);
+            __global__ void k(double *a) { __model_MOD_clear(a); }""", libraries=[model]) as module:
+            with raises(gpuld.Error, "CUDA code can call only `seq`"):
+                gpuld.kernel(module, "k")
+        k = gpuld.kernel(gpuld.load_device_code("""
+            extern "C" __device__ void __model_MOD_reverse(double *a, int *n);
+            __global__ void k(double *a, int n) {
+              __model_MOD_reverse(a + n * (blockIdx.x * blockDim.x + threadIdx.x), &n);
+            }""", libraries=[model]), "k")
+        a = np.arange(512 * 100.0).reshape(512, 100)
+        wanted = a[:, ::-1].copy()
+        k(4, 128, (a, 100))
+        gives(a, wanted)
+        if RUNS:
+            with raises(gpuld.Error, "too many levels") as caught:
+                k(1, 32, (a, 101))
+            assert STOP in str(caught.error), caught.error
+        '''
+    run(device, MODEL, f"STOP = {MODEL.line_of('model.f90', 'error stop')!r}" + textwrap.dedent(script))
 
 
 @gpu
@@ -383,10 +439,15 @@ def test_a_launch_goes_into_the_arrays_current_stream(device, setting):
     run(device, MODEL, setting + "\n" + textwrap.dedent(script))
 
 
+def run_with_numba(device, script):
+    start = f"MODEL = '{MODEL.folder}/libmodel.so'; cuda = need('numba_cuda') and need('numba.cuda')"
+    nvcc = shutil.which("nvcc")  # Numba needs the libnvvm beside it
+    run(device, USERS, start + textwrap.dedent(script), CUDA_HOME=nvcc and Path(nvcc).resolve().parents[1])
+
+
 @gpu
 def test_numba_goes_both_ways(device):
     script = """
-        cuda = need("numba_cuda") and need("numba.cuda")
         scaled = cuda.declare_device("scaled", "float64(float64)", abi="c")
 
         def apply(a, shift):
@@ -408,8 +469,54 @@ def test_numba_goes_both_ways(device):
         module = gpuld.load_numba(shape, "float64(float64)", device=True, mode=ctypes.RTLD_GLOBAL)
         gives(doubles(gpuld.load("./libnamed.so")).total(4), 15)
         gives(doubles(gpuld.load("./libpointed.so")).total(gpuld.function_pointer(module, "shape"), 4), 15)
+
+        ffi, pointer = need("cffi").FFI(), cuda.types.CPointer
+        arguments = pointer(cuda.types.float64), pointer(cuda.types.int32)
+        reverse = cuda.declare_device("__model_MOD_reverse", cuda.types.void(*arguments), abi="c")
+
+        def turn(a, n):
+            reverse(ffi.from_buffer(a), ffi.from_buffer(n))
+
+        kernel = gpuld.kernel(gpuld.load_numba(turn, "void(float64[::1], int32[::1])", libraries=[model]), "turn")
+        kernel(1, 1, (a := np.arange(3.0), np.array([3], "i4")))
+        gives(a, [8, 4, 0])
+
+        def fill(place, i):
+            place[0] = 2 * i
+
+        signature = cuda.types.void(pointer(cuda.types.float64), cuda.types.int32)
+        gpuld.load_numba(fill, signature, device=True, mode=ctypes.RTLD_GLOBAL)
+        gpuld.load("./libfilled.so").fill_all(a, 3)
+        gives(a, [0, 2, 4])
+
+        scaled = cuda.declare_device("scaled", "float64(float64)")
+        with raises(gpuld.Error, 'needs abi="c"'):
+            gpuld.kernel(gpuld.load_numba(apply, "void(float64[:, :], complex64)", libraries=[model]), "apply")
+        with raises(ValueError, "use `lineinfo`"):
+            gpuld.load_numba(cuda.jit(debug=True, opt=False)(turn), "void(float64[::1], int32[::1])")
         """
-    run(device, USERS, f"MODEL = '{MODEL.folder}/libmodel.so'" + textwrap.dedent(script))
+    run_with_numba(device, script)
+
+
+@pytest.mark.devices("nvidia")
+def test_a_numba_kernel_takes_strided_gpu_arrays(device):
+    script = """
+        @cuda.jit(device=True)
+        def twice(x):
+            return 2 * x
+
+        @cuda.jit
+        def count(a):
+            a[cuda.grid(1)] = twice(cuda.grid(1))
+
+        kernel = gpuld.kernel(gpuld.load_numba(count, "void(float64[:])"), "count")
+        a, b = need("cupy").ones((3, 2)), cuda.to_device(np.ones((3, 2)))
+        kernel(1, 3, (a[::-1, 1],))
+        kernel(1, 3, (b[:, 1],))
+        gives(a, [[1, 4], [1, 2], [1, 0]])
+        gives(b.copy_to_host(), [[1, 0], [1, 2], [1, 4]])
+        """
+    run_with_numba(device, script)
 
 
 HOST = Project(

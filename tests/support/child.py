@@ -115,9 +115,9 @@ def run_script(script, names):
     except Exception:
         import traceback  # noqa: PLC0415 - costs as much as the rest of start-up
 
-        traceback.print_exc()
         for number, line in enumerate(script.splitlines(), 1):
             print(f"{number:3} {line}", file=sys.stderr)
+        traceback.print_exc()  # last, since a failure shows only the end
         sys.exit(FAILED)
 
 

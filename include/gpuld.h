@@ -193,6 +193,9 @@ const gpuld_parameter *gpuld_kernel_parameters(const gpuld_kernel *kernel, size_
 /* `arguments` is that structure. It returns once the kernel is queued. */
 gpuld_error *gpuld_kernel_launch(gpuld_kernel *kernel, const gpuld_launch *launch, const void *arguments);
 
+/* For the Python package alone: a function object that makes that call. Hold the GIL. */
+void *gpuld_python_launcher(void);
+
 /* These copy the whole of a device variable that the library defines or declares. */
 gpuld_error *gpuld_variable_read(void *library, const char *name, void *data, size_t size);
 gpuld_error *gpuld_variable_write(void *library, const char *name, const void *data, size_t size);

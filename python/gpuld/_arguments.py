@@ -1,20 +1,35 @@
-"""Fits the types of a launch's arguments to a kernel's parameters. This is done once for each list of types."""
+"""Fits the types of a launch's arguments to a kernel's parameters. This is done once for each list of types.
+
+src/abi/api/python_launch.c follows the plan at each launch.
+"""
 
 import ctypes
 import operator
 import struct
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ._arrays import host_array, is_array
-from ._native import FLOAT, INTEGER, STRUCTURE, UNKNOWN
+from ._native import (
+    AS_ARRAY,
+    AS_BYTES,
+    AS_FLOAT,
+    AS_INTEGER,
+    FLOAT,
+    INTEGER,
+    STRUCTURE,
+    UNKNOWN,
+    PlanRecord,
+    StepRecord,
+)
 
 Converter = Callable[[Any], object]
+Step = tuple[int, Converter | None]
+"""The form in which an argument is passed, and what makes the value for it."""
 
-_INTEGER_CODES = {1: "b", 2: "h", 4: "i", 8: "q"}
-_FLOAT_CODES = {2: "e", 4: "f", 8: "d"}
 _KIND_NAMES = {UNKNOWN: "a value", INTEGER: "an integer", FLOAT: "a floating-point number", STRUCTURE: "a structure"}
 _CTYPES = (ctypes._SimpleCData, ctypes.Structure, ctypes.Union)
 
@@ -35,24 +50,24 @@ class Parameter(NamedTuple):
         return TypeError(f"{self.title} is {given}, and the kernel takes {kind} of {self.size} bytes")
 
 
-def _as_bytes(parameter: Parameter, read: Callable[[Any], bytes]) -> tuple[str, Converter]:
+def _as_bytes(parameter: Parameter, read: Callable[[Any], bytes]) -> Step:
     def convert(value: object) -> bytes:
         contents = read(value)
         if len(contents) != parameter.size:
             raise parameter.refuse(f"a {type(value).__name__} of {len(contents)} bytes")
         return contents
 
-    return f"{parameter.size}s", convert
+    return AS_BYTES, convert
 
 
-def _from_ctypes(parameter: Parameter, value: object) -> tuple[str, Converter] | None:
+def _from_ctypes(parameter: Parameter, value: object) -> Step | None:
     if not isinstance(value, ctypes._SimpleCData):
         return None if parameter.kind in {INTEGER, FLOAT} else _as_bytes(parameter, bytes)
     is_float = isinstance(value.value, float)
     return None if parameter.kind == (INTEGER if is_float else FLOAT) else _as_bytes(parameter, bytes)
 
 
-def _from_number(parameter: Parameter, value: object) -> tuple[str, Converter | None] | None:
+def _from_number(parameter: Parameter, value: object) -> Step | None:
     """A number is converted as C would, where the parameter's type is known and no fraction is lost."""
     size, kind = parameter.size, parameter.kind
     if isinstance(value, np.generic) and kind in {UNKNOWN, STRUCTURE}:
@@ -60,15 +75,16 @@ def _from_number(parameter: Parameter, value: object) -> tuple[str, Converter | 
     if isinstance(value, complex) and kind in {UNKNOWN, STRUCTURE} and size in {8, 16}:
         return _as_bytes(parameter, lambda number: np.array(number, f"c{size}").tobytes())
     is_integer = isinstance(value, int | np.integer | np.bool_)
-    if is_integer and kind in {UNKNOWN, INTEGER} and size in _INTEGER_CODES:
-        return _INTEGER_CODES[size], bool if isinstance(value, np.bool_) else None
-    if (is_integer or isinstance(value, float | np.floating)) and kind in {UNKNOWN, FLOAT} and size in _FLOAT_CODES:
-        return _FLOAT_CODES[size], None
+    if is_integer and kind in {UNKNOWN, INTEGER} and size in {1, 2, 4, 8}:
+        return AS_INTEGER, bool if isinstance(value, np.bool_) else None
+    if (is_integer or isinstance(value, float | np.floating)) and kind in {UNKNOWN, FLOAT} and size in {2, 4, 8}:
+        return (AS_BYTES, struct.Struct("e").pack) if size == 2 else (AS_FLOAT, None)
     return None
 
 
-def _fit(parameter: Parameter, value: object) -> tuple[str, Converter | None] | None:
-    """The code for `struct`, and what makes the value for it."""
+def _fit(parameter: Parameter, value: object) -> Step | None:
+    if parameter.may_be_pointer and is_array(value):
+        return AS_ARRAY, None
     if isinstance(value, int | float | complex | np.generic):
         return _from_number(parameter, value)
     if isinstance(value, _CTYPES):
@@ -76,39 +92,47 @@ def _fit(parameter: Parameter, value: object) -> tuple[str, Converter | None] | 
     if isinstance(value, np.ndarray) and parameter.kind in {UNKNOWN, STRUCTURE}:
         return _as_bytes(parameter, lambda array: host_array(array).tobytes())
     if parameter.may_be_pointer and value is None:
-        return "Q", bool
+        return AS_INTEGER, bool
     if parameter.may_be_pointer and hasattr(value, "ptr"):  # CuPy's memory pointers, textures and surfaces
-        return "Q", operator.attrgetter("ptr")
+        return AS_INTEGER, operator.attrgetter("ptr")
     return None
 
 
-class Layout:
-    def __init__(self, parameters: Sequence[Parameter], arguments: Sequence[object]) -> None:
-        self.arrays: list[int] = []
-        """The arguments that go by address, which the caller finds."""
-        self.conversions: list[tuple[int, Converter]] = []
-        self._integers: list[tuple[int, Parameter]] = []
-        form, end = "<", 0
-        for index, (parameter, value) in enumerate(zip(parameters, arguments, strict=True)):
-            by_address = parameter.may_be_pointer and is_array(value)
-            fit = ("Q", None) if by_address else _fit(parameter, value)
+def _read_tensor(tensor: Any) -> tuple[int, int, bool, bool]:
+    return tensor.data_ptr(), tensor.get_device() if tensor.is_cuda else -1, tensor.is_contiguous(), False
+
+
+class Plan:
+    """If all of the arrays are CuPy's, or all PyTorch's, it reads their addresses and that library's current stream."""
+
+    def __init__(self, kernel: ctypes.c_void_p, parameters: Sequence[Parameter], arguments: Sequence[object]) -> None:
+        steps = (StepRecord * len(arguments))()
+        for step, parameter, value in zip(steps, parameters, arguments, strict=True):
+            fit = _fit(parameter, value)
             if not fit:
                 raise parameter.refuse(f"of type {type(value).__name__}")
-            code, convert = fit
-            if by_address:
-                self.arrays.append(index)
-            elif convert:
-                self.conversions.append((index, convert))
-            elif code in _INTEGER_CODES.values():
-                self._integers.append((index, parameter))
-            form, end = f"{form}{parameter.offset - end}x{code}", parameter.offset + parameter.size
-        self.pack = struct.Struct(form).pack
+            step.type, step.form = type(value), fit[0]
+            if fit[1]:
+                step.convert = fit[1]
+        self.types = [*map(type, arguments)]
+        self.record = PlanRecord(None, kernel, steps)
+        self.arrays = [index for index, step in enumerate(steps) if step.form == AS_ARRAY]
+        if read := self._choose_library(arguments):
+            for index in self.arrays:
+                steps[index].convert = read
 
-    def pack_unsigned(self, values: list[Any]) -> bytes:
-        """For when `pack` fails. Device code does not say which integers have a sign, so either range will do."""
-        for index, parameter in self._integers:
-            value, half = int(values[index]), 1 << (8 * parameter.size - 1)
-            if not -half <= value < 2 * half:
-                raise OverflowError(f"{parameter.title} is {value}, which does not fit in {parameter.size} bytes")
-            values[index] = value - 2 * half if value >= half else value
-        return self.pack(*values)
+    def _choose_library(self, arguments: Sequence[object]) -> Converter | None:
+        cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
+        arrays = [arguments[index] for index in self.arrays]
+        if (
+            cupy
+            and any(isinstance(each, cupy.ndarray | cupy.cuda.MemoryPointer) for each in arguments)
+            and all(isinstance(each, cupy.ndarray) for each in arrays)
+        ):
+            self.record.current_stream, self.record.handle_of = cupy.cuda.get_current_stream, operator.attrgetter("ptr")
+            return operator.attrgetter("data.ptr", "data.device_id", "_c_contiguous", "_f_contiguous")
+        if torch and arrays and all(isinstance(each, torch.Tensor) for each in arrays):
+            # The public call costs as much as a launch.
+            self.record.current_stream, self.record.handle_of = torch._C._cuda_getCurrentRawStream, int
+            return _read_tensor
+        return None

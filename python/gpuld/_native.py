@@ -13,6 +13,8 @@ PREFIX = _HERE if (_HERE / "lib").is_dir() else _HERE.parents[3]
 
 CREATE, COPYIN, COPYOUT, COPY, PRESENT = range(5)
 UNKNOWN, INTEGER, FLOAT, STRUCTURE = range(4)
+AS_INTEGER, AS_FLOAT, AS_BYTES, AS_ARRAY = range(4)
+NO_PLAN, BAD_SIZES, NOT_IN_PLACE = -2, -3, -4
 
 
 class Error(RuntimeError):
@@ -61,6 +63,20 @@ class ModuleRecord(ctypes.Structure):
 
 class ParameterRecord(ctypes.Structure):
     _fields_ = (("offset", c_size_t), ("size", c_size_t), ("kind", c_int))
+
+
+class StepRecord(ctypes.Structure):
+    _fields_ = (("type", py_object), ("convert", py_object), ("form", c_int))
+
+
+class PlanRecord(ctypes.Structure):
+    _fields_ = (
+        ("next", c_void_p),
+        ("kernel", c_void_p),
+        ("steps", POINTER(StepRecord)),
+        ("current_stream", py_object),
+        ("handle_of", py_object),
+    )
 
 
 # The first runtime to load joins the global scope, and libraries bind to that one. So does this package.
@@ -141,9 +157,7 @@ gpu_of = _checked("gpuld_gpu_of", c_void_p, POINTER(c_int))
 module_load = _checked("gpuld_module_load", POINTER(ModuleRecord), POINTER(c_void_p))
 kernel_find = _checked("gpuld_kernel_find", c_void_p, c_char_p, POINTER(c_void_p))
 kernel_parameters = _declare("gpuld_kernel_parameters", POINTER(ParameterRecord), c_void_p, POINTER(c_size_t))
-# Takes a c_void_p and two bytes objects. Declaring them would slow each launch.
-kernel_launch = _process["gpuld_kernel_launch"]
-kernel_launch.restype = c_void_p
+launch_by_plan = ctypes.PYFUNCTYPE(py_object)(("gpuld_python_launcher", _process))()
 variable_read = _checked("gpuld_variable_read", c_void_p, c_char_p, c_void_p, c_size_t)
 variable_write = _checked("gpuld_variable_write", c_void_p, c_char_p, c_void_p, c_size_t)
 function_address = _checked("gpuld_function_address", c_void_p, c_char_p, POINTER(c_void_p), POINTER(c_void_p))

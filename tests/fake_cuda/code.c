@@ -193,6 +193,8 @@ static bool within(uint64_t value, uint64_t limit) {
   return value >= 1 && value <= limit;
 }
 
+void (*fake_cuda_on_launch)(void **parameters);
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned shared_size, CUstream stream, void **parameters,
                         void **extra) {
@@ -204,6 +206,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
           "a block of %u x %u x %u is invalid", block_x, block_y, block_z);
   require(shared_size <= 48 << 10, "%u bytes of shared memory are too many", shared_size);
   require(!parameters || !extra, "the parameters are passed in both ways");
+  if (fake_cuda_on_launch)
+    fake_cuda_on_launch(parameters);
   stream_add_work(stream);
   buffer_printf(&fake.launches, "%s %d %zu %u %u %u %u %u %u\n", kernel->name, kernel->gpu->number, (size_t)stream,
                 grid_x, grid_y, grid_z, block_x, block_y, block_z);

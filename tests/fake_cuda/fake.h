@@ -35,6 +35,7 @@ CUresult cuGraphDestroy(void *graph);
 uint64_t fake_cuda_calls(const char *function); /* or "*" */
 uint64_t fake_cuda_alive(const char *kind);
 const char *fake_cuda_launches(void); /* a line for each: kernel, device, stream, grid x y z, block x y z */
+extern void (*fake_cuda_on_launch)(void **parameters);
 /* Where a kernel of the last image that has a state (format/failure.h) would say why it stopped. */
 struct failure_report *fake_cuda_report(void);
 /* The hook runs before each call, outside the lock. A result other than 0 is returned in place of making the call. */

@@ -157,6 +157,21 @@ def test_cells_use_one_another_and_a_device_stop_raises(device, tmp_path):
     assert "depth is negative" in printed and "physics.f90:7" in printed, printed
 
 
+@on_checked
+def test_a_failed_assert_in_a_cell_of_c_raises_and_is_edited_away(device, tmp_path):
+    cell = """
+        %%%%gpuld c lib
+        #include <assert.h>
+        void scale(double *a, int n) {
+          #pragma acc parallel loop copy(a[:n])
+          for (int i = 0; i < n; i++) { assert(i < %d); a[i] *= 3; }
+        }
+        """
+    printed = session(device, [cell % 1, SHOW, cell % 2, SHOW], IPYTHONDIR=tmp_path)
+    failure, _, rest = printed.partition("gives ")
+    assert "lib.c:5" in failure and "i < 1" in failure and rest == "3.0\n", printed
+
+
 @pytest.mark.devices("fake", "nvidia")
 @pytest.mark.parametrize("language", ["cuda", "nvrtc"])
 def test_a_cell_of_cuda_is_edited_and_run_again(device, language, tmp_path):

@@ -335,6 +335,9 @@ def test_arguments_are_converted_or_refused(device):
 
         refused(2, 1.5, TypeError, "argument 3 of `k` is of type float, and the kernel takes an integer of 2 bytes")
         refused(2, 2**16, OverflowError, "argument 3 of `k` is 65536")
+        refused(2, -2**15 - 1, OverflowError, "argument 3 of `k` is -32769")
+        refused(4, 2**64, OverflowError, "argument 5")
+        refused(5, 1e39, OverflowError, "argument 6")
         refused(5, a, TypeError, "argument 6")
         refused(7, np.zeros(3), TypeError, "of 24 bytes")
         refused(0, "text", TypeError, "a pointer")
@@ -384,6 +387,26 @@ def test_a_launch_reaches_the_driver_and_a_second_process_links_nothing(fake):
         print(Driver().calls("cuLinkComplete"))
         """
     assert [run(fake, MODEL, script).stdout for _ in range(2)] == ["1\n", "0\n"]
+
+
+def test_the_driver_gets_each_argument_as_its_parameter_holds_it(fake):
+    script = """
+        import struct
+        source = "__global__ void k(char c, unsigned long u, short s, float f, double d, float2 z, int *p) {}"
+        k, forms, seen = gpuld.kernel(gpuld.load_device_code(source), "k"), "b Q h f d 2f P".split(), []
+
+        @ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_void_p))
+        def note(places):
+            for form, place in zip(forms, places):
+                seen.extend(struct.unpack(form, ctypes.string_at(place, struct.calcsize(form))))
+
+        ctypes.c_void_p.in_dll(Driver(), "fake_cuda_on_launch").value = ctypes.cast(note, ctypes.c_void_p).value
+        for _ in range(2):
+            k(1, 1, (255, 2**64 - 1, -1, 0.5, 3, 1 + 2j, None))
+            k(1, 1, [np.True_, np.uint64(2**63), np.int8(-3), np.float64(-1), np.float32(2), 4j, ctypes.c_void_p(8)])
+        expect(seen, [-1, 2**64 - 1, -1, 0.5, 3, 1, 2, 0, 1, 2**63, -3, -1, 2, 0, 4, 8] * 2)
+        """
+    run(fake, MODEL, script)
 
 
 def test_a_header_that_changes_is_read_again(fake, tmp_path):

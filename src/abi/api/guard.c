@@ -155,7 +155,7 @@ __attribute__((used)) struct guarded_call *guard_enter(const struct slot *slot) 
     runtime_fail(error);
   call->function = slot->function;
   call->raises = slot->guard == raising_entry;
-  call->held_lock = call->raises && python_lock_is_held();
+  call->held_lock = call->raises && python->holds_lock();
   return call;
 }
 

@@ -3,37 +3,12 @@
 #include "base/view.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
-struct python {
-  int (*holds_lock)(void);
-  void *(*own_state)(void);
-  void (*restore)(void *state);
-  int (*ensure)(void);
-  void (*release)(int earlier);
-  void *(*import)(const char *name);
-  void *(*call_method)(void *object, const char *name, const char *format, ...);
-  void (*set_error)(void *type, const char *message);
-  void (*drop)(void *object);
-  void **runtime_error;
-};
+#define NAME_OF(field, name, ...) #name,
+static const char *const symbols[] = {PYTHON_FUNCTIONS(NAME_OF) "PyExc_RuntimeError"};
 
-/* In the order of the struct's fields. */
-static const char *const symbols[] = {
-    "PyGILState_Check",
-    "PyGILState_GetThisThreadState",
-    "PyEval_RestoreThread",
-    "PyGILState_Ensure",
-    "PyGILState_Release",
-    "PyImport_ImportModule",
-    "PyObject_CallMethod",
-    "PyErr_SetString",
-    "Py_DecRef",
-    "PyExc_RuntimeError",
-};
-
-static _Atomic(const struct python *) python;
+_Atomic(const struct python *) python;
 
 struct error *python_find(void) {
   if (python)
@@ -50,10 +25,6 @@ struct error *python_find(void) {
   if (!atomic_compare_exchange_strong(&python, &none, memcpy(copy, found, sizeof found)))
     free(copy);
   return NULL;
-}
-
-bool python_lock_is_held(void) {
-  return python->holds_lock();
 }
 
 void python_raise(struct error *error, bool keep_lock) {

@@ -20,4 +20,12 @@
 /* (): this Fortran data construct, which is empty, lasts until its procedure returns. */
 #define HINT_DECLARE "gpuld_hint_declare"
 
+/* These are not calls. Each is the name of an empty `associate` construct at the start of the body of a `do
+ * concurrent`, where a call would have to be pure, and stands for a variable with this locality. An `if` gives it its
+ * own scope. */
+#define HINT_LOCAL "gpuld_hint_local"
+#define HINT_LOCAL_INIT "gpuld_hint_local_init"
+/* Followed by `plus`, `times`, or the operator's own name. */
+#define HINT_REDUCE "gpuld_hint_reduce_"
+
 #endif

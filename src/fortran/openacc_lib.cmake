@@ -144,7 +144,7 @@ endforeach()
 
 # Device code calls this one too, under its C name.
 line("interface")
-line("function acc_on_device(dev_type) bind(c)")
+line("pure function acc_on_device(dev_type) bind(c)")
 string(APPEND lines "!$acc routine seq\n")
 line("  logical(4) :: acc_on_device")
 line("  integer(4), value :: dev_type")

@@ -3,16 +3,19 @@
 #include "plugin/pipeline.h"
 
 #include "plugin/analysis/survey.h"
+#include "plugin/concurrent/concurrent.h"
 #include "plugin/data/allocatables.h"
 #include "plugin/data/bounds.h"
 #include "plugin/data/commons.h"
 #include "plugin/data/constants.h"
 #include "plugin/data/declared.h"
+#include "plugin/data/deep.h"
 #include "plugin/data/defaults.h"
 #include "plugin/data/descriptors.h"
 #include "plugin/data/gaps.h"
 #include "plugin/data/implicit.h"
 #include "plugin/data/indirect.h"
+#include "plugin/data/lenient.h"
 #include "plugin/data/members.h"
 #include "plugin/data/pointees.h"
 #include "plugin/data/returns.h"
@@ -26,8 +29,10 @@
 #include "plugin/model/hints.h"
 #include "plugin/model/origins.h"
 #include "plugin/model/report.h"
+#include "plugin/openmp/mixed.h"
 #include "plugin/openmp/openmp.h"
 #include "plugin/print/writers.h"
+#include "plugin/read/jumps.h"
 #include "plugin/read/openmp_loops.h"
 #include "plugin/read/read.h"
 #include "plugin/schedule/gangs.h"
@@ -67,12 +72,18 @@ template <void (*step)(tree)> static void on_function() {
 
 // clang-format off
 static const TreeStep tree_steps[] = {
+    {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
+    {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},
+    {"routine-data",    OPENACC, EACH_FUNCTION, on_function<drop_data_in_routine>},
+    {"jumps",           OPENACC, EACH_FUNCTION, on_function<keep_jumps_inside>},
     {"openmp-clauses",  OPENMP,  ONCE,          note_openmp_clauses},
     {"whole-arrays",    EITHER,  EACH_FUNCTION, on_function<size_whole_arrays>},
     {"gaps",            EITHER,  EACH_FUNCTION, on_function<describe_sections>},
     {"commons",         OPENACC, ONCE,          declare_commons},
     {"pointees",        OPENACC, ONCE,          [] { name_pointees(all_functions); }},
     {"hints",           OPENACC, EACH_FUNCTION, on_function<apply_hints>},
+    {"stray-loops",     OPENACC, EACH_FUNCTION, on_function<ignore_stray_loops>},
+    {"deep",            OPENACC, EACH_FUNCTION, on_function<add_deep_copies>},
     {"openmp-loops",    OPENMP,  ONCE,          [] { read_openmp_loops(all_functions); }},
     {"constants",       EITHER,  EACH_FUNCTION, on_function<copy_constants>},
     {"rows",            OPENACC, EACH_FUNCTION, on_function<attach_rows>},
@@ -82,6 +93,7 @@ static const TreeStep tree_steps[] = {
     {"sections",        OPENACC, EACH_FUNCTION, infer_sections},
     {"read",            EITHER,  EACH_FUNCTION, read_constructs},
     {"simplify",        EITHER,  EACH_FUNCTION, simplify_constructs},
+    {"work-space",      OPENACC, EACH_FUNCTION, privatise_work_space},
     {"kernels",         OPENACC, EACH_FUNCTION, schedule_regions},
     {"split",           OPENACC, EACH_FUNCTION, split_regions},
     {"schedule",        EITHER,  EACH_FUNCTION, schedule_constructs},
@@ -102,10 +114,12 @@ static const PassStep pass_steps[] = {
     {"atomics",         PASS_POS_INSERT_BEFORE, "omplower",  call_native_atomics},
     {"openmp-loops",    PASS_POS_INSERT_BEFORE, "omplower",  adapt_loops},
     {"combiners",       PASS_POS_INSERT_BEFORE, "omplower",  combine_atomically},
+    {"openacc-apart",   PASS_POS_INSERT_BEFORE, "omplower",  lower_openacc_apart},
     {"unlock",          PASS_POS_INSERT_AFTER,  "omplower",  relax_reduction_locks},
     {"combined",        PASS_POS_INSERT_AFTER,  "omplower",  note_combined_loops}, // runs after those below
     {"sites",           PASS_POS_INSERT_AFTER,  "omplower",  collect_sites},
     {"restore",         PASS_POS_INSERT_AFTER,  "omplower",  restore_declared_variables},
+    {"openacc-back",    PASS_POS_INSERT_AFTER,  "omplower",  restore_openacc},
     {"calls",           PASS_POS_INSERT_AFTER,  "ompexp",    redirect_calls},
     // An outlined function, which may hold a `wait`, skips the passes up to ompexp.
     {"outlined-calls",  PASS_POS_INSERT_BEFORE, "ssa",       redirect_calls},
@@ -218,6 +232,7 @@ static void finish_unit(void *, void *) {
 }
 
 void install_steps(const char *plugin) {
+  register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(mixed_roots));
   watch_implicit_clauses(describe_implicit_array);
   language_finish_debug = std::exchange(lang_hooks.finalize_early_debug, finish_debug);
   for (const PassStep &step : pass_steps) {

@@ -3,9 +3,12 @@
 // Arguments: -fplugin-arg-gpuld-notes=FILE and -fplugin-arg-gpuld-text=FILE (format/notes.h),
 // -fplugin-arg-gpuld-common=LIST of the common blocks under `declare`,
 // -fplugin-arg-gpuld-source=FILE, the user's name for the Fortran source,
+// -fplugin-arg-gpuld-stdpar and -fplugin-arg-gpuld-deepcopy, for the flags of those names,
 // -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
+#include "plugin/concurrent/concurrent.h"
 #include "plugin/data/allocatables.h"
 #include "plugin/data/commons.h"
+#include "plugin/data/deep.h"
 #include "plugin/gcc/pragmas.h"
 #include "plugin/model/report.h"
 #include "plugin/pipeline.h"
@@ -57,6 +60,10 @@ static void read_argument(const plugin_argument &argument) {
     users_source = argument.value;
   } else if (key == "report" && value.empty()) {
     enable_report();
+  } else if (key == "stdpar" && value.empty()) {
+    enable_stdpar();
+  } else if (key == "deepcopy" && value.empty()) {
+    enable_deep_copies();
   } else if (key == "disable" || key == "common") {
     for (size_t start = 0, end; start <= value.size(); start = end + 1) {
       end = std::min(value.find(',', start), value.size());
@@ -64,7 +71,7 @@ static void read_argument(const plugin_argument &argument) {
     }
   } else {
     error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<source=FILE%>, %<common=LIST%>, "
-          "%<disable=LIST%> and %<report%>",
+          "%<disable=LIST%>, %<stdpar%>, %<deepcopy%> and %<report%>",
           argument.key);
   }
 }

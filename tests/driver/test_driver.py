@@ -70,7 +70,7 @@ def test_fortran_flags_stay_away_from_c(sh):
     assert sh("gpuld-fortran -Werror -r8 -Mextend -acc -c sum.c").stderr == ""
 
 
-@pytest.mark.parametrize("flag", ["-gpu=managed", "-gpu=mem:unified", "-gpu=deepcopy", "-stdpar", "-acc=sync"])
+@pytest.mark.parametrize("flag", ["-gpu=managed", "-gpu=mem:unified", "-acc=sync"])
 def test_flag_that_would_change_the_meaning_is_refused(sh, flag):
     assert failure(sh, f"gpuld-cc -acc {flag} -c sum.c").startswith(f"gpuld: {flag} is not supported\n  fix ")
 

@@ -27,7 +27,8 @@ void fuzz_prepass(struct view input) {
   struct scan_result result;
   if (!view_read(input, 0, &form, 1) || !view_skip(&input, 1))
     return;
-  struct fortran_source source = {.fixed_form = form & IS_FIXED_FORM,
+  struct fortran_source source = {.has_plugin = true,
+                                  .fixed_form = form & IS_FIXED_FORM,
                                   .line_length = form & HAS_LONG_LINES ? 0 : 72,
                                   .openmp = form & HAS_OPENMP,
                                   .openacc = true,

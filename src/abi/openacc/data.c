@@ -7,8 +7,6 @@
 /* The type is unknown, so a copy keeps the original's offset from a 16-byte boundary. */
 enum { ALIGNMENT_BITS = 4 };
 
-enum action { ENTER = TRACE_ENTRY, EXIT = TRACE_EXIT, UPDATE = TRACE_UPDATE };
-
 /* Leaves the table null on the host. */
 static struct error *begin(struct caller *caller, const void *host, size_t size, int async) {
   TRY(caller_begin(caller, async));
@@ -18,8 +16,8 @@ static struct error *begin(struct caller *caller, const void *host, size_t size,
   return caller->call.table && host ? call_touch(&caller->call, (const void *)shape.hull.begin, size) : NULL;
 }
 
-static void *run(const char *routine, enum action action, enum map_kind kind, const void *host, size_t size,
-                 int async) {
+void *data_act(const char *routine, enum data_action action, enum map_kind kind, const void *host, size_t size,
+               int async) {
   struct caller caller;
   uint64_t device = (uintptr_t)host;
   struct error *error = begin(&caller, host, size, async);
@@ -28,8 +26,9 @@ static void *run(const char *routine, enum action action, enum map_kind kind, co
     unsigned short full_kind = kind | ALIGNMENT_BITS << 8;
     struct map_request request = {NULL, routine, 1, &address, &size, &full_kind, .queue = caller.queue};
     struct mapper *mapper = &caller.thread->mapper;
-    error = TRACED(action == ENTER ? map_enter(mapper, caller.call.table, &request, &device)
-                                   : (action == EXIT ? map_exit : map_update)(mapper, caller.call.table, &request),
+    error = TRACED(action == DATA_ENTER
+                       ? map_enter(mapper, caller.call.table, &request, &device)
+                       : (action == DATA_EXIT ? map_exit : map_update)(mapper, caller.call.table, &request),
                    (enum trace_event)action, caller.call.device, .queue = caller.queue);
   }
   caller_end(&caller, error);
@@ -39,28 +38,28 @@ static void *run(const char *routine, enum action action, enum map_kind kind, co
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be put in parentheses */
 #define DEFINE_ASYNC(name, pointer, action, kind)                                                                      \
   void gpuld_##name##_async(pointer host, size_t size, int async) {                                                    \
-    run(#name "_async", action, kind, host, size, async);                                                              \
+    data_act(#name "_async", action, kind, host, size, async);                                                         \
   }
 #define DEFINE_ENTRY(name, kind)                                                                                       \
-  DEFINE_ASYNC(name, const void *, ENTER, kind)                                                                        \
+  DEFINE_ASYNC(name, const void *, DATA_ENTER, kind)                                                                   \
   void *gpuld_##name(const void *host, size_t size) {                                                                  \
-    return run(#name, ENTER, kind, host, size, acc_async_sync);                                                        \
+    return data_act(#name, DATA_ENTER, kind, host, size, acc_async_sync);                                              \
   }
 #define DEFINE_ROUTINE(name, pointer, action, kind)                                                                    \
   DEFINE_ASYNC(name, pointer, action, kind)                                                                            \
   void gpuld_##name(pointer host, size_t size) {                                                                       \
-    run(#name, action, kind, host, size, acc_async_sync);                                                              \
+    data_act(#name, action, kind, host, size, acc_async_sync);                                                         \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_ENTRY(acc_copyin, MAP_KIND_TO)
 DEFINE_ENTRY(acc_create, MAP_KIND_ALLOC)
-DEFINE_ROUTINE(acc_copyout, void *, EXIT, MAP_KIND_FROM)
-DEFINE_ROUTINE(acc_copyout_finalize, void *, EXIT, MAP_KIND_FORCE_FROM)
-DEFINE_ROUTINE(acc_delete, const void *, EXIT, MAP_KIND_RELEASE)
-DEFINE_ROUTINE(acc_delete_finalize, const void *, EXIT, MAP_KIND_DELETE)
-DEFINE_ROUTINE(acc_update_device, const void *, UPDATE, MAP_KIND_FORCE_TO)
-DEFINE_ROUTINE(acc_update_self, void *, UPDATE, MAP_KIND_FORCE_FROM)
+DEFINE_ROUTINE(acc_copyout, void *, DATA_EXIT, MAP_KIND_FROM)
+DEFINE_ROUTINE(acc_copyout_finalize, void *, DATA_EXIT, MAP_KIND_FORCE_FROM)
+DEFINE_ROUTINE(acc_delete, const void *, DATA_EXIT, MAP_KIND_RELEASE)
+DEFINE_ROUTINE(acc_delete_finalize, const void *, DATA_EXIT, MAP_KIND_DELETE)
+DEFINE_ROUTINE(acc_update_device, const void *, DATA_UPDATE, MAP_KIND_FORCE_TO)
+DEFINE_ROUTINE(acc_update_self, void *, DATA_UPDATE, MAP_KIND_FORCE_FROM)
 
 static struct error *attach(struct caller *caller, const void *pointer, size_t size) {
   TRY(call_touch(&caller->call, *(void *const *)pointer, 1));
@@ -75,7 +74,7 @@ void attach_descriptor(const void *descriptor, size_t size, int async) {
   caller_end(&caller, error);
 }
 
-static void detach(void **pointer, bool finalize, int async) {
+void detach_pointer(void **pointer, bool finalize, int async) {
   struct caller caller;
   struct error *error = caller_begin(&caller, async);
   if (!error && caller.call.table)
@@ -92,19 +91,19 @@ void gpuld_acc_attach_async(void **pointer, int async) {
 }
 
 void gpuld_acc_detach(void **pointer) {
-  detach(pointer, false, acc_async_sync);
+  detach_pointer(pointer, false, acc_async_sync);
 }
 
 void gpuld_acc_detach_async(void **pointer, int async) {
-  detach(pointer, false, async);
+  detach_pointer(pointer, false, async);
 }
 
 void gpuld_acc_detach_finalize(void **pointer) {
-  detach(pointer, true, acc_async_sync);
+  detach_pointer(pointer, true, acc_async_sync);
 }
 
 void gpuld_acc_detach_finalize_async(void **pointer, int async) {
-  detach(pointer, true, async);
+  detach_pointer(pointer, true, async);
 }
 
 void gpuld_acc_map_data(const void *host, void *device, size_t size) {

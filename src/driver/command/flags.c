@@ -30,10 +30,10 @@ static const struct flag gpu_choices[] = {
     {"flushz", .set = MODE_FLUSH_TO_ZERO},
     {"noflushz", .clear = MODE_FLUSH_TO_ZERO},
     {"rdc nordc ptxinfo unroll nounroll pinned nomanaged nounified noimplicitsections lto nolto", .form = EXACT},
-    {"gvmode nogvmode safecache nosafecache nostacklimit noautocollapse beta nobeta nodeepcopy", .form = EXACT},
+    {"gvmode nogvmode safecache nosafecache nostacklimit noautocollapse beta nobeta", .form = EXACT},
     {"cuda maxregcount: loadcache: mem:separate stacklimit: autocollapse tripcount:", .form = PREFIX},
     {"managed unified mem:managed mem:unified", PREFIX, .refusal = SEPARATE_MEMORY},
-    {"deepcopy", .refusal = "name each pointer or allocatable member in a data clause"},
+    {"deepcopy nodeepcopy", .role = ROLE_DEEP_COPY},
     {"implicitsections", .refusal = "write array sections, such as a[0:n], in data clauses"},
     {"autocompare redundant", .refusal = "compare with a run under GPULD_DEVICE=host or GPULD_DEVICE=checked"},
     {"zeroinit", .refusal = "set the data in a region, or use copyin"},
@@ -50,6 +50,12 @@ static const struct flag target_choices[] = {
 static const struct flag openmp_choices[] = {
     {"gpu", .set = MODE_OPENMP_GPU},
     {"multicore align noalign numa nonuma allcores bind autopar noautopar ompt", .form = EXACT},
+    {0},
+};
+
+static const struct flag stdpar_choices[] = {
+    {"gpu", .role = ROLE_STDPAR, .set = MODE_ACC | MODE_ACC_GPU},
+    {"multicore", .role = ROLE_STDPAR},
     {0},
 };
 
@@ -116,7 +122,9 @@ const struct flag flag_table[] = {
     {"-cuda -Mcuda", LIST, .role = ROLE_CUDA_FORTRAN, .set = MODE_CUDA, .choices = gpu_choices},
     {"-cudalib -Mcudalib", .set = MODE_CUDA | MODE_ALL_CUDA_LIBRARIES},
     {"-cudalib -Mcudalib", LIST, .set = MODE_CUDA, .choices = library_choices},
-    {"-stdpar", LIST, .refusal = "write the loops with OpenACC directives"},
+    {"-stdpar", .role = ROLE_STDPAR, .set = MODE_ACC},
+    {"-stdpar", LIST, .choices = stdpar_choices},
+    {"-nostdpar", .role = ROLE_STDPAR},
     {"-fortranlibs -pgf90libs", .means = "-lgfortran"},
     {"-c++libs -pgc++libs", .means = "-lstdc++"},
     {"-acclibs -Bstatic_pgi -static-nvidia -Mnomain", .form = EXACT},

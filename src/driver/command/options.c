@@ -125,6 +125,15 @@ static struct error *play_role(struct options *options, const struct use *use) {
   case ROLE_CUDA_FORTRAN:
     options->cuda_fortran = true;
     break;
+  case ROLE_STDPAR:
+    if (!text_is(use->word, "multicore"))
+      options->stdpar = text_is(use->word, "-nostdpar") ? STDPAR_OFF : STDPAR_GPU;
+    else if (!options->stdpar)
+      options->stdpar = STDPAR_HOST;
+    break;
+  case ROLE_DEEP_COPY:
+    options->deep_copy = text_is(use->word, "deepcopy");
+    break;
   case ROLE_OUTPUT:
     options->output = use->value;
     break;
@@ -248,6 +257,21 @@ static void warn_of_idle_gpu_flag(const struct options *options) {
     warning_print("%s has no effect without -acc or -mp=gpu: nothing is compiled for the GPU", options->gpu_flag);
 }
 
+static struct error *check_stdpar(const struct options *options) {
+  bool offloads = options->stdpar == STDPAR_GPU && options_offload(options);
+  VECTOR_EACH (const struct operand, operand, &options->operands) {
+    if (!options->stdpar || operand->kind != OPERAND_SOURCE)
+      continue;
+    if (operand->language == LANGUAGE_CXX)
+      return error_note(error_new(ERROR_UNSUPPORTED, "%s: -stdpar is not supported for C++", operand->text), "fix",
+                        "write the parallel algorithms as loops with OpenACC directives");
+    if (operand->language == LANGUAGE_FORTRAN && !offloads)
+      warning_print("%s: `do concurrent` runs on one host thread; -stdpar=gpu without -noacc offloads it",
+                    operand->text);
+  }
+  return NULL;
+}
+
 struct error *options_parse(enum tool compiler, const char *const *arguments, struct options *options) {
   *options = (struct options){.compiler = compiler};
   struct words words = {0};
@@ -258,5 +282,5 @@ struct error *options_parse(enum tool compiler, const char *const *arguments, st
       options->modes |= MODE_TOLERANT;
   TRY(parse_words(options, &words));
   warn_of_idle_gpu_flag(options);
-  return NULL;
+  return check_stdpar(options);
 }

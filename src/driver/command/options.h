@@ -94,8 +94,10 @@ struct options {
   const char *optimization; /* the last -O flag, or null */
   const char *output;       /* or null */
   const char *forced_language;
-  const char *gpu_flag;               /* the last -gpu flag, or null */
-  bool cuda_fortran;                  /* -cuda was given, and not only implied */
+  const char *gpu_flag; /* the last -gpu flag, or null */
+  bool cuda_fortran;    /* -cuda was given, and not only implied */
+  enum { STDPAR_OFF, STDPAR_HOST, STDPAR_GPU } stdpar;
+  bool deep_copy;
   struct words flags[LANGUAGE_COUNT]; /* for GCC; those for LANGUAGE_ANY also go to the link */
   bool is_nvhpc;                      /* --nvhpc */
   struct words cuda_libraries;

@@ -120,6 +120,10 @@ static struct error *add_plugin(const struct options *options, const struct oper
     WORDS_ADD(command, text_format("-fplugin-arg-gpuld-text=%s", text));
   if (source->language == LANGUAGE_FORTRAN)
     WORDS_ADD(command, text_format("-fplugin-arg-gpuld-source=%s", operand_name(source)));
+  if (options->stdpar == STDPAR_GPU && options_offload(options))
+    WORDS_ADD(command, "-fplugin-arg-gpuld-stdpar");
+  if (options->deep_copy)
+    WORDS_ADD(command, "-fplugin-arg-gpuld-deepcopy");
   if (options->modes & MODE_REPORT)
     WORDS_ADD(command, "-fplugin-arg-gpuld-report");
   if (disabled.count)

@@ -127,3 +127,52 @@ void fortran_line_write(const struct fortran_source *source, enum line_kind kind
     done += part;
   }
 }
+
+void fortran_code_write(const struct fortran_source *source, struct code code, const char *marker,
+                        struct buffer *output) {
+  struct buffer lines = {0};
+  fortran_line_write(source, LINE_CODE, code.text, marker, &lines);
+  struct view written = pool_keep(&lines);
+  if (code.label && view_skip(&written, strlen(marker) + LABEL_WIDTH - 1))
+    buffer_printf(output, "%s%-5u", marker, code.label);
+  buffer_add_view(output, written);
+}
+
+static struct fortran_line read_ahead(const struct fortran_source *source, struct lines *lines, char *quote) {
+  const char *enabled = fortran_line_enable(source, lines->line);
+  if (view_starts_with(lines->line, "#"))
+    return (struct fortran_line){.kind = LINE_COMMENT};
+  return fortran_line_read(source, enabled ? view_of_string(enabled) : lines->line, quote);
+}
+
+struct codes fortran_codes_read(const struct fortran_source *source, struct lines *lines) {
+  struct words parts = {0};
+  struct codes codes = {0};
+  char quote = 0;
+  struct fortran_line line = read_ahead(source, lines, &quote);
+  while (line.kind == LINE_COMMENT && lines_next(lines))
+    line = read_ahead(source, lines, &quote);
+  if (line.kind != LINE_CODE)
+    return codes;
+  for (size_t column = 0; source->fixed_form && column < line.column && column < LABEL_WIDTH - 1; column++)
+    if (strchr("0123456789", lines->line.data[column]))
+      POOL_PUSH(&parts, text_format("%c", lines->line.data[column]));
+  WORDS_ADD(&parts, " ", line.text);
+  for (struct lines ahead = *lines; (source->fixed_form || line.continued) && lines_next(&ahead);) {
+    struct fortran_line next = read_ahead(source, &ahead, &quote);
+    if (next.kind == LINE_COMMENT)
+      continue;
+    if (next.kind != LINE_CODE || (source->fixed_form && !next.continues))
+      break;
+    line = next;
+    POOL_PUSH(&parts, line.text);
+    *lines = ahead;
+  }
+  parts = text_split_outside(words_join(&parts, ""), ';', true);
+  VECTOR_EACH (const char *, part, &parts) {
+    size_t digits = strspn(*part, "0123456789");
+    if (**part)
+      POOL_PUSH(&codes, (struct code){digits ? (unsigned)strtoul(*part, NULL, 10) : 0, *part + digits});
+  }
+  return codes;
+}

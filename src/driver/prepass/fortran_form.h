@@ -2,6 +2,7 @@
 #ifndef GPULD_DRIVER_PREPASS_FORTRAN_FORM_H
 #define GPULD_DRIVER_PREPASS_FORTRAN_FORM_H
 
+#include "driver/prepass/lines.h"
 #include "driver/prepass/scan.h"
 #include "driver/prepass/statements.h"
 
@@ -26,5 +27,10 @@ void fortran_line_insert(const struct fortran_source *source, struct view whole,
 /* Writes a statement or a directive on as many lines as it needs, each after `marker`. */
 void fortran_line_write(const struct fortran_source *source, enum line_kind kind, const char *text, const char *marker,
                         struct buffer *output);
+
+void fortran_code_write(const struct fortran_source *source, struct code code, const char *marker,
+                        struct buffer *output);
+/* The statements of the line of code at `*lines` and of its continuations, at the last of which `*lines` is left. */
+struct codes fortran_codes_read(const struct fortran_source *source, struct lines *lines);
 
 #endif

@@ -29,6 +29,7 @@ static void read_flags(struct job *job) {
   job->source.openacc = job->prepass->options->modes & MODE_ACC;
   job->source.cuda = job->prepass->options->cuda_fortran;
   job->source.keeps_directives = !job->prepass->translates;
+  job->source.has_plugin = options_have_device(job->prepass->options);
   job->preprocesses = language ? strstr(language, "cpp") != NULL : text_after(suffix, ".F") || text_is(suffix, ".fpp");
   WORDS_ADD(&job->folders, *path_folder(source->text) ? path_folder(source->text) : "./");
   VECTOR_EACH (const char *, word, &job->prepass->command) {

@@ -4,6 +4,8 @@
 #ifndef GPULD_DRIVER_PREPASS_SCAN_H
 #define GPULD_DRIVER_PREPASS_SCAN_H
 
+#include "driver/prepass/fortran_loops.h"
+#include "driver/prepass/fortran_routines.h"
 #include "driver/prepass/translate.h"
 
 struct scan_result {
@@ -28,6 +30,7 @@ struct fortran_source {
   bool openmp;           /* lines that start with `!$` are code */
   bool openacc, cuda;    /* so are those that start with `!@acc`, and with `!@cuf` */
   bool keeps_directives; /* OpenACC's are left as they are, since they are not compiled for a GPU */
+  bool has_plugin;       /* which takes hints */
   bool swaps_bytes;      /* in the files that it opens */
   /* Called at each `include` line, to scan that file. It may change `*name` to the name of a copy. May be null. */
   struct error *(*include)(struct fortran_source *source, const char **name);
@@ -36,6 +39,8 @@ struct fortran_source {
   struct words common_blocks; /* under `declare` */
 
   /* What a file leaves for the text after it. */
+  struct loops loops;
+  struct routines routines;
   VECTOR(struct declared_sections) sections;
   unsigned definitions;    /* open interface blocks and type definitions, since the first of `sections` */
   VECTOR(bool) data_waits; /* `waits_at_end` of the open data constructs */

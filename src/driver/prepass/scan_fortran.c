@@ -21,12 +21,23 @@ struct scanner {
   struct scan_result *result;
   struct statement statement;
   char quote;
-  bool continued; /* the last line of code was */
+  bool continued;                /* the last line of code was */
+  enum line_kind last_directive; /* since the last line of code; else LINE_COMMENT */
 };
 
 static void write_line(struct scanner *scanner, enum line_kind kind, const char *text, const char *marker) {
   fortran_line_write(scanner->source, kind, text, marker, &scanner->output);
   scanner->result->changed = true;
+}
+
+static void write_codes(struct scanner *scanner, struct codes *codes) {
+  const char *marker = lines_marker(&scanner->lines, 0);
+  VECTOR_EACH (const struct code, code, codes)
+    fortran_code_write(scanner->source, *code, marker, &scanner->output);
+  if (codes->count)
+    buffer_add_string(&scanner->output, marker);
+  scanner->result->changed |= codes->count > 0;
+  codes->count = 0;
 }
 
 static void write_call(struct scanner *scanner, const struct api_call *call, const char *marker) {
@@ -95,13 +106,14 @@ static const char *read_directive(const struct scanner *scanner, struct fortran_
   const struct fortran_source *source = scanner->source;
   struct words parts = {0};
   char quote = scanner->quote;
+  enum line_kind kind = line.kind;
   POOL_PUSH(&parts, line.text);
   for (struct lines ahead = *lines; (source->fixed_form || line.continued) && lines_next(&ahead);) {
     struct fortran_line next =
         ahead.is_marker ? (struct fortran_line){.kind = LINE_COMMENT} : fortran_line_read(source, ahead.line, &quote);
     if (next.kind == LINE_COMMENT)
       continue;
-    if (next.kind != LINE_OPENACC || (source->fixed_form && !next.continues) || ahead.in_system_header)
+    if (next.kind != kind || (source->fixed_form && !next.continues) || ahead.in_system_header)
       break;
     line = next;
     POOL_PUSH(&parts, line.text);
@@ -159,14 +171,46 @@ static void pass_lines(struct scanner *scanner, const struct lines *last, bool o
   } while (scanner->lines.rest.size > last->rest.size && lines_next(&scanner->lines));
 }
 
+/* Until release 15, gfortran cannot continue a directive that directly follows one of the other model. */
+static void part_models(struct scanner *scanner, enum line_kind kind) {
+  if (scanner->last_directive != LINE_COMMENT && scanner->last_directive != kind) {
+    buffer_printf(&scanner->output, "      ;\n%s", lines_marker(&scanner->lines, 0));
+    scanner->result->changed = true;
+  }
+  scanner->last_directive = kind;
+}
+
+static struct error *translate_in_place(struct scanner *scanner, const char *text, struct lines last,
+                                        struct translation *translation, struct codes *before) {
+  struct fortran_source *source = scanner->source;
+  struct codes next = lines_next(&last) ? fortran_codes_read(source, &last) : (struct codes){0};
+  const char *adapted = loops_add_directive(&source->loops, text, next.count ? next.items[0].text : "", before);
+  TRY(translate_directive(adapted, true, translation));
+  struct directive *directive = &translation->directive;
+  directive->changed |= adapted != text;
+  routines_mend_directive(&source->routines, directive);
+  /* It is only advice, which gfortran takes nowhere else. */
+  if (directive_is(directive, "cache") && !source->loops.open.count) {
+    directive->clauses.count = 0;
+    directive->changed = true;
+  }
+  return NULL;
+}
+
 static struct error *scan_directive(struct scanner *scanner, struct fortran_line line) {
   struct lines last = scanner->lines;
   struct translation translation = {0};
+  struct codes before = {0};
   const char *text = read_directive(scanner, line, &last), *squeezed = text ? text_squeeze(text, true) : "";
+  if (!text_is(squeezed, "endloop") &&
+      !(scanner->source->combined && text_after(squeezed, text_format("end%s", scanner->source->combined))))
+    write_codes(scanner, &scanner->source->loops.waiting);
   if (text && !line.continues)
-    TRY(translate_directive(text, true, &translation));
+    TRY(translate_in_place(scanner, text, last, &translation, &before));
   if (!scanner->source->definitions && !starts_with_any(squeezed, "declare routine"))
     write_declared_sections(scanner, true);
+  write_codes(scanner, &before);
+  part_models(scanner, LINE_OPENACC);
   follow_data_constructs(scanner, &translation, squeezed);
   if (!line.continues)
     mend_end(scanner->source, &translation.directive, squeezed);
@@ -188,6 +232,33 @@ static const char *included_by(const char *text) {
   return text_of_view(view_of(open + 1, (size_t)(close - open - 1)));
 }
 
+/* Returns false, having written none of them, if the statements that start on this line can stay as they are. */
+static bool rewrite_statements(struct scanner *scanner) {
+  struct fortran_source *source = scanner->source;
+  struct lines last = scanner->lines;
+  struct codes read = fortran_codes_read(source, &last), written = {0};
+  bool changes = false, is_routine = false;
+  write_codes(scanner, &source->loops.waiting);
+  VECTOR_EACH (const struct code, code, &read) {
+    changes |= source->loops.waiting.count > 0;
+    VECTOR_EACH (const struct code, waiting, &source->loops.waiting)
+      POOL_PUSH(&written, *waiting);
+    source->loops.waiting.count = 0;
+    changes |= loops_add_statement(&source->loops, *code, &written);
+    is_routine = routines_add_statement(&source->routines, code_plain(code->text));
+  }
+  if (!changes && !is_routine)
+    return false;
+  write_codes(scanner, &written);
+  if (is_routine)
+    write_line(scanner, LINE_OPENACC, "routine seq", "");
+  pass_lines(scanner, &last, true);
+  buffer_add_string(&scanner->output, lines_marker(&last, 1));
+  scanner->continued = false;
+  scanner->quote = 0;
+  return true;
+}
+
 static struct error *scan_code(struct scanner *scanner, struct fortran_line line) {
   struct fortran_source *source = scanner->source;
   bool starts = !scanner->continued && !line.continues;
@@ -199,6 +270,9 @@ static struct error *scan_code(struct scanner *scanner, struct fortran_line line
   name = name || !source->fixed_form ? name : included_by(text_of_view(whole));
   const char *copy = name;
   scanner->continued = line.continued;
+  scanner->last_directive = LINE_COMMENT;
+  if (name)
+    write_codes(scanner, &source->loops.waiting);
   if (name && source->include)
     TRY(source->include(source, &copy));
   if (!name && starts && source->sections.count)
@@ -207,6 +281,8 @@ static struct error *scan_code(struct scanner *scanner, struct fortran_line line
   if (starts)
     scanner->statement = (struct statement){0};
   TRY(lines_blame(&scanner->lines, statement_add_line(&scanner->statement, line.text, &opens)));
+  if (!name && starts && source->has_plugin && rewrite_statements(scanner))
+    return NULL;
   if (copy != name) {
     write_line(scanner, LINE_CODE, text_format("include '%s'", copy), "");
   } else if (opens.count && source->swaps_bytes) {
@@ -246,6 +322,10 @@ static struct error *scan_line(struct scanner *scanner) {
       !starts_with_any(text_squeeze(line.text, true), "declare threadprivate requires") && !line.continues &&
       !scanner->continued)
     write_declared_sections(scanner, true);
+  if (line.kind == LINE_OPENMP && !line.continues && !scanner->continued) {
+    write_codes(scanner, &scanner->source->loops.waiting);
+    part_models(scanner, LINE_OPENMP);
+  }
   if (line.kind == LINE_OPENMP)
     scanner->continued = line.continued;
   pass_lines(scanner, lines, false);
@@ -257,6 +337,8 @@ struct error *scan_fortran(struct fortran_source *source, struct view text, cons
   *result = (struct scan_result){0};
   struct scanner scanner = {source, lines_begin(text, name), .result = result};
   struct error *error = NULL;
+  if (!source->loops.text.size)
+    source->loops.text = text;
   buffer_add_string(&scanner.output, lines_marker(&scanner.lines, 1));
   while (!error && lines_next(&scanner.lines))
     error = scan_line(&scanner);

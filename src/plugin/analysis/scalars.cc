@@ -58,11 +58,14 @@ static bool is_flag(tree loop, const Effects &body, tree scalar) {
                    [&](tree node) { return assigned_scalar(node) == scalar && !same(TREE_OPERAND(node, 1), value); });
 }
 
+static bool builds_on_itself(tree loop, tree scalar) {
+  return any_node(
+      loop, [&](tree node) { return assigned_scalar(node) == scalar && mentions(TREE_OPERAND(node, 1), scalar); });
+}
+
 // A variable that has no value but those that independent iterations give it can only be meant as their own.
 static bool is_scratch(tree loop, tree nest, const Effects &body, tree scalar) {
-  bool builds_on_itself = any_node(
-      loop, [&](tree node) { return assigned_scalar(node) == scalar && mentions(TREE_OPERAND(node, 1), scalar); });
-  return is_local(scalar) && !survey.set_outside_loops.count(scalar) && !builds_on_itself &&
+  return is_local(scalar) && !survey.set_outside_loops.count(scalar) && !builds_on_itself(loop, scalar) &&
          count_of(Effects(nest).writes, scalar) == count_of(body.writes, scalar);
 }
 
@@ -91,9 +94,12 @@ ScalarPlan plan_scalars(const Construct &region, tree loop, tree nest, const Liv
     } else if (read_first && facts.independent && !facts.trusted && is_scratch(loop, nest, body, scalar)) {
       plan.privates.insert(scalar);
       plan.seeded.insert(scalar);
+    } else if (read_first && facts.is_concurrent && !read_later && !builds_on_itself(loop, scalar)) {
+      plan.privates.insert(scalar);
+      plan.seeded.insert(scalar);
     } else if (read_first) {
-      // A routine that is only passed the scalar is left to share it, as the standard says.
-      if (body.writes.count(scalar) || body.overwritten.count(scalar))
+      // A routine that is only passed the scalar is left to share it, as OpenACC says.
+      if (body.writes.count(scalar) || body.overwritten.count(scalar) || facts.is_concurrent)
         plan.obstacle = "loop-carried dependence of " + name;
       if (reduction_operator(code, scalar, false) != ERROR_MARK)
         plan.obstacle =
@@ -105,6 +111,8 @@ ScalarPlan plan_scalars(const Construct &region, tree loop, tree nest, const Liv
     } else if (always_assigns(code, scalar, loop, body)) {
       plan.privates.insert(scalar);
       plan.last_values.insert(scalar);
+    } else if (facts.is_concurrent && !body.reads.count(scalar)) { // it has a value only if one iteration sets it
+      plan.flags.insert(scalar);
     } else {
       plan.obstacle = "the last value of " + name + " is needed after it";
     }

@@ -39,6 +39,11 @@ bool is_idle(const gimple *statement) {
 
 tree seen_definition(tree function) {
   cgraph_node *node = function ? cgraph_node::get(function) : nullptr;
+  // gfortran declares a procedure once more for an interface that it reads from a module.
+  if (node && !node->definition && lang_GNU_Fortran())
+    for (symtab_node *other = symtab_node::get_for_asmname(DECL_ASSEMBLER_NAME(function)); other;
+         other = other->next_sharing_asm_name)
+      node = other->definition && is_a<cgraph_node *>(other) ? dyn_cast<cgraph_node *>(other) : node;
   node = node ? node->ultimate_alias_target() : nullptr;
   bool has_body = node && node->definition && DECL_STRUCT_FUNCTION(node->decl) && DECL_STRUCT_FUNCTION(node->decl)->cfg;
   // The C library's headers wrap some of its functions for the host.

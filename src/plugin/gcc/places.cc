@@ -55,6 +55,16 @@ tree descriptor_type_of(tree variable) {
   return TREE_CODE(type) == RECORD_TYPE && lang_hooks.decls.omp_array_data(variable, true) ? type : NULL_TREE;
 }
 
+// The header that defines the hook's structure needs one that plugins are not given.
+tree descriptor_element_type(tree type) {
+  struct {
+    int rank, ordering;
+    tree element_type, rest[256];
+  } info = {};
+  bool is_known = lang_hooks.types.get_array_descr_info(type, reinterpret_cast<array_descr_info *>(&info));
+  return is_known ? info.element_type : void_type_node;
+}
+
 tree only_loop(tree body) {
   while (body && (TREE_CODE(body) == BIND_EXPR || TREE_CODE(body) == STATEMENT_LIST))
     body = TREE_CODE(body) == BIND_EXPR ? BIND_EXPR_BODY(body) : expr_single(body);
@@ -132,14 +142,17 @@ void replace_variable(tree *code, tree variable, tree replacement) {
   });
 }
 
-void redirect_data(tree *code, tree variable, tree address) {
-  tree type = TREE_TYPE(variable);
-  // The front ends share nodes between statements, and those outside `code` must not change.
+void unshare_references(tree *code) {
   each_source_node(code, [](tree *node) {
     if (REFERENCE_CLASS_P(*node) || UNARY_CLASS_P(*node) || BINARY_CLASS_P(*node) || TREE_CODE(*node) == ADDR_EXPR)
       *node = copy_node(*node);
     return true;
   });
+}
+
+void redirect_data(tree *code, tree variable, tree address) {
+  tree type = TREE_TYPE(variable);
+  unshare_references(code);
   replace_variable(code, variable, POINTER_TYPE_P(type) ? fold_convert(type, address) : object_at(address, type));
 }
 

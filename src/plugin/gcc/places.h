@@ -52,12 +52,16 @@ tree variable_of(tree expression);
 tree array_type_of(tree variable);
 // The type of the descriptor that a Fortran variable is or refers to, or null.
 tree descriptor_type_of(tree variable);
+// For a descriptor's type.
+tree descriptor_element_type(tree type);
 // The address at which a variable's data starts.
 tree data_address(tree variable);
 tree object_at(tree address, tree type);
 
 // Leaves alone the constructs that make the variable private.
 void replace_variable(tree *code, tree variable, tree replacement);
+// The front ends share nodes between statements. After this, a change to the code changes nothing outside it.
+void unshare_references(tree *code);
 // Makes `*code` use the data at `address`, a variable, in place of that of `variable`.
 void redirect_data(tree *code, tree variable, tree address);
 

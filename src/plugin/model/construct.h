@@ -34,8 +34,9 @@ struct Loop {
   bool trusted = false;     // believed outright, as in `parallel`
   bool sequential = false;
   bool array_syntax = false;
-  bool joined = false;    // to the loop around it, by `collapse` or `tile`
-  bool is_static = false; // `gang(static:)`
+  bool is_concurrent = false; // a `do concurrent` in `kernels`
+  bool joined = false;        // to the loop around it, by `collapse` or `tile`
+  bool is_static = false;     // `gang(static:)`
   unsigned named_levels = 0;
   unsigned gang_dimension = 0;       // from 0
   unsigned forced = 0;               // the loops inside it that `collapse(force:)` vouches for

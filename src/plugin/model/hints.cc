@@ -11,6 +11,7 @@ constexpr unsigned MOST_FORCED_LOOPS = 64;
 
 std::map<tree, Section> private_sections;
 std::map<tree, DirectiveHints> directive_hints;
+std::set<tree> concurrent_constructs;
 
 // GCC gives this flag no meaning on a clause, and it survives copying.
 bool is_zeroed(tree clause) {

@@ -30,6 +30,8 @@ struct DirectiveHints {
 };
 // By loop or construct.
 extern std::map<tree, DirectiveHints> directive_hints;
+// The loops and `kernels` regions that stand for a `do concurrent`.
+extern std::set<tree> concurrent_constructs;
 
 } // namespace gpuld
 

@@ -79,7 +79,7 @@ static bool is_follower(tree clause) {
 }
 
 // A Fortran section, or an optional dummy, is mapped through temporaries: then only its followers have its name.
-static std::string clause_name(tree clause) {
+std::string clause_name(tree clause) {
   std::string name = source_name(OMP_CLAUSE_DECL(clause), false);
   return name.empty() && is_follower(OMP_CLAUSE_CHAIN(clause)) ? clause_name(OMP_CLAUSE_CHAIN(clause)) : name;
 }

@@ -23,6 +23,7 @@ Origin origin_of(tree clause);
 
 // Whether a clause of a data or compute construct can become one of its items.
 bool names_data(tree clause);
+std::string clause_name(tree clause); // on GENERIC
 
 } // namespace gpuld
 

@@ -88,6 +88,10 @@ void report_schedule(location_t kernel, location_t loop, unsigned levels, const 
       add(LOCATION_LINE(kernel), SCHEDULE, LOCATION_LINE(merged), " " + remark("collapsed"));
 }
 
+void report_members(location_t directive, const std::string &variable) {
+  add(LOCATION_LINE(directive), DATA, 0, "Generating deep copy(" + variable + ")");
+}
+
 void report_note(location_t kernel, const std::string &text) {
   add(LOCATION_LINE(kernel), SERIAL, 0, text);
 }

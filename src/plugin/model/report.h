@@ -14,6 +14,7 @@ void report_serial_loop(location_t loop, const std::string &reason);
 void report_serial_launch(location_t kernel);
 // `collapsed` are the loops that were merged into this one.
 void report_schedule(location_t kernel, location_t loop, unsigned levels, const std::vector<location_t> &collapsed);
+void report_members(location_t directive, const std::string &variable);
 void report_note(location_t kernel, const std::string &text);
 void report_reduction(location_t kernel, tree scalar, tree_code code, bool implicit);
 // Says that a construct is part of the `kernels` region at `region`.

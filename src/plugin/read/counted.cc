@@ -5,6 +5,7 @@
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/effects.h"
 #include "plugin/model/hints.h"
+#include "plugin/read/jumps.h"
 #include "plugin/read/temporaries.h"
 
 namespace gpuld {
@@ -140,6 +141,7 @@ static Statements build_counted(Construct &region, const Progression &loop, Loop
   if (!facts.array_syntax && TYPE_PRECISION(type) < TYPE_PRECISION(count_type()))
     keep_variable(facts.index);
   replace_scalar(&BIND_EXPR_BODY(body), loop.index, facts.index);
+  precede_jumps_out(&BIND_EXPR_BODY(body), assign(value_of(loop.index), facts.index));
   prepend(body, {assign(facts.index, index_after(first, step, counter, type))});
   Statements out = {new_loop(counter, count, body, input_location),
                     assign(value_of(loop.index), index_after(first, step, count, type))};
@@ -247,6 +249,7 @@ Statements count_directive(Construct &region, tree directive, tree body, tree sc
   }
   Loop facts;
   facts.directive = true;
+  facts.is_concurrent = concurrent_constructs.count(directive);
   facts.trusted = region.kind != Construct::KERNELS;
   facts.gang_dimension = directive_hints[directive].gang_dimension - 1;
   facts.forced = directive_hints[directive].forced_depth - 1;
@@ -269,6 +272,11 @@ Statements count_directive(Construct &region, tree directive, tree body, tree sc
     own.tiles = {tiles[level]};
     out = build_counted(region, nest[level], own, body, scope, limits);
     body = new_scope(out);
+    // Each loop of the nest is examined apart.
+    for (tree clause = kept; own.joined && !own.trusted && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+      tree copy = copy_node(clause);
+      OMP_CLAUSE_CHAIN(copy) = std::exchange(OMP_FOR_CLAUSES(out[0]), copy);
+    }
   }
   OMP_FOR_CLAUSES(out[0]) = kept;
   limits.insert(limits.end(), out.begin(), out.end());

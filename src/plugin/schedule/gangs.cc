@@ -99,6 +99,18 @@ static bool counts_in_own_variable(const Construct &construct) {
                      [&](tree scalar) { return !construct.resident.count(scalar) && !inner.declared.count(scalar); });
 }
 
+// Every gang would run the whole of a loop that was meant to be shared out.
+static bool has_loop_that_ends_early(const Construct &construct) {
+  bool found = false;
+  each_node(&BIND_EXPR_BODY(construct.scope), [&](tree *node) {
+    bool is_shared =
+        Construct::is_counted(*node) && Construct::loops[*node].directive && !Construct::loops[*node].sequential;
+    found |= is_shared && !Effects(body_of(*node)).is_closed(construct.jumps);
+    return !is_shared;
+  });
+  return found;
+}
+
 static void schedule_construct(Construct &construct) {
   Liveness liveness = liveness_within(construct);
   Scheduler scheduler(construct, liveness);
@@ -123,6 +135,11 @@ static void schedule_construct(Construct &construct) {
   for (tree clause = OMP_CLAUSES(construct.node); clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && scalar_item(clause))
       nest.reductions[scalar_item(clause)] = OMP_CLAUSE_REDUCTION_CODE(clause);
+  if (has_loop_that_ends_early(construct)) {
+    if (construct.clause(OMP_CLAUSE_NUM_GANGS))
+      remove_clause(construct.node, construct.clause(OMP_CLAUSE_NUM_GANGS));
+    push_clause(construct.node, OMP_CLAUSE_NUM_GANGS, integer_one_node);
+  }
   move_sizes(construct);
   tree only = find_only_work(construct), gangs = construct.clause(OMP_CLAUSE_NUM_GANGS);
   bool is_automatic = only && Construct::loops[only].directive && !Construct::loops[only].trusted;

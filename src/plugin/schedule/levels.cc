@@ -71,7 +71,9 @@ void Scheduler::explain(tree loop, const std::string &reason) {
   location_t location = EXPR_LOC_OR_LOC(loop, construct.location());
   if (!explained.emplace(LOCATION_LINE(location), reason).second)
     return;
-  if (construct.kind == Construct::KERNELS)
+  if (Construct::is_counted(loop) && Construct::loops[loop].is_concurrent)
+    warning_at(location, 0, "this %<do concurrent%> runs serially: %s", reason.c_str());
+  else if (construct.kind == Construct::KERNELS)
     warning_at(location, 0, "this loop in %<kernels%> runs serially: %s", reason.c_str());
   else if (Construct::is_counted(loop) && Construct::loops[loop].directive && !construct.is_openmp())
     warning_at(location, 0, "this loop runs serially: %s", reason.c_str());

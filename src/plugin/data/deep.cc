@@ -1,0 +1,187 @@
+#include "plugin/data/deep.h"
+
+#include "format/members.h"
+#include "plugin/data/clauses.h"
+#include "plugin/data/constants.h"
+#include "plugin/data/declared.h"
+#include "plugin/data/member_table.h"
+#include "plugin/gcc/places.h"
+#include "plugin/model/hints.h"
+#include "plugin/model/origins.h"
+#include "plugin/model/report.h"
+
+namespace gpuld {
+
+static bool follows_all;
+
+void enable_deep_copies() {
+  follows_all = true;
+}
+
+namespace {
+
+struct DeepItem {
+  Range range;
+  tree table;
+};
+
+} // namespace
+
+// gfortran maps the data of a descriptor as characters, and that of an optional dummy through a temporary.
+static tree element_type_in(tree clause) {
+  tree item = OMP_CLAUSE_DECL(clause), next = OMP_CLAUSE_CHAIN(clause);
+  tree pointer = INDIRECT_REF_P(item) ? without_conversions(TREE_OPERAND(item, 0)) : NULL_TREE;
+  if (pointer && is_field(pointer, "data") && descriptor_around(pointer))
+    return element_type_of(TREE_TYPE(descriptor_around(pointer)));
+  if (pointer && DECL_P(pointer) && !DECL_NAME(pointer) && next && is_map(next, GOMP_MAP_TO_PSET))
+    return element_type_of(TREE_TYPE(OMP_CLAUSE_DECL(next)));
+  return strip_array_types(pointer && POINTER_TYPE_P(TREE_TYPE(pointer)) ? TREE_TYPE(TREE_TYPE(pointer))
+                                                                         : TREE_TYPE(item));
+}
+
+static void add_named(tree clauses, std::vector<DeepItem> &items) {
+  static const gomp_map_kind kinds[] = {GOMP_MAP_ALLOC,   GOMP_MAP_TO,       GOMP_MAP_FROM,      GOMP_MAP_TOFROM,
+                                        GOMP_MAP_RELEASE, GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_FROM};
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (std::none_of(std::begin(kinds), std::end(kinds), [&](auto kind) { return is_map(clause, kind); }) ||
+        is_descriptor(OMP_CLAUSE_DECL(clause)))
+      continue;
+    tree table = member_table(element_type_in(clause), true, {}), item = unshare_expr(OMP_CLAUSE_DECL(clause));
+    tree size = OMP_CLAUSE_SIZE(clause) ? OMP_CLAUSE_SIZE(clause) : TYPE_SIZE_UNIT(TREE_TYPE(item));
+    if (table && size)
+      items.push_back(
+          {{take_address_of(item), unshare_expr(size), clause_name(clause), OMP_CLAUSE_MAP_KIND(clause)}, table});
+  }
+}
+
+static void add_implicit(tree construct, std::vector<DeepItem> &items) {
+  Variables variables, passed;
+  std::set<tree> fields;
+  any_node(OMP_BODY(construct), [&](tree node) {
+    if (VAR_P(node) || TREE_CODE(node) == PARM_DECL)
+      variables.insert(node);
+    if (TREE_CODE(node) == COMPONENT_REF)
+      fields.insert(TREE_OPERAND(node, 1));
+    // What a procedure does with a structure is not known here, and an assignment copies all of one.
+    for (int index = 0;
+         (TREE_CODE(node) == CALL_EXPR || TREE_CODE(node) == MODIFY_EXPR) && index < TREE_OPERAND_LENGTH(node);
+         index++) {
+      tree part = TREE_OPERAND(node, index), type = part ? TREE_TYPE(part) : NULL_TREE;
+      type = type && POINTER_TYPE_P(type) ? TREE_TYPE(type) : type;
+      if (type && TREE_CODE(element_type_of(type)) == RECORD_TYPE && variable_of(part))
+        passed.insert(variable_of(part));
+    }
+    return false;
+  });
+  bool is_concurrent = concurrent_constructs.count(construct);
+  for (tree variable : variables) {
+    tree type = TREE_TYPE(variable);
+    while (POINTER_TYPE_P(type))
+      type = TREE_TYPE(type);
+    if (TREE_CODE(element_type_of(type)) != RECORD_TYPE || belongs_to_region(construct, variable) ||
+        is_in_data_clause(variable, construct, {}) || is_declared(variable) || is_table_of_type(variable))
+      continue;
+    Range range = range_of_variable(variable, GOMP_MAP_TOFROM);
+    if (!range.address && POINTER_TYPE_P(TREE_TYPE(variable)) && int_size_in_bytes(type) > 0 &&
+        TREE_CODE(TREE_TYPE(variable)) == REFERENCE_TYPE) // to a pointer or an allocatable
+      range.address = object_at(variable, ptr_type_node), range.size = TYPE_SIZE_UNIT(type);
+    tree table = range.address ? member_table(element_type_of(type), follows_all || passed.count(variable),
+                                              is_concurrent ? fields : std::set<tree>())
+                               : NULL_TREE;
+    if (table)
+      items.push_back({range, table});
+  }
+}
+
+namespace {
+
+class DeepCopier {
+public:
+  explicit DeepCopier(tree copied) : directive(copied), scope(new_scope({})) {
+    bool has_body = is_compute_construct(directive) || TREE_CODE(directive) == OACC_DATA;
+    clauses = has_body ? OMP_CLAUSES(directive) : OMP_STANDALONE_CLAUSES(directive);
+  }
+
+  // Returns what takes the directive's place.
+  tree run() {
+    std::vector<DeepItem> items;
+    add_named(clauses, items);
+    if (is_compute_construct(directive) && !omp_find_clause(clauses, OMP_CLAUSE_DEFAULT))
+      add_implicit(directive, items);
+    if (items.empty())
+      return directive;
+    tree condition = evaluate(OMP_CLAUSE_IF, boolean_true_node);
+    queue = evaluate(OMP_CLAUSE_ASYNC, build_int_cst(integer_type_node, GOMP_ASYNC_SYNC));
+    for (tree clause = clauses; (clause = omp_find_clause(clause, OMP_CLAUSE_WAIT)); clause = OMP_CLAUSE_CHAIN(clause))
+      before.push_back(build_call_expr(builtin_decl_explicit(BUILT_IN_GOACC_WAIT), 3,
+                                       fold_convert(integer_type_node, queue), integer_one_node,
+                                       fold_convert(integer_type_node, unshare_expr(OMP_CLAUSE_WAIT_EXPR(clause)))));
+    for (const DeepItem &item : items)
+      add_calls(item);
+    BIND_EXPR_BODY(scope) = sequence({sequence(start), when(condition, before), directive, when(condition, after)});
+    return scope;
+  }
+
+private:
+  tree directive, scope, clauses, queue = NULL_TREE;
+  Statements start, before, after;
+
+  tree evaluate(omp_clause_code code, tree otherwise) {
+    tree clause = omp_find_clause(clauses, code);
+    return clause ? OMP_CLAUSE_OPERAND(clause, 0) = hold(scope, start, OMP_CLAUSE_OPERAND(clause, 0)) : otherwise;
+  }
+
+  void add_calls(const DeepItem &item) {
+    tree address = hold(scope, start, fold_convert(ptr_type_node, item.range.address));
+    tree size = hold(scope, start, fold_convert(size_type_node, item.range.size));
+    std::string name = "the deep copy of `" + item.range.name + "`";
+    auto call = [&](deep_action action, int kind) {
+      return runtime_call(input_location, "gpuld_acc_deep", integer_type_node,
+                          {build_int_cst(integer_type_node, action), build_int_cst(integer_type_node, kind), address,
+                           size, item.table,
+                           fold_convert(const_ptr_type_node, build_string_literal(name.size() + 1, name.c_str())),
+                           fold_convert(integer_type_node, queue)});
+    };
+    report_members(input_location, item.range.name);
+    int kind = item.range.kind,
+        leaving = kind & GOMP_MAP_FLAG_FROM && kind != GOMP_MAP_RELEASE ? GOMP_MAP_FROM : GOMP_MAP_RELEASE;
+    if (TREE_CODE(directive) == OACC_ENTER_DATA) {
+      after.push_back(call(DEEP_ENTER, kind));
+    } else if (TREE_CODE(directive) == OACC_UPDATE) {
+      after.push_back(
+          call(DEEP_UPDATE, omp_find_clause(clauses, OMP_CLAUSE_IF_PRESENT) ? kind & GOMP_MAP_TOFROM : kind));
+    } else if (TREE_CODE(directive) == OACC_EXIT_DATA) {
+      int final = leaving == GOMP_MAP_FROM ? GOMP_MAP_FORCE_FROM : GOMP_MAP_DELETE;
+      before.push_back(call(DEEP_EXIT, omp_find_clause(clauses, OMP_CLAUSE_FINALIZE) ? final : leaving));
+    } else {
+      tree has_begun = declare(scope, new_variable(integer_type_node));
+      deep_action action = concurrent_constructs.count(directive) ? DEEP_BEGIN : DEEP_BEGIN_IF_ABSENT;
+      before.push_back(assign(has_begun, call(action, kind & GOMP_MAP_FLAG_TO)));
+      after.insert(after.begin(), when(fold_convert(boolean_type_node, has_begun), {call(DEEP_END, leaving)}));
+    }
+  }
+};
+
+} // namespace
+
+static void copy_deeply(tree *code) {
+  each_node(code, [](tree *node) {
+    tree_code kind = TREE_CODE(*node);
+    if (!is_compute_construct(*node) && kind != OACC_DATA && kind != OACC_ENTER_DATA && kind != OACC_EXIT_DATA &&
+        kind != OACC_UPDATE)
+      return true;
+    if (kind == OACC_DATA)
+      copy_deeply(&OMP_BODY(*node));
+    input_location = EXPR_LOCATION(*node);
+    if (follows_all || concurrent_constructs.count(*node))
+      *node = DeepCopier(*node).run();
+    return false;
+  });
+}
+
+void add_deep_copies(tree function) {
+  if (lang_GNU_Fortran())
+    copy_deeply(&DECL_SAVED_TREE(function));
+}
+
+} // namespace gpuld

@@ -32,7 +32,7 @@ static void visit_with_labels(tree code, Variables following) {
         visit_with_labels(*at, std::exchange(following, {}));
     }
   } else {
-    for (int index = 0; EXPR_P(code) && VOID_TYPE_P(TREE_TYPE(code)) && index < TREE_OPERAND_LENGTH(code); index++)
+    for (int index = 0; EXPR_P(code) && index < TREE_OPERAND_LENGTH(code); index++)
       if (TREE_OPERAND(code, index))
         visit_with_labels(TREE_OPERAND(code, index), {});
   }

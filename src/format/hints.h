@@ -19,6 +19,17 @@
 #define HINT_GANGS "gpuld_hint_gangs"
 /* (): this Fortran data construct, which is empty, lasts until its procedure returns. */
 #define HINT_DECLARE "gpuld_hint_declare"
+/* (): stands before a comma in the limit of a C or C++ loop, whose test was `!=`. */
+#define HINT_UNEQUAL "gpuld_hint_unequal"
+
+/* (level, nohost, bind, name): a C or C++ `routine` directive, with empty strings for what it lacks. It is on the
+ * function, or on a typedef if it has a name. */
+#define ROUTINE_ATTRIBUTE "gpuld_routine"
+/* CUDA's `__device__` and `__global__`. */
+#define DEVICE_ATTRIBUTE "gpuld_device"
+#define KERNEL_ATTRIBUTE "gpuld_kernel"
+/* `#pragma gpuld declare reduction` is OpenMP's directive, with or without OpenMP. */
+#define PRAGMA_SPACE "gpuld"
 
 /* These are not calls. Each is the name of an empty `associate` construct at the start of the body of a `do
  * concurrent`, where a call would have to be pure, and stands for a variable with this locality. An `if` gives it its

@@ -4,6 +4,11 @@
 
 #include "plugin/analysis/survey.h"
 #include "plugin/concurrent/concurrent.h"
+#include "plugin/cxx/containers.h"
+#include "plugin/cxx/loops.h"
+#include "plugin/cxx/reductions.h"
+#include "plugin/cxx/routines.h"
+#include "plugin/cxx/views.h"
 #include "plugin/data/allocatables.h"
 #include "plugin/data/bounds.h"
 #include "plugin/data/commons.h"
@@ -13,6 +18,7 @@
 #include "plugin/data/defaults.h"
 #include "plugin/data/descriptors.h"
 #include "plugin/data/gaps.h"
+#include "plugin/data/globals.h"
 #include "plugin/data/implicit.h"
 #include "plugin/data/indirect.h"
 #include "plugin/data/lenient.h"
@@ -77,6 +83,11 @@ static const TreeStep tree_steps[] = {
     {"routine-data",    OPENACC, EACH_FUNCTION, on_function<drop_data_in_routine>},
     {"jumps",           OPENACC, EACH_FUNCTION, on_function<keep_jumps_inside>},
     {"openmp-clauses",  OPENMP,  ONCE,          note_openmp_clauses},
+    {"named-routines",  OPENACC, ONCE,          [] { name_routines(all_functions); }},
+    {"mapped-globals",  EITHER,  ONCE,          [] { note_mapped_globals(all_functions); }},
+    {"loop-forms",      OPENACC, EACH_FUNCTION, on_function<restore_loop_forms>},
+    {"cxx-totals",      EITHER,  EACH_FUNCTION, on_function<simplify_reductions>},
+    {"containers",      EITHER,  EACH_FUNCTION, on_function<open_containers>},
     {"whole-arrays",    EITHER,  EACH_FUNCTION, on_function<size_whole_arrays>},
     {"gaps",            EITHER,  EACH_FUNCTION, on_function<describe_sections>},
     {"commons",         OPENACC, ONCE,          declare_commons},
@@ -99,6 +110,8 @@ static const TreeStep tree_steps[] = {
     {"schedule",        EITHER,  EACH_FUNCTION, schedule_constructs},
     {"lower",           EITHER,  EACH_FUNCTION, lower_constructs},
     {"assumed-size",    OPENACC, EACH_FUNCTION, on_function<map_assumed_size_arrays>},
+    {"views",           EITHER,  EACH_FUNCTION, on_function<translate_views>},
+    {"mixed-scalars",   OPENACC, EACH_FUNCTION, on_function<share_scalars_across_models>},
     {"defaults",        OPENACC, EACH_FUNCTION, on_function<apply_defaults>},
     {"returns",         OPENACC, EACH_FUNCTION, on_function<return_after_data_constructs>},
     {"routines",        OPENACC, EACH_FUNCTION, hide_routine},

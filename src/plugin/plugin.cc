@@ -6,6 +6,8 @@
 // -fplugin-arg-gpuld-stdpar and -fplugin-arg-gpuld-deepcopy, for the flags of those names,
 // -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
 #include "plugin/concurrent/concurrent.h"
+#include "plugin/cxx/messages.h"
+#include "plugin/cxx/routines.h"
 #include "plugin/data/allocatables.h"
 #include "plugin/data/commons.h"
 #include "plugin/data/deep.h"
@@ -89,6 +91,7 @@ static void (*language_parse_file)();
 static void parse_file() {
   unfold_device_queries();
   withdraw_needless_errors();
+  screen_cxx_messages();
   language_parse_file();
   if (flag_openacc || flag_openmp)
     run_tree_steps();
@@ -97,6 +100,7 @@ static void parse_file() {
 static void install(const char *plugin) {
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(unit_roots));
   register_callback(plugin, PLUGIN_PRAGMAS, register_pragmas, nullptr);
+  register_callback(plugin, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
   register_callback(plugin, PLUGIN_START_UNIT, restore_source_path, nullptr);
   language_parse_file = std::exchange(lang_hooks.parse_file, parse_file);
   install_steps(plugin);

@@ -12,8 +12,8 @@ FOLDERS = """
     tool
     driver/command driver/prepass driver/cuda driver/compile driver/link driver
     cli/model cli/report cli/input cli/checks cli/commands cli
-    plugin/gcc plugin/model plugin/analysis plugin/read plugin/concurrent plugin/schedule plugin/data plugin/openmp
-    plugin/kernels plugin/lower plugin/device plugin/print plugin
+    plugin/gcc plugin/model plugin/analysis plugin/read plugin/concurrent plugin/schedule plugin/data plugin/cxx
+    plugin/openmp plugin/kernels plugin/lower plugin/device plugin/print plugin
     """
 ORDER = FOLDERS.split()
 # These run inside another program, or on a device, and can call nothing of the other folders'.

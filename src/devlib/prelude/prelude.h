@@ -31,3 +31,4 @@
 #include "devlib/prelude/reductions.h"
 #include "devlib/prelude/rooms.h"
 #include "devlib/prelude/teams.h"
+#include "devlib/prelude/vectors.h"

@@ -42,6 +42,7 @@ enum mode {
 
   MODE_OPENMP_GPU = 1 << 28,
   MODE_NO_CHECKED = 1 << 29,
+  MODE_IMPLICIT_SECTIONS = 1 << 30,
 };
 
 /* The host's floating-point mode. Each is the bit of MXCSR that differs from its default. */

@@ -9,6 +9,7 @@
 #include "driver/cuda/compile.h"
 #include "driver/cuda/toolkit.h"
 #include "driver/prepass/prepass.h"
+#include "format/hints.h"
 #include "format/records.h"
 #include "tool/host_object.h"
 #include "tool/path.h"
@@ -32,6 +33,17 @@ static void add_model_flags(const struct options *options, struct words *command
     WORDS_ADD(command, options->modes & MODE_DEVICE_DEBUG ? "-O0" : "-O2");
 }
 
+/* nvc++ takes CUDA's qualifiers in any source. The toolkit's headers leave these macros as they find them. */
+static void add_cuda_qualifiers(const struct options *options, struct words *command) {
+  WORDS_ADD(command, "-D__host__=", "-D__forceinline__=__inline__ __attribute__((always_inline))");
+  if (options_have_device(options))
+    WORDS_ADD(command, "-D__device__=__attribute__((" DEVICE_ATTRIBUTE "))",
+              "-D__constant__=__attribute__((" DEVICE_ATTRIBUTE "))",
+              "-D__global__=__attribute__((" KERNEL_ATTRIBUTE "))");
+  else
+    WORDS_ADD(command, "-D__device__=");
+}
+
 static void add_flags(const struct options *options, enum language language, struct words *command) {
   const char *include = toolchain_path("include");
   WORDS_ADD(command, "-fPIC");
@@ -44,6 +56,8 @@ static void add_flags(const struct options *options, enum language language, str
               "-fno-builtin-omp_get_num_devices", "-fno-builtin-omp_get_initial_device");
   if (options_have_device(options))
     WORDS_ADD(command, "-gno-record-gcc-switches"); /* they name a temporary file, so no two builds would be equal */
+  if (options->cuda_fortran && language == LANGUAGE_CXX)
+    add_cuda_qualifiers(options, command);
   WORDS_ADD(command, "-isystem", include);
   words_add_all(command, &options->flags[LANGUAGE_ANY]);
   words_add_all(command, &options->flags[language]);

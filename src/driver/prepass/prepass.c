@@ -59,9 +59,10 @@ static struct error *prepare_c(struct prepass *prepass) {
   TRY(is_preprocessed ? prepass_read_source(prepass, &text, &is_file)
                       : prepass_preprocess(prepass, path, &text, &warnings));
   TRY(prepass_check_c(prepass, text, path));
-  struct scan_result result = {.text = text};
-  if (prepass->translates)
-    TRY(scan_c(text, path, source->language == LANGUAGE_CXX, &result));
+  struct scan_result result;
+  struct c_source reading = {path, source->language == LANGUAGE_CXX, prepass->translates,
+                             prepass->options->modes & MODE_IMPLICIT_SECTIONS, prepass->options->cuda_fortran};
+  TRY(scan_c(&reading, text, &result));
   VECTOR_EACH (const char *, warning, &result.warnings)
     warning_print("%s", *warning);
   if (is_file && !result.changed) {

@@ -27,6 +27,7 @@ static void read_flags(struct job *job) {
   job->source.line_length = 72;
   job->source.openmp = prepass_has_flag(job->prepass, "-fopenmp");
   job->source.openacc = job->prepass->options->modes & MODE_ACC;
+  job->source.implicit_sections = job->prepass->options->modes & MODE_IMPLICIT_SECTIONS;
   job->source.cuda = job->prepass->options->cuda_fortran;
   job->source.keeps_directives = !job->prepass->translates;
   job->source.has_plugin = options_have_device(job->prepass->options);

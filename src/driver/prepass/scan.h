@@ -15,8 +15,16 @@ struct scan_result {
   struct words files; /* those that line markers enter, except system headers */
 };
 
-/* C or C++, after the preprocessor. `name` holds until the first line marker. */
-MUST_CHECK struct error *scan_c(struct view text, const char *name, bool cxx, struct scan_result *result);
+struct c_source {
+  const char *name; /* until the first line marker */
+  bool cxx;
+  bool openacc;           /* its directives are compiled for a GPU */
+  bool implicit_sections; /* -gpu=implicitsections */
+  bool cuda;
+};
+
+/* C or C++, after the preprocessor. */
+MUST_CHECK struct error *scan_c(const struct c_source *source, struct view text, struct scan_result *result);
 
 struct declared_sections {
   struct directive directive;
@@ -26,12 +34,13 @@ struct declared_sections {
 /* A Fortran source and the files that it includes. The fields up to `context` are the caller's to set. */
 struct fortran_source {
   bool fixed_form;
-  unsigned line_length;  /* in fixed form; 0 for no limit */
-  bool openmp;           /* lines that start with `!$` are code */
-  bool openacc, cuda;    /* so are those that start with `!@acc`, and with `!@cuf` */
-  bool keeps_directives; /* OpenACC's are left as they are, since they are not compiled for a GPU */
-  bool has_plugin;       /* which takes hints */
-  bool swaps_bytes;      /* in the files that it opens */
+  unsigned line_length;   /* in fixed form; 0 for no limit */
+  bool openmp;            /* lines that start with `!$` are code */
+  bool openacc, cuda;     /* so are those that start with `!@acc`, and with `!@cuf` */
+  bool keeps_directives;  /* OpenACC's are left as they are, since they are not compiled for a GPU */
+  bool has_plugin;        /* which takes hints */
+  bool implicit_sections; /* -gpu=implicitsections */
+  bool swaps_bytes;       /* in the files that it opens */
   /* Called at each `include` line, to scan that file. It may change `*name` to the name of a copy. May be null. */
   struct error *(*include)(struct fortran_source *source, const char **name);
   void *context;

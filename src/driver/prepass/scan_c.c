@@ -3,7 +3,7 @@
  * A construct may be the whole body of an `if` or a loop, so what goes before it must leave it one statement. That is
  * the head of a `switch` with only a default. */
 #include "driver/prepass/lines.h"
-#include "driver/prepass/scan.h"
+#include "driver/prepass/rewrite.h"
 #include "format/hints.h"
 
 #include <strings.h>
@@ -12,7 +12,7 @@ struct scanner {
   struct lines lines;
   struct buffer output;
   struct scan_result *result;
-  bool cxx;
+  const struct c_source *source;
   const char *raw_string_end; /* while inside a raw string */
   size_t depth;               /* of the braces of functions and types; 0 at file or namespace scope */
   bool opens_namespace;       /* the next brace does, or is that of `extern "C"` */
@@ -174,14 +174,14 @@ static const char *directive_in(struct scanner *scanner) {
 static struct error *scan_line(struct scanner *scanner) {
   struct view line = scanner->lines.line;
   bool is_code = scanner->raw_string_end || !view_starts_with(view_trim(line), "#");
-  const char *text = is_code ? NULL : directive_in(scanner);
+  const char *text = is_code || !scanner->source->openacc ? NULL : directive_in(scanner);
   struct translation translation = {0};
   if (is_code)
     read_code(scanner, line);
   if (text)
-    TRY(translate_directive(text, false, &translation));
+    TRY(translate_directive(text, false, scanner->source->implicit_sections, &translation));
   struct directive as_written;
-  if (text && scanner->cxx && directive_parse(text, false, &as_written))
+  if (text && scanner->source->cxx && directive_parse(text, false, &as_written))
     for (struct translation *each = &translation; each; each = each->next)
       translate_this(&each->directive);
   if (translation.directive.changed)
@@ -191,9 +191,11 @@ static struct error *scan_line(struct scanner *scanner) {
   return NULL;
 }
 
-struct error *scan_c(struct view text, const char *name, bool cxx, struct scan_result *result) {
-  *result = (struct scan_result){0};
-  struct scanner scanner = {lines_begin(text, name), .result = result, .cxx = cxx};
+struct error *scan_c(const struct c_source *source, struct view text, struct scan_result *result) {
+  const char *original = text.data, *declarations;
+  TRY(rewrite_c(source, &text, &declarations));
+  *result = (struct scan_result){.changed = text.data != original};
+  struct scanner scanner = {lines_begin(text, source->name), .result = result, .source = source};
   struct lines *lines = &scanner.lines, start = *lines;
   struct error *error = NULL;
   for (size_t count = 0; !error && (scanner.raw_string_end ? lines_next_verbatim(lines) : lines_next(lines)); count++) {
@@ -210,8 +212,8 @@ struct error *scan_c(struct view text, const char *name, bool cxx, struct scan_r
   buffer_add(&whole, body.data, scanner.prologue_at);
   if (!scanner.prologue_at)
     buffer_add_string(&whole, lines_marker(&start, 1));
-  if (scanner.needs_prologue)
-    buffer_printf(&whole, "# 1 \"<built-in>\" 3\n%s%s", prologue, lines_marker(&start, 1));
+  if (scanner.needs_prologue || *declarations)
+    buffer_printf(&whole, "# 1 \"<built-in>\" 3\n%s%s%s", declarations, prologue, lines_marker(&start, 1));
   view_skip(&body, scanner.prologue_at);
   buffer_add_view(&whole, body);
   result->text = pool_keep(&whole);

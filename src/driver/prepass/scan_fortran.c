@@ -185,7 +185,7 @@ static struct error *translate_in_place(struct scanner *scanner, const char *tex
   struct fortran_source *source = scanner->source;
   struct codes next = lines_next(&last) ? fortran_codes_read(source, &last) : (struct codes){0};
   const char *adapted = loops_add_directive(&source->loops, text, next.count ? next.items[0].text : "", before);
-  TRY(translate_directive(adapted, true, translation));
+  TRY(translate_directive(adapted, true, scanner->source->implicit_sections, translation));
   struct directive *directive = &translation->directive;
   directive->changed |= adapted != text;
   routines_mend_directive(&source->routines, directive);

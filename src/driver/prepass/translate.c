@@ -23,7 +23,7 @@ static bool overrides(const struct directive *directive, const struct clause *sp
          (clause_is(specific, "auto independent") && clause_is(general, "auto independent"));
 }
 
-static void choose_device_type(struct directive *directive) {
+void translate_device_type(struct directive *directive) {
   struct clause *first = directive_find(directive, "device_type dtype");
   if (!first)
     return;
@@ -129,7 +129,8 @@ static struct error *refuse_missing_features(const struct directive *directive) 
   return NULL;
 }
 
-struct error *translate_directive(const char *text, bool fortran, struct translation *translation) {
+struct error *translate_directive(const char *text, bool fortran, bool implicit_sections,
+                                  struct translation *translation) {
   *translation = (struct translation){0};
   struct directive *directive = &translation->directive;
   bool parsed = directive_parse(text, fortran, directive);
@@ -141,7 +142,9 @@ struct error *translate_directive(const char *text, bool fortran, struct transla
                   : error_new(ERROR_USAGE, "cannot read the clauses of `%s`", directive->clauses.items[0].name);
   if (!parsed || directive_is(directive, "atomic end"))
     return NULL;
-  choose_device_type(directive);
+  translate_device_type(directive);
+  if (implicit_sections)
+    translate_elements(directive);
   TRY(refuse_missing_features(directive));
   if (directive_is(directive, "parallel serial kernels"))
     replace_self(directive);
@@ -151,7 +154,7 @@ struct error *translate_directive(const char *text, bool fortran, struct transla
   const char *rest = translate_repeats(directive);
   if (rest) {
     translation->next = pool_allocate(sizeof *translation);
-    TRY(translate_directive(rest, fortran, translation->next));
+    TRY(translate_directive(rest, fortran, implicit_sections, translation->next));
   }
   TRY(translate_data_clauses(translation));
   hint_forced_collapse(translation);

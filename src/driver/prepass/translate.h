@@ -42,7 +42,8 @@ struct translation {
   struct translation *next; /* what is left of a directive that had to be divided */
 };
 
-MUST_CHECK struct error *translate_directive(const char *text, bool fortran, struct translation *translation);
+MUST_CHECK struct error *translate_directive(const char *text, bool fortran, bool implicit_sections,
+                                             struct translation *translation);
 /* The `declare` directive for the whole variables of `sections`, for where no code runs. */
 const char *translate_static_sections(const struct directive *sections);
 
@@ -53,10 +54,12 @@ void translate_this(struct directive *directive);
 const char *item_array(const char *item, bool fortran);
 
 /* The steps, which are all for directives that parsed. */
+void translate_device_type(struct directive *directive);
 MUST_CHECK struct error *translate_device_directive(struct translation *translation);
 MUST_CHECK struct error *translate_waits(struct translation *translation);
 /* Gives the text of a directive for the items that it takes out, or null. */
 const char *translate_repeats(struct directive *directive);
 MUST_CHECK struct error *translate_data_clauses(struct translation *translation);
+void translate_elements(struct directive *directive);
 
 #endif

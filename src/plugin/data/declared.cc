@@ -131,6 +131,13 @@ static bool names_critical(tree variable) {
   return DECL_NAME(variable) && strstr(IDENTIFIER_POINTER(DECL_NAME(variable)), ".gomp_critical_user_");
 }
 
+// The record takes its address, and the runtime reads and writes it, where GCC cannot see.
+void add_declared_variable(varpool_node *node) {
+  TREE_ADDRESSABLE(node->decl) = 1;
+  node->force_output = 1;
+  unit.variables.push_back(describe(node->decl));
+}
+
 void collect_declared_variables() {
   std::vector<varpool_node *> nodes;
   varpool_node *next;
@@ -141,10 +148,7 @@ void collect_declared_variables() {
     if (!node->offloadable || !node->definition || DECL_EXTERNAL(declaration) || DECL_IN_CONSTANT_POOL(declaration) ||
         DECL_HAS_VALUE_EXPR_P(declaration) || is_devices_own(declaration) || names_critical(declaration))
       continue;
-    // The record takes its address, and the runtime reads and writes it, where GCC cannot see.
-    TREE_ADDRESSABLE(declaration) = 1;
-    node->force_output = 1;
-    unit.variables.push_back(describe(declaration));
+    add_declared_variable(node);
   }
 }
 

@@ -20,6 +20,7 @@ void restore_declared_variables();
 
 // Fills unit.variables. It needs the front end's data, which GCC frees in its first interprocedural pass.
 void collect_declared_variables();
+void add_declared_variable(varpool_node *node);
 
 } // namespace gpuld
 

@@ -2,6 +2,8 @@
 // source can spell, which gives it a number and the spelling to print, and then with the preprocessor itself.
 #include "plugin/gcc/pragmas.h"
 
+#include "format/hints.h"
+
 #include "c-family/c-pragma.h"
 
 // f951 has none of these, and never raises the event.
@@ -23,6 +25,8 @@ static unsigned number_of(const char *spelling) {
 }
 
 void register_pragmas(void *, void *) {
+  if (!flag_preprocess_only)
+    cpp_register_deferred_pragma(parse_in, PRAGMA_SPACE, "declare", PRAGMA_OMP_DECLARE, false, false);
   if (!flag_openacc || !flag_preprocess_only)
     return;
   for (const char *spelling : {"acc init", "acc set", "acc shutdown"}) {

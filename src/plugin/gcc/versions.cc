@@ -21,35 +21,60 @@ void unfold_device_queries() {
   }
 }
 
-static MessageTest is_withdrawn;
+static MessageScreen chosen_screen;
 
-// An option for C++ alone is never enabled in Fortran, and so neither is a message that is given to it.
+// A message is never enabled if it belongs to an option of another language.
+template <typename Option> static void screen_one(const char *&format, va_list *arguments, Option &option) {
+  if (!format) // GCC only asks whether a warning is enabled
+    return;
+  if (const char *better = chosen_screen(format, arguments))
+    format = better;
+  else
+    option = lang_GNU_Fortran() ? OPT_Wabi_tag : OPT_Wampersand;
+}
+
 #if BUILDING_GCC_MAJOR >= 16
 static void screen(const diagnostics::context &, diagnostics::diagnostic_info *diagnostic) {
-  if (is_withdrawn(diagnostic->m_message.m_format_spec, diagnostic->m_message.m_args_ptr))
-    diagnostic->m_option_id = OPT_Wabi_tag;
+  screen_one(diagnostic->m_message.m_format_spec, diagnostic->m_message.m_args_ptr, diagnostic->m_option_id);
 #elif BUILDING_GCC_MAJOR == 15
 static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
-  if (is_withdrawn(diagnostic->message.m_format_spec, diagnostic->message.m_args_ptr))
-    diagnostic->option_id = OPT_Wabi_tag;
+  screen_one(diagnostic->message.m_format_spec, diagnostic->message.m_args_ptr, diagnostic->option_id);
 #elif BUILDING_GCC_MAJOR == 14
 static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
-  if (is_withdrawn(diagnostic->message.m_format_spec, diagnostic->message.m_args_ptr))
-    diagnostic->option_index = OPT_Wabi_tag;
+  screen_one(diagnostic->message.m_format_spec, diagnostic->message.m_args_ptr, diagnostic->option_index);
 #else
 static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
-  if (is_withdrawn(diagnostic->message.format_spec, diagnostic->message.args_ptr))
-    diagnostic->option_index = OPT_Wabi_tag;
+  screen_one(diagnostic->message.format_spec, diagnostic->message.args_ptr, diagnostic->option_index);
 #endif
-  // The callback's own job, which is simple while nothing has been inlined.
-  location_t location = diagnostic_location(diagnostic);
-  diagnostic->m_iinfo.m_ilocs.safe_push(location);
-  diagnostic->m_iinfo.m_allsyslocs = in_system_header_at(location);
+  // The callback's own job: to list the message's place, and the calls that it was inlined through.
+  auto &places = diagnostic->m_iinfo;
+  places.m_ilocs.safe_push(diagnostic_location(diagnostic));
+  for (tree block = LOCATION_BLOCK(places.m_ilocs[0]); block && TREE_CODE(block) == BLOCK;
+       block = BLOCK_SUPERCONTEXT(block)) {
+    if (!BLOCK_ABSTRACT_ORIGIN(block) || !inlined_function_outer_scope_p(block))
+      continue;
+    places.m_ao = places.m_ao ?: block;
+    places.m_ilocs.safe_push(BLOCK_SOURCE_LOCATION(block));
+  }
+  places.m_allsyslocs =
+      std::all_of(places.m_ilocs.begin(), places.m_ilocs.end(), [](location_t at) { return in_system_header_at(at); });
+}
+
+void withdraw_messages(MessageTest test) {
+  static const MessageTest is_withdrawn = test;
+  screen_messages(
+      [](const char *format, va_list *arguments) { return is_withdrawn(format, arguments) ? nullptr : format; });
+}
+
+void map_classes_with_static_members() {
+#if BUILDING_GCC_MAJOR < 13
+  lang_hooks.types.omp_mappable_type = [](tree type) { return type != error_mark_node && COMPLETE_TYPE_P(type); };
+#endif
 }
 
 // This callback sees each diagnostic before GCC decides whether it is enabled. gfortran resets it after parsing.
-void withdraw_messages(MessageTest test) {
-  is_withdrawn = test;
+void screen_messages(MessageScreen wanted) {
+  chosen_screen = wanted;
 #if BUILDING_GCC_MAJOR >= 14
   global_dc->set_set_locations_callback(screen);
 #else

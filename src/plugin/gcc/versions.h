@@ -16,6 +16,7 @@
 namespace gpuld {
 
 constexpr bool HAS_INITIAL_DEVICE_CONSTANT = BUILDING_GCC_MAJOR >= 13; // openmp/clauses.cc
+constexpr bool REFUSES_STATIC_MEMBERS = BUILDING_GCC_MAJOR < 13;       // in a class that is mapped
 constexpr bool SCATTERS_DESCRIPTORS = BUILDING_GCC_MAJOR >= 14;        // data/descriptors.cc
 
 inline bool is_structure_kind(gomp_map_kind kind) {
@@ -33,6 +34,12 @@ void unfold_device_queries();
 // Drops each of gfortran's messages that the test chooses, until it has parsed the file.
 using MessageTest = bool (*)(const char *format, va_list *arguments);
 void withdraw_messages(MessageTest test);
+// The same for C++, where the screen may also give a message another format. Null drops it.
+using MessageScreen = const char *(*)(const char *format, va_list *arguments);
+void screen_messages(MessageScreen screen);
+
+// Lets a region use an object whose class has static members.
+void map_classes_with_static_members();
 
 } // namespace gpuld
 

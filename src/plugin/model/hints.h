@@ -24,6 +24,14 @@ void spell_section(tree clause);
 // The reductions that name a section of a Fortran array, which the clause has lost.
 bool names_part(tree reduction);
 
+// For the test of a loop directive that the source spells `!=`. GCC gives this flag no meaning on a comparison.
+inline void mark_unequal(tree test) {
+  TREE_NOTHROW(test) = 1;
+}
+inline bool was_unequal(tree test) {
+  return TREE_NOTHROW(test);
+}
+
 struct DirectiveHints {
   unsigned forced_depth = 1, gang_dimension = 1;
   tree gangs[2] = {}; // expressions

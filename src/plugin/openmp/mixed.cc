@@ -1,5 +1,9 @@
 #include "plugin/openmp/mixed.h"
 
+#include "plugin/analysis/survey.h"
+#include "plugin/data/clauses.h"
+#include "plugin/gcc/places.h"
+
 namespace gpuld {
 
 static gimple_seq hidden_directives;
@@ -7,6 +11,24 @@ static std::vector<gimple *> stand_ins;
 
 const ggc_root_tab mixed_roots[] = {{&hidden_directives, 1, sizeof(gimple_seq), gt_ggc_mx_gimple, gt_pch_nx_gimple},
                                     LAST_GGC_ROOT_TAB};
+
+static bool is_host_openmp(tree node) {
+  static const tree_code codes[] = {OMP_PARALLEL, OMP_TASK, OMP_FOR, OMP_TASKLOOP, OMP_SECTIONS, OMP_SINGLE, OMP_SCOPE};
+  return std::count(std::begin(codes), std::end(codes), TREE_CODE(node));
+}
+
+// The gimplifier's search for the data construct that maps a scalar ends at an OpenMP construct.
+void share_scalars_across_models(tree function) {
+  if (!flag_openmp || !any_node(DECL_SAVED_TREE(function), is_host_openmp))
+    return;
+  each_compute_construct(&DECL_SAVED_TREE(function), {}, [](tree *construct, const std::vector<tree> &around) {
+    for (tree clauses : is_compute_construct(*construct) ? around : std::vector<tree>())
+      for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+        if (tree scalar = mapped_scalar(clause))
+          if (mentions(OMP_BODY(*construct), scalar) && !find_private(OMP_CLAUSES(*construct), scalar))
+            map_scalar(&OMP_CLAUSES(*construct), scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(*construct));
+  });
+}
 
 // `visit` takes an iterator, and returns whether to go inside its statement.
 template <typename Visitor> static void each_position(gimple_seq *code, Visitor visit) {

@@ -15,6 +15,9 @@ void restore_openacc();
 
 extern const ggc_root_tab mixed_roots[];
 
+// On GENERIC.
+void share_scalars_across_models(tree function);
+
 } // namespace gpuld
 
 #endif

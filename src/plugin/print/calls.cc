@@ -66,7 +66,7 @@ Text Printer::plain_call(gcall *call, const Symbol *symbol) {
     arguments.push_back(gimple_call_chain(call) ? value(gimple_call_chain(call)) : "nullptr");
   for (unsigned index = 0; index < signature.parameters.size(); index++) {
     tree argument = gimple_call_arg(call, index);
-    if (FLOAT_TYPE_P(TREE_TYPE(argument)))
+    if (FLOAT_TYPE_P(TREE_TYPE(argument)) && !VECTOR_TYPE_P(TREE_TYPE(argument)))
       check_type(TREE_TYPE(argument));
     arguments.push_back(TREE_ADDRESSABLE(TREE_TYPE(argument))
                             ? address_of(argument)
@@ -268,11 +268,8 @@ Text Printer::call_text(gcall *call) {
            "use 'print *' with numbers and characters");
   if (callee && fndecl_built_in_p(callee, BUILT_IN_NORMAL) && !seen_definition(callee))
     return builtin_call(call);
-  if (callee && fndecl_built_in_p(callee, BUILT_IN_MD)) {
-    refuse(display_name(callee) + " is an instruction of the host",
-           "keep it out of device code; for Eigen, define EIGEN_DONT_VECTORIZE");
-    return "";
-  }
+  if (callee && fndecl_built_in_p(callee, BUILT_IN_MD))
+    return host_instruction(call);
   // The sanitizers watch the host's copy.
   if (callee && startswith(ptx_name(callee).c_str(), "__ubsan_"))
     return "";

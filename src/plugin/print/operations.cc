@@ -38,7 +38,7 @@ bool Printer::check_type(tree type) {
   if (is_computable(type))
     return true;
   if (VECTOR_TYPE_P(type))
-    refuse("device code cannot use the host's vector types", "use scalars; for Eigen, define EIGEN_DONT_VECTORIZE");
+    refuse("device code does not have this operation on whole vectors", "work on their elements");
   else
     refuse(text("device code cannot compute with reals of ",
                 TYPE_PRECISION(TREE_CODE(type) == COMPLEX_TYPE ? TREE_TYPE(type) : type), " bits"),
@@ -125,19 +125,24 @@ Text Printer::arithmetic(tree_code kind, tree type, tree left, tree right) {
 Text Printer::operation(gassign *assignment) {
   tree_code kind = gimple_assign_rhs_code(assignment);
   tree type = TREE_TYPE(gimple_assign_lhs(assignment)), first = gimple_assign_rhs1(assignment);
-  Text own = type_text(type);
   if (gimple_assign_single_p(assignment) || kind == PAREN_EXPR)
-    return converted(value(first), type_text(TREE_TYPE(first)), own);
+    return converted(value(first), type_text(TREE_TYPE(first)), type_text(type));
+  if (VECTOR_TYPE_P(type))
+    return vector_operation(assignment);
+  return operation(kind, type, first, gimple_assign_rhs2(assignment), gimple_assign_rhs3(assignment));
+}
+
+Text Printer::operation(tree_code kind, tree type, tree first, tree second, tree third) {
+  Text own = type_text(type);
   if (CONVERT_EXPR_CODE_P(kind) || kind == FLOAT_EXPR || kind == FIX_TRUNC_EXPR)
     return conversion(type, first);
   if (!check_type(type) || (kind != COND_EXPR && !check_type(TREE_TYPE(first))))
     return "";
   if (TREE_CODE_CLASS(kind) == tcc_comparison)
-    return comparison(kind, first, gimple_assign_rhs2(assignment));
+    return comparison(kind, first, second);
   switch (kind) {
   case COND_EXPR:
-    return text(value(first), " ? ", value(gimple_assign_rhs2(assignment)), " : ",
-                value(gimple_assign_rhs3(assignment)));
+    return text(value(first), " ? ", value(second), " : ", value(third));
   case NEGATE_EXPR:
     return !INTEGRAL_TYPE_P(type) ? "-" + value(first) : arithmetic(MINUS_EXPR, type, build_zero_cst(type), first);
   case BIT_NOT_EXPR:
@@ -149,7 +154,7 @@ Text Printer::operation(gassign *assignment) {
   case CONJ_EXPR:
     return text("(", own, "{", value(first), ".re, (", type_text(TREE_TYPE(type)), ")-", value(first), ".im})");
   default:
-    return arithmetic(kind, type, first, gimple_num_ops(assignment) > 2 ? gimple_assign_rhs2(assignment) : first);
+    return arithmetic(kind, type, first, second ? second : first);
   }
 }
 

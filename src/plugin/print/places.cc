@@ -84,7 +84,9 @@ Printer::Place Printer::place_of(tree reference, bool is_read) {
     place = place_of(TREE_OPERAND(reference, 0), is_read);
     place.constant += tree_to_shwi(TREE_OPERAND(reference, 2)) / BITS_PER_UNIT;
     place.first_bit = tree_to_uhwi(TREE_OPERAND(reference, 2)) % BITS_PER_UNIT;
-    place.bits = INTEGRAL_TYPE_P(TREE_TYPE(reference)) ? tree_to_uhwi(TREE_OPERAND(reference, 1)) : 0;
+    place.bits = INTEGRAL_TYPE_P(TREE_TYPE(reference)) && !VECTOR_TYPE_P(TREE_TYPE(TREE_OPERAND(reference, 0)))
+                     ? tree_to_uhwi(TREE_OPERAND(reference, 1))
+                     : 0;
     return place;
   case REALPART_EXPR:
   case IMAGPART_EXPR:
@@ -216,11 +218,10 @@ Text Printer::value(tree operand) {
     return value(DECL_INITIAL(operand));
   if (CONSTANT_CLASS_P(operand) && is_computable(TREE_TYPE(operand)))
     return constant_text(operand);
-  if (kind == CONSTRUCTOR) {
-    if (CONSTRUCTOR_NELTS(operand))
-      check_type(TREE_TYPE(operand));
+  if (kind == VECTOR_CST || (kind == CONSTRUCTOR && VECTOR_TYPE_P(TREE_TYPE(operand))))
+    return vector_value(operand);
+  if (kind == CONSTRUCTOR)
     return "(" + type_text(TREE_TYPE(operand)) + "{})";
-  }
   if (kind == VIEW_CONVERT_EXPR && is_gimple_val(TREE_OPERAND(operand, 0)))
     return text("bits<", type_text(TREE_TYPE(operand)), ">(", value(TREE_OPERAND(operand, 0)), ")");
   if ((kind == REALPART_EXPR || kind == IMAGPART_EXPR) && is_gimple_val(TREE_OPERAND(operand, 0)) &&

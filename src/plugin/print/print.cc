@@ -3,6 +3,7 @@
 #include "plugin/print/writers.h"
 
 #include "plugin/device/arguments.h"
+#include "plugin/model/bindings.h"
 #include "plugin/print/printer.h"
 
 namespace gpuld {
@@ -23,7 +24,7 @@ static void ask_for_public_symbols() {
   FOR_EACH_DEFINED_FUNCTION(node)
   if (is_for_device(node->decl) && TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) &&
       seen_definition(node->decl) && (!DECL_COMDAT(node->decl) || node->forced_by_abi) &&
-      !unit.site_of.count(node->decl))
+      !unit.site_of.count(node->decl) && !is_bound(node->decl))
     entry_symbol(node->decl, {NULL_TREE, DECL_SOURCE_LOCATION(node->decl)});
   for (const DeclaredVariable &variable : unit.variables)
     global_address(variable.declaration, {NULL_TREE, DECL_SOURCE_LOCATION(variable.declaration)});
@@ -40,6 +41,7 @@ void write_file(const char *path, const std::string &contents) {
 
 std::string print_device_code() {
   Text bodies;
+  BoundCalls bound_calls;
   for (Site &site : unit.sites)
     if (site.kernel && seen_definition(site.kernel))
       bodies += print_kernel(site);

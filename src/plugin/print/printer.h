@@ -1,5 +1,5 @@
-// The printing of one function. Its methods are in places.cc, operations.cc, calls.cc, markers.cc, teams.cc and
-// function.cc.
+// The printing of one function. Its methods are in places.cc, operations.cc, vectors.cc, calls.cc, markers.cc,
+// teams.cc and function.cc.
 //
 // Every variable is declared at the top, and the blocks follow with labels and `goto`s. Memory is addressed in bytes.
 #ifndef GPULD_PLUGIN_PRINT_PRINTER_H
@@ -70,8 +70,15 @@ private:
   Text conversion(tree type, tree operand);
   Text comparison(tree_code kind, tree left, tree right);
   Text arithmetic(tree_code kind, tree type, tree left, tree right);
+  Text operation(tree_code kind, tree type, tree first, tree second, tree third);
   Text operation(gassign *assignment);
   Text library_call(const Text &name, const Text &result, const std::vector<tree> &arguments);
+
+  // vectors.cc
+  Text vector_value(tree operand);
+  Text lanes_of(tree operand);
+  Text vector_operation(gassign *assignment);
+  Text host_instruction(gcall *call);
 
   // calls.cc
   Text with_result(const gcall *call, const Text &result, const Text &type);

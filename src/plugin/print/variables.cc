@@ -3,6 +3,7 @@
 #include "plugin/print/symbols.h"
 
 #include "plugin/data/constants.h"
+#include "plugin/data/globals.h"
 #include "plugin/device/code.h"
 
 namespace gpuld {
@@ -51,6 +52,12 @@ static bool is_twin(tree object) {
   return VAR_P(object) && is_for_device(object) && !is_devices_own(object) && !DECL_VIRTUAL_P(object);
 }
 
+static Text failure(const Text &message, Use use) {
+  Signature signature;
+  signature.result = "void", signature.parameters = {"pointer"};
+  return text(library_symbol("gpuld_fail", signature, use).name, "((pointer)", quoted(message), ");");
+}
+
 // A type's table lists functions that a device may never call, and that it could not run.
 static Text entry_of_table(tree function, Use use) {
   const cgraph_node *node = cgraph_node::get(function);
@@ -62,12 +69,9 @@ static Text entry_of_table(tree function, Use use) {
     return function_address(function, use);
   static std::map<tree, Text> names;
   if (!names.count(target)) {
-    Signature signature;
-    signature.result = "void", signature.parameters = {"pointer"};
     Text name = identifier_of(target, "m", names.size());
     Text message = "device code called " + display_name(target) + " through a table; give it a 'routine' directive";
-    missing_functions += text("static FUNCTION void ", name, "() { ", library_symbol("gpuld_fail", signature, use).name,
-                              "((pointer)", quoted(message), "); }\n");
+    missing_functions += text("static FUNCTION void ", name, "() { ", failure(message, use), " }\n");
     names[target] = name;
   }
   return "(pointer)" + names[target];
@@ -165,8 +169,11 @@ static bool has_device_copy(tree object) {
     return true;
   if (DECL_THREAD_LOCAL_P(object))
     return false;
-  bool is_constant =
-      TREE_READONLY(object) || is_table_of_type(object) || (DECL_ARTIFICIAL(object) && !DECL_COMMON(object));
+  // Some libraries, such as cuRAND, leave `const` off their tables.
+  bool is_library_table =
+      DECL_IN_SYSTEM_HEADER(object) && !lang_GNU_Fortran() && TREE_CODE(TREE_TYPE(object)) == ARRAY_TYPE;
+  bool is_constant = TREE_READONLY(object) || is_table_of_type(object) || is_library_table ||
+                     (DECL_ARTIFICIAL(object) && !DECL_COMMON(object));
   tree owner = decl_function_context(object);
   return (is_constant && initial_value(object)) ||
          (owner && !DECL_EXTERNAL(object) && !DECL_COMMON(object) && seen_definition(owner) &&
@@ -178,7 +185,7 @@ static Text variable_address(tree object, Use use) {
   if (const varpool_node *node = VAR_P(object) ? varpool_node::get(object) : nullptr)
     object = const_cast<varpool_node *>(node)->ultimate_alias_target()->decl;
   bool is_elsewhere = is_table_of_type(object) && !initial_value(object);
-  if (!is_elsewhere && !has_device_copy(object))
+  if (!is_elsewhere && !has_device_copy(object) && !adopt_global(object))
     return "refused_address(" +
            refusal(use, display_name(object) + " is a variable of the host, which device code cannot reach",
                    "name it in a 'declare' directive, or pass it as an argument") +
@@ -192,6 +199,10 @@ static Text variable_address(tree object, Use use) {
                     lang_GNU_Fortran() ? "declare the dummy argument as 'type' and not 'class'"
                                        : "define its virtual functions inline, in the class's header");
   }
+  if (is_link(object) && is_adopted(object))
+    return text("({ pointer at = *(pointer *)&", global->name, "; if (!at) ",
+                failure("device code used " + display_name(object) + ", which is not present on the device", use),
+                " at; })");
   return is_link(object) ? "(*(pointer *)&" + global->name + ")" : "(pointer)&" + global->name;
 }
 

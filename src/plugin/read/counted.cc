@@ -223,6 +223,7 @@ static std::vector<Progression> read_directive(tree directive) {
         loop.index ? step_of(unshare_expr(TREE_VEC_ELT(OMP_FOR_INCR(directive), level)), loop.index) : NULL_TREE;
     if (!loop.step || !read_test(loop, TREE_CODE(test), test))
       return {};
+    loop.until_equal |= was_unequal(test) && (integer_onep(loop.step) || integer_minus_onep(loop.step));
   }
   return nest;
 }

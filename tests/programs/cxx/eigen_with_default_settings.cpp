@@ -1,5 +1,5 @@
-// Eigen's fixed-size matrices work in a loop once its SIMD code is off.
-// flags: -acc -O2 -I/usr/include/eigen3 -DEIGEN_DONT_VECTORIZE -DNDEBUG
+// A loop uses small fixed-size Eigen matrices, with Eigen's default settings.
+// flags: -acc -O2 -I/usr/include/eigen3
 #include <Eigen/Dense>
 #include <cmath>
 int main() {

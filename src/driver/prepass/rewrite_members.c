@@ -1,0 +1,190 @@
+/* Members in the clauses where GCC takes only variables. Each gets a variable, which takes its place in the statement:
+ *
+ *     reduction, firstprivate     a reference, bound on the host; in C a pointer, with a section of one element
+ *     reduction, in device code   a copy, which is stored back after the loop
+ *     private                     a variable of the same type
+ *     use_device, deviceptr, and the reduction of a section    a pointer to the same data
+ *
+ * The same goes for a call at the start of a section, as in `v.data()[0:n]`. */
+#include "driver/prepass/rewrite.h"
+
+#define VARIABLE_CLAUSES "reduction private firstprivate use_device deviceptr"
+#define DATA_CLAUSES                                                                                                   \
+  "copy copyin copyout create pcopy pcopyin pcopyout pcreate present_or_copy present_or_copyin present_or_copyout "    \
+  "present_or_create present no_create delete device host self"
+
+struct member {
+  const char *text, *subscripts;
+  struct token *first, *end; /* of `text`, after any `this->` */
+  bool is_own;               /* it belongs to `this` */
+};
+
+/* The first use of a name in a function is its declaration, if it has one there. */
+static bool is_declared_in(struct token *first, const struct token *end, struct view name) {
+  for (struct token *token = first; token < end; token++)
+    if (view_equal(token->source, name) && !token_is(token - 1, ". -> ::"))
+      return token_is(token - 1, "* & && > >> , [") ||
+             (token[-1].kind == TOKEN_WORD && !token_is(token - 1, "return else do case"));
+  return false;
+}
+
+/* A variable at file scope may pass for one, which does no harm. */
+static bool is_member_of_this(struct token *directive, struct view name) {
+  struct token *function = NULL;
+  bool is_in_class = false;
+  for (struct token *brace = token_scope(directive); brace && !is_in_class; brace = token_scope(brace)) {
+    is_in_class = token_opens_class(brace);
+    function = is_in_class || token_opens_namespace(brace) ? function : brace;
+  }
+  if (!function || view_starts_with(name, "__gpuld_"))
+    return false;
+  struct token *start = token_start_of_declaration(function), *parameters = tokens_find(start, function, "(");
+  while (parameters < function && token_is(parameters - 1, "__attribute__ decltype"))
+    parameters = tokens_find(token_skip(parameters), function, "(");
+  bool is_qualified = parameters - start > 2 && (token_is(parameters - 2, ":: ~ operator"));
+  return (is_in_class || is_qualified) && !is_declared_in(parameters, directive, name);
+}
+
+static struct member read_member(const char *item) {
+  const char *subscripts = item_array(item, false);
+  struct member member = {.text = text_trim(view_of(item, (size_t)(subscripts - item))), .subscripts = subscripts};
+  member.first = tokens_read(view_of_string(member.text), "").first;
+  member.is_own = token_is(member.first, "this") && token_is(member.first + 1, "->");
+  member.first += member.is_own ? 2 : 0;
+  for (member.end = member.first; member.end->kind;)
+    member.end++;
+  return member;
+}
+
+static bool needs_variable(const struct rewriter *rewriter, struct token *directive, const struct clause *clause,
+                           struct member *member) {
+  if (member->first == member->end)
+    return false;
+  if (clause_is(clause, DATA_CLAUSES))
+    return *member->subscripts && token_is(member->end - 1, ")") && !token_is(member->first, "(");
+  if (member->is_own || tokens_find(member->first, member->end, ". ->") < member->end)
+    return true;
+  member->is_own = rewriter->source->cxx && member->first + 1 == member->end && !token_is(member->first, "this") &&
+                   is_member_of_this(directive, member->first->source);
+  return member->is_own;
+}
+
+static bool is_spelled_at(const struct member *member, const struct token *token) {
+  for (const struct token *part = member->first; part < member->end; part++, token++)
+    if (!view_equal(part->source, token->source) || !text_is(token_text(token), token_text(part)))
+      return false;
+  return true;
+}
+
+static void replace_member(const struct member *member, struct token *first, const struct token *last, const char *use,
+                           const char *item) {
+  for (struct token *token = first; token <= last; token++) {
+    if (token_pragma(token, "acc") && item) {
+      struct tokens words = tokens_read(view_of_string(token_text(token) + 1), "");
+      struct token *end = words.first;
+      while (end->kind)
+        end++;
+      replace_member(member, words.first, end - 1, item, NULL);
+      token_replace(token, text_format("#%s", text_of_view(tokens_write(&words))));
+    }
+    bool has_this = token - first >= 2 && token_is(token - 1, "->") && token_is(token - 2, "this");
+    if (is_spelled_at(member, token) && (has_this || !token_is(token - 1, ". -> ::")))
+      tokens_replace(token - 2 * has_this, token + (member->end - member->first), use);
+  }
+}
+
+static bool is_private_in(const struct token *token, struct view name) {
+  struct directive directive = {0};
+  if (!token_directive(token, &directive))
+    return false;
+  VECTOR_EACH (const struct clause, clause, &directive.clauses) {
+    struct words items = clause->arguments && clause_is(clause, "private firstprivate")
+                             ? text_split_outside(clause->arguments, ',', false)
+                             : (struct words){0};
+    VECTOR_EACH (const char *, item, &items)
+      if (view_equal(name, view_trim(view_of(*item, strcspn(*item, "[")))))
+        return true;
+  }
+  return false;
+}
+
+/* Whether the host can find a member that a directive inside the construct names. */
+static bool is_known_to_host(const struct member *member, struct token *construct, struct token *directive) {
+  for (const struct token *part = member->first; part < member->end; part++) {
+    if (part->kind != TOKEN_WORD || (part > member->first && token_is(part - 1, ". ->")))
+      continue;
+    if (is_declared_in(construct, directive, part->source) ||
+        (member->first + 1 < member->end && rewrite_assigns(construct, directive, part->source)))
+      return false;
+    for (const struct token *token = construct; token < directive; token++)
+      if (is_private_in(token, part->source))
+        return false;
+  }
+  return true;
+}
+
+static void copy_on(struct token *construct, const char *item) {
+  token_replace(construct, text_format("%s copy(%s)", token_text(construct), item));
+}
+
+/* The variable is declared before `place`, which is the directive or the construct around it. */
+static void give_variable(struct rewriter *rewriter, struct token *place, const struct token *token,
+                          const struct clause *clause, const struct member *member) {
+  struct directive directive = {0};
+  token_directive(place, &directive);
+  struct token *last = directive_is(&directive, "update enter exit") ? place : token_end_of_statement(place);
+  const char *text = member->text, *name = rewrite_new_name(rewriter, text_format("%s_", token_text(member->end - 1)));
+  name = member->end[-1].kind == TOKEN_WORD ? name : rewrite_new_name(rewriter, "data");
+  const char *declaration, *use = name, *item = name, *end = "}";
+  if (*member->subscripts || clause_is(clause, "use_device deviceptr")) {
+    declaration = text_format("__typeof__(&(%s)[0]) %s = %s", text, name, text);
+    if (place != token)
+      copy_on(place, text_format("%s%s", name, member->subscripts));
+  } else if (clause_is(clause, "private")) {
+    declaration = text_format("__typeof__(%s) %s", text, name);
+  } else if (directive_is(&directive, "loop") || (!rewriter->source->cxx && clause_is(clause, "firstprivate"))) {
+    declaration = text_format("%s %s = %s", rewriter->source->cxx ? "auto" : "__auto_type", name, text);
+    end = clause_is(clause, "reduction") ? text_format("%s = %s; }", text, name) : end;
+  } else if (rewriter->source->cxx) {
+    declaration = text_format("auto &%s = %s", name, text);
+  } else {
+    declaration = text_format("__auto_type %s = &%s", name, text);
+    use = text_format("%s[0]", name);
+    item = text_format("%s[0:1]", name);
+    if (place != token)
+      copy_on(place, item);
+  }
+  token_add_before(place, text_format("{ %s;", declaration));
+  token_add_after(last, end);
+  replace_member(member, place, directive_is(&directive, "data") ? place : last, use, item);
+}
+
+/* Deals with one member of the directive, which changes its text; false if there is none. */
+static bool rewrite_next(struct rewriter *rewriter, struct token *place, struct token *token) {
+  struct directive directive;
+  if (!token_directive(token, &directive) || directive_is(&directive, "declare"))
+    return false;
+  VECTOR_EACH (const struct clause, clause, &directive.clauses) {
+    if (!clause->arguments || !clause_is(clause, place == token ? VARIABLE_CLAUSES " " DATA_CLAUSES : "reduction"))
+      continue;
+    const char *colon = text_find_outside(clause->arguments, ":", false);
+    struct words items = text_split_outside(*colon ? colon + 1 : clause->arguments, ',', false);
+    VECTOR_EACH (const char *, item, &items) {
+      struct member member = read_member(*item);
+      if (!needs_variable(rewriter, token, clause, &member) || !is_known_to_host(&member, place, token))
+        continue;
+      const char *before = token_text(token);
+      give_variable(rewriter, place, token, clause, &member);
+      return !strstr(token_text(token), before);
+    }
+  }
+  return false;
+}
+
+void rewrite_members(struct rewriter *rewriter, struct token *token) {
+  struct directive directive = {0};
+  bool computes = token_directive(token, &directive) && directive_is(&directive, "parallel serial kernels");
+  for (struct token *inner = token, *last = computes ? token_end_of_statement(token) : token; inner <= last; inner++)
+    for (size_t most = inner->source.size; most && rewrite_next(rewriter, token, inner);)
+      most--;
+}

@@ -1,0 +1,16 @@
+// The attributes that stand for `routine` directives and for CUDA's qualifiers (format/hints.h).
+#ifndef GPULD_PLUGIN_CXX_ROUTINES_H
+#define GPULD_PLUGIN_CXX_ROUTINES_H
+
+#include "plugin/model/unit.h"
+
+namespace gpuld {
+
+void register_attributes(void *, void *);
+
+// Once the file is parsed: finds the functions that directives name.
+void name_routines(const std::vector<tree> &functions);
+
+} // namespace gpuld
+
+#endif

@@ -1,0 +1,12 @@
+// Under -cuda, nvc++ takes __host__ __device__ in a .cpp file, and OpenACC code calls the function.
+// flags: -acc -cuda -O2
+__host__ __device__ inline int cube(int x) {
+  return x * x * x;
+}
+int main() {
+  int r[4];
+#pragma acc parallel loop copyout(r)
+  for (int i = 0; i < 4; i++)
+    r[i] = cube(i);
+  return r[3] != 27;
+}

@@ -9,6 +9,10 @@ bool capture_is_on(const struct device *device, void *stream) {
   return device->shared_queues && stream_is_capturing(stream);
 }
 
+bool device_is_capturing(const struct device *device, struct queue *queue) {
+  return capture_is_on(device, device_native_stream(queue));
+}
+
 struct error *capture_give(struct device *device, void *stream, void *object, void (*release)(void *)) {
   int status = 0;
   void *graph = NULL, *owner = NULL;

@@ -135,6 +135,8 @@ void device_note_work(struct device *device, struct queue *queue);
 /* The queue's CUstream, for a program that may put work into it or capture it at any time. */
 void *device_share_stream(struct device *device, struct queue *queue);
 MUST_CHECK struct error *device_wait(struct device *device, struct queue *queue);
+/* Into a CUDA graph, during which it cannot be waited for. */
+bool device_is_capturing(const struct device *device, struct queue *queue);
 MUST_CHECK struct error *device_wait_all(struct device *device);
 MUST_CHECK struct error *device_is_idle(struct device *device, struct queue *queue, bool *idle);
 MUST_CHECK struct error *device_all_idle(struct device *device, bool *idle);

@@ -17,6 +17,13 @@
 #define HINT_GANG_DIMENSION "gpuld_hint_gang_dimension"
 /* (first, second): the first two of several arguments of `num_gangs`, which has their product. */
 #define HINT_GANGS "gpuld_hint_gangs"
+/* (): this data construct stands for a `host_data`, and its `no_create` for `use_device`. */
+#define HINT_USE_DEVICE "gpuld_hint_use_device"
+#define HINT_USE_IF_PRESENT "gpuld_hint_use_if_present"
+/* (length, then first and length for each further subscript): this one is no statement, but stands for the length of
+ * the first range in a C or C++ section. */
+#define HINT_SUBSCRIPTS "gpuld_hint_subscripts"
+#define HINT_OPEN_LENGTH (-0x7fffffffffffffffL)
 /* (): this Fortran data construct, which is empty, lasts until its procedure returns. */
 #define HINT_DECLARE "gpuld_hint_declare"
 /* (): stands before a comma in the limit of a C or C++ loop, whose test was `!=`. */

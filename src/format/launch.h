@@ -37,6 +37,7 @@ struct launch_facts {
   unsigned long gang_room, worker_room, thread_room; /* the sizes of the stacks in the pool */
   unsigned long is_shapeless;                        /* a KERNEL_NEST was launched along x, for want of its counts */
   unsigned thread_limit, may_cancel;                 /* for KERNEL_TEAMS */
+  unsigned long absent;                              /* a bit for each route that leads to no data */
 };
 
 #endif

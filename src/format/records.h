@@ -62,6 +62,7 @@ enum item_flag {
   ITEM_OPENMP = 1 << 5,       /* as a section of length 0, it is null unless it points to mapped or device memory */
   ITEM_ZERO = 1 << 6,         /* the `zero:` modifier: a new device copy starts as zeros */
   ITEM_INFERRED = 1 << 7,     /* what a bare pointer reaches, which is copied only if no other mapping is there */
+  ITEM_HAS_ROUTES = 1 << 8,   /* on the first item: route records follow the last, up to one that has no name */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */
@@ -74,6 +75,41 @@ struct item_record {
   /* The size of the whole structure for GOMP_MAP_STRUCT, and of a Fortran descriptor for GOMP_MAP_ATTACH. Otherwise, or
    * when it is not a constant, 0. */
   uint64_t extent;
+};
+
+enum route_flag {
+  ROUTE_FOLLOWED = 1 << 0, /* the kernel may go through it; otherwise it only leads to other routes */
+  ROUTE_CERTAIN = 1 << 1,  /* and does, if its parallel loops have iterations */
+  ROUTE_WRITES = 1 << 2,
+  ROUTE_OWNS = 1 << 3,      /* it is null or valid, as an allocatable or a reference is */
+  ROUTE_COMPARED = 1 << 4,  /* it is read beside one that is followed, and may mark the end of the same data */
+  ROUTE_REPLACED = 1 << 5,  /* the kernel stores another in its place */
+  ROUTE_GOES_BACK = 1 << 6, /* code may subtract from it, so it may point just past its data */
+};
+
+enum route_extent {
+  EXTENT_UNKNOWN,
+  EXTENT_FIXED,      /* `size` bytes */
+  EXTENT_DESCRIPTOR, /* the pointer starts a Fortran descriptor of `size` bytes */
+  EXTENT_END,        /* the next word points to the end */
+  EXTENT_COUNT,      /* the next word counts elements of `size` bytes */
+};
+
+/* The routes that have a bit in launch_facts.absent. */
+#define GUARDED_ROUTES 64
+/* They take a route's name, and the second also the section that it needs. */
+#define ABSENT_ROUTE_MESSAGE "`%s` is not present on the device, and the region uses its data"
+#define ABSENT_ROUTE_FIX "add a data clause, such as `copy(%s%s)`, or `map` in OpenMP"
+
+/* A pointer that a kernel reads. Each record is followed by those of the pointers that it leads to. */
+struct route_record {
+  const char *name;
+  int32_t item;   /* where the way starts; -1 for a declared variable */
+  int32_t parent; /* -1 for that item's slot, or for that variable, whose address is then the offset */
+  uint32_t flags, extent;
+  int64_t offset;         /* from where its parent points */
+  uint64_t stride, count; /* if it lies in each element of an array; a count of 0 is for all that are mapped */
+  uint64_t size;
 };
 
 /* A stack program that estimates, from host values, how many iterations a kernel's loops have, and how large its

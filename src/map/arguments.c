@@ -7,10 +7,13 @@ static bool is_spilled(const struct item *item) {
   return item->private && !item->record->inline_offset;
 }
 
-static void copy_private(const struct item *item, char *copy) {
+static void copy_private(const struct construct *construct, const struct item *item, char *copy) {
   memcpy(copy, (const void *)item->host.begin, range_size(item->host));
   if (item->patched)
     memcpy(copy, item->referent ? &item->referent->device : &item->value, sizeof item->value);
+  VECTOR_EACH (const struct patch, patch, &construct->work.mapper->patches)
+    if (patch->item == item)
+      memcpy(copy + (patch->address - item->host.begin), &patch->value, sizeof patch->value);
 }
 
 /* Gives each spilled item its offset from `base`. Returns the size of them all. */
@@ -39,7 +42,7 @@ static struct error *upload_spill(struct construct *construct, uint64_t size, ui
   lay_out_spill(construct, address);
   for (const struct item *item = construct->items; item < construct->end; item++)
     if (is_spilled(item))
-      copy_private(item, staged->data + (item->device - address));
+      copy_private(construct, item, staged->data + (item->device - address));
   return work_upload_private(&construct->work, address, buffer_view(staged));
 }
 
@@ -52,7 +55,7 @@ struct error *construct_fill_block(struct construct *construct, void *block, str
     uint32_t offset = item->record->inline_offset;
     *slot = offset ? item->host.begin : item->device;
     if (offset && item->private)
-      copy_private(item, (char *)block + offset);
+      copy_private(construct, item, (char *)block + offset);
   }
   return NULL;
 }

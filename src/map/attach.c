@@ -10,6 +10,8 @@ struct attachment {
   uint64_t size;
   size_t count; /* OpenACC's attachment counter; 0 for a pointer that is only kept up to date */
   bool translated, doubted;
+  bool is_implicit;
+  enum pointer_state seen; /* of one that is not translated */
   char shadow[];
 };
 
@@ -64,12 +66,36 @@ void attachments_doubt(struct present_table *table, struct range range) {
 
 void pointer_translate(struct work *work, struct pointer *pointer, uint64_t bias) {
   memcpy(&pointer->value, (const void *)pointer->host.begin, sizeof pointer->value);
-  const struct mapping *target = pointer->value ? present_find_target(work->table, pointer->value + bias) : NULL;
+  struct mapping *target = pointer->value ? present_find_target(work->table, pointer->value + bias) : NULL;
   if (target) {
+    target->is_changeable = true;
     work_depend(work, target->host);
     pointer->value += target->shift;
   }
   pointer->translated = target || (pointer->value && device_owns(work->table->device, pointer->value + bias));
+}
+
+enum pointer_state pointer_state_of(const struct present_table *table, uintptr_t address) {
+  const struct attachment *attachment = attachment_at(table, address);
+  if (!attachment)
+    return POINTER_UNKNOWN;
+  if (attachment->translated)
+    return attachment->is_implicit ? POINTER_FOLLOWED : POINTER_ATTACHED;
+  bool has_moved = memcmp(attachment->shadow, (const void *)address, sizeof address) != 0;
+  return has_moved && attachment->seen == POINTER_HOSTS ? POINTER_UNKNOWN : attachment->seen;
+}
+
+void pointer_remember(struct present_table *table, uintptr_t address, enum pointer_state state) {
+  struct attachment *attachment = first_in(table, range_of((void *)address, sizeof address));
+  if (!attachment && (attachment = malloc(sizeof *attachment + sizeof address))) {
+    *attachment = (struct attachment){.node.key = address, .size = sizeof address};
+    tree_insert(&table->attachments, &attachment->node);
+  }
+  if (attachment && attachment->node.key == address && !attachment->translated) {
+    memcpy(attachment->shadow, (const void *)address, sizeof address);
+    attachment->seen = state;
+    attachment->doubted = true;
+  }
 }
 
 static bool same_value(const struct attachment *attachment, const struct pointer *pointer) {
@@ -130,6 +156,7 @@ struct error *pointer_attach(struct work *work, const struct mapping *holder, co
   /* A pointer that was being kept up to date stays so: the matching detach must not restore it. */
   bool kept = attachment && attachment->translated && !attachment->count && same_value(attachment, pointer);
   TRY(set(work, holder, pointer, &attachment));
+  attachment->is_implicit = pointer->is_implicit;
   *counted = !kept;
   attachment->count += *counted;
   return NULL;

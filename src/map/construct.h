@@ -1,7 +1,8 @@
 /* The steps that map one construct, and what they hand to each other.
  *
  * items.c reads GCC's arrays. data.c finds or makes each range's mappings and takes a hold on each. pointers.c then
- * sets the pointers that lead to them, arguments.c writes the kernel's arguments, and holds.c lets go. */
+ * sets the pointers that lead to them, and routes.c those that no clause names. arguments.c writes the kernel's
+ * arguments, and holds.c lets go. */
 #ifndef GPULD_MAP_CONSTRUCT_H
 #define GPULD_MAP_CONSTRUCT_H
 
@@ -20,12 +21,20 @@ struct item {
   bool is_row;     /* no entry of the request has it */
   bool holds_rows; /* the pointers to the rows of a section */
   bool member;     /* of the structure before it */
+  bool is_put_off; /* an attachment whose structure the routes may yet bring */
   bool placed;     /* `device` is settled */
   bool private;    /* the kernel gets a copy of its own, inline or in the spill block */
   bool patched;    /* and that copy starts with `value` */
   uint64_t device; /* what its slot holds */
   uint64_t value;
   const struct item *referent; /* the private descriptor that this pointer leads to */
+};
+
+/* A pointer in a private item, and what the kernel's copy of it holds. */
+struct patch {
+  const struct item *item;
+  uintptr_t address;
+  uint64_t value;
 };
 
 struct construct {
@@ -43,6 +52,7 @@ enum hold_flag {
   HOLD_FINALIZES = 1 << 4, /* or takes all of it, or all of a pointer's attachment count */
   HOLD_ALWAYS = 1 << 5,    /* it is copied out even if the mapping lives on */
   HOLD_ONCE = 1 << 6,      /* a directive changes the dynamic count once, however many items lie in the mapping */
+  HOLD_EMPTY = 1 << 7,     /* with no mapping: it counts a section that has no elements */
 };
 
 /* One structured count on a mapping, or with no mapping one count on an attached pointer. */
@@ -73,7 +83,16 @@ bool item_is_companion(const struct construct *construct, const struct item *ite
 MUST_CHECK struct error *item_refuse(const struct item *item, const char *directive);
 
 MUST_CHECK struct error *construct_map_data(struct construct *construct);
+MUST_CHECK struct error *construct_place(struct construct *construct, struct item *item);
 MUST_CHECK struct error *construct_set_pointers(struct construct *construct);
+MUST_CHECK struct error *construct_attach_rest(struct construct *construct);
+/* Until the construct ends. */
+MUST_CHECK struct error *construct_attach(struct work *work, const struct mapping *holder,
+                                          const struct pointer *pointer);
+/* Null if the site has none. */
+const struct route_record *routes_of(const struct site_record *site);
+/* May finish the work and begin another. */
+MUST_CHECK struct error *construct_follow_routes(struct construct *construct, struct map_region *region);
 /* Needs no lock. Leaves in the region the device memory that it took, even on failure. */
 MUST_CHECK struct error *construct_fill_block(struct construct *construct, void *block, struct map_region *region);
 

@@ -48,6 +48,7 @@ static struct error *take(struct construct *construct, struct item *item, struct
   work_depend(work, hold.host);
   item->device = item->address + mapping->shift;
   item->placed = true;
+  mapping->is_changeable |= construct->computes;
   if (item->rule & RULE_TO && (mapping->creator == work->serial || item->rule & RULE_ALWAYS))
     return work_copy(work, TRANSFER_UPLOAD, mapping, hold.host, item->shape, hold.name);
   return item->record->flags & ITEM_ZERO && mapping->creator == work->serial ? zero(work, item, mapping) : NULL;
@@ -168,7 +169,9 @@ static struct error *place_uncovered(struct construct *construct, struct item *i
     return take_pieces(construct, item, block);
   if (may_create(item))
     return create_alone(construct, item);
-  return item->rule & RULE_OPTIONAL ? NULL : report_missing(&construct->work, item->host, item->record->name);
+  bool is_empty = range_size(item->host) == 1 && empty_is_present(construct->work.table, item->address);
+  return item->rule & RULE_OPTIONAL || is_empty ? NULL
+                                                : report_missing(&construct->work, item->host, item->record->name);
 }
 
 static struct error *place(struct construct *construct, struct item *item, struct block *block) {
@@ -183,6 +186,10 @@ static struct error *place(struct construct *construct, struct item *item, struc
     return NULL;
   }
   return place_uncovered(construct, item, block, mapping != NULL);
+}
+
+struct error *construct_place(struct construct *construct, struct item *item) {
+  return place(construct, item, NULL);
 }
 
 /* Finds the block where a structure's members are or should be, if there is one yet. */
@@ -253,9 +260,22 @@ static struct error *place_inferred(struct construct *construct, struct item *it
   return take(construct, item, mapping);
 }
 
+static struct error *place_empty(struct construct *construct, const struct item *item) {
+  if (construct->computes || item->role != ROLE_DATA || !item->address || !(item->rule & RULE_CREATES) ||
+      item->record->flags & ITEM_OPENMP)
+    return NULL;
+  if (!VECTOR_RESERVE(&construct->work.mapper->holds, 1))
+    return error_no_memory();
+  TRY(empty_add(construct->work.table, item->address));
+  return hold_add(&construct->work, (struct hold){.host = range_of((void *)item->address, 0), .flags = HOLD_EMPTY},
+                  NULL);
+}
+
 struct error *construct_map_data(struct construct *construct) {
   for (struct item *item = construct->items; item < construct->end; item++)
-    if (!item->member && may_create(item) && !is_inferred(item))
+    if (!has_data(item))
+      TRY(place_empty(construct, item));
+    else if (!item->member && may_create(item) && !is_inferred(item))
       TRY(place(construct, item, NULL));
   for (struct item *item = construct->items; item < construct->end; item++)
     if (item->role == ROLE_STRUCT)

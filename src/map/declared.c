@@ -173,7 +173,7 @@ static struct error *map_data(struct work *work, struct variable *variable) {
 
 static struct error *point_at_data(struct work *work, struct variable *variable) {
   struct pointer pointer = {range_of_variable(variable), allocated_range(variable).begin, true,
-                            variable->declared.name};
+                            .name = variable->declared.name};
   if (variable->data)
     pointer.value += variable->data->shift;
   const struct mapping *home = present_find_whole(work->table, pointer.host);

@@ -73,7 +73,9 @@ struct error *holds_release(struct work *work, size_t first, enum ending ending)
   }
   struct error *error = NULL;
   for (size_t index = first; index < count && ending != END_AS_DYNAMIC; index++)
-    if (!holds[index].mapping)
+    if (holds[index].flags & HOLD_EMPTY)
+      empty_drop(work->table, holds[index].host.begin, false);
+    else if (!holds[index].mapping)
       error = error_first(error, pointer_detach(work, holds[index].host.begin, holds[index].flags & HOLD_FINALIZES));
   for (size_t index = first; index < count && ending == END_NORMALLY; index++)
     error = error_first(error, copy_out(work, &holds[index]));

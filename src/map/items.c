@@ -136,7 +136,7 @@ static struct error *read_sections(struct construct *construct, struct mapper *m
 
 struct error *construct_begin(struct construct *construct, struct mapper *mapper, struct present_table *table,
                               const struct map_request *request) {
-  mapper->items.count = 0;
+  mapper->items.count = mapper->patches.count = 0;
   if (!VECTOR_RESERVE(&mapper->items, request->count + 1))
     return error_no_memory();
   mapper->items.count = request->count;
@@ -179,7 +179,8 @@ bool item_is_companion(const struct construct *construct, const struct item *ite
     if ((other->role != ROLE_ATTACH && other->role != ROLE_DETACH) || other->host.begin != item->host.begin)
       continue;
     bool described = other > construct->items && other[-1].role == ROLE_DESCRIPTOR;
-    if (item->host.end == (described ? other[-1].host.end : other->host.end))
+    if (item->host.end == (described ? other[-1].host.end : other->host.end) ||
+        range_size(item->host) == other->record->extent)
       return true;
   }
   return false;

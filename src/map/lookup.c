@@ -9,12 +9,13 @@ static struct error *find_device_address(struct present_table *table, const char
   struct mapper mapper = {0};
   struct work work;
   work_begin(&work, &mapper, table, &(struct map_request){.routine = routine});
-  const struct mapping *mapping = host.begin && host.begin < host.end ? present_find_whole(table, host) : NULL;
+  struct mapping *mapping = host.begin && host.begin < host.end ? present_find_whole(table, host) : NULL;
   struct shape shape;
   shape_begin(&shape, host);
   if (mapping && (!mapping->block->parts || present_holds(&work, &shape))) {
     work_depend(&work, host);
     *device = host.begin + mapping->shift;
+    mapping->is_exposed = true;
   } else {
     *device = host.begin && device_owns(table->device, host.begin) ? host.begin : 0;
   }
@@ -25,6 +26,25 @@ uint64_t map_device_address(struct present_table *table, const void *host, uint6
   uint64_t device;
   error_free(find_device_address(table, NULL, range_of(host, size ? size : 1), &device));
   return device;
+}
+
+struct error *map_read(struct present_table *table, struct queue *queue, const void *host, uint64_t size, void *copy) {
+  struct mapper mapper = {0};
+  struct work work;
+  struct range range = range_of(host, size);
+  uint64_t device = 0;
+  work_begin(&work, &mapper, table, NULL);
+  const struct mapping *mapping = present_find_whole(table, range);
+  if (mapping && mapping->is_uploaded && !mapping->is_changeable && !mapping->is_exposed) {
+    memcpy(copy, (const char *)&mapping->uploaded + (range.begin - mapping->host.begin), size);
+  } else if (mapping && !mapping->sparse) {
+    work_depend(&work, range);
+    device = range.begin + mapping->shift;
+  }
+  TRY(work_finish(&work, WAIT_NEVER, NULL));
+  if (device)
+    TRY(device_download(table->device, queue, copy, device, size));
+  return device ? device_wait(table->device, queue) : NULL;
 }
 
 bool map_is_present(struct present_table *table, const struct shape *shape) {
@@ -55,12 +75,13 @@ void *map_host_address(struct present_table *table, uint64_t device) {
 }
 
 static struct error *lend(struct work *work, struct range host, struct map_loan *loan) {
-  const struct mapping *mapping = host.begin < host.end ? present_find_whole(work->table, host) : NULL;
+  struct mapping *mapping = host.begin < host.end ? present_find_whole(work->table, host) : NULL;
   if (!mapping)
     return report_missing(work, host, NULL);
   if (mapping->block->link)
     return report_about(work, ERROR_UNSUPPORTED, NULL, "is a `link` variable, whose device copy cannot be shared");
   work_depend(work, host);
+  mapping->is_exposed = true;
   *loan = (struct map_loan){host.begin + mapping->shift, work->table->serial, NULL};
   if (mapping->block->allocation) {
     loan->block = mapping->block;

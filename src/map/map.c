@@ -32,6 +32,8 @@ static struct error *take_holds(struct mapper *mapper, struct present_table *tab
   struct error *error = construct_map_data(&construct);
   if (!error)
     error = construct_set_pointers(&construct);
+  if (!error && block && routes_of(request->site))
+    error = construct_follow_routes(&construct, region);
   if (error) {
     /* Undone before unlocking, so that no other thread finds a mapping that will never be filled. */
     work_cancel_uploads(&construct.work);
@@ -114,6 +116,8 @@ static struct error *hold_for_exit(struct construct *construct, const struct ite
   struct mapping *piece = range_size(item->host) ? present_find(work->table, item->host) : NULL;
   if (piece ? !range_covers(piece->block->span, item->host) : item->rule & RULE_PRESENT && range_size(item->host))
     return report_missing(work, item->host, item->record->name);
+  if (!piece)
+    empty_drop(work->table, item->address, item->rule & RULE_FORCE);
   if (piece && piece->block->parts)
     TRY(hold_parts_for_exit(work, item, piece->block));
   for (; piece; piece = present_next(work->table, piece, item->host))

@@ -20,6 +20,9 @@ struct map_request {
   const unsigned short *kinds;
   struct queue *queue;
   bool brief; /* a synchronous kernel that will touch its data only a few times, so small data need not move */
+  /* For a site with routes: whether each of the kernel's parallel loops is known to have iterations. */
+  bool (*has_work)(const struct map_request *request);
+  const void *launch; /* for that */
 };
 
 /* One thread's open regions, and scratch space that it reuses so that a launch allocates nothing. Starts zeroed. */
@@ -27,6 +30,7 @@ struct mapper {
   VECTOR(struct hold) holds;
   VECTOR(struct item) items;
   VECTOR(struct shape) shapes; /* of the items that have gaps */
+  VECTOR(struct patch) patches;
   VECTOR(struct transfer) transfers;
   struct buffer staged;
 };
@@ -41,7 +45,11 @@ struct map_region {
   size_t first_hold;
   uint64_t spill, spill_size; /* device memory for the private items that the argument block has no room for */
   bool computes;
+  uint64_t absent;                   /* for launch_facts */
+  const struct route_record *needed; /* an absent route that the kernel follows if it has work */
 };
+
+MUST_CHECK struct error *map_refuse_route(const struct route_record *route);
 
 /* For a compute construct, `block` is the site's argument block, which this fills, and nothing is waited for until
  * map_end. For a data construct it is null. */
@@ -78,6 +86,9 @@ uint64_t map_device_address(struct present_table *table, const void *host, uint6
 /* As above, but says why not. */
 MUST_CHECK struct error *map_require(struct present_table *table, const char *routine, const void *host, uint64_t size,
                                      uint64_t *device);
+/* Gives `copy` the device's value of a scalar, if that is present. It may wait for the queue. */
+MUST_CHECK struct error *map_read(struct present_table *table, struct queue *queue, const void *host, uint64_t size,
+                                  void *copy);
 bool map_is_present(struct present_table *table, const struct shape *shape);
 void *map_host_address(struct present_table *table, uint64_t device);
 

@@ -22,8 +22,9 @@ static bool is_implicit_pointer(const struct item *item) {
 
 /* The device address for a host address that comes with no size, or the same address if no data is there. */
 static bool translate(struct work *work, uint64_t *address) {
-  const struct mapping *target = *address ? present_find_target(work->table, *address) : NULL;
+  struct mapping *target = *address ? present_find_target(work->table, *address) : NULL;
   if (target) {
+    target->is_changeable = true;
     work_depend(work, target->host);
     *address += target->shift;
   }
@@ -100,7 +101,7 @@ static struct error *set_pointer(struct construct *construct, struct item *item)
   return pointer_refresh(&construct->work, holder, &pointer);
 }
 
-static struct error *attach(struct work *work, const struct mapping *holder, const struct pointer *pointer) {
+struct error *construct_attach(struct work *work, const struct mapping *holder, const struct pointer *pointer) {
   if (!VECTOR_RESERVE(&work->mapper->holds, 1))
     return error_no_memory();
   bool counted;
@@ -119,12 +120,16 @@ static struct error *set_attach(struct construct *construct, struct item *item) 
       return error_note(report_about(work, ERROR_UNSUPPORTED, item->record->name,
                                      "is a member that refers to a pointer which is not present on the device"),
                         "fix", "copy the pointer to a local variable, and use that in the region");
-    return attach(work, holder, &pointer);
+    return construct_attach(work, holder, &pointer);
   }
   if (!construct->computes || device_owns(work->table->device, item->host.begin))
     return NULL;
   struct pointer pointer = resolve(construct, item);
   const struct item *data = target_of(construct, item, pointer_of(item).value);
+  if (data && routes_of(work->site) && !item->is_put_off) {
+    item->is_put_off = true;
+    return NULL;
+  }
   if (data) {
     /* The kernel would reach the data through the structure, which it cannot read. */
     struct error *error = report_about(work, ERROR_NOT_PRESENT, data->record->name,
@@ -153,7 +158,7 @@ static struct error *set_data(struct construct *construct, struct item *item) {
   struct pointer pointer = pointer_of(item);
   const struct mapping *holder = present_find_whole(work->table, item->host);
   pointer.translated = holder && translate(work, &pointer.value);
-  return pointer.translated ? attach(work, holder, &pointer) : NULL;
+  return pointer.translated ? construct_attach(work, holder, &pointer) : NULL;
 }
 
 static struct error *set_private(struct construct *construct, struct item *item) {
@@ -173,8 +178,11 @@ static struct error *set_use_device(struct construct *construct, struct item *it
     return NULL;
   /* In OpenMP the address of absent data keeps its value. */
   if (!translate(work, &item->device) && !(item->rule & RULE_OPTIONAL) && !is_openmp &&
-      !device_owns(work->table->device, item->device))
+      !empty_is_present(work->table, item->address) && !device_owns(work->table->device, item->device))
     return report_missing(work, range_of((void *)item->host.begin, 1), item->record->name);
+  struct mapping *target = present_find(work->table, range_of((void *)item->host.begin, 1));
+  if (target)
+    target->is_exposed = true;
   construct->request->addresses[item - construct->items] = (void *)item->device;
   return NULL;
 }
@@ -195,6 +203,13 @@ static struct error *(*const setters[ROLE_USE_DEVICE + 1])(struct construct *, s
     [ROLE_DEVICE_POINTER] = set_private,
     [ROLE_USE_DEVICE] = set_use_device,
 };
+
+struct error *construct_attach_rest(struct construct *construct) {
+  for (struct item *item = construct->items; item < construct->end; item++)
+    if (item->is_put_off)
+      TRY(set_attach(construct, item));
+  return NULL;
+}
 
 struct error *construct_set_pointers(struct construct *construct) {
   /* A null address is an absent optional argument, or an array that is not allocated. */

@@ -37,6 +37,7 @@ void present_table_destroy(struct present_table *table) {
   free_nodes(table->by_host);
   free_nodes(table->attachments);
   free_nodes(table->variables);
+  free_nodes(table->empties);
   pthread_cond_destroy(&table->landed);
   pthread_mutex_destroy(&table->lock);
   free(table);
@@ -47,6 +48,7 @@ void mapper_free(struct mapper *mapper) {
   VECTOR_FREE(&mapper->holds);
   VECTOR_FREE(&mapper->items);
   VECTOR_FREE(&mapper->shapes);
+  VECTOR_FREE(&mapper->patches);
   VECTOR_FREE(&mapper->transfers);
   buffer_free(&mapper->staged);
 }
@@ -151,6 +153,7 @@ struct error *mapping_create(struct work *work, struct range host, struct block 
                               .shift = block->shift,
                               .block = block,
                               .creator = work->serial,
+                              .is_exposed = !work->site,
                               .line = work->site ? work->site->line : 0};
   memcpy(mapping->name, name, name_size);
   mapping->origin = memcpy(mapping->name + name_size, origin, origin_size);

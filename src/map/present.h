@@ -41,7 +41,12 @@ struct mapping {
   bool bound;       /* by map_bind */
   bool sparse;      /* only its bytes that are in a part are present */
   bool read_only;
-  bool retired; /* out of the table, and kept only for the constructs that still count it */
+  bool is_exposed;    /* the program may know its device address */
+  bool is_changeable; /* a kernel may have been able to write it */
+  bool is_uploaded;   /* it fits in `uploaded`, which is what the host last gave it */
+  uint64_t uploaded;
+  uint64_t followed; /* the serial of the last work whose routes led here */
+  bool retired;      /* out of the table, and kept only for the constructs that still count it */
   bool dying;
   struct mapping *next_dying;
   const struct shape *shape; /* of a part; otherwise null */
@@ -71,7 +76,7 @@ struct present_table {
   pthread_mutex_t lock;
   struct device *device;
   uint64_t serial; /* unique in the process */
-  struct tree_node *by_host, *by_device, *attachments, *variables;
+  struct tree_node *by_host, *by_device, *attachments, *variables, *empties;
   uint64_t work_count;
   struct work *in_flight;
   pthread_cond_t landed;
@@ -158,6 +163,12 @@ MUST_CHECK struct error *part_create(struct work *work, const struct shape *shap
 struct mapping *part_over(const struct mapping *piece);
 MUST_CHECK struct error *part_unlink(struct work *work, struct mapping *part);
 
+/* empties.c */
+
+bool empty_is_present(const struct present_table *table, uintptr_t address);
+MUST_CHECK struct error *empty_add(struct present_table *table, uintptr_t address);
+void empty_drop(struct present_table *table, uintptr_t address, bool finalize);
+
 /* transfer.c */
 
 enum transfer_kind {
@@ -193,7 +204,7 @@ static inline void work_depend(struct work *work, struct range host) {
 }
 
 /* Plans a copy of part of a mapping, around its attached pointers. With a shape, only its bytes in `host` move. */
-MUST_CHECK struct error *work_copy(struct work *work, enum transfer_kind kind, const struct mapping *mapping,
+MUST_CHECK struct error *work_copy(struct work *work, enum transfer_kind kind, struct mapping *mapping,
                                    struct range host, const struct shape *shape, const char *name);
 MUST_CHECK struct error *work_write(struct work *work, struct range host, uint64_t device, const void *bytes,
                                     const char *name);
@@ -221,7 +232,22 @@ struct pointer {
   uint64_t value;
   bool translated; /* false when `value` is still the host's */
   const char *name;
+  bool is_implicit; /* for a route */
 };
+
+/* What is known of the device copy of a pointer. */
+enum pointer_state {
+  POINTER_UNKNOWN,
+  POINTER_ATTACHED,
+  POINTER_FOLLOWED, /* attached only for running kernels */
+  POINTER_HOSTS,
+  POINTER_NULL,
+  POINTER_PROGRAMS_OWN,
+};
+
+enum pointer_state pointer_state_of(const struct present_table *table, uintptr_t address);
+/* Until it is next set or uploaded. Without memory for that, the pointer is only asked about again. */
+void pointer_remember(struct present_table *table, uintptr_t address, enum pointer_state state);
 
 /* Gives a pointer its device value if `bias` bytes past where it points there is mapped data or device memory. */
 void pointer_translate(struct work *work, struct pointer *pointer, uint64_t bias);

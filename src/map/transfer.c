@@ -73,12 +73,16 @@ static struct error *plan_shape(struct work *work, enum transfer_kind kind, uint
   return work->mapper->staged.failed ? error_no_memory() : plan(work, transfer);
 }
 
-struct error *work_copy(struct work *work, enum transfer_kind kind, const struct mapping *mapping, struct range host,
+struct error *work_copy(struct work *work, enum transfer_kind kind, struct mapping *mapping, struct range host,
                         const struct shape *shape, const char *name) {
-  if (kind == TRANSFER_UPLOAD)
+  if (kind == TRANSFER_UPLOAD) {
     attachments_forget(work->table, host, false);
-  else if (mapping->read_only)
+    mapping->is_uploaded = !mapping->shape && !mapping->sparse && range_covers(host, mapping->host) &&
+                           range_size(host) <= sizeof mapping->uploaded;
+    memcpy(&mapping->uploaded, (const void *)host.begin, mapping->is_uploaded ? range_size(host) : 0);
+  } else if (mapping->read_only) {
     return NULL;
+  }
   if (!shape || !shape->rank)
     return plan_run(work, kind, mapping->shift, host, name);
   if (range_covers(host, shape->hull) && attachments_first(work->table, host).begin == host.end &&

@@ -12,11 +12,14 @@
 #include "plugin/data/allocatables.h"
 #include "plugin/data/bounds.h"
 #include "plugin/data/commons.h"
+#include "plugin/data/conditions.h"
 #include "plugin/data/constants.h"
 #include "plugin/data/declared.h"
 #include "plugin/data/deep.h"
 #include "plugin/data/defaults.h"
 #include "plugin/data/descriptors.h"
+#include "plugin/data/dimensions.h"
+#include "plugin/data/frames.h"
 #include "plugin/data/gaps.h"
 #include "plugin/data/globals.h"
 #include "plugin/data/implicit.h"
@@ -27,6 +30,7 @@
 #include "plugin/data/returns.h"
 #include "plugin/data/sites.h"
 #include "plugin/data/structures.h"
+#include "plugin/data/use_device.h"
 #include "plugin/device/host.h"
 #include "plugin/kernels/kernels.h"
 #include "plugin/lower/atomics.h"
@@ -82,6 +86,10 @@ static const TreeStep tree_steps[] = {
     {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},
     {"routine-data",    OPENACC, EACH_FUNCTION, on_function<drop_data_in_routine>},
     {"jumps",           OPENACC, EACH_FUNCTION, on_function<keep_jumps_inside>},
+    {"subscripts",      EITHER,  EACH_FUNCTION, on_function<describe_subscripts>},
+    {"use-device",      OPENACC, EACH_FUNCTION, on_function<use_device_members>},
+    {"conditions",      EITHER,  EACH_FUNCTION, on_function<test_conditions_first>},
+    {"null-pointers",   EITHER,  EACH_FUNCTION, on_function<nullify_local_pointers>},
     {"openmp-clauses",  OPENMP,  ONCE,          note_openmp_clauses},
     {"named-routines",  OPENACC, ONCE,          [] { name_routines(all_functions); }},
     {"mapped-globals",  EITHER,  ONCE,          [] { note_mapped_globals(all_functions); }},
@@ -90,6 +98,7 @@ static const TreeStep tree_steps[] = {
     {"containers",      EITHER,  EACH_FUNCTION, on_function<open_containers>},
     {"whole-arrays",    EITHER,  EACH_FUNCTION, on_function<size_whole_arrays>},
     {"gaps",            EITHER,  EACH_FUNCTION, on_function<describe_sections>},
+    {"components",      OPENMP,  EACH_FUNCTION, on_function<attach_openmp_components>},
     {"commons",         OPENACC, ONCE,          declare_commons},
     {"pointees",        OPENACC, ONCE,          [] { name_pointees(all_functions); }},
     {"hints",           OPENACC, EACH_FUNCTION, on_function<apply_hints>},
@@ -120,6 +129,7 @@ static const TreeStep tree_steps[] = {
 };
 
 static const PassStep pass_steps[] = {
+    {"operands",        PASS_POS_INSERT_BEFORE, "omplower",  skip_loads_of_operands},
     {"descriptors",     PASS_POS_INSERT_BEFORE, "omplower",  regroup_descriptors},
     {"report-data",     PASS_POS_INSERT_BEFORE, "omplower",  report_data},
     {"declared",        PASS_POS_INSERT_BEFORE, "omplower",  protect_declared_clauses},
@@ -136,6 +146,7 @@ static const PassStep pass_steps[] = {
     {"calls",           PASS_POS_INSERT_AFTER,  "ompexp",    redirect_calls},
     // An outlined function, which may hold a `wait`, skips the passes up to ompexp.
     {"outlined-calls",  PASS_POS_INSERT_BEFORE, "ssa",       redirect_calls},
+    {"large-locals",    PASS_POS_INSERT_BEFORE, "ssa",       move_large_locals},
     {"host-teams",      PASS_POS_INSERT_BEFORE, "ompdevlow", follow_teams_on_host},
 };
 // clang-format on

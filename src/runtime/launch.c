@@ -7,6 +7,7 @@
 #include "runtime/grid.h"
 #include "runtime/target.h"
 #include "runtime/teams.h"
+#include "runtime/trips.h"
 #include "trace/trace.h"
 
 #include <inttypes.h>
@@ -150,6 +151,7 @@ static struct error *launch_on_gpu(struct call *call, const struct launch *launc
   struct grid grid = prepared->flags & KERNEL_TEAMS
                          ? teams_grid(&prepared->teams, &prepared->capacity, call->site, launch, &facts)
                          : grid_choose(&prepared->capacity, call->site, launch, &facts);
+  facts.absent = launch->absent;
   struct trace trace;
   bool traced = begin_trace(&trace, call, launch, grid);
   struct loans loans = {.count = 0};
@@ -211,16 +213,25 @@ struct error *launch_kernel(struct call *call, const struct launch *launch) {
   return run.error;
 }
 
+static bool has_work(const struct map_request *request) {
+  return !trips_estimate(request->site, request->launch, false).may_idle;
+}
+
 struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map_request *request,
-                            const struct launch *launch) {
+                            struct launch *launch) {
   struct prepared *prepared;
   struct map_region region;
   TRY(prepare(call, &prepared)); /* first, since linking the library makes its declared variables present */
   TRY(call_touch_items(call, request));
+  request->has_work = has_work;
+  request->launch = launch;
   request->brief = !launch->queue && grid_is_brief(&prepared->capacity, call->site, launch);
   TRY(TRACED(map_begin(mapper, call->table, request, launch->block, &region), TRACE_ENTRY, call->device, launch->queue,
              .is_implicit = true));
-  struct error *error = launch_kernel(call, launch);
+  launch->absent = region.absent;
+  struct error *error = region.needed && !trips_estimate(call->site, launch, true).may_idle
+                            ? map_refuse_route(region.needed)
+                            : launch_kernel(call, launch);
   if (!error)
     return TRACED(map_end(mapper, call->table, &region), TRACE_EXIT, call->device, launch->queue, .is_implicit = true);
   map_abandon(mapper, call->table, &region);

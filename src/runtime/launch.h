@@ -12,6 +12,7 @@ struct launch {
   uint32_t dimensions[DIMENSION_COUNT]; /* what the clauses ask for at run time, or 0 */
   uint32_t teams, thread_limit;         /* likewise, for KERNEL_TEAMS */
   struct queue *queue;
+  uint64_t absent;   /* for launch_facts */
   size_t item_count; /* GCC's arrays of host values, for the trip estimate */
   void *const *addresses;
   const size_t *sizes;
@@ -20,7 +21,7 @@ struct launch {
 
 /* On a device with a present table: links the site's library on first use, maps the request, launches and unmaps. */
 MUST_CHECK struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map_request *request,
-                                       const struct launch *launch);
+                                       struct launch *launch);
 /* Queues the kernel, whose argument block is filled. On any device but a GPU, it has run on return. */
 MUST_CHECK struct error *launch_kernel(struct call *call, const struct launch *launch);
 

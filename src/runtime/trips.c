@@ -76,6 +76,7 @@ struct number {
 
 static void note(struct estimate *estimate, const struct trip_step *step, struct number number) {
   uint64_t count = number.is_known && (int64_t)number.value > 0 ? number.value : 0;
+  estimate->may_idle |= !count && (step->operation == TRIP_LOOP || step->operation == TRIP_AXIS);
   if (step->operation == TRIP_LOOP) {
     estimate->is_partial |= !number.is_known && step->value & LEVEL_GANG;
     if (count > estimate->loops[step->value])

@@ -10,6 +10,7 @@ struct estimate {
   uint64_t axes[3], tiles[3];       /* of a KERNEL_NEST */
   uint64_t rooms[DIMENSION_COUNT];  /* the bytes that a gang, a worker and a thread need of the pool */
   bool is_partial;                  /* some loop over gangs has no count */
+  bool may_idle;                    /* some parallel loop has no count, or no iterations */
 };
 
 /* Before the request is mapped, only the items that travel in the argument block can be read. */

@@ -109,7 +109,7 @@ static bool is_of_a_tool(__typeof__(&acc_register_library) start) {
   if (!start || !dladdr(start, &own))
     return start;
   void *library = dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  void *sign = library ? dlsym(library, "GOACC_parallel") : NULL;
+  void *sign = library ? dlsym(library, "GOACC_data_start") : NULL;
   bool is_gccs = sign && dladdr(sign, &other) && other.dli_fbase == own.dli_fbase;
   if (library)
     dlclose(library);

@@ -399,9 +399,13 @@ def random_regions(seed, count=120):
         wanted = ramp(SIZE), low = SIZE, high = -SIZE;
         double *got = ramp(SIZE);
         regions[run / 3].host(n, m);
-        regions[run / 3].device(n, m, got + SIZE / 2);
+        gpuld_function guarded;
+        EXPECT(gpuld_guard((gpuld_function)regions[run / 3].device, &guarded) == NULL, 1);
+        ((void (*)(int, int, double *))guarded)(n, m, got + SIZE / 2);
         long bytes = moved().bytes_to_device;
-        EXPECT(memcmp(got, wanted, SIZE * sizeof *got), 0);
+        gpuld_error *refusal = gpuld_guard_take_error();
+        EXPECT(refusal ? low <= high && !bytes : !memcmp(got, wanted, SIZE * sizeof *got), 1);
+        gpuld_error_free(refusal);
         inferred += bytes == 8 * (high - low + 1);
         EXPECT(bytes, bytes ? 8 * (high - low + 1) : 0);
         free(got), free(wanted);

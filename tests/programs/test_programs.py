@@ -25,6 +25,9 @@ from support.projects import DRIVERS
 HERE = Path(__file__).absolute().parent
 KEYS = ("flags", "needs", "most launches", "refused with", "or refused with", "reports")
 CRASH = re.compile("internal compiler error|kernel faulted|Segmentation")
+REGION = re.compile(
+    r"acc (parallel|kernels|serial)|omp target(?! (data|enter|exit|update))|do concurrent", re.IGNORECASE
+)
 
 
 class Program:
@@ -33,6 +36,7 @@ class Program:
         self.name = f"{path.parent.name}/{path.stem}"
         self.header = dict(re.findall(rf"^(?://|!) ({'|'.join(KEYS)}): (.*)", text, re.MULTILINE))
         self.refusal = self.header.get("refused with") or self.header.get("or refused with")
+        self.has_region = bool(REGION.search(text))
         command = f"{DRIVERS[path.suffix.lower()]} {path.name} {self.header['flags']} -o program"
         if oldest := re.search(r"GCC (\d+)", self.header.get("needs", "")):
             command = (
@@ -76,7 +80,9 @@ def test_program(device, program):
     launches = done.stderr.count("\n") - said.count("\n")
     outcome = f"in {folder}: exit status {done.returncode}\n{done.stdout[-2000:]}{said[-2000:]}"
     if device.name == "fake":
-        assert launches and 0 <= done.returncode < TIMED_OUT and "gpuld:" not in said, outcome
+        assert (launches or not program.has_region) and 0 <= done.returncode < TIMED_OUT and "gpuld:" not in said, (
+            outcome
+        )
     elif "reports" in header:
         assert done.returncode == 1 and re.search(header["reports"], said, re.DOTALL), outcome
     elif "refused with" in header or (program.refusal and done.returncode):

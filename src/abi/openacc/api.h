@@ -29,6 +29,9 @@ void gpuld_acc_follow(void *descriptor, int rank, const char *name);
 void gpuld_acc_unfollow(void *descriptor);
 /* For format/members.h. Returns whether it did anything. */
 int gpuld_acc_deep(int action, int kind, void *host, size_t size, const void *records, const char *name, int async);
+/* For each of `count` scalars come its address, its size, and a copy of it, which gets the device's value if it has
+ * one. */
+void gpuld_acc_read_scalars(int async, int count, ...);
 /* The host memory that stands for a construct's private arrays. The caller frees it. */
 void *gpuld_acc_allocate_host(size_t size);
 size_t gpuld_acc_array_size(const void *descriptor, int rank);

@@ -45,7 +45,7 @@ static struct error *read_tags(va_list *arguments, struct clauses *clauses, stru
   return NULL;
 }
 
-static struct error *run(struct caller *caller, struct map_request *request, const struct launch *launch) {
+static struct error *run(struct caller *caller, struct map_request *request, struct launch *launch) {
   struct call *call = &caller->call;
   if (call->table)
     return launch_mapped(call, &caller->thread->mapper, request, launch);

@@ -1,7 +1,10 @@
-/* What `declare` inside a procedure needs beyond GCC's own calls, and the storage of private arrays. */
+/* What `declare` inside a procedure needs beyond GCC's own calls, the scalars of `kernels`, and the storage of private
+ * arrays. */
 #include "abi/openacc/caller.h"
 #include "map/declared.h"
 #include "map/descriptor.h"
+
+#include <stdarg.h>
 
 /* The construct's own end closes this one, which maps nothing. GCC's flags are inverted, and 0 is a false `if`. */
 void gpuld_acc_data_keep(void) {
@@ -52,6 +55,24 @@ void gpuld_acc_unfollow(void *descriptor) {
 void thread_abandon_followed(struct thread *thread) {
   while (newest_followed(thread) && newest_followed(thread)->depth >= thread->regions.count)
     error_free(unfollow_newest(thread));
+}
+
+static struct error *read_scalar(struct caller *caller, va_list *arguments) {
+  const void *host = va_arg(*arguments, const void *);
+  size_t size = va_arg(*arguments, size_t);
+  TRY(call_touch(&caller->call, host, size));
+  return map_read(caller->call.table, caller->queue, host, size, va_arg(*arguments, void *));
+}
+
+void gpuld_acc_read_scalars(int async, int count, ...) {
+  va_list arguments;
+  va_start(arguments, count);
+  struct caller caller;
+  struct error *error = caller_begin(&caller, async);
+  for (int index = 0; !error && caller.call.table && index < count; index++)
+    error = read_scalar(&caller, &arguments);
+  va_end(arguments);
+  caller_end(&caller, error);
 }
 
 void *gpuld_acc_allocate_host(size_t size) {

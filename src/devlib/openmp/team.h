@@ -56,7 +56,7 @@ struct Thread {
 };
 
 struct Team {
-  u64 stack[4]; // the prelude's
+  u64 stack[4], absent; // the prelude's
   u64 mark;
   u32 number, count, thread_limit;
   u32 lock, events; // of detached tasks, not yet fulfilled

@@ -22,10 +22,16 @@ INLINE Stack &team_stack() {
   return *(Stack *)block_memory();
 }
 
+// launch_facts.absent, for the bodies of `parallel`.
+INLINE u64 &team_absent() {
+  return *(u64 *)(&team_stack() + 1);
+}
+
 INLINE Stack start_team(pointer thread, const launch_facts &launch, u64 near_size) {
   char *near = block_memory() + TEAM_STACK_OFFSET(block_size(0));
   char *far = launch.pool + block_index(0) * (launch.gang_room + block_size(0) * launch.thread_room);
   begin_team(thread, far + launch.gang_room, launch.thread_room, launch.thread_limit, launch.may_cancel);
+  team_absent() = launch.absent;
   return team_stack() = {near, far, near_size, launch.gang_room};
 }
 

@@ -51,9 +51,10 @@ struct fortran_source {
   struct loops loops;
   struct routines routines;
   VECTOR(struct declared_sections) sections;
-  unsigned definitions;    /* open interface blocks and type definitions, since the first of `sections` */
-  VECTOR(bool) data_waits; /* `waits_at_end` of the open data constructs */
-  const char *combined;    /* `parallel`, `kernels` or `serial`, if the last compute construct was one with `loop` */
+  unsigned definitions;            /* open interface blocks and type definitions, since the first of `sections` */
+  VECTOR(bool) data_waits;         /* `waits_at_end` of the open data constructs */
+  VECTOR(unsigned) host_data_ends; /* for each open `host_data`, the constructs that stand for it */
+  const char *combined; /* `parallel`, `kernels` or `serial`, if the last compute construct was one with `loop` */
 };
 
 /* After the preprocessor, if the source needs one. */

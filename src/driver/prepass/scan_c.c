@@ -33,6 +33,8 @@ static const char prologue[] = API_ROUTINES(DECLARE) /* */
     "extern void " HINT_ZERO "(const char *);"
     "extern void " HINT_SECTION "(const volatile void *, long, long, int);"
     "extern void " HINT_FORCE "(int), " HINT_GANG_DIMENSION "(int), " HINT_GANGS "(int, int);"
+    "extern void " HINT_USE_DEVICE "(void), " HINT_USE_IF_PRESENT "(void);"
+    "extern long " HINT_SUBSCRIPTS "(long, ...);"
     "extern void __gpuld_keep(void) __asm__(\"gpuld_acc_data_keep\");"
     "extern void __gpuld_end(void *) __asm__(\"gpuld_acc_data_end\");\n";
 
@@ -151,7 +153,7 @@ static struct error *write_translation(struct scanner *scanner, const struct tra
   if (translation->sections.clauses.count)
     write_declared_sections(scanner, &translation->sections);
   buffer_add_string(&scanner->output, lines_marker(&scanner->lines, 1));
-  scanner->result->changed = true;
+  scanner->result->changed = scanner->needs_prologue = true;
   return translation->next ? write_translation(scanner, translation->next) : NULL;
 }
 
@@ -171,6 +173,21 @@ static const char *directive_in(struct scanner *scanner) {
   return NULL;
 }
 
+static bool write_openmp_sections(struct scanner *scanner) {
+  const char *line = text_of_view(scanner->lines.line);
+  struct directive directive;
+  if (!text_after(text_squeeze(line, false), "#pragmaomptarget") ||
+      !directive_parse(strstr(line, "target"), false, &directive))
+    return false;
+  directive.changed = false;
+  translate_subscripts(&directive);
+  if (!directive.changed)
+    return false;
+  write_line(scanner, text_format("#pragma omp %s", directive_text(&directive)));
+  scanner->result->changed = scanner->needs_prologue = true;
+  return true;
+}
+
 static struct error *scan_line(struct scanner *scanner) {
   struct view line = scanner->lines.line;
   bool is_code = scanner->raw_string_end || !view_starts_with(view_trim(line), "#");
@@ -184,6 +201,14 @@ static struct error *scan_line(struct scanner *scanner) {
   if (text && scanner->source->cxx && directive_parse(text, false, &as_written))
     for (struct translation *each = &translation; each; each = each->next)
       translate_this(&each->directive);
+  for (struct translation *each = &translation; each; each = each->next) {
+    translate_subscripts(&each->directive);
+    if (scanner->depth)
+      translate_subscripts(&each->sections);
+    translation.directive.changed |= each->directive.changed;
+  }
+  if (!is_code && !text && write_openmp_sections(scanner))
+    return NULL;
   if (translation.directive.changed)
     return write_translation(scanner, &translation);
   buffer_add_view(&scanner->output, line);

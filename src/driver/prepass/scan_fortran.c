@@ -132,6 +132,26 @@ static void follow_data_constructs(struct scanner *scanner, const struct transla
   buffer_add_string(&scanner->output, lines_marker(&scanner->lines, 0));
 }
 
+/* A `host_data` may have become a data construct, or have been put inside one. */
+static void follow_host_data(struct fortran_source *source, struct translation *translation, const char *text) {
+  enum { ENDS_HOST_DATA = 1, ENDS_DATA = 2 };
+  if (text_after(text, "host_data")) {
+    bool is_data = directive_is(&translation->directive, "data");
+    POOL_PUSH(&source->host_data_ends,
+              (is_data ? ENDS_DATA : 0) | (!is_data || translation->next ? ENDS_HOST_DATA : 0));
+  }
+  if (!text_is(text, "endhost_data") || !source->host_data_ends.count)
+    return;
+  unsigned ends = source->host_data_ends.items[--source->host_data_ends.count];
+  if (!(ends & ENDS_DATA))
+    return;
+  translation->directive.changed = true;
+  if (ends & ENDS_HOST_DATA)
+    translation = translation->next = pool_allocate(sizeof *translation);
+  *translation = (struct translation){.directive.fortran = true};
+  directive_add(&translation->directive, "end data", NULL);
+}
+
 /* nvfortran takes `end loop`, and `end parallel` at the end of a `parallel loop`. */
 static void mend_end(struct fortran_source *source, struct directive *directive, const char *text) {
   const char *ended = text_after(text, "end");
@@ -212,6 +232,7 @@ static struct error *scan_directive(struct scanner *scanner, struct fortran_line
   write_codes(scanner, &before);
   part_models(scanner, LINE_OPENACC);
   follow_data_constructs(scanner, &translation, squeezed);
+  follow_host_data(scanner->source, &translation, squeezed);
   if (!line.continues)
     mend_end(scanner->source, &translation.directive, squeezed);
   if (translation.directive.changed)

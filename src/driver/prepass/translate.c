@@ -157,6 +157,8 @@ struct error *translate_directive(const char *text, bool fortran, bool implicit_
     TRY(translate_directive(rest, fortran, implicit_sections, translation->next));
   }
   TRY(translate_data_clauses(translation));
+  if (directive_is(directive, "host_data"))
+    translate_use_device(translation);
   hint_forced_collapse(translation);
   hint_gang_dimension(translation);
   hint_gang_counts(translation);

@@ -251,6 +251,10 @@ static void split_declare(struct translation *translation) {
     bool is_static = moves_of(clause) <= MOVES_IN || clause_is(clause, "device_resident");
     if (!clause->name || !clause->arguments)
       continue;
+    if (directive->fortran && clause_is(clause, "device_resident")) { /* in a procedure, gfortran drops it */
+      clause->name = "create";
+      directive->changed = true;
+    }
     struct words items = items_of(directive, clause->arguments), kept = {0}, sections = {0};
     VECTOR_EACH (const char *, item, &items) {
       const char *name = text_squeeze(*item, true);

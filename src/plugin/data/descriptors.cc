@@ -7,6 +7,8 @@
 // part of `d`.
 #include "plugin/data/descriptors.h"
 
+#include "plugin/gcc/places.h"
+#include "plugin/gcc/trees.h"
 #include "plugin/model/origins.h"
 
 namespace gpuld {
@@ -28,6 +30,45 @@ void drop_references_after_attach(tree clauses) {
     if (next && attached_descriptor(clause) && is_map(next, GOMP_MAP_POINTER))
       OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
   }
+}
+
+// GCC writes `TO d.v, data, ALWAYS_POINTER d.v.data`. Temporaries keep the gimplifier from regrouping the last two.
+static bool attach_component(tree room, bool exits, Scope &scope) {
+  tree data = OMP_CLAUSE_CHAIN(room), pointer = data ? OMP_CLAUSE_CHAIN(data) : NULL_TREE;
+  if (!pointer || !is_map(pointer, GOMP_MAP_ALWAYS_POINTER) || OMP_CLAUSE_CODE(room) != OMP_CLAUSE_MAP)
+    return false;
+  tree descriptor = OMP_CLAUSE_DECL(room);
+  if (TREE_CODE(descriptor) != COMPONENT_REF || !is_descriptor(descriptor) || is_map(room, GOMP_MAP_TO_PSET))
+    return false;
+  OMP_CLAUSE_SET_MAP_KIND(room, exits ? GOMP_MAP_RELEASE : GOMP_MAP_ALLOC);
+  unit.origins.erase(room);
+  OMP_CLAUSE_SET_MAP_KIND(pointer, exits ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH);
+  OMP_CLAUSE_DECL(pointer) = descriptor;
+  for (tree clause : {data, pointer}) {
+    tree &item = OMP_CLAUSE_DECL(clause);
+    item = object_at(scope.define("place", fold_convert(ptr_type_node, take_address_of(unshare_expr(item)))),
+                     TREE_TYPE(item));
+  }
+  return true;
+}
+
+void attach_openmp_components(tree function) {
+  if (!lang_GNU_Fortran())
+    return;
+  each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+    tree_code code = TREE_CODE(*node);
+    if (code != OMP_TARGET && code != OMP_TARGET_DATA && code != OMP_TARGET_ENTER_DATA && code != OMP_TARGET_EXIT_DATA)
+      return true;
+    Scope scope(function, EXPR_LOCATION(*node));
+    bool has_changed = false;
+    for (tree clause = *data_clauses_of(*node); clause; clause = OMP_CLAUSE_CHAIN(clause))
+      has_changed |= attach_component(clause, code == OMP_TARGET_EXIT_DATA, scope);
+    if (has_changed) {
+      scope.add(*node);
+      *node = scope.finish();
+    }
+    return true;
+  });
 }
 
 // Without an origin, a clause passes for one that the gimplifier derived, and so takes no reference count.

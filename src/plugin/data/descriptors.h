@@ -9,6 +9,9 @@ namespace gpuld {
 // On GENERIC: keeps GCC 14 from crashing on `attach` or `detach` of a dummy argument.
 void drop_references_after_attach(tree clauses);
 
+// On GENERIC: before GCC 14, OpenMP sets the pointer of a component and leaves its bounds. This attaches it instead.
+void attach_openmp_components(tree function);
+
 // Before omplower.
 void regroup_descriptors();
 

@@ -26,9 +26,18 @@ static tree variable_behind(tree pointer) {
   return DECL_P(variable) && !DECL_ARTIFICIAL(variable) ? variable : NULL_TREE;
 }
 
+static bool is_cray_pointee(tree node) {
+  return lang_GNU_Fortran() && VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node) && INDIRECT_REF_P(DECL_VALUE_EXPR(node)) &&
+         is_number(TREE_TYPE(node));
+}
+
+static bool is_pointer_like(tree node) {
+  return lang_GNU_Fortran() && !is_cray_pointee(node);
+}
+
 // The variable, if the node is such a pointer, or such a C++ name. A lambda's capture needs no binding.
 static tree indirect_scalar_of(tree node) {
-  if (lang_GNU_Fortran())
+  if (is_pointer_like(node))
     return variable_behind(node);
   if (!VAR_P(node) || !DECL_HAS_VALUE_EXPR_P(node) || !is_number(TREE_TYPE(node)))
     return NULL_TREE;
@@ -92,7 +101,7 @@ static void redirect_pointer(tree *code, tree variable, tree reference) {
 
 static void redirect(tree *code, tree variable, tree reference) {
   rename_totals(*code, variable, reference);
-  (lang_GNU_Fortran() ? redirect_pointer : redirect_data)(code, variable, reference);
+  (is_pointer_like(variable) ? redirect_pointer : redirect_data)(code, variable, reference);
 }
 
 // `kernels` keeps a loop serial where a pointer may lead into its arrays, so only a clause makes a total there.
@@ -128,7 +137,7 @@ static tree address_of_spare(tree pointer_type) {
 }
 
 static tree host_address(tree use) {
-  if (!lang_GNU_Fortran()) {
+  if (!is_pointer_like(use)) {
     if (is_bit_field_name(use))
       error_at(input_location, "the bit-field %qD cannot be the total of a reduction", use);
     return take_address_of(unshare_expr(DECL_VALUE_EXPR(use)));
@@ -141,7 +150,7 @@ static tree host_address(tree use) {
 
 // `slot` holds the construct, or the scope of an earlier binding.
 static void bind(tree *slot, tree construct, tree use, const std::vector<tree> &around) {
-  tree variable = indirect_scalar_of(use), type = lang_GNU_Fortran() ? TREE_TYPE(TREE_TYPE(use)) : TREE_TYPE(use);
+  tree variable = indirect_scalar_of(use), type = is_pointer_like(use) ? TREE_TYPE(TREE_TYPE(use)) : TREE_TYPE(use);
   input_location = EXPR_LOCATION(construct);
   Scope scope(current_function_decl, input_location);
   tree reference = scope.declare(build_reference_type(type), nullptr);

@@ -8,11 +8,6 @@
 
 namespace gpuld {
 
-static tree *data_clauses_of(tree node) {
-  return TREE_CODE(node) == OACC_EXIT_DATA || TREE_CODE(node) == OACC_DECLARE ? &OMP_STANDALONE_CLAUSES(node)
-                                                                              : clauses_of(node);
-}
-
 // The variable or field, if the item is a pointer to data.
 static tree pointer_named_by(tree clause) {
   tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
@@ -46,7 +41,8 @@ static void name_pointee(tree clause) {
 template <typename Visitor> static void each_bare_pointer(const std::vector<tree> &functions, Visitor visit) {
   for (tree function : functions)
     each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
-      tree *clauses = data_clauses_of(*node);
+      tree *clauses = TREE_CODE(*node) == OACC_EXIT_DATA || TREE_CODE(*node) == OACC_DECLARE ? data_clauses_of(*node)
+                                                                                             : clauses_of(*node);
       for (tree clause = clauses ? *clauses : NULL_TREE; clause; clause = OMP_CLAUSE_CHAIN(clause))
         if (pointer_named_by(clause) && !follows_section(clause))
           visit(*node, clause, pointer_named_by(clause));

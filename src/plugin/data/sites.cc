@@ -77,6 +77,13 @@ static bool is_array(tree clause) {
          (has_size && !POINTER_TYPE_P(type) && !operand_equal_p(OMP_CLAUSE_SIZE(clause), TYPE_SIZE_UNIT(type)));
 }
 
+// OpenMP gives a pointer that is in no clause a section of length 0.
+static bool may_be_absent(tree clause) {
+  return is_map(clause, GOMP_MAP_IF_PRESENT) ||
+         (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(clause) &&
+          integer_zerop(OMP_CLAUSE_SIZE(clause)));
+}
+
 static Item describe_item(tree clause) {
   Origin origin = origin_of(clause);
   tree object = OMP_CLAUSE_DECL(clause), type = item_type(clause);
@@ -87,12 +94,16 @@ static Item describe_item(tree clause) {
   item.is_restricted = DECL_P(object) && TREE_CODE(type) == POINTER_TYPE && type == TREE_TYPE(object) &&
                        !POINTER_TYPE_P(TREE_TYPE(type)) && TYPE_RESTRICT(TREE_TYPE(object));
   item.is_whole = VAR_P(object) && !POINTER_TYPE_P(TREE_TYPE(object)) && !DECL_HAS_VALUE_EXPR_P(object);
+  item.may_be_absent = may_be_absent(clause);
+  item.is_attachment = is_map(clause, GOMP_MAP_ATTACH) || is_map(clause, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION);
+  item.is_set_by_clause =
+      is_map(clause, GOMP_MAP_POINTER) || is_map(clause, GOMP_MAP_TO_PSET) || is_map(clause, GOMP_MAP_FORCE_DEVICEPTR);
   if (is_zeroed(clause))
     item.flags |= ITEM_ZERO;
   if (is_inferred(clause))
     item.flags |= ITEM_INFERRED;
   if ((is_structure_map(clause) && AGGREGATE_TYPE_P(type)) ||
-      (is_map(clause, GOMP_MAP_ATTACH) && is_descriptor(object)))
+      ((is_map(clause, GOMP_MAP_ATTACH) || is_map(clause, GOMP_MAP_DETACH)) && is_descriptor(object)))
     item.extent = constant_size(type);
   if (is_firstprivate(clause)) {
     item.copy_size = TYPE_ALIGN_UNIT(type) <= SLOT_SIZE ? constant_size(type) : 0;

@@ -8,6 +8,7 @@
 
 #include "plugin/data/declared.h"
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/trees.h"
 #include "plugin/model/origins.h"
 
 namespace gpuld {
@@ -40,6 +41,21 @@ static tree class_pointer(tree variable) {
   if (!lang_GNU_Fortran() || !field || !id_equal(DECL_NAME(field), "_data") || !POINTER_TYPE_P(TREE_TYPE(field)))
     return NULL_TREE;
   return build3(COMPONENT_REF, TREE_TYPE(field), container, field, NULL_TREE);
+}
+
+static tree field_of(tree record, const char *name) {
+  tree field = TYPE_FIELDS(TREE_TYPE(record));
+  while (!id_equal(DECL_NAME(field), name))
+    field = DECL_CHAIN(field);
+  return build3(COMPONENT_REF, TREE_TYPE(field), record, field, NULL_TREE);
+}
+
+// Of the object at a `class` variable's `_data`. Where there is none, there may be no table either.
+static tree dynamic_size(tree data) {
+  tree table = field_of(unshare_expr(TREE_OPERAND(data, 0)), "_vptr");
+  tree size = fold_convert(sizetype, field_of(object_at(table, TREE_TYPE(TREE_TYPE(table))), "_size"));
+  tree exists = build2(NE_EXPR, boolean_type_node, unshare_expr(data), build_zero_cst(TREE_TYPE(data)));
+  return build3(COND_EXPR, sizetype, exists, size, size_zero_node);
 }
 
 static bool leads_to_structure(tree node) {
@@ -116,6 +132,8 @@ public:
       return !lang_hooks.decls.omp_check_optional_argument(variable, false);
     if (is_pointer() && own.attachments.size() + outer.attachments.size() > 0)
       return true;
+    if (needs_room())
+      return true;
     bool is_unmapped = !own.fields.empty() || (is_pointer() && (is_this(variable) || !outer.fields.empty()));
     return is_unmapped && uses_other_part(OMP_BODY(construct), variable, fields);
   }
@@ -128,10 +146,13 @@ public:
     if (data) {
       attach_components(scope);
       attach(scope, data, size_zero_node);
-      copy(scope, data, TREE_TYPE(TREE_TYPE(data)), GOMP_MAP_TOFROM);
+      add(scope, unshare_expr(data), long_double_type_node, GOMP_MAP_TOFROM, scope.define("size", dynamic_size(data)));
     }
     bool is_constant = data || TYPE_READONLY(type) || (record_of(variable) == variable && TREE_READONLY(variable));
-    copy(scope, data_address(variable), type, is_constant ? GOMP_MAP_TO : GOMP_MAP_TOFROM);
+    copy(scope, data_address(variable), type,
+         needs_room() && !uses_other_part(OMP_BODY(construct), variable, fields) ? GOMP_MAP_ALLOC
+         : is_constant                                                           ? GOMP_MAP_TO
+                                                                                 : GOMP_MAP_TOFROM);
   }
 
 private:
@@ -142,6 +163,12 @@ private:
   // Otherwise GCC maps each pointer that it attaches, and the structure where no clause names a part.
   bool is_pointer() const {
     return lang_GNU_Fortran() ? TREE_CODE(TREE_TYPE(variable)) == POINTER_TYPE : POINTER_TYPE_P(TREE_TYPE(variable));
+  }
+
+  // Beside other members, OpenMP's GCC maps no pointer that it attaches.
+  bool needs_room() const {
+    return TREE_CODE(construct) == OMP_TARGET && !is_pointer() && !data && !own.attachments.empty() &&
+           own.fields.size() > own.attachments.size();
   }
 
   void add(Scope &scope, tree address, tree type, gomp_map_kind kind, tree size) {
@@ -185,7 +212,44 @@ private:
 
 } // namespace
 
+// The pointer `*x`, if the clause attaches a component of a Fortran pointer or allocatable dummy `x`.
+static tree dummy_pointer_in(tree clause) {
+  tree pointer = NULL_TREE;
+  if (lang_GNU_Fortran() && is_map(clause, GOMP_MAP_ATTACH_DETACH))
+    any_node(OMP_CLAUSE_DECL(clause), [&](tree node) {
+      if (INDIRECT_REF_P(node) && TREE_CODE(TREE_OPERAND(node, 0)) == PARM_DECL && POINTER_TYPE_P(TREE_TYPE(node)))
+        pointer = node;
+      return false;
+    });
+  return pointer;
+}
+
+// GCC would give such a dummy the address of the structure, and not of the pointer. A local pointer has no such fault.
+static void use_local_pointers(tree *slot, tree function) {
+  tree construct = *slot;
+  for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree pointer = dummy_pointer_in(clause), dummy = pointer ? TREE_OPERAND(pointer, 0) : NULL_TREE;
+    if (!dummy || find_item(OMP_CLAUSES(construct), OMP_CLAUSE_MAP, dummy))
+      continue;
+    Scope scope(function, EXPR_LOCATION(construct));
+    tree local = scope.define(nullptr, unshare_expr(pointer));
+    DECL_NAME(local) = DECL_NAME(dummy);
+    each_source_node(&construct, [&](tree *node) {
+      if (INDIRECT_REF_P(*node) && TREE_OPERAND(*node, 0) == dummy)
+        *node = local;
+      else if (REFERENCE_CLASS_P(*node) || UNARY_CLASS_P(*node) || BINARY_CLASS_P(*node) ||
+               TREE_CODE(*node) == ADDR_EXPR)
+        *node = copy_node(*node); // other statements may share it
+      return true;
+    });
+    scope.add(*slot);
+    *slot = scope.finish();
+  }
+}
+
 void map_structures(tree function) {
+  each_compute_construct(&DECL_SAVED_TREE(function), {},
+                         [&](tree *slot, const std::vector<tree> &) { use_local_pointers(slot, function); });
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &around) {
     std::vector<tree> variables;
     each_source_node(&OMP_BODY(*construct), [&](tree *node) {

@@ -12,6 +12,23 @@ tree *clauses_of(tree node) {
   return has_body ? &OMP_CLAUSES(node) : nullptr;
 }
 
+tree *data_clauses_of(tree node) {
+  switch (TREE_CODE(node)) {
+  case OACC_ENTER_DATA:
+  case OACC_EXIT_DATA:
+  case OACC_UPDATE:
+  case OACC_DECLARE:
+  case OMP_TARGET_ENTER_DATA:
+  case OMP_TARGET_EXIT_DATA:
+  case OMP_TARGET_UPDATE:
+    return &OMP_STANDALONE_CLAUSES(node);
+  case OMP_TARGET_DATA:
+    return &OMP_CLAUSES(node);
+  default:
+    return TREE_CODE(node) == OACC_LOOP ? nullptr : clauses_of(node);
+  }
+}
+
 bool has_clause(tree node, omp_clause_code code) {
   return omp_find_clause(*clauses_of(node), code) != NULL_TREE;
 }

@@ -19,6 +19,8 @@ template <typename Visitor> void each_source_node(tree *root, Visitor visit) {
 
 // Null unless the node is an OpenACC construct, loop or `enter data`, or a `target`.
 tree *clauses_of(tree node);
+// Null unless it is a directive that maps or moves data.
+tree *data_clauses_of(tree node);
 // Calls `visit(tree *, around)` on compute constructs and on OpenMP's `target`. `around` are the clauses of the data
 // constructs that each one is in.
 template <typename Visitor> void each_compute_construct(tree *code, const std::vector<tree> &around, Visitor visit) {

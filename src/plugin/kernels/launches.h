@@ -19,6 +19,7 @@ public:
   Statements serial(const Statements &code, tree result = NULL_TREE);
 
   // Whether the region runs on the device, or null if it always does.
+  tree async() const { return queue ? queue : build_int_cst(integer_type_node, GOMP_ASYNC_SYNC); }
   tree on_device() const { return condition; }
   // Empty unless the region is `async`.
   Statements wait() const;

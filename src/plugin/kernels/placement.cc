@@ -1,6 +1,7 @@
 // Between launches a scalar lives either on the host or on the device. It is resident, and only kernels touch it, if a
 // directive maps it, or if the region changes it and other code might have mapped it. Any other scalar has its value
-// on the host: a kernel gets it as firstprivate, and copies it back only if it assigns to it.
+// on the host: a kernel gets it as firstprivate, and copies it back only if it assigns to it. One that other
+// code might have mapped, and that the region only reads, is fetched from the device first if it is there.
 #include "plugin/kernels/placement.h"
 
 #include "plugin/analysis/aliases.h"
@@ -9,15 +10,26 @@
 
 namespace gpuld {
 
-static void read_references_once(Construct &region, const Effects &effects) {
+static bool is_exposed(tree scalar, const Effects &effects) {
+  if (is_by_reference(scalar))
+    return true;
+  return (!is_local(scalar) || survey.passed.count(scalar)) && is_number(TREE_TYPE(scalar)) &&
+         !effects.declared.count(scalar) && !effects.addressed.count(scalar) && !DECL_ARTIFICIAL(scalar) &&
+         !TREE_READONLY(scalar) && !TREE_THIS_VOLATILE(scalar) && !is_bit_field_name(scalar) && !DECL_REGISTER(scalar);
+}
+
+static void read_exposed_once(Construct &region, const Effects &effects) {
   for (const auto &read : effects.reads) {
     tree scalar = read.first;
-    if (!is_by_reference(scalar) || effects.changes(scalar) || region.resident.count(scalar) ||
+    if (!is_exposed(scalar, effects) || effects.changes(scalar) || region.resident.count(scalar) ||
         mentions(OMP_CLAUSES(region.node), scalar))
       continue;
     tree copy = declare(region.scope, new_variable(TREE_TYPE(value_of(scalar)), scalar));
     replace_scalar(&BIND_EXPR_BODY(region.scope), scalar, copy);
-    prepend(region.scope, {assign(copy, value_of(scalar))});
+    tree reading = assign(copy, value_of(scalar));
+    prepend(region.scope, {reading});
+    if (is_number(TREE_TYPE(copy)))
+      region.readings.push_back(reading);
   }
 }
 
@@ -43,7 +55,7 @@ void place_scalars(Construct &region) {
   }
   std::copy_if(effects.accesses.begin(), effects.accesses.end(), std::back_inserter(region.stores),
                [](const Access &access) { return access.write; });
-  read_references_once(region, effects);
+  read_exposed_once(region, effects);
 }
 
 // The host's descriptor has the bounds of the device's, but not its address.

@@ -30,6 +30,7 @@ public:
   tree run() {
     BIND_EXPR_BODY(region.scope) = split_list(BIND_EXPR_BODY(region.scope));
     input_location = region.location();
+    read_present_scalars();
     Statements body = launcher.launches > 1 || repeats ? hold_data(region.around) : Statements{region.scope};
     // A region that launches nothing still moves its data.
     if (!launcher.launches && region.clause(OMP_CLAUSE_MAP))
@@ -49,6 +50,27 @@ private:
   }
 
   tree temporary(tree type) { return declare(outer, new_variable(type)); }
+
+  // The copies whose addresses are passed are others than those that kernels get, which can then stay in registers.
+  void read_present_scalars() {
+    if (region.readings.empty())
+      return;
+    std::vector<tree> arguments = {launcher.async(), build_int_cst(integer_type_node, region.readings.size())};
+    Statements first;
+    for (tree reading : region.readings) {
+      tree &value = TREE_OPERAND(reading, 1), copy = temporary(TREE_TYPE(value));
+      first.push_back(assign(copy, value));
+      arguments.insert(arguments.end(),
+                       {take_address_of(unshare_expr(value)),
+                        fold_convert(size_type_node, TYPE_SIZE_UNIT(TREE_TYPE(value))), take_address_of(copy)});
+      value = copy;
+    }
+    tree type = build_varargs_function_type_list(void_type_node, integer_type_node, integer_type_node, NULL_TREE);
+    tree call = build_call_expr_loc_array(input_location, runtime_function("gpuld_acc_read_scalars", type),
+                                          static_cast<int>(arguments.size()), arguments.data());
+    first.push_back(launcher.on_device() ? when(launcher.on_device(), {call}) : call);
+    BIND_EXPR_BODY(outer) = sequence({BIND_EXPR_BODY(outer), sequence(first)});
+  }
 
   tree on_host(tree value, Statements &out) {
     if (suits_host(region, value))

@@ -66,6 +66,7 @@ struct Construct {
 
   Variables resident;                    // the scalars whose current value may be in device memory
   Variables aliased;                     // those that the code may also reach through a pointer
+  Statements readings;                   // in `kernels`: each copies a scalar that other code may have mapped
   Counts jumps;                          // to each label
   std::vector<Access> stores;            // in `kernels`
   std::map<tree, std::string> uncounted; // each LOOP_EXPR that is left, and why

@@ -45,7 +45,7 @@ struct Pending {
 
 } // namespace
 
-static bool calls(tree node, const char *name) {
+bool is_hint(tree node, const char *name) {
   tree callee = TREE_CODE(node) == CALL_EXPR ? get_callee_fndecl(node) : NULL_TREE;
   return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), name);
 }
@@ -147,19 +147,19 @@ void apply_hints(tree function) {
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     if (clauses_of(*node))
       apply(pending, *node);
-    if (calls(*node, HINT_ZERO))
+    if (is_hint(*node, HINT_ZERO))
       pending.zero.push_back(*node);
-    else if (calls(*node, HINT_SECTION))
+    else if (is_hint(*node, HINT_SECTION))
       pending.sections.push_back(*node);
-    else if (calls(*node, HINT_PART))
+    else if (is_hint(*node, HINT_PART))
       pending.parts.push_back(*node);
-    else if (calls(*node, HINT_FORCE))
+    else if (is_hint(*node, HINT_FORCE))
       pending.loop.forced_depth = constant_of(*node, "collapse", MOST_FORCED_LOOPS);
-    else if (calls(*node, HINT_GANG_DIMENSION))
+    else if (is_hint(*node, HINT_GANG_DIMENSION))
       pending.loop.gang_dimension = constant_of(*node, "dim", 3);
-    else if (calls(*node, HINT_GANGS))
+    else if (is_hint(*node, HINT_GANGS))
       std::copy_n(&CALL_EXPR_ARG(*node, 0), 2, pending.construct.gangs);
-    else if (calls(*node, HINT_DECLARE))
+    else if (is_hint(*node, HINT_DECLARE))
       pending.declares = true;
     else
       return true;

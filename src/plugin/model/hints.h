@@ -9,6 +9,7 @@ namespace gpuld {
 // On GENERIC, before any other step: removes a function's hints, and notes each on its clause.
 void apply_hints(tree function);
 
+bool is_hint(tree node, const char *name);
 bool is_zeroed(tree clause);
 
 // What a pointer in `private` or `firstprivate` stands for, in elements.

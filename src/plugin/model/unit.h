@@ -22,11 +22,22 @@ struct Item {
   uint32_t inline_offset = 0;
   uint64_t extent = 0;
 
-  uint64_t copy_size = 0;     // not 0 when the kernel gets a private copy, which could travel in the argument block
-  int referent = -1;          // for a Fortran reference to a descriptor or a pointer: the item that it refers to
-  bool optional = false;      // a firstprivate Fortran dummy that may be absent
-  bool is_whole = false;      // a variable, and no pointer's target
-  bool is_restricted = false; // a pointer that says so
+  uint64_t copy_size = 0; // not 0 when the kernel gets a private copy, which could travel in the argument block
+  int referent = -1;      // for a Fortran reference to a descriptor or a pointer: the item that it refers to
+  bool may_be_absent = false, is_attachment = false;
+  bool is_set_by_clause = false; // it is a pointer or a descriptor, which the runtime or the user makes the device's
+  bool optional = false;         // a firstprivate Fortran dummy that may be absent
+  bool is_whole = false;         // a variable, and no pointer's target
+  bool is_restricted = false;    // a pointer that says so
+};
+
+struct Route {
+  std::string name;
+  int item, parent;
+  uint32_t flags;
+  route_extent extent;
+  int64_t offset, stride, count, size;
+  tree variable; // whose address is the offset
 };
 
 struct TripStep {
@@ -40,6 +51,7 @@ struct Site {
   std::string file, function;
   uint32_t line = 0;
   std::vector<Item> items;
+  std::vector<Route> routes;
   bool called = false;
 
   bool openmp = false;

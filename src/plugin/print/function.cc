@@ -6,6 +6,7 @@
 #include "plugin/data/constants.h"
 #include "plugin/device/arguments.h"
 #include "plugin/device/barriers.h"
+#include "plugin/device/routes.h"
 #include "plugin/device/sources.h"
 #include "plugin/device/trips.h"
 
@@ -18,9 +19,11 @@ Printer::Printer(tree function, Site *launched)
       placement(place_variables(code, touches, room_calls)), rooms(plan_rooms(code, placement, room_calls)),
       location(DECL_SOURCE_LOCATION(function)) {
   if (placement.role == ROLE_KERNEL) {
+    find_routes(code, *site);
     plan_teams();
   } else if (site) {
     site->trip = trip_program(code, rooms);
+    find_routes(code, *site);
     if (tuning.by_value)
       pass_arguments_by_value(code, *site);
     constant_loads = find_constant_loads(code, *site);
@@ -145,6 +148,10 @@ void Printer::print_statement() {
     emit("HERE(\"\"); synchronise(" + owner + ");");
   if (tests_type(statement))
     refuse("device code cannot test the dynamic type of an object", "select the type outside the region");
+  if (routing.host_dispatches.count(statement))
+    refuse("device code cannot call a type-bound procedure of the polymorphic '" + routing.host_dispatches[statement] +
+               "', which is the host's",
+           "call the procedure by its own name, or declare the binding 'non_overridable'");
   is_lending = placement.lent.count(statement);
   Text whole = statement_text();
   if (is_lending)
@@ -165,8 +172,18 @@ void Printer::print_statement() {
   emit(whole + stamps());
 }
 
+Text Printer::guard(size_t route, const Text &message) {
+  Signature signature;
+  signature.result = "void", signature.parameters = {"pointer"};
+  return text("if (__builtin_expect(", site ? "launch.absent" : "team_absent()", " >> ", route, " & 1, 0)) { ",
+              library_symbol("gpuld_fail", signature, here()).name, "((pointer)", quoted(message),
+              "); __builtin_unreachable(); }");
+}
+
 void Printer::print_block(basic_block block) {
   emit(text("b", block->index, ":;"));
+  for (const auto &route : routing.guards[block])
+    emit(guard(route.first, route.second));
   gimple *last = nullptr;
   each_statement_of(block, [&](gimple *next) {
     statement = last = next;

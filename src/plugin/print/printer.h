@@ -120,6 +120,7 @@ private:
   Text switch_text(gswitch *choice);
   Text statement_text();
   void print_statement();
+  Text guard(size_t route, const Text &message);
   void print_block(basic_block block);
   Text heading();
   Text prologue();

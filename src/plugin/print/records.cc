@@ -8,7 +8,7 @@
 namespace gpuld {
 
 static_assert(sizeof(variable_record) == 40 && sizeof(object_record) == 32 && sizeof(item_record) == 24 &&
-                  sizeof(trip_step) == 16 && sizeof(site_record) == 72,
+                  sizeof(route_record) == 56 && sizeof(trip_step) == 16 && sizeof(site_record) == 72,
               "this file spells out each record, field by field");
 
 static const char OBJECT_LABEL[] = ".Lgpuld.object";
@@ -103,6 +103,20 @@ static void write_items(Assembly &out, const Site &site) {
     out.word(item.inline_offset);
     out.quad(item.extent);
   }
+  for (const Route &route : site.routes) {
+    out.string(route.name.empty() ? "?" : route.name);
+    for (uint32_t word :
+         {static_cast<uint32_t>(route.item), static_cast<uint32_t>(route.parent), route.flags, uint32_t{route.extent}})
+      out.word(word);
+    if (route.variable)
+      out.address(route.variable, 0);
+    else
+      out.quad(route.offset);
+    for (int64_t quad : {route.stride, route.count, route.size})
+      out.quad(quad);
+  }
+  if (!site.routes.empty())
+    out.quad(0);
 }
 
 static void write_trip(Assembly &out, const Site &site) {

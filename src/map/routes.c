@@ -1,0 +1,319 @@
+/* The third pass over a compute construct: the pointers that its kernel goes through, and that no clause has set.
+ *
+ * Each is followed on the host, as long as it lies in mapped data or in a private item. One that still holds a host
+ * address is attached for the length of the construct, after its data has been copied if that is absent and has a known
+ * extent. What is left is absent, and the kernel must not go there.
+ *
+ * A program may set the device's pointer itself, by a copy or in a kernel. So one that was mapped earlier and is not
+ * attached is read from the device, once. That cannot be done under the lock: the pass asks, and is run again. */
+#include "base/memory.h"
+#include "map/construct.h"
+
+/* Walking more at every launch would cost more than the kernel. */
+enum { MOST_OLD_ELEMENTS = 1024, DATA_ALIGNMENT_BITS = 4 };
+
+enum answer { UNASKED, ASKED, ANSWERED };
+
+struct finding {
+  bool is_absent;  /* somewhere */
+  bool may_be_set; /* somewhere */
+  enum answer answer;
+  uint64_t asked_at, value; /* on the device */
+  uintptr_t asked_of;
+  enum pointer_state state;
+};
+
+struct walk {
+  struct construct *construct;
+  const struct route_record *routes;
+  struct finding *findings;
+  size_t count;
+  uint64_t first_serial;
+  bool has_questions;
+};
+
+/* A pointer on the host, and the copy of it that the kernel reads. */
+struct hop {
+  size_t number;
+  uintptr_t address, value;
+  struct item *private;
+  const struct mapping *holder;
+};
+
+const struct route_record *routes_of(const struct site_record *site) {
+  bool has_routes = site && site->item_count && site->items && site->items[0].flags & ITEM_HAS_ROUTES;
+  return has_routes ? (const struct route_record *)(site->items + site->item_count) : NULL;
+}
+
+static size_t end_of(const struct walk *walk, size_t number) {
+  size_t end = number + 1;
+  while (end < walk->count && walk->routes[end].parent >= (int32_t)number)
+    end++;
+  return end;
+}
+
+/* Nothing can be said of the route, or of those beyond it. */
+static struct error *give_up(struct walk *walk, size_t number) {
+  for (size_t end = end_of(walk, number); number < end; number++)
+    walk->findings[number].may_be_set = true;
+  return NULL;
+}
+
+static bool is_new(const struct walk *walk, const struct mapping *mapping) {
+  return mapping->creator >= walk->first_serial;
+}
+
+/* Whether an address was taken for the end of a mapping, though it starts the data after that. */
+static bool is_neighbour(const struct walk *walk, const struct route_record *route, uintptr_t address) {
+  const struct present_table *table = walk->construct->work.table;
+  const struct mapping *before = (route->flags & (ROUTE_FOLLOWED | ROUTE_GOES_BACK)) == ROUTE_FOLLOWED
+                                     ? present_find_target(table, address)
+                                     : NULL;
+  return before && before->host.end == address;
+}
+
+/* The bytes of the data, which are none if that is not known. */
+static void read_extent(const struct route_record *route, const struct hop *hop, struct shape *shape) {
+  const struct descriptor *array = (const struct descriptor *)hop->address;
+  const uint64_t *words = (const uint64_t *)hop->address;
+  uint64_t size = route->extent == EXTENT_FIXED   ? route->size
+                  : route->extent == EXTENT_END   ? words[1] - words[0]
+                  : route->extent == EXTENT_COUNT ? words[1] * route->size
+                                                  : 0;
+  shape_begin(shape, range_of((void *)hop->value, size));
+  if (route->extent == EXTENT_DESCRIPTOR && descriptor_size((unsigned)array->rank) == route->size)
+    shape_read_descriptor(shape, (void *)hop->value, array, !(route->flags & ROUTE_OWNS));
+  if (shape->hull.end <= shape->hull.begin)
+    shape_begin(shape, range_of((void *)hop->value, 0));
+}
+
+/* A pointer in a branch that is not taken may hold anything, and `present` asks that nothing be copied for it. */
+static bool may_copy(const struct walk *walk, const struct route_record *route, const struct shape *shape) {
+  const struct item *item = route->item < 0 ? NULL : &walk->construct->items[route->item];
+  while (item && item > walk->construct->items && (item->role == ROLE_POINTER || item->role == ROLE_DESCRIPTOR))
+    item--;
+  bool only_finds = !item || (item->role == ROLE_DATA && !(item->rule & RULE_CREATES));
+  bool is_certain = route->flags & ROUTE_CERTAIN && walk->construct->request->has_work(walk->construct->request);
+  if (!shape->run || (only_finds && (!is_certain || (item && item->record->flags & ITEM_IMPLICIT))))
+    return false;
+  return (is_certain || route->flags & ROUTE_OWNS || !(route->flags & ROUTE_WRITES)) &&
+         memory_is_readable((const void *)shape->hull.begin, range_size(shape->hull));
+}
+
+static struct error *hold_data(struct walk *walk, const struct route_record *route, const struct hop *hop,
+                               const struct shape *shape, uint64_t *shift) {
+  struct item_record record = {.name = route->name, .flags = ITEM_IMPLICIT};
+  struct item item = {.host = shape->hull,
+                      .address = hop->value,
+                      .shape = shape->rank ? shape : NULL,
+                      .record = &record,
+                      .role = ROLE_DATA,
+                      .rule = RULE_CREATES | RULE_TO | (route->flags & ROUTE_WRITES ? RULE_FROM : 0),
+                      .alignment_bits = DATA_ALIGNMENT_BITS,
+                      .is_row = true};
+  TRY(construct_place(walk->construct, &item));
+  *shift = item.device - item.address;
+  return NULL;
+}
+
+static struct error *redirect(struct walk *walk, const struct hop *hop, uint64_t value) {
+  struct work *work = &walk->construct->work;
+  const struct route_record *route = &walk->routes[hop->number];
+  if (hop->private)
+    return VECTOR_PUSH(&work->mapper->patches, (struct patch){hop->private, hop->address, value});
+  struct pointer pointer = {
+      range_of((void *)hop->address, route->extent == EXTENT_DESCRIPTOR ? route->size : sizeof value), value, true,
+      route->name, .is_implicit = true};
+  return construct_attach(work, hop->holder, &pointer);
+}
+
+/* One element of an array answers for all. */
+static enum pointer_state ask(struct walk *walk, const struct hop *hop) {
+  struct finding *finding = &walk->findings[hop->number];
+  if (finding->answer == UNASKED) {
+    if (device_is_capturing(walk->construct->work.table->device, walk->construct->work.queue))
+      return POINTER_PROGRAMS_OWN;
+    work_depend(&walk->construct->work, range_of((void *)hop->address, sizeof hop->value));
+    finding->answer = ASKED, finding->asked_of = hop->address, finding->asked_at = hop->address + hop->holder->shift;
+    walk->has_questions = true;
+  }
+  if (finding->answer == ASKED)
+    return POINTER_UNKNOWN;
+  if (finding->asked_of == hop->address) {
+    finding->state = finding->value == hop->value ? POINTER_HOSTS
+                     : finding->value             ? POINTER_PROGRAMS_OWN
+                                                  : POINTER_NULL;
+    pointer_remember(walk->construct->work.table, hop->address, finding->state);
+  }
+  return finding->state;
+}
+
+static struct error *follow_beyond(struct walk *walk, size_t parent, uintptr_t start, struct item *private);
+
+static struct error *note_absent(struct walk *walk, size_t number) {
+  walk->findings[number].is_absent = true;
+  return NULL;
+}
+
+static struct error *follow_data(struct walk *walk, size_t number, uintptr_t start, struct item *private) {
+  walk->findings[number].may_be_set = true;
+  return follow_beyond(walk, number, start, private);
+}
+
+/* For a pointer that holds a host address, unless the state says that the device has yet to be asked. */
+static struct error *follow_host_address(struct walk *walk, const struct hop *hop, enum pointer_state state) {
+  struct present_table *table = walk->construct->work.table;
+  const struct route_record *route = &walk->routes[hop->number];
+  struct shape shape;
+  read_extent(route, hop, &shape);
+  struct mapping *target = shape.run ? present_find(table, shape.hull) : present_find_target(table, hop->value);
+  if (!shape.run && is_neighbour(walk, route, hop->value))
+    target = NULL;
+  if (route->flags & ROUTE_COMPARED)
+    return target && target->followed == walk->first_serial ? redirect(walk, hop, hop->value + target->shift) : NULL;
+  if (!target && device_shares(table->device, hop->value))
+    return give_up(walk, hop->number);
+  bool copies = !target && may_copy(walk, route, &shape);
+  if (state != POINTER_HOSTS && state != POINTER_NULL)
+    state = ask(walk, hop);
+  if (state != POINTER_HOSTS && state != POINTER_NULL)
+    return give_up(walk, hop->number);
+  bool is_covered = target && range_covers(target->block->span, shape.hull);
+  if (state == POINTER_NULL || (target ? shape.run && !is_covered && is_new(walk, target) : !copies))
+    return note_absent(walk, hop->number);
+  uint64_t shift = target ? target->shift : 0;
+  if (copies || (shape.run && is_covered &&
+                 (is_new(walk, target) || (!target->sparse && range_covers(target->host, shape.hull)))))
+    TRY(hold_data(walk, route, hop, &shape, &shift));
+  target = target ? target : present_find(table, shape.hull);
+  target->followed = walk->first_serial;
+  target->is_changeable = true;
+  work_depend(&walk->construct->work, target->host);
+  TRY(redirect(walk, hop, hop->value + shift));
+  return follow_data(walk, hop->number, hop->value, NULL);
+}
+
+static struct error *follow_pointer(struct walk *walk, size_t number, uintptr_t address, struct item *private) {
+  struct present_table *table = walk->construct->work.table;
+  const struct route_record *route = &walk->routes[number];
+  struct range bytes = range_of((void *)address, route->extent == EXTENT_DESCRIPTOR ? route->size : sizeof address);
+  struct hop hop = {number, address, 0, private, private ? NULL : present_find_whole(table, bytes)};
+  if (private ? !range_covers(private->host, bytes) : !hop.holder)
+    return give_up(walk, number);
+  hop.value = *(const uintptr_t *)address;
+  bool is_first = private && address == private->host.begin;
+  enum pointer_state state = private ? POINTER_HOSTS : pointer_state_of(table, address);
+  if (route->flags & ROUTE_REPLACED) {
+    if (!private && !is_new(walk, hop.holder) && state != POINTER_ATTACHED)
+      pointer_remember(table, address, POINTER_PROGRAMS_OWN);
+    return NULL;
+  }
+  if (state == POINTER_ATTACHED || (is_first && private->patched && !is_neighbour(walk, route, hop.value)) ||
+      !(route->flags & (ROUTE_FOLLOWED | ROUTE_COMPARED)))
+    return !hop.value ? give_up(walk, number)
+                      : follow_data(walk, number, hop.value, is_first ? (struct item *)private->referent : NULL);
+  if (hop.holder && (is_new(walk, hop.holder) || state == POINTER_FOLLOWED))
+    state = POINTER_HOSTS;
+  else if (hop.holder && hop.holder->is_exposed && state != POINTER_PROGRAMS_OWN &&
+           !present_find_target(table, hop.value) && !(route->flags & ROUTE_CERTAIN))
+    return give_up(walk, number);
+  else if (hop.holder && hop.holder->is_exposed && state != POINTER_PROGRAMS_OWN)
+    state = POINTER_UNKNOWN;
+  if (!hop.value && (private || is_new(walk, hop.holder)))
+    return NULL;
+  return !hop.value || state == POINTER_PROGRAMS_OWN ? give_up(walk, number) : follow_host_address(walk, &hop, state);
+}
+
+/* An array that has attached pointers is one that the program looks after. */
+static struct error *follow_elements(struct walk *walk, size_t number, uintptr_t first, struct item *private) {
+  const struct present_table *table = walk->construct->work.table;
+  const struct route_record *route = &walk->routes[number];
+  const struct mapping *holder = private ? NULL : present_find(table, range_of((void *)first, 1));
+  if (!private && (!holder || holder->sparse || !range_covers(holder->host, range_of((void *)first, sizeof first))))
+    return give_up(walk, number);
+  struct range all = {first, private ? private->host.end : holder->host.end};
+  uint64_t count = range_size(all) < sizeof first ? 0 : (range_size(all) - sizeof first) / route->stride + 1;
+  count = route->count && route->count < count ? route->count : count;
+  if (holder && !is_new(walk, holder) && walk->findings[number].answer == UNASKED &&
+      (count > MOST_OLD_ELEMENTS || attachments_first(table, all).begin < all.end ||
+       pointer_state_of(table, first) == POINTER_PROGRAMS_OWN))
+    return give_up(walk, number);
+  for (uint64_t index = 0; index < count; index++)
+    TRY(follow_pointer(walk, number, first + index * route->stride, private));
+  return NULL;
+}
+
+static struct error *follow_beyond(struct walk *walk, size_t parent, uintptr_t start, struct item *private) {
+  for (size_t number = parent + 1; number < walk->count && walk->routes[number].parent == (int32_t)parent;
+       number = end_of(walk, number))
+    TRY((walk->routes[number].stride ? follow_elements : follow_pointer)(walk, number,
+                                                                         start + walk->routes[number].offset, private));
+  return NULL;
+}
+
+static struct error *follow_items(struct walk *walk) {
+  struct device *device = walk->construct->work.table->device;
+  for (size_t number = 0; number < walk->count; number = end_of(walk, number)) {
+    if (walk->routes[number].item < 0) {
+      TRY(follow_data(walk, number, (uintptr_t)walk->routes[number].offset, NULL));
+      continue;
+    }
+    struct item *item = &walk->construct->items[walk->routes[number].item];
+    if (!item->address || item->role == ROLE_VALUE || item->role == ROLE_DEVICE_POINTER)
+      continue;
+    bool is_absent = walk->routes[number].flags & ROUTE_FOLLOWED && item->role == ROLE_DATA &&
+                     (!item->device || is_neighbour(walk, &walk->routes[number], item->address) ||
+                      (!item->placed && !device_shares(device, item->address)));
+    TRY(is_absent ? note_absent(walk, number) : follow_data(walk, number, item->address, item->private ? item : NULL));
+  }
+  return NULL;
+}
+
+static struct error *read_answers(struct walk *walk) {
+  struct work *work = &walk->construct->work;
+  for (struct finding *finding = walk->findings; finding < walk->findings + walk->count; finding++) {
+    if (finding->answer == ASKED) {
+      TRY(device_download(work->table->device, work->queue, &finding->value, finding->asked_at, sizeof finding->value));
+      TRY(device_wait(work->table->device, work->queue));
+      finding->answer = ANSWERED;
+    }
+    finding->is_absent = finding->may_be_set = false;
+  }
+  return NULL;
+}
+
+static void conclude(const struct walk *walk, struct map_region *region) {
+  for (size_t number = 0; number < walk->count; number++) {
+    if (!walk->findings[number].is_absent || walk->findings[number].may_be_set)
+      continue;
+    region->absent |= number < GUARDED_ROUTES ? UINT64_C(1) << number : 0;
+    if (walk->routes[number].flags & ROUTE_CERTAIN && !region->needed)
+      region->needed = &walk->routes[number];
+  }
+}
+
+struct error *construct_follow_routes(struct construct *construct, struct map_region *region) {
+  struct work *work = &construct->work;
+  struct walk walk = {construct, routes_of(work->site), .first_serial = work->serial};
+  while (walk.routes[walk.count].name)
+    walk.count++;
+  struct finding findings[walk.count + 1];
+  walk.findings = memset(findings, 0, sizeof findings);
+  for (;;) {
+    TRY(follow_items(&walk));
+    if (!walk.has_questions) {
+      conclude(&walk, region);
+      return construct_attach_rest(construct);
+    }
+    walk.has_questions = false;
+    struct error *error = work_finish(work, WAIT_NEVER, NULL);
+    error = error ? error : read_answers(&walk);
+    work_begin(work, work->mapper, work->table, construct->request);
+    TRY(error);
+  }
+}
+
+struct error *map_refuse_route(const struct route_record *route) {
+  struct error *error = error_new(ERROR_NOT_PRESENT, ABSENT_ROUTE_MESSAGE, route->name);
+  return error_note(error, "fix", ABSENT_ROUTE_FIX, route->name, route->extent == EXTENT_UNKNOWN ? "[0:n]" : "");
+}

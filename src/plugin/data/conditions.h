@@ -1,0 +1,16 @@
+// A data directive whose `if` is false evaluates no operand, so the clause can guard a null pointer.
+#ifndef GPULD_PLUGIN_DATA_CONDITIONS_H
+#define GPULD_PLUGIN_DATA_CONDITIONS_H
+
+#include "plugin/gcc/gcc.h"
+
+namespace gpuld {
+
+// On GENERIC.
+void test_conditions_first(tree function);
+// Before omplower.
+void skip_loads_of_operands();
+
+} // namespace gpuld
+
+#endif

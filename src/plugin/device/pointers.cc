@@ -1,0 +1,447 @@
+// The kernel is run on symbols, whatever the order of its statements, until no value changes. A value is a spot in a
+// local variable, a spot behind one of the pointers, or unknown. Each call of a function gets variables of its own.
+#include "plugin/device/pointers.h"
+
+#include "plugin/data/constants.h"
+#include "plugin/data/declared.h"
+#include "plugin/device/arguments.h"
+#include "plugin/device/certainty.h"
+#include "plugin/device/teams.h"
+#include "plugin/device/touches.h"
+
+namespace gpuld {
+
+constexpr unsigned MOST_ROUNDS = 12, DEEPEST_CALL = 16, LONGEST_ROUTE = 8;
+constexpr size_t MOST_CALLED_STATEMENTS = 20000;
+
+namespace {
+
+struct Value {
+  enum Kind { UNSET, LOCAL, BEHIND, UNKNOWN } kind = UNSET;
+  int base = 0; // the number of the variable or the pointer
+  Spot spot;
+  std::string name;
+  bool is_member = false;
+
+  bool is_traced() const { return kind == LOCAL || kind == BEHIND; }
+};
+
+const Value unknown_value = {Value::UNKNOWN, 0, {}, "", false};
+
+void vary(Spot &spot, int64_t stride, int64_t count) {
+  bool is_regular = stride > 0 && (!spot.stride || spot.stride == stride);
+  spot.count = is_regular && !spot.stride ? count : 0;
+  spot.stride = is_regular ? stride : Spot::IRREGULAR;
+}
+
+// Returns whether `value` has changed.
+bool join(Value &value, const Value &other) {
+  bool is_near = value.kind == other.kind && value.base == other.base;
+  if (other.kind == Value::UNSET || value.kind == Value::UNKNOWN ||
+      (is_near && (value.spot.key() == other.spot.key() || value.spot.stride == Spot::IRREGULAR)))
+    return false;
+  if (is_near)
+    value.spot = {0, Spot::IRREGULAR, 0};
+  else
+    value = value.kind == Value::UNSET ? other : unknown_value;
+  return true;
+}
+
+struct Local {
+  struct Copy {
+    int64_t offset, size;
+    Value source; // its address
+  };
+  std::map<int64_t, Value> words;
+  std::map<const void *, Copy> copies; // by the statement or the parameter that makes it
+  bool is_lost = false;
+};
+
+struct Body {
+  Code code;
+  Certainty certainty;
+  explicit Body(tree function) : code(function), certainty(code) {}
+};
+
+struct Call {
+  const Body *body;
+  unsigned depth;
+  bool is_own; // the kernel, or a part that GCC has outlined from it
+  std::map<tree, int> locals;
+  std::map<gimple *, std::unique_ptr<Call>> callees;
+  Value result;
+};
+
+const Body &body_of_function(tree function) {
+  static std::map<tree, std::unique_ptr<Body>> bodies;
+  std::unique_ptr<Body> &body = bodies[function];
+  if (!body)
+    body = std::make_unique<Body>(function);
+  return *body;
+}
+
+bool may_be_address(tree type) {
+  return POINTER_TYPE_P(type) || (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) == POINTER_SIZE);
+}
+
+// The library's own members, and gfortran's, start with an underscore. So do a lambda's captures.
+void name_member(Value &value, tree reference) {
+  tree field = TREE_OPERAND(reference, 1), holder = TREE_OPERAND(reference, 0);
+  std::string name = DECL_NAME(field) ? IDENTIFIER_POINTER(DECL_NAME(field)) : "";
+  if (is_descriptor(holder) || is_class_data(reference))
+    return;
+  value.is_member = true;
+  if (startswith(name.c_str(), "__") && !lang_GNU_Fortran())
+    value.name = name.substr(2);
+  else if (!name.empty() && name[0] != '_')
+    value.name = value.name == "this" ? name : value.name + (lang_GNU_Fortran() ? "%" : ".") + name;
+}
+
+bool may_subtract(const Code &code, tree offset, unsigned depth) {
+  if (TREE_CODE(offset) == INTEGER_CST)
+    return wi::neg_p(wi::to_wide(offset));
+  gimple *definition = depth ? code.definition_of(offset) : nullptr;
+  if (!definition || !is_gimple_assign(definition) || gimple_assign_load_p(definition))
+    return false;
+  tree_code kind = gimple_assign_rhs_code(definition);
+  bool subtracts = kind == NEGATE_EXPR || kind == MINUS_EXPR || kind == BIT_NOT_EXPR;
+  for (unsigned index = 1; !subtracts && index < gimple_num_ops(definition); index++)
+    subtracts = may_subtract(code, gimple_op(definition, index), depth - 1);
+  return subtracts;
+}
+
+// A record will refer to its symbol.
+bool has_twin(tree place) {
+  varpool_node *node = is_declared(place) ? varpool_node::get(place) : nullptr;
+  return node && node->offloadable && !DECL_WEAK(place) && !TREE_READONLY(place) && !is_devices_own(place) &&
+         !DECL_HAS_VALUE_EXPR_P(place) && !DECL_ARTIFICIAL(place);
+}
+
+bool is_table_pointer(tree place) {
+  return TREE_CODE(place) == COMPONENT_REF && (is_field(place, "_vptr") || DECL_VIRTUAL_P(TREE_OPERAND(place, 1)));
+}
+
+class Interpreter {
+public:
+  Interpreter(const Code &kernel, const Site &own)
+      : site(own), top{&body_of_function(kernel.function), 0, true, {}, {}, {}} {}
+
+  Pointers run() {
+    for (unsigned round = 0; has_changed; round++) {
+      if (round == MOST_ROUNDS)
+        return {};
+      has_changed = false;
+      walk(top, true);
+    }
+    is_noting = true;
+    walk(top, true);
+    return found;
+  }
+
+private:
+  const Site &site;
+  Call top;
+  Pointers found;
+  std::vector<Local> locals;
+  std::map<std::tuple<int, int64_t, int64_t, int64_t>, int> numbers;
+  size_t called_statements = 0;
+  bool has_changed = true, is_noting = false;
+  gimple *outermost = nullptr; // the statement of the kernel's own
+  bool is_sure = false;        // that the present statement runs whenever that does
+
+  Value behind(int parent, Spot spot, const std::string &name, bool is_member) {
+    if (spot.stride > 0 && !spot.count)
+      spot.offset = (spot.offset % spot.stride + spot.stride) % spot.stride;
+    unsigned length = 0;
+    for (int step = parent; step >= 0; step = found.all[step].parent)
+      length++;
+    if (length > LONGEST_ROUTE)
+      return unknown_value;
+    auto known = numbers.emplace(std::tuple_cat(std::make_tuple(parent), spot.key()), found.all.size());
+    if (known.second) {
+      Pointer pointer;
+      pointer.parent = parent, pointer.spot = spot, pointer.name = name, pointer.is_member = is_member;
+      pointer.item = parent < 0 ? static_cast<int>(spot.offset) : found.all[parent].item;
+      pointer.variable = parent < 0 ? NULL_TREE : found.all[parent].variable;
+      found.all.push_back(pointer);
+    }
+    return {Value::BEHIND, known.first->second, {}, found.all[known.first->second].name, is_member};
+  }
+
+  Value address_of(Call &call, tree place) {
+    if (TREE_CODE(place) == SSA_NAME || is_in_frame(place)) {
+      auto known = call.locals.emplace(place, locals.size());
+      if (known.second)
+        locals.emplace_back();
+      return {Value::LOCAL, known.first->second, {}, "", false};
+    }
+    if (has_twin(place)) {
+      Value value = behind(-1, {-1, DECL_UID(place), 1}, name_of(place), false);
+      found.all[value.base].variable = place;
+      return value;
+    }
+    if (TREE_CODE(place) != MEM_REF && !handled_component_p(place))
+      return unknown_value;
+    tree inner = TREE_OPERAND(place, 0);
+    Value value = TREE_CODE(place) == MEM_REF ? value_of(call, inner) : address_of(call, inner);
+    if (!value.is_traced())
+      return value;
+    if (TREE_CODE(place) == MEM_REF) {
+      value.spot.offset += int_cst_value(TREE_OPERAND(place, 1));
+      if (value.spot.stride == 1) // gfortran counts in bytes
+        value.spot.stride = std::max<int64_t>(int_size_in_bytes(TREE_TYPE(place)), 1);
+    } else if (TREE_CODE(place) == COMPONENT_REF && tree_fits_shwi_p(DECL_FIELD_OFFSET(TREE_OPERAND(place, 1)))) {
+      value.spot.offset += int_byte_position(TREE_OPERAND(place, 1));
+      name_member(value, place);
+    } else if (TREE_CODE(place) == ARRAY_REF) {
+      add_subscript(value.spot, place);
+    } else if (TREE_CODE(place) == IMAGPART_EXPR) {
+      value.spot.offset += int_size_in_bytes(TREE_TYPE(place));
+    } else if (TREE_CODE(place) != VIEW_CONVERT_EXPR && TREE_CODE(place) != REALPART_EXPR) {
+      vary(value.spot, 0, 0);
+    }
+    return value;
+  }
+
+  static void add_subscript(Spot &spot, tree element) {
+    tree index = TREE_OPERAND(element, 1), low = array_ref_low_bound(element);
+    int64_t size = int_size_in_bytes(TREE_TYPE(element)),
+            whole = int_size_in_bytes(TREE_TYPE(TREE_OPERAND(element, 0)));
+    if (size > 0 && tree_fits_shwi_p(index) && tree_fits_shwi_p(low))
+      spot.offset += (tree_to_shwi(index) - tree_to_shwi(low)) * size;
+    else
+      vary(spot, size, size > 0 && whole > size ? whole / size : 0);
+  }
+
+  // `place` may be null.
+  Value read(const Value &address, tree place, unsigned depth = 0) {
+    if (!address.is_traced())
+      return address;
+    if (address.spot.stride == Spot::IRREGULAR || depth > DEEPEST_CALL || (place && is_table_pointer(place)))
+      return unknown_value;
+    if (address.kind == Value::BEHIND) {
+      Value value = behind(address.base, address.spot, address.name, address.is_member);
+      if (value.is_traced() && is_noting) {
+        Pointer &pointer = found.all[value.base];
+        pointer.is_loaded = true;
+        if (place && (!pointer.place || TREE_CODE(place) == COMPONENT_REF))
+          pointer.place = place;
+      }
+      return value;
+    }
+    if (locals[address.base].is_lost || address.spot.stride)
+      return unknown_value;
+    Value value = locals[address.base].words[address.spot.offset];
+    for (const auto &entry : locals[address.base].copies) {
+      Value source = entry.second.source;
+      int64_t inside = address.spot.offset - entry.second.offset;
+      if (inside < 0 || inside >= entry.second.size)
+        continue;
+      source.spot.offset += inside;
+      source.is_member |= address.is_member;
+      source.name = address.name.empty() || strchr("%.", address.name[0]) ? source.name + address.name : address.name;
+      join(value, read(source, place, depth + 1));
+    }
+    return value;
+  }
+
+  Value value_of(Call &call, tree operand) {
+    if (TREE_CODE(operand) == ADDR_EXPR)
+      return address_of(call, TREE_OPERAND(operand, 0));
+    if (!may_be_address(TREE_TYPE(operand)) || CONSTANT_CLASS_P(operand))
+      return unknown_value;
+    return read(address_of(call, operand), operand);
+  }
+
+  Value computed(Call &call, gimple *assignment) {
+    int slot = call.depth ? -1 : loaded_slot(call.body->code, assignment);
+    if (slot >= 0)
+      return behind(-1, {slot, 0, 0}, site.items[slot].name, false);
+    tree left = gimple_assign_rhs1(assignment), right = gimple_assign_rhs2(assignment);
+    if (gimple_assign_single_p(assignment) || gimple_assign_cast_p(assignment))
+      return value_of(call, left);
+    if (gimple_assign_rhs_code(assignment) != POINTER_PLUS_EXPR)
+      return unknown_value;
+    Value value = value_of(call, left);
+    tree target = TREE_TYPE(TREE_TYPE(gimple_assign_lhs(assignment)));
+    right = call.body->code.original(right);
+    if (is_noting && value.kind == Value::BEHIND && may_subtract(call.body->code, right, DEEPEST_CALL / 2))
+      found.all[value.base].may_go_back = true;
+    if (TREE_CODE(right) == INTEGER_CST)
+      value.spot.offset += int_cst_value(right);
+    else
+      vary(value.spot, VOID_TYPE_P(target) ? 1 : int_size_in_bytes(target), 0);
+    return value;
+  }
+
+  void lose(const Value &address) {
+    if (address.kind == Value::LOCAL)
+      has_changed |= !std::exchange(locals[address.base].is_lost, true);
+  }
+
+  // For a structure, `value` is the address of the one that is copied.
+  void write(const Value &address, tree type, const Value &value, const void *writer) {
+    if (!AGGREGATE_TYPE_P(type) && !may_be_address(type))
+      return;
+    if (address.kind == Value::BEHIND && is_noting)
+      note_replacement(address, type);
+    if (address.kind != Value::LOCAL)
+      return;
+    if (address.spot.stride)
+      return lose(address);
+    Local &local = locals[address.base];
+    if (may_be_address(type)) {
+      has_changed |= join(local.words[address.spot.offset], value);
+      return;
+    }
+    Local::Copy &copy = local.copies[writer];
+    copy.offset = address.spot.offset, copy.size = int_size_in_bytes(type);
+    has_changed |= join(copy.source, value);
+  }
+
+  void note_replacement(const Value &address, tree type) {
+    if (POINTER_TYPE_P(type) && address.spot.stride != Spot::IRREGULAR)
+      behind(address.base, address.spot, address.name, address.is_member);
+    for (Pointer &pointer : found.all)
+      if (pointer.parent == address.base && (address.spot.stride != pointer.spot.stride || address.spot.stride < 0
+                                                 ? !INTEGRAL_TYPE_P(type)
+                                                 : static_cast<uint64_t>(pointer.spot.offset - address.spot.offset) <
+                                                       static_cast<uint64_t>(int_size_in_bytes(type))))
+        pointer.is_replaced = true;
+  }
+
+  void follow(const Value &address, int64_t size, bool writes, bool is_certain) {
+    if (address.kind != Value::BEHIND || !is_noting)
+      return;
+    Pointer &pointer = found.all[address.base];
+    bool is_fixed = pointer.reach >= 0 && !address.spot.stride && address.spot.offset >= 0 && size > 0;
+    pointer.reach = is_fixed ? std::max(pointer.reach, address.spot.offset + size) : Spot::IRREGULAR;
+    pointer.is_followed = true;
+    pointer.may_go_back |= address.spot.offset < 0 || lang_GNU_Fortran();
+    pointer.is_written_through |= writes;
+    if (is_certain) {
+      pointer.followers.insert(outermost);
+      pointer.is_certain |= top.body->certainty.always_runs(gimple_bb(outermost));
+    }
+  }
+
+  void access(Call &call, tree place, bool writes) {
+    if (is_noting && place && REFERENCE_CLASS_P(place))
+      follow(address_of(call, place), int_size_in_bytes(TREE_TYPE(place)), writes, is_sure);
+  }
+
+  Value operand_of(Call &call, tree operand) {
+    access(call, operand, false);
+    return AGGREGATE_TYPE_P(TREE_TYPE(operand)) ? address_of(call, operand) : value_of(call, operand);
+  }
+
+  void lend(Call &call, gcall *statement) {
+    Summary summary = summary_of(statement);
+    for (unsigned index = 0; index < gimple_call_num_args(statement); index++) {
+      tree argument = gimple_call_arg(statement, index), type = TREE_TYPE(argument);
+      Value value = operand_of(call, argument);
+      if (!POINTER_TYPE_P(type) || !value.is_traced())
+        continue;
+      bool writes = summary.arguments[index] & WRITES, is_atomic = summary.arguments[index] & ATOMIC;
+      tree object = build1(INDIRECT_REF, TREE_TYPE(type), argument);
+      if (is_descriptor(object)) {
+        tree data = TYPE_FIELDS(TREE_TYPE(object));
+        follow(value, int_size_in_bytes(TREE_TYPE(object)), false, false);
+        follow(read(value, build3(COMPONENT_REF, TREE_TYPE(data), object, data, NULL_TREE)), 0, true, false);
+        if (TREE_CODE(argument) == ADDR_EXPR && is_generated(TREE_OPERAND(argument, 0), "parm"))
+          continue;
+      }
+      follow(value, 0, writes || is_atomic, is_atomic && is_sure);
+      if (writes && !is_atomic && value.kind == Value::BEHIND)
+        found.all[value.base].is_lent |= is_noting && !is_number(strip_array_types(TREE_TYPE(type)));
+      else if (writes)
+        lose(value);
+    }
+  }
+
+  Call *callee_of(Call &call, gcall *statement, tree function) {
+    std::unique_ptr<Call> &callee = call.callees[statement];
+    if (!callee && call.depth < DEEPEST_CALL && called_statements < MOST_CALLED_STATEMENTS) {
+      callee.reset(
+          new Call{&body_of_function(function), call.depth + 1, call.is_own && is_outlined(function), {}, {}, {}});
+      called_statements += callee->body->code.statements.size();
+    }
+    return callee.get();
+  }
+
+  void note_dispatch(Call &call, gcall *statement) {
+    const Code &code = call.body->code;
+    gimple *entry = code.definition_of(code.original(gimple_call_fn(statement)));
+    tree table = entry && gimple_assign_load_p(entry) ? pointer_to(gimple_assign_rhs1(entry)) : NULL_TREE;
+    gimple *load = table ? code.definition_of(code.original(table)) : nullptr;
+    if (!load || !gimple_assign_load_p(load) || !is_field(gimple_assign_rhs1(load), "_vptr"))
+      return;
+    Value holder = address_of(call, gimple_assign_rhs1(load));
+    if (holder.kind == Value::BEHIND && !found.all[holder.base].is_lent)
+      found.host_dispatches[outermost] = holder.name;
+  }
+
+  Value run_call(Call &call, gcall *statement) {
+    if (marker_of(statement))
+      return unknown_value;
+    if (is_noting && !gimple_call_internal_p(statement) && !gimple_call_fndecl(statement))
+      note_dispatch(call, statement);
+    // OpenMP's runtime calls an outlined function with the argument after it.
+    tree body = gimple_call_num_args(statement) > 1 ? gimple_call_arg(statement, 0) : NULL_TREE;
+    body = body && TREE_CODE(body) == ADDR_EXPR ? TREE_OPERAND(body, 0) : NULL_TREE;
+    unsigned first = body && TREE_CODE(body) == FUNCTION_DECL && is_parallel_body(body);
+    tree function = seen_definition(first ? body : gimple_call_fndecl(statement));
+    Call *callee =
+        function && (!DECL_WEAK(function) || DECL_COMDAT(function)) ? callee_of(call, statement, function) : nullptr;
+    if (!callee) {
+      lend(call, statement);
+      return unknown_value;
+    }
+    auto pass = [&](tree parameter, const Value &value) {
+      write(address_of(*callee, parameter), TREE_TYPE(parameter), value, parameter);
+    };
+    unsigned index = first;
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter), index++)
+      pass(parameter, index < gimple_call_num_args(statement) ? operand_of(call, gimple_call_arg(statement, index))
+                                                              : unknown_value);
+    if (gimple_call_chain(statement) && callee->body->code.body->static_chain_decl)
+      pass(callee->body->code.body->static_chain_decl, value_of(call, gimple_call_chain(statement)));
+    tree target = gimple_call_lhs(statement);
+    bool is_in_place = DECL_BY_REFERENCE(DECL_RESULT(function));
+    if (is_in_place)
+      pass(DECL_RESULT(function), target ? address_of(call, target) : unknown_value);
+    walk(*callee, is_sure);
+    return is_in_place ? Value() : callee->result;
+  }
+
+  void walk(Call &call, bool is_surely_called) {
+    for (gimple *statement : call.body->code.statements) {
+      outermost = call.is_own ? statement : outermost;
+      is_sure = call.is_own || (is_surely_called && call.body->certainty.always_runs(gimple_bb(statement)));
+      tree target = gimple_get_lhs(statement);
+      access(call, target, true);
+      Value value;
+      if (gcall *called = dyn_cast<gcall *>(statement)) {
+        value = run_call(call, called);
+      } else if (is_gimple_assign(statement)) {
+        access(call, gimple_assign_rhs1(statement), false);
+        value = AGGREGATE_TYPE_P(TREE_TYPE(target)) ? address_of(call, gimple_assign_rhs1(statement))
+                : may_be_address(TREE_TYPE(target)) ? computed(call, statement)
+                                                    : Value();
+      } else if (greturn *exit = dyn_cast<greturn *>(statement)) {
+        if (gimple_return_retval(exit))
+          has_changed |= join(call.result, operand_of(call, gimple_return_retval(exit)));
+      }
+      if (target && (AGGREGATE_TYPE_P(TREE_TYPE(target)) || may_be_address(TREE_TYPE(target))))
+        write(address_of(call, target), TREE_TYPE(target), value, statement);
+    }
+  }
+};
+
+} // namespace
+
+Pointers trace_pointers(const Code &kernel, const Site &site) {
+  return site.items.empty() ? Pointers() : Interpreter(kernel, site).run();
+}
+
+} // namespace gpuld

@@ -82,6 +82,7 @@ template <void (*step)(tree)> static void on_function() {
 
 // clang-format off
 static const TreeStep tree_steps[] = {
+    {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
     {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},
     {"routine-data",    OPENACC, EACH_FUNCTION, on_function<drop_data_in_routine>},
@@ -130,6 +131,7 @@ static const TreeStep tree_steps[] = {
 
 static const PassStep pass_steps[] = {
     {"operands",        PASS_POS_INSERT_BEFORE, "omplower",  skip_loads_of_operands},
+    {"variants",        PASS_POS_INSERT_BEFORE, "omplower",  restore_base_functions},
     {"descriptors",     PASS_POS_INSERT_BEFORE, "omplower",  regroup_descriptors},
     {"report-data",     PASS_POS_INSERT_BEFORE, "omplower",  report_data},
     {"declared",        PASS_POS_INSERT_BEFORE, "omplower",  protect_declared_clauses},
@@ -258,6 +260,7 @@ static void finish_unit(void *, void *) {
 void install_steps(const char *plugin) {
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(mixed_roots));
   watch_implicit_clauses(describe_implicit_array);
+  watch_device_selectors();
   language_finish_debug = std::exchange(lang_hooks.finalize_early_debug, finish_debug);
   for (const PassStep &step : pass_steps) {
     register_pass_info place = {new StepPass(step), step.neighbour, 1, step.position};

@@ -1,6 +1,4 @@
-"""What OpenMP's target regions compute, as flat kernels and as teams of warps."""
-
-import pytest
+"""What OpenMP's target regions compute, as nests of loops and as teams."""
 
 from support import checks, each_check
 
@@ -328,12 +326,6 @@ def test_loops(device, check):
     device.check(LOOPS, check)
 
 
-@pytest.mark.devices("nvidia")
-@each_check(LOOPS)
-def test_loops_as_teams_of_warps(device, check):
-    device.check(LOOPS, check, GPULD_DISABLE="flat-kernels")
-
-
 @each_check(TEAMS)
 def test_teams(device, check):
     device.check(TEAMS, check)
@@ -344,7 +336,7 @@ def test_classes(device, check):
     device.check(CLASSES, check)
 
 
-def test_combined_loop_is_flat_and_sized_by_its_trip_count(fake):
+def test_combined_loop_is_sized_by_its_trip_count(fake):
     script = """
         run_checks("libloops.so", ["narrow_and_unsigned_indices", "every_iteration_runs_once"], ignore_values=True)
         threads = [launch.grid[0] * launch.block[0] * launch.block[1] for launch in Driver().launches()]
@@ -353,12 +345,12 @@ def test_combined_loop_is_flat_and_sized_by_its_trip_count(fake):
     fake.python(LOOPS, script)
 
 
-def test_clauses_that_could_show_keep_a_loop_from_being_flat(fake):
+def test_only_clauses_that_could_show_limit_the_threads(fake):
     script = """
         rules = ["tuning_clauses_change_no_result", "one_team_of_one_thread_keeps_the_order"]
         run_checks("libloops.so", rules, ignore_values=True)
         threads = [launch.grid[0] * launch.block[0] * launch.block[1] for launch in Driver().launches()]
-        assert min(threads[:2]) >= 1250 and threads[1] <= 5120 and threads[2] == 32, threads
+        assert min(threads[:2]) >= 1250 and threads[1] <= 5120 and threads[2] == 1, threads
     """
     fake.python(LOOPS, script)
 
@@ -371,7 +363,7 @@ def test_stacks_are_reused_and_the_context_is_never_synchronised(fake):
         first = launch()
         assert first > 0
         expect([launch(), launch()], [first, first])
-        expect((Driver().launches()[0].grid, Driver().launches()[0].block), ([5, 1, 1], [32, 3, 1]))
+        expect((Driver().launches()[0].grid, Driver().launches()[0].block), ([5, 1, 1], [32, 1, 1]))
         expect(Driver().calls("cuCtxSynchronize"), 0)
     """
     fake.python(TEAMS, script)

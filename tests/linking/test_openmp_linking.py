@@ -66,7 +66,7 @@ FILES = {
           EXPECT(serial, 9);
         }
 
-        CHECK(both_flavours_share_a_static_variable) {
+        CHECK(nests_and_teams_share_a_static_variable) {
         #pragma omp target teams distribute parallel for
           for (int i = 0; i < 100; i++) count_call();
         #pragma omp target
@@ -107,7 +107,7 @@ FILES = {
           return x;
         }
         double acc_team_total(int n) {
-        #pragma acc serial copy(n) /* refused */
+        #pragma acc serial copy(n)
           n = team_total(n);
           return n;
         }
@@ -127,11 +127,44 @@ CUDA = Project(
     {
         "device.cu": """
         extern "C" __device__ double bump(double *sum, double part) { return atomicAdd(sum, part) + part; }
+        extern "C" __device__ int team_total(int);
+        static __device__ int negated(int x) { return -x; }
+        extern "C" __device__ int through(int (*function)(int), int x) { return function(x); }
+        extern "C" __device__ void choose(int (**function)(int)) { *function = negated; }
+
+        __global__ void totals(int *sum) { atomicAdd(sum, team_total(threadIdx.x)); }
+        extern "C" double totals_in_a_kernel(void) {
+          int *sum, result = 0;
+          cudaMalloc(&sum, sizeof result);
+          cudaMemcpy(sum, &result, sizeof result, cudaMemcpyHostToDevice);
+          totals<<<2, 5>>>(sum);
+          cudaMemcpy(&result, sum, sizeof result, cudaMemcpyDeviceToHost);
+          cudaFree(sum);
+          return result;
+        }
     """,
         "cuda_user.c": """
         #pragma omp declare target
         double bump(double *, double);
+        int through(int (*)(int), int);
+        void choose(int (**)(int));
+        int team_total(int n) {
+          int sum = 0;
+        #pragma omp parallel for reduction(+ : sum)
+          for (int i = 0; i < n; i++) sum += i;
+          return sum;
+        }
         #pragma omp end declare target
+        double pointers(void) {
+          int result = 0;
+        #pragma omp target map(result)
+          {
+            int (*chosen)(int);
+            choose(&chosen);
+            result = chosen(through(team_total, 100));
+          }
+          return result;
+        }
         double bumps(void) {
           double total = 0, first = 0;
         #pragma omp target map(total, first)
@@ -201,6 +234,7 @@ MIXED = checks(
 )
 
 
+@pytest.mark.devices("emulated", "checked", "nvidia")
 @each_check(LIBRARIES)
 def test_across_libraries(device, check):
     device.check(LIBRARIES, check)
@@ -215,18 +249,21 @@ def test_openacc_calls_a_declare_target_function(device):
     device.python(LIBRARIES, "load('libbase.so').set_factor(4.0); expect(load('libacc_user.so').acc_scaled(2.0), 8)")
 
 
-@pytest.mark.devices("nvidia", "fake")
-def test_openacc_cannot_reach_openmp_constructs(device):
-    message = device.refused(LIBRARIES, "load('libacc_user.so').acc_team_total(4)")
-    assert "is OpenMP device code, which only OpenMP code can call" in message
-    assert "base.c in " in message
-    assert LIBRARIES.line_of("acc_user.c", "refused") in message
+@pytest.mark.devices("checked", "nvidia")
+def test_openacc_reaches_openmp_constructs(device):
+    device.python(LIBRARIES, "expect(load('libacc_user.so').acc_team_total(4), 6)")
 
 
 @pytest.mark.devices("nvidia", "fake")
 def test_cuda_function_runs_once_for_each_call(device):
     total = device.call(CUDA, "bumps")
     assert total == (2057 if device.name == "nvidia" else 0)
+
+
+@pytest.mark.devices("nvidia", "fake")
+@pytest.mark.parametrize(("function", "result"), [("pointers", -4950), ("totals_in_a_kernel", 20)])
+def test_cuda_calls_openmp_functions(device, function, result):
+    assert device.call(CUDA, function) == (result if device.name == "nvidia" else 0)
 
 
 REGION = "void f(int *x) {\n#pragma omp target map(x[:1])\n  *x = 1;\n}\n"

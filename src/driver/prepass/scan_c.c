@@ -4,6 +4,7 @@
  * the head of a `switch` with only a default. */
 #include "driver/prepass/lines.h"
 #include "driver/prepass/rewrite.h"
+#include "driver/prepass/selectors.h"
 #include "format/hints.h"
 
 #include <strings.h>
@@ -195,6 +196,8 @@ static struct error *scan_line(struct scanner *scanner) {
   struct translation translation = {0};
   if (is_code)
     read_code(scanner, line);
+  else if (view_starts_with(line, "#pragma omp"))
+    scanner->result->changed |= selectors_respell(&line);
   if (text)
     TRY(translate_directive(text, false, scanner->source->implicit_sections, &translation));
   struct directive as_written;

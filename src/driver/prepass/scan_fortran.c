@@ -4,6 +4,7 @@
  * `declare` comes among the declarations, where no code can stand. So its sections wait for the first statement that
  * is not one, and become a data construct there. */
 #include "driver/prepass/fortran_form.h"
+#include "driver/prepass/selectors.h"
 #include "driver/prepass/spaces.h"
 #include "format/hints.h"
 
@@ -347,8 +348,10 @@ static struct error *scan_line(struct scanner *scanner) {
     write_codes(scanner, &scanner->source->loops.waiting);
     part_models(scanner, LINE_OPENMP);
   }
-  if (line.kind == LINE_OPENMP)
+  if (line.kind == LINE_OPENMP) {
     scanner->continued = line.continued;
+    scanner->result->changed |= selectors_respell(&lines->line);
+  }
   pass_lines(scanner, lines, false);
   return NULL;
 }

@@ -57,6 +57,7 @@
 #include "omp-offload.h"
 #include "output.h"
 #include "varasm.h"
+#include "target.h"
 #include "bversion.h"
 #include "plugin/gcc/versions.h"
 // clang-format on

@@ -17,6 +17,7 @@ namespace gpuld {
 
 constexpr bool HAS_INITIAL_DEVICE_CONSTANT = BUILDING_GCC_MAJOR >= 13; // openmp/clauses.cc
 constexpr bool REFUSES_STATIC_MEMBERS = BUILDING_GCC_MAJOR < 13;       // in a class that is mapped
+constexpr bool COPIES_FIRSTPRIVATE_ARRAYS = BUILDING_GCC_MAJOR >= 13;  // read/openmp_loops.cc
 constexpr bool SCATTERS_DESCRIPTORS = BUILDING_GCC_MAJOR >= 14;        // data/descriptors.cc
 
 inline bool is_structure_kind(gomp_map_kind kind) {

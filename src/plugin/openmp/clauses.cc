@@ -14,9 +14,22 @@ static void renumber_host(tree clause) {
   OMP_CLAUSE_DEVICE_ID(clause) = fold_build3(COND_EXPR, type, is_host, build_int_cst(type, OPENMP_IF_FALSE), number);
 }
 
+// C++ maps a lambda, to translate the pointers that it holds. GCC crashes if the user has made it firstprivate too.
+static void keep_lambdas_mapped(tree target) {
+  for (tree *link = &OMP_CLAUSES(target); tree clause = *link;)
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && AGGREGATE_TYPE_P(clause_type(clause)) &&
+        find_item(OMP_CLAUSES(target), OMP_CLAUSE_MAP, OMP_CLAUSE_DECL(clause)))
+      *link = OMP_CLAUSE_CHAIN(clause);
+    else
+      link = &OMP_CLAUSE_CHAIN(clause);
+}
+
 static tree visit_for_clauses(tree *node, int *, void *) {
   switch (TREE_CODE(*node)) {
   case OMP_TARGET:
+    if (lang_GNU_CXX())
+      keep_lambdas_mapped(*node);
+    // FALLTHROUGH
   case OMP_TARGET_DATA:
     note_explicit_clauses(OMP_CLAUSES(*node));
     break;

@@ -65,6 +65,11 @@ inline tree clause_type(tree clause) {
 // On GENERIC: makes `+` on a `bool` into `||`. GCC would add the parts as bytes, and get 2 or false from two trues.
 void mend_boolean_sum(tree clause);
 
+// Before parsing, on GENERIC, and before omplower.
+void watch_device_selectors();
+void choose_variants(const std::vector<tree> &functions);
+void restore_base_functions();
+
 // On GENERIC: names the clauses of target constructs.
 void note_openmp_clauses();
 void adapt_openmp_additions();

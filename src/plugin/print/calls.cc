@@ -162,6 +162,8 @@ Text Printer::internal_call(gcall *call) {
   case IFN_FMAX:
     return store(target, arithmetic(function == IFN_FMIN ? MIN_EXPR : MAX_EXPR, TREE_TYPE(target),
                                     gimple_call_arg(call, 0), gimple_call_arg(call, 1)));
+  case IFN_SQRT: // of a double, to find a row in a triangular nest
+    return store(target, "__builtin_sqrt(" + argument(0) + ")");
   case IFN_ATOMIC_COMPARE_EXCHANGE:
     return text("{ HERE(", quoted(source_name(gimple_call_arg(call, 0))), "); fence(); ", type,
                 " both; both.re = compare_and_swap(", argument(0), ", (", type_text(TREE_TYPE(TREE_TYPE(target))), ")",

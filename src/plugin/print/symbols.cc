@@ -70,7 +70,7 @@ bool is_for_device(tree declaration) {
 
 static const Symbol &add_symbol(const Text &name, tree function, const Signature &signature, const Text &linkage) {
   Symbol &symbol = symbols[name];
-  symbol.name = identifier_of(function, "f", symbols.size());
+  symbol.name = identifier_of(function, "fn", symbols.size());
   symbol.signature = signature;
   // One copy of a `parallel`'s body lets the leader's warp run it together.
   symbol.start = text(linkage, "FUNCTION ", is_parallel_body(function) ? "__attribute__((noinline)) " : "",

@@ -242,11 +242,13 @@ Statements count_directive(Construct &region, tree directive, tree body, tree sc
     sorry_at(EXPR_LOCATION(directive), "gpuld cannot count the iterations of this loop");
     return {};
   }
-  Variables indices;
+  Variables indices, kept_apart; // the second leave their originals as they were
   for (Progression &loop : nest) {
     if (is_generated(loop.index, "count"))
       restore_index(loop, body);
     indices.insert(loop.index);
+    if (region.is_openmp() && find_private(OMP_FOR_CLAUSES(directive), loop.index))
+      kept_apart.insert(loop.index);
   }
   Loop facts;
   facts.directive = true;
@@ -272,6 +274,8 @@ Statements count_directive(Construct &region, tree directive, tree body, tree sc
     own.named_levels = own.joined ? 0 : facts.named_levels;
     own.tiles = {tiles[level]};
     out = build_counted(region, nest[level], own, body, scope, limits);
+    if (kept_apart.count(nest[level].index))
+      out.pop_back();
     body = new_scope(out);
     // Each loop of the nest is examined apart.
     for (tree clause = kept; own.joined && !own.trusted && clause; clause = OMP_CLAUSE_CHAIN(clause)) {

@@ -8,6 +8,7 @@
 #include "plugin/gcc/places.h"
 #include "plugin/model/construct.h"
 #include "plugin/read/array_syntax.h"
+#include "plugin/read/counted.h"
 #include "plugin/read/openmp_nests.h"
 
 namespace gpuld {
@@ -58,6 +59,9 @@ static tree read_loop(tree directive, const std::vector<tree> &items, bool is_sh
   for (tree clause : items)
     if (mentions(OMP_FOR_BODY(loop), variable_of(OMP_CLAUSE_DECL(clause))))
       add_item(loop, clause);
+  if (TREE_CODE(directive) == OMP_FOR || TREE_CODE(directive) == OMP_DISTRIBUTE)
+    for (const Iterations &level : iterations_of(loop))
+      add_clause(&OMP_FOR_CLAUSES(loop), OMP_CLAUSE_PRIVATE, level.index, location);
   if (!is_shared_out)
     add_clause(&OMP_FOR_CLAUSES(loop), OMP_CLAUSE_AUTO, NULL_TREE, location);
   read_code(&OMP_FOR_BODY(loop), {}, false, EXPR_LOCATION(loop));
@@ -110,6 +114,19 @@ static void read_callees(tree target, std::set<tree> &routines) {
   });
 }
 
+// GCC 12 would copy only the descriptor.
+static void refuse_firstprivate_arrays(tree target) {
+  for (tree clause = OMP_CLAUSES(target); (clause = omp_find_clause(clause, OMP_CLAUSE_FIRSTPRIVATE));
+       clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree array = OMP_CLAUSE_DECL(clause);
+    if (DECL_P(array) && lang_hooks.decls.omp_array_data(array, true) &&
+        (lang_hooks.decls.omp_allocatable_p(array) || !lang_hooks.decls.omp_is_allocatable_or_ptr(array)))
+      error_at(EXPR_LOCATION(target),
+               "the firstprivate array %qD needs GCC 13 or later in this region; or map it, or give it a fixed shape",
+               array);
+  }
+}
+
 void read_openmp_loops(std::vector<tree> &functions) {
   std::set<tree> routines;
   for (tree function : functions) {
@@ -120,10 +137,12 @@ void read_openmp_loops(std::vector<tree> &functions) {
       input_location = EXPR_LOCATION(*node);
       if (lang_GNU_Fortran())
         simplify_inquiries(&OMP_BODY(*node));
-      if (!is_nest_of_loops(*node))
-        return;
-      read_target(*node);
-      read_callees(*node, routines);
+      if (is_nest_of_loops(*node)) {
+        read_target(*node);
+        read_callees(*node, routines);
+      } else if (!COPIES_FIRSTPRIVATE_ARRAYS) {
+        refuse_firstprivate_arrays(*node);
+      }
     });
   }
   current_function_decl = NULL_TREE;

@@ -118,7 +118,66 @@ static bool declares_memory(tree code) {
   return found;
 }
 
+// In C++ that flag of a field means `mutable`.
+static bool has_mutable_part(tree type) {
+  type = strip_array_types(type);
+  for (tree field = RECORD_OR_UNION_TYPE_P(type) ? TYPE_FIELDS(type) : NULL_TREE; field; field = DECL_CHAIN(field))
+    if (TREE_CODE(field) == FIELD_DECL && (DECL_LANG_FLAG_0(field) || has_mutable_part(TREE_TYPE(field))))
+      return true;
+  return false;
+}
+
+static bool leads_to_constant(tree type) {
+  return POINTER_TYPE_P(type) && TYPE_READONLY(strip_array_types(TREE_TYPE(type))) &&
+         !has_mutable_part(TREE_TYPE(type));
+}
+
+// C and C++ write a variable by its name, or through an address that is not a constant's.
+static bool may_write_object(tree code, tree variable, bool is_constant = false) {
+  auto is_part = [&](tree place) {
+    tree base = get_base_address(place);
+    return base && (base == variable ||
+                    (TREE_CODE(base) == INDIRECT_REF && without_conversions(TREE_OPERAND(base, 0)) == variable));
+  };
+  bool writes = false;
+  each_node(&code, [&](tree *slot) {
+    tree node = *slot;
+    switch (TREE_CODE(node)) {
+    case ADDR_EXPR:
+      writes |= is_part(TREE_OPERAND(node, 0)) && !(is_constant && node == without_conversions(code)) &&
+                !leads_to_constant(TREE_TYPE(node));
+      return true;
+    case MODIFY_EXPR:
+    case PREINCREMENT_EXPR:
+    case PREDECREMENT_EXPR:
+    case POSTINCREMENT_EXPR:
+    case POSTDECREMENT_EXPR:
+      writes |= is_part(TREE_OPERAND(node, 0));
+      return true;
+    case INDIRECT_REF:
+      return without_conversions(TREE_OPERAND(node, 0)) != variable;
+    case CALL_EXPR: {
+      tree parameters = CALL_EXPR_FN(node) ? TYPE_ARG_TYPES(TREE_TYPE(TREE_TYPE(CALL_EXPR_FN(node)))) : NULL_TREE;
+      for (int index = 0; index < call_expr_nargs(node);
+           index++, parameters = parameters ? TREE_CHAIN(parameters) : NULL_TREE)
+        writes |= may_write_object(CALL_EXPR_ARG(node, index), variable,
+                                   parameters && leads_to_constant(TREE_VALUE(parameters)));
+      writes |= may_write_object(CALL_EXPR_FN(node), variable);
+      return false;
+    }
+    case OMP_CLAUSE:
+      return false;
+    default:
+      writes |= node == variable && TREE_CODE(TREE_TYPE(node)) == REFERENCE_TYPE && !leads_to_constant(TREE_TYPE(node));
+      return true;
+    }
+  });
+  return writes;
+}
+
 static bool may_modify(tree code, tree variable) {
+  if (!lang_GNU_Fortran())
+    return may_write_object(code, variable);
   Effects effects(code);
   return std::any_of(effects.accesses.begin(), effects.accesses.end(), [&](const Access &access) {
     return (access.write || access.whole) && variable_of(access.place) == variable;

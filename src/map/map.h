@@ -25,6 +25,12 @@ struct map_request {
   const void *launch; /* for that */
 };
 
+/* A firstprivate Fortran array is a descriptor, its data, and an item that holds the address of the first one's entry.
+ */
+static inline bool map_joins_private_array(const struct map_request *request, size_t index) {
+  return index >= 2 && index < request->count && request->addresses[index] == &request->addresses[index - 2];
+}
+
 /* One thread's open regions, and scratch space that it reuses so that a launch allocates nothing. Starts zeroed. */
 struct mapper {
   VECTOR(struct hold) holds;

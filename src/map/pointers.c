@@ -111,6 +111,11 @@ struct error *construct_attach(struct work *work, const struct mapping *holder, 
 
 static struct error *set_attach(struct construct *construct, struct item *item) {
   struct work *work = &construct->work;
+  if (map_joins_private_array(construct->request, item - construct->items)) {
+    item[-2].patched = true;
+    item[-2].referent = &item[-1];
+    return NULL;
+  }
   struct item *descriptor = descriptor_of(construct, item);
   const struct mapping *holder = present_find_whole(work->table, descriptor ? descriptor->host : item->host);
   if (holder) {

@@ -40,6 +40,8 @@ static bool needs_copy(const struct map_request *request, size_t index) {
 static size_t copy_private_items(const struct map_request *request, void **slots, char *base) {
   size_t size = 0;
   for (size_t index = 0; index < request->count; index++) {
+    if (base && map_joins_private_array(request, index) && slots[index - 2])
+      *(void **)slots[index - 2] = slots[index - 1];
     if (!needs_copy(request, index))
       continue;
     size_t alignment = (size_t)1 << (request->kinds[index] >> 8);

@@ -41,7 +41,7 @@ ASK(i32, omp_get_thread_num, thread.number)
 ASK(i32, omp_get_num_threads, thread.count)
 ASK(i32, omp_get_team_num, thread.is_in_team ? team().number : number_in_grid(false))
 ASK(i32, omp_get_num_teams, thread.is_in_team ? team().count : number_in_grid(true))
-ASK(i32, omp_get_max_teams, thread.is_in_team ? maximum(team().count, grid_size(0)) : number_in_grid(true))
+ASK(i32, omp_get_max_teams, 0) // no bound is set: each launch chooses
 ASK(i32, omp_get_max_threads, thread.settings.threads ? thread.settings.threads : thread_limit_of(thread))
 ASK(i32, omp_get_thread_limit, thread_limit_of(thread))
 ASK(i32, omp_get_teams_thread_limit, thread_limit_of(thread))

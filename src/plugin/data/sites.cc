@@ -27,6 +27,12 @@ static bool map_has_field(tree clause, tree field, gomp_target *construct) {
   return !is_global_var(object) || (field && DECL_NAME(field) == DECL_NAME(object));
 }
 
+// Its items are the descriptor, the data, and an attachment of the one to the other.
+static bool is_copied_array(tree clause, gomp_target *construct) {
+  return COPIES_FIRSTPRIVATE_ARRAYS && is_firstprivate(clause) && is_openmp_target(construct) &&
+         lang_hooks.decls.omp_array_data(OMP_CLAUSE_DECL(clause), true);
+}
+
 static std::vector<tree> item_clauses(gomp_target *construct, tree field) {
   std::vector<tree> clauses;
   for (tree clause = gimple_omp_target_clauses(construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
@@ -40,8 +46,8 @@ static std::vector<tree> item_clauses(gomp_target *construct, tree field) {
     } else if (!names_data(clause)) {
       continue;
     }
-    clauses.push_back(first);
-    field = field ? DECL_CHAIN(field) : NULL_TREE;
+    for (int count = is_copied_array(first, construct) ? 3 : 1; count--; field = field ? DECL_CHAIN(field) : NULL_TREE)
+      clauses.push_back(first);
   }
   return clauses;
 }
@@ -184,6 +190,8 @@ static void collect_site(gomp_target *construct) {
     site.items.push_back(describe_item(clause));
     if (site.openmp)
       describe_for_openmp(clause, site.items.back());
+    if (is_copied_array(clause, construct))
+      site.items.back().copy_size = 0;
   }
   for (size_t item = 0; item < clauses.size(); item++)
     link_group(clauses, item, site.items);

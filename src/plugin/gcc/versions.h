@@ -17,8 +17,23 @@ namespace gpuld {
 
 constexpr bool HAS_INITIAL_DEVICE_CONSTANT = BUILDING_GCC_MAJOR >= 13; // openmp/clauses.cc
 constexpr bool REFUSES_STATIC_MEMBERS = BUILDING_GCC_MAJOR < 13;       // in a class that is mapped
-constexpr bool COPIES_FIRSTPRIVATE_ARRAYS = BUILDING_GCC_MAJOR >= 13;  // read/openmp_loops.cc
+constexpr bool COPIES_FIRSTPRIVATE_ARRAYS = BUILDING_GCC_MAJOR >= 13;  // data/sites.cc
 constexpr bool SCATTERS_DESCRIPTORS = BUILDING_GCC_MAJOR >= 14;        // data/descriptors.cc
+
+#if BUILDING_GCC_MAJOR >= 15
+constexpr omp_requires REQUIRES_SELF_MAPS = OMP_REQUIRES_SELF_MAPS;
+#else
+constexpr omp_requires REQUIRES_SELF_MAPS = {};
+#endif
+
+// Of a `map`, `to` or `from` clause.
+inline bool has_iterator(__attribute__((unused)) tree clause) {
+#if BUILDING_GCC_MAJOR >= 16
+  return OMP_CLAUSE_HAS_ITERATORS(clause);
+#else
+  return false;
+#endif
+}
 
 inline bool is_structure_kind(gomp_map_kind kind) {
 #if BUILDING_GCC_MAJOR >= 14

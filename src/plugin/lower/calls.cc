@@ -78,15 +78,22 @@ static void redirect(gimple *call, const RuntimeEntry &entry) {
   gsi_replace(&at, replacement, true);
 }
 
+bool starts_directive(tree callee) {
+  return callee && DECL_NAME(callee) &&
+         std::any_of(std::begin(runtime_entries), std::end(runtime_entries), [&](const RuntimeEntry &entry) {
+           return entry.key != NO_SITE && id_equal(DECL_NAME(callee), entry.name);
+         });
+}
+
 void redirect_calls() {
   bool changed = false;
   for (gimple *statement : all_statements()) {
     const RuntimeEntry *entry = find_entry(statement);
     if (!entry)
       continue;
-    if (cgraph_node::get(current_function_decl)->offloadable) {
-      error_at(gimple_location(statement), "this %s directive cannot be used in device code",
-               startswith(entry->name, "gpuld_acc") ? "OpenACC" : "OpenMP");
+    // A C++ class under `declare target` may have members for the host, so OpenMP's wait for the printer.
+    if (cgraph_node::get(current_function_decl)->offloadable && startswith(entry->name, "gpuld_acc")) {
+      error_at(gimple_location(statement), "this OpenACC directive cannot be used in device code");
       continue;
     }
     redirect(statement, *entry);

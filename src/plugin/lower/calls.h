@@ -6,6 +6,8 @@ namespace gpuld {
 
 // Between ompexp and SSA: turns each GOACC_* call of the current function into its gpuld_acc_* call.
 void redirect_calls();
+// Whether it is the runtime's function for a directive.
+bool starts_directive(tree callee);
 
 } // namespace gpuld
 

@@ -1,29 +1,41 @@
 // The OpenMP that only newer releases of GCC accept, and that the runtime cannot serve.
 #include "plugin/openmp/openmp.h"
 
+#include "plugin/gcc/trees.h"
+
 namespace gpuld {
 
 // GCC leaves these to its own runtime, which runs every region on the host if no device can meet them.
-static void refuse_requirements() {
+static void refuse_requirements(location_t location) {
   static const struct {
     omp_requires bit;
-    const char *name;
-  } unmet[] = {{OMP_REQUIRES_UNIFIED_SHARED_MEMORY, "unified_shared_memory"},
-               {OMP_REQUIRES_REVERSE_OFFLOAD, "reverse_offload"}};
+    const char *name, *fix;
+  } unmet[] = {{OMP_REQUIRES_UNIFIED_SHARED_MEMORY, "unified_shared_memory", "map the data instead"},
+               {OMP_REQUIRES_REVERSE_OFFLOAD, "reverse_offload", "end the region before the host's part"},
+               {REQUIRES_SELF_MAPS, "self_maps", "map the data instead"}};
   for (const auto &requirement : unmet)
     if (omp_requires_mask & requirement.bit)
-      sorry_at(UNKNOWN_LOCATION, "gpuld does not support %<requires %s%>, in %s", requirement.name,
-               main_input_filename);
+      error_at(location, "gpuld does not support %<requires %s%>, which %s has; %s", requirement.name,
+               main_input_filename, requirement.fix);
 }
 
-void adapt_openmp_additions() {
-  refuse_requirements();
-  cgraph_node *node;
-  FOR_EACH_FUNCTION (node) {
-    if (has_attribute(node->decl, "omp declare target indirect"))
-      sorry_at(DECL_SOURCE_LOCATION(node->decl),
-               "gpuld does not support %<indirect%>; take the address of %qD in device code", node->decl);
+void refuse_openmp_additions() {
+  location_t region = UNKNOWN_LOCATION;
+  cgraph_node *function;
+  FOR_EACH_FUNCTION (function) {
+    if (has_attribute(function->decl, "omp declare target indirect"))
+      error_at(DECL_SOURCE_LOCATION(function->decl),
+               "gpuld does not support %<indirect%>; take the address of %qD in device code", function->decl);
+    any_node(DECL_SAVED_TREE(function->decl), [&](tree node) {
+      if (TREE_CODE(node) == OMP_TARGET)
+        region = EXPR_LOCATION(node);
+      if (TREE_CODE(node) == OMP_CLAUSE && has_iterator(node))
+        error_at(OMP_CLAUSE_LOCATION(node), "gpuld does not support %<iterator%> in a clause that moves data; "
+                                            "put a data directive in a loop");
+      return false;
+    });
   }
+  refuse_requirements(region);
 }
 
 } // namespace gpuld

@@ -50,7 +50,7 @@ static tree visit_for_clauses(tree *node, int *, void *) {
 }
 
 void note_openmp_clauses() {
-  adapt_openmp_additions();
+  refuse_openmp_additions();
   cgraph_node *node;
   FOR_EACH_FUNCTION (node)
     walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), visit_for_clauses, nullptr);

@@ -72,7 +72,7 @@ void restore_base_functions();
 
 // On GENERIC: names the clauses of target constructs.
 void note_openmp_clauses();
-void adapt_openmp_additions();
+void refuse_openmp_additions();
 
 // Before omplower.
 void adapt_loops();

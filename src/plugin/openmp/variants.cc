@@ -15,7 +15,7 @@ static const char BASE[] = "omp declare variant base";
 
 static int (*hosts_answer)(omp_device_kind_arch_isa, const char *);
 static bool is_parsed;
-static std::map<tree, tree> stand_ins, bases; // by each other
+static std::map<tree, tree> stand_in_of, base_of;
 
 static bool is_gpus(const DeviceTrait &trait) {
   return trait.sort == omp_device_kind ? trait.name == "gpu"
@@ -48,16 +48,16 @@ static tree suitable_attributes(tree base, bool is_on_gpu) {
 
 // Null if the function's variants are the same on both sides.
 static tree stand_in_for(tree base) {
-  if (!has_attribute(base, BASE) || stand_ins.count(base))
-    return stand_ins.count(base) ? stand_ins[base] : NULL_TREE;
+  if (!has_attribute(base, BASE) || stand_in_of.count(base))
+    return stand_in_of.count(base) ? stand_in_of[base] : NULL_TREE;
   tree on_gpu = suitable_attributes(base, true), on_host = suitable_attributes(base, false);
   int count = list_length(DECL_ATTRIBUTES(base));
   if (list_length(on_gpu) == count && list_length(on_host) == count)
-    return stand_ins[base] = NULL_TREE;
+    return stand_in_of[base] = NULL_TREE;
   tree stand_in = keep(build_fn_decl(IDENTIFIER_POINTER(DECL_NAME(base)), TREE_TYPE(base)));
   DECL_ATTRIBUTES(stand_in) = on_gpu, DECL_ATTRIBUTES(base) = on_host;
-  bases[stand_in] = keep(base);
-  return stand_ins[base] = stand_in;
+  base_of[stand_in] = keep(base);
+  return stand_in_of[base] = stand_in;
 }
 
 static tree call_on_either_side(tree call, tree stand_in) {
@@ -150,8 +150,8 @@ void choose_variants(const std::vector<tree> &functions) {
 
 void restore_base_functions() {
   each_nested_statement([](gimple *statement) {
-    auto base = bases.find(is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE);
-    if (base != bases.end())
+    auto base = base_of.find(is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE);
+    if (base != base_of.end())
       gimple_call_set_fndecl(statement, base->second);
   });
 }

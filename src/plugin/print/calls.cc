@@ -2,6 +2,7 @@
 // device library's function of the same name, or `gpuld_NAME` if C has none.
 #include "plugin/print/printer.h"
 
+#include "plugin/lower/calls.h"
 #include "plugin/model/construct.h"
 
 namespace gpuld {
@@ -263,6 +264,10 @@ Text Printer::call_text(gcall *call) {
     return marker_text(call);
   if (is_atomic_builtin(call))
     return atomic_call(call);
+  if (starts_directive(callee)) {
+    refuse("this OpenMP directive cannot be used in device code", "move it to a function that only the host runs");
+    return "";
+  }
   if (takes_thread(callee))
     return thread_call(call, ptx_name(callee));
   if (starts_formatted_output(call))

@@ -134,6 +134,10 @@ void device_label(struct device *device, uint64_t address, uint64_t size, const 
     device->backend->label(address, size, name);
 }
 
+bool device_allocated(struct device *device, uint64_t address) {
+  return pool_holds(&device->pool, address);
+}
+
 bool device_owns(struct device *device, uint64_t address) {
   return pool_holds(&device->pool, address) || (device->backend->owns && device->backend->owns(address));
 }

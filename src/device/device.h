@@ -85,6 +85,8 @@ MUST_CHECK struct error *device_free_memory(struct device *device, uint64_t *siz
 bool device_owns(struct device *device, uint64_t address);
 /* The same, and true for page-locked host memory too. */
 bool device_shares(struct device *device, uint64_t address);
+/* Whether the address is in a block from device_allocate, which the host cannot read. */
+bool device_allocated(struct device *device, uint64_t address);
 /* Whether it is in any GPU's memory. False until gpuld has started the driver; it needs no scope. */
 bool address_is_on_gpu(uint64_t address);
 /* These two are for calls into CUDA's libraries. They start the driver, and need no scope. */

@@ -201,24 +201,6 @@ static struct error *zero(struct device *device, void *stream, uint64_t target, 
   return CUDA(device, cuMemsetD8Async, target, 0, size, stream);
 }
 
-static struct error *move_slice(struct device *device, void *stream, const struct rows *rows) {
-  struct side_2d here = {.type = CU_MEMORYTYPE_HOST, .host = rows->host, .pitch = rows->pitch};
-  struct side_2d there = {.type = CU_MEMORYTYPE_DEVICE, .device = rows->device, .pitch = rows->pitch};
-  struct copy_2d slice = {rows->is_upload ? here : there, rows->is_upload ? there : here, rows->width, rows->height};
-  return CUDA(device, cuMemcpy2DAsync, &slice, stream);
-}
-
-static struct error *move_rows(struct device *device, void *stream, const struct rows *rows) {
-  if (rows->depth == 1)
-    return move_slice(device, stream, rows);
-  size_t pitch = rows->pitch, height = rows->slice_pitch / pitch;
-  struct side_3d here = {.type = CU_MEMORYTYPE_HOST, .host = rows->host, .pitch = pitch, .height = height};
-  struct side_3d there = {.type = CU_MEMORYTYPE_DEVICE, .device = rows->device, .pitch = pitch, .height = height};
-  struct copy_3d box = {rows->is_upload ? here : there, rows->is_upload ? there : here, rows->width, rows->height,
-                        rows->depth};
-  return CUDA(device, cuMemcpy3DAsync, &box, stream);
-}
-
 static struct error *stream_create(struct device *device, void **stream) {
   return CUDA(device, cuStreamCreate, stream, 0);
 }
@@ -268,7 +250,7 @@ const struct device_backend nvidia_backend = {
     .download = staging_download,
     .copy = copy,
     .zero = zero,
-    .move_rows = move_rows,
+    .move_rows = staging_move_rows,
     .enter = enter,
     .leave = leave,
     .stay = stay,

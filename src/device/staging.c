@@ -17,6 +17,7 @@
 
 #define CHUNK_SIZE (UINT64_C(2) << 20)
 #define SMALLEST_STAGED (8 * CHUNK_SIZE)
+#define FEWEST_PACKED_ROWS 1024
 #define MOST_LANES 8 /* with two chunks each, at most 32 MiB is page-locked */
 
 struct lane {
@@ -111,7 +112,7 @@ static unsigned lanes_allowed(void) {
   return lanes < MOST_LANES ? (unsigned)lanes : MOST_LANES;
 }
 
-static struct staging *claim(struct device *device) {
+static struct staging *claim(struct device *device, unsigned least_lanes) {
   if (!device->staging) {
     struct staging *fresh = calloc(1, sizeof *fresh), *none = NULL;
     if (!fresh)
@@ -121,7 +122,7 @@ static struct staging *claim(struct device *device) {
       free(fresh);
   }
   struct staging *staging = device->staging;
-  return staging->lane_count > 1 && !atomic_flag_test_and_set(&staging->busy) ? staging : NULL;
+  return staging->lane_count >= least_lanes && !atomic_flag_test_and_set(&staging->busy) ? staging : NULL;
 }
 
 static bool equip(struct lane *lane) {
@@ -171,7 +172,7 @@ static bool stage(struct transfer *transfer, void *stream, struct error **error)
   if (transfer->size < SMALLEST_STAGED || !is_ordinary_memory(transfer->host) ||
       capture_is_on(transfer->device, stream))
     return false;
-  struct staging *staging = claim(transfer->device);
+  struct staging *staging = claim(transfer->device, 2);
   if (!staging)
     return false;
   bool staged = equip(&staging->lanes[0]);
@@ -193,6 +194,66 @@ struct error *staging_download(struct device *device, void *stream, void *target
   if (stage(&(struct transfer){device, false, target, source, size, 0}, stream, &error))
     return error;
   return CUDA(device, cuMemcpyDtoHAsync, target, source, size, stream);
+}
+
+/* With `packed`, that holds the host's side, with no gaps. */
+static struct error *copy_rows(struct device *device, void *stream, const struct rows *rows, char *packed) {
+  size_t pitch = rows->pitch, height = rows->slice_pitch / pitch;
+  char *host = packed ? packed : rows->host;
+  if (rows->depth == 1) {
+    struct side_2d here = {.type = CU_MEMORYTYPE_HOST, .host = host, .pitch = packed ? rows->width : pitch};
+    struct side_2d there = {.type = CU_MEMORYTYPE_DEVICE, .device = rows->device, .pitch = pitch};
+    struct copy_2d slice = {rows->is_upload ? here : there, rows->is_upload ? there : here, rows->width, rows->height};
+    return CUDA(device, cuMemcpy2DAsync, &slice, stream);
+  }
+  struct side_3d here = {.type = CU_MEMORYTYPE_HOST,
+                         .host = host,
+                         .pitch = packed ? rows->width : pitch,
+                         .height = packed ? rows->height : height};
+  struct side_3d there = {.type = CU_MEMORYTYPE_DEVICE, .device = rows->device, .pitch = pitch, .height = height};
+  struct copy_3d box = {rows->is_upload ? here : there, rows->is_upload ? there : here, rows->width, rows->height,
+                        rows->depth};
+  return CUDA(device, cuMemcpy3DAsync, &box, stream);
+}
+
+static void pack_or_unpack(const struct rows *rows, char *packed) {
+  for (uint64_t slice = 0; slice < rows->depth; slice++) {
+    char *row = rows->host + slice * rows->slice_pitch;
+    for (uint64_t left = rows->height; left--; row += rows->pitch, packed += rows->width)
+      memcpy(rows->is_upload ? packed : row, rows->is_upload ? row : packed, rows->width);
+  }
+}
+
+/* A piece is some slices of a box, or some rows of a single slice. */
+static struct error *carry_rows(struct device *device, void *stream, const struct rows *rows, uint64_t most,
+                                const struct lane *lane) {
+  struct rows piece = *rows;
+  uint64_t *count = rows->depth > 1 ? &piece.depth : &piece.height;
+  uint64_t step = most * (rows->depth > 1 ? rows->slice_pitch : rows->pitch);
+  for (uint64_t left = *count; left; left -= *count, piece.host += step, piece.device += step) {
+    *count = left < most ? left : most;
+    if (rows->is_upload)
+      pack_or_unpack(&piece, lane->buffers);
+    TRY(copy_rows(device, stream, &piece, lane->buffers));
+    TRY(wait_for_turn(device, stream, lane->events[0]));
+    if (!rows->is_upload)
+      pack_or_unpack(&piece, lane->buffers);
+  }
+  return NULL;
+}
+
+/* The driver can take 60 times as long over many narrow rows of ordinary memory as over the same rows packed. */
+struct error *staging_move_rows(struct device *device, void *stream, const struct rows *rows) {
+  uint64_t most = 2 * CHUNK_SIZE / (rows->width * (rows->depth > 1 ? rows->height : 1));
+  bool is_worth_packing = most && rows->height * rows->depth >= FEWEST_PACKED_ROWS && is_ordinary_memory(rows->host) &&
+                          !capture_is_on(device, stream);
+  struct staging *staging = is_worth_packing ? claim(device, 1) : NULL;
+  if (!staging)
+    return copy_rows(device, stream, rows, NULL);
+  struct error *error = equip(&staging->lanes[0]) ? carry_rows(device, stream, rows, most, &staging->lanes[0])
+                                                  : copy_rows(device, stream, rows, NULL);
+  atomic_flag_clear(&staging->busy);
+  return error;
 }
 
 void staging_destroy(struct device *device) {

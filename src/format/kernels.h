@@ -11,6 +11,8 @@ enum kernel_flag {
   KERNEL_LIGHT = 1 << 8,       /* an iteration is a few loads and stores, with no loop, call or atomic */
   KERNEL_TEAMS = 1 << 9,       /* OpenMP's, with its own runtime. KERNEL_REDUCES then means that teams take one lock. */
   KERNEL_GROWS = 1 << 10,      /* its teams may need more stack than its trip program says */
+  KERNEL_SIZED = 1 << 11,      /* a KERNEL_NEST that does not stride: the launch must cover its counts */
+  KERNEL_TRANSPOSES = 1 << 12, /* some of its nest's arrays are contiguous along x, and others along y */
 };
 
 #endif

@@ -8,6 +8,9 @@
  *     KERNEL_THIN   x: gangs of one thread each
  *     KERNEL_TEAMS  x: the threads of an OpenMP team
  *
+ * Loops stride over the grid, so that any grid is right. The exception is a KERNEL_SIZED, whose threads run a fixed
+ * number of rounds. Where one grid cannot cover its nest, it is launched for one piece after another.
+ *
  * A block's dynamic shared memory is the exchange, if the kernel has one, and then each gang's stacks: its own, and one
  * for each worker. The pool continues those stacks in device memory, and adds one for each thread.
  *
@@ -38,6 +41,8 @@ struct launch_facts {
   unsigned long is_shapeless;                        /* a KERNEL_NEST was launched along x, for want of its counts */
   unsigned thread_limit, may_cancel;                 /* for KERNEL_TEAMS */
   unsigned long absent;                              /* a bit for each route that leads to no data */
+  unsigned long origins[3];                          /* the piece of a KERNEL_SIZED's nest that this grid is for */
+  unsigned counts[3];
 };
 
 #endif

@@ -114,7 +114,7 @@ struct route_record {
 
 /* A stack program that estimates, from host values, how many iterations a kernel's loops have, and how large its
  * rooms are. It only guides the choice of a grid and a pool, so a stale or missing estimate costs time and never
- * changes a result. */
+ * changes a result. But the counts of a KERNEL_SIZED are exact, and come from the argument block alone. */
 enum trip_operation {
   TRIP_CONSTANT,    /* push `value` */
   TRIP_ITEM,        /* push the host address of item number `value` */
@@ -126,12 +126,17 @@ enum trip_operation {
   TRIP_DIVIDE,
   TRIP_MINIMUM,
   TRIP_MAXIMUM,
-  TRIP_LOOP,    /* pop the iteration count of a loop that is spread over the levels in `value` */
-  TRIP_UNKNOWN, /* push a number that the host cannot tell */
-  TRIP_AXIS,    /* pop the count along axis `value` of a nest */
-  TRIP_TILE,    /* pop the size of its tiles along that axis */
-  TRIP_ROOM,    /* pop the size of a room at level number `value`, which is in the pool if that exceeds `size` */
+  TRIP_LOOP,     /* pop the iteration count of a loop that is spread over the levels in `value` */
+  TRIP_UNKNOWN,  /* push a number that the host cannot tell */
+  TRIP_AXIS,     /* pop the count along axis `value` of a nest, of which a KERNEL_SIZED gives each thread `size` */
+  TRIP_TILE,     /* pop the size of its tiles along that axis */
+  TRIP_ROOM,     /* pop the size of a room at level number `value`, which is in the pool if that exceeds `size` */
+  TRIP_ARGUMENT, /* push the signed `size` bytes at an offset in the block; `value` has that, and above it the item */
+  TRIP_NARROW,   /* keep the low `size` bytes of the top, and extend their sign if `value` is 1 */
+  TRIP_ROOT,     /* no operation: the kernel reaches memory through the pointer at offset `value` of its block */
 };
+
+#define TRIP_ITEM_SHIFT 32
 
 #define TRIP_STACK_DEPTH 16
 

@@ -11,7 +11,7 @@ static struct error *let_go(struct mapper *mapper, struct present_table *table, 
   struct work work;
   work_begin(&work, mapper, table, &(struct map_request){.site = region->site, .queue = region->queue});
   struct error *error = holds_release(&work, region->first_hold, ending);
-  error = work_finish(&work, region->computes ? WAIT_ALWAYS : WAIT_IF_COPIED, error);
+  error = work_finish(&work, region->computes && !region->may_defer ? WAIT_ALWAYS : WAIT_IF_COPIED, error);
   return region->spill ? error_first(error, work_release(&work, region->spill, region->spill_size)) : error;
 }
 

@@ -36,6 +36,7 @@
 #include "plugin/lower/atomics.h"
 #include "plugin/lower/calls.h"
 #include "plugin/lower/loops.h"
+#include "plugin/lower/waits.h"
 #include "plugin/model/hints.h"
 #include "plugin/model/origins.h"
 #include "plugin/model/report.h"
@@ -133,6 +134,7 @@ static const PassStep pass_steps[] = {
     {"operands",        PASS_POS_INSERT_BEFORE, "omplower",  skip_loads_of_operands},
     {"variants",        PASS_POS_INSERT_BEFORE, "omplower",  restore_base_functions},
     {"descriptors",     PASS_POS_INSERT_BEFORE, "omplower",  regroup_descriptors},
+    {"bounds",          PASS_POS_INSERT_BEFORE, "omplower",  pass_bounds_as_values},
     {"report-data",     PASS_POS_INSERT_BEFORE, "omplower",  report_data},
     {"declared",        PASS_POS_INSERT_BEFORE, "omplower",  protect_declared_clauses},
     {"members",         PASS_POS_INSERT_BEFORE, "omplower",  translate_structure_pointers},
@@ -150,6 +152,7 @@ static const PassStep pass_steps[] = {
     {"outlined-calls",  PASS_POS_INSERT_BEFORE, "ssa",       redirect_calls},
     {"large-locals",    PASS_POS_INSERT_BEFORE, "ssa",       move_large_locals},
     {"host-teams",      PASS_POS_INSERT_BEFORE, "ompdevlow", follow_teams_on_host},
+    {"waits",           PASS_POS_INSERT_BEFORE, "optimized", defer_waits},
 };
 // clang-format on
 

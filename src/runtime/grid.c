@@ -13,7 +13,9 @@ enum {
   MOST_WIDE_WORKERS = 15, /* a worker of several warps takes one of the block's 16 barriers */
   MOST_DEEP_THREADS = 64,
   MOST_HIGH_BLOCKS = 65535,
+  MOST_WIDE_BLOCKS = 1 << 19, /* so that a place along x has 32 bits */
   NARROWEST_BLOCK = 4,
+  TRANSPOSING_WIDTH = 8,
   MOST_WAVES = 64,
   MOST_WAVES_WHEN_REDUCING = 4,
   LIGHT_REDUCING_TRIPS = 4, /* for each thread: fewer cost less than another block's part */
@@ -60,6 +62,7 @@ struct choice {
   const struct launch *launch;
   struct estimate estimate;
   struct launch_facts *facts;
+  struct cover *cover;
   struct grid grid;
 };
 
@@ -167,9 +170,13 @@ static unsigned width_for(uint64_t count, unsigned most, unsigned least) {
   return width;
 }
 
-static void lay_over_axes(struct choice *choice) {
+/* `axes` counts the threads that are wanted. */
+static void shape_block(struct choice *choice, const uint64_t *axes) {
   struct grid *grid = &choice->grid;
-  const uint64_t *axes = choice->estimate.axes, *tiles = choice->estimate.tiles;
+  uint64_t tiles[3] = {choice->estimate.tiles[0], choice->estimate.tiles[1], choice->estimate.tiles[2]};
+  /* A warp then fills whole sectors along x, and touches few along y. */
+  if (has_flag(choice, KERNEL_TRANSPOSES))
+    tiles[0] = smaller(larger(axes[0], 1), TRANSPOSING_WIDTH), tiles[1] = 0;
   unsigned left = grid->lanes;
   for (int axis = 0; axis < 3; axis++) {
     /* Neighbouring rows of a nest mostly read the same data, so a block takes several. */
@@ -181,14 +188,50 @@ static void lay_over_axes(struct choice *choice) {
     left /= grid->threads[axis];
   }
   grid->threads[axes[1] > grid->threads[1] && axes[0] <= grid->threads[0] ? 1 : 0] *= left;
-  bool is_capped = axes[1] == 0 || has_flag(choice, KERNEL_REDUCES) || pool_of_gang(grid, choice->facts);
+}
+
+static void set_piece(const struct cover *cover, struct launch_facts *facts) {
+  for (int axis = 0; axis < 3; axis++)
+    facts->counts[axis] = smaller(cover->counts[axis] - facts->origins[axis], cover->steps[axis]);
+}
+
+bool grid_next_piece(const struct cover *cover, struct launch_facts *facts) {
+  for (int axis = 0; axis < 3; axis++) {
+    if ((facts->origins[axis] += cover->steps[axis]) < cover->counts[axis]) {
+      set_piece(cover, facts);
+      return true;
+    }
+    facts->origins[axis] = 0;
+  }
+  return false;
+}
+
+static void lay_over_axes(struct choice *choice) {
+  struct grid *grid = &choice->grid;
+  bool is_sized = has_flag(choice, KERNEL_SIZED), is_empty = false;
+  uint64_t axes[3];
+  const unsigned *rounds = choice->estimate.rounds;
+  for (int axis = 0; axis < 3; axis++) {
+    axes[axis] = rounds[axis] > 1 ? pieces(choice->estimate.axes[axis], rounds[axis]) : choice->estimate.axes[axis];
+    is_empty |= rounds[axis] && !axes[axis];
+  }
+  shape_block(choice, axes);
+  if (is_empty)
+    return;
+  bool is_capped = !is_sized && (axes[1] == 0 || has_flag(choice, KERNEL_REDUCES) || pool_of_gang(grid, choice->facts));
   uint64_t room = is_capped ? most_gangs(choice) : choice->capacity->gang_limit;
   for (int axis = 0; axis < 3; axis++) {
     uint64_t wanted = pieces(larger(axes[axis], 1), grid->threads[axis]);
     wanted = axis == 0 && axes[1] == 0 ? thinned(choice, wanted) : wanted;
-    grid->blocks[axis] = pieces(wanted, pieces(wanted, axis ? smaller(room, MOST_HIGH_BLOCKS) : room));
+    uint64_t most = smaller(room, axis ? MOST_HIGH_BLOCKS : MOST_WIDE_BLOCKS);
+    grid->blocks[axis] = wanted <= most ? wanted : pieces(wanted, pieces(wanted, most));
     room /= grid->blocks[axis];
+    if (rounds[axis]) {
+      choice->cover->counts[axis] = choice->estimate.axes[axis];
+      choice->cover->steps[axis] = (uint64_t)grid->blocks[axis] * grid->threads[axis] * rounds[axis];
+    }
   }
+  set_piece(choice->cover, choice->facts);
 }
 
 static void choose_nest(struct choice *choice) {
@@ -215,10 +258,14 @@ static void choose_nest(struct choice *choice) {
 }
 
 struct grid grid_choose(struct capacity *capacity, const struct site_record *site, const struct launch *launch,
-                        struct launch_facts *facts) {
-  struct choice choice = {capacity, site,
-                          launch,   trips_estimate(site, launch, true),
-                          facts,    .grid = {{1, 1, 1}, {1, 1, 1}, capacity->entry.needs.exchange_size, 1, 1, 1}};
+                        struct launch_facts *facts, struct cover *cover) {
+  struct choice choice = {capacity,
+                          site,
+                          launch,
+                          trips_estimate(site, launch, true),
+                          facts,
+                          cover,
+                          .grid = {{1, 1, 1}, {1, 1, 1}, capacity->entry.needs.exchange_size, 1, 1, 1}};
   *facts = (struct launch_facts){.gang_room = choice.estimate.rooms[DIMENSION_GANG],
                                  .worker_room = choice.estimate.rooms[DIMENSION_WORKER],
                                  .thread_room = choice.estimate.rooms[DIMENSION_VECTOR]};

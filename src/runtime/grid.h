@@ -25,9 +25,16 @@ MUST_CHECK struct error *grid_prepare(struct capacity *capacity, const struct de
 /* See struct map_request. */
 bool grid_is_brief(const struct capacity *capacity, const struct site_record *site, const struct launch *launch);
 
-/* Sets all of `facts` but its addresses. */
+/* A KERNEL_SIZED's nest, and how much of it one grid covers. It is all zeros for any other kernel. */
+struct cover {
+  uint64_t counts[3], steps[3];
+};
+
+/* Sets all of `facts` but its addresses, for the first piece. */
 struct grid grid_choose(struct capacity *capacity, const struct site_record *site, const struct launch *launch,
-                        struct launch_facts *facts);
+                        struct launch_facts *facts, struct cover *cover);
+/* False after the last. */
+bool grid_next_piece(const struct cover *cover, struct launch_facts *facts);
 uint64_t grid_pool_size(const struct grid *grid, const struct launch_facts *facts);
 uint64_t grid_totals_size(const struct capacity *capacity, const struct grid *grid);
 

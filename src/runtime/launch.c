@@ -8,6 +8,7 @@
 #include "runtime/target.h"
 #include "runtime/teams.h"
 #include "runtime/trips.h"
+#include "runtime/waits.h"
 #include "trace/trace.h"
 
 #include <inttypes.h>
@@ -118,7 +119,8 @@ static struct error *supply_memory(struct call *call, const struct launch *launc
 }
 
 static struct error *start(struct call *call, const struct launch *launch, const struct prepared *prepared,
-                           struct grid grid, struct launch_facts *facts, struct loans *loans) {
+                           struct grid grid, struct launch_facts *facts, const struct cover *cover,
+                           struct loans *loans) {
   const struct kernel *kernel = &prepared->linked.kernel;
   uint64_t copy;
   void *parameters[] = {launch->block, facts};
@@ -128,7 +130,10 @@ static struct error *start(struct call *call, const struct launch *launch, const
     parameters[0] = &copy;
   }
   TRY(supply_memory(call, launch, prepared, &grid, facts, loans));
-  return kernel_launch(call->device, launch->queue, kernel, grid, parameters);
+  do
+    TRY(kernel_launch(call->device, launch->queue, kernel, grid, parameters));
+  while (grid_next_piece(cover, facts));
+  return NULL;
 }
 
 static bool begin_trace(struct trace *trace, const struct call *call, const struct launch *launch, struct grid grid) {
@@ -148,14 +153,15 @@ static struct error *launch_on_gpu(struct call *call, const struct launch *launc
   }
   TRY(linker_note_launch(linker, &prepared->linked, device_native_stream(launch->queue)));
   struct launch_facts facts;
+  struct cover cover = {0};
   struct grid grid = prepared->flags & KERNEL_TEAMS
                          ? teams_grid(&prepared->teams, &prepared->capacity, call->site, launch, &facts)
-                         : grid_choose(&prepared->capacity, call->site, launch, &facts);
+                         : grid_choose(&prepared->capacity, call->site, launch, &facts, &cover);
   facts.absent = launch->absent;
   struct trace trace;
   bool traced = begin_trace(&trace, call, launch, grid);
   struct loans loans = {.count = 0};
-  struct error *error = start(call, launch, prepared, grid, &facts, &loans);
+  struct error *error = start(call, launch, prepared, grid, &facts, &cover, &loans);
   while (loans.count)
     error = error_first(error, device_release(call->device, launch->queue, loans.blocks[--loans.count]));
   if (traced)
@@ -229,13 +235,18 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
   TRY(TRACED(map_begin(mapper, call->table, request, launch->block, &region), TRACE_ENTRY, call->device, launch->queue,
              .is_implicit = true));
   launch->absent = region.absent;
+  region.may_defer = launch->may_defer && !mapper->transfers.count && !region.absent && waits_may_defer(call, launch);
   struct error *error = region.needed && !trips_estimate(call->site, launch, true).may_idle
                             ? map_refuse_route(region.needed)
                             : launch_kernel(call, launch);
-  if (!error)
-    return TRACED(map_end(mapper, call->table, &region), TRACE_EXIT, call->device, launch->queue, .is_implicit = true);
-  map_abandon(mapper, call->table, &region);
-  return error;
+  if (error) {
+    map_abandon(mapper, call->table, &region);
+    return error;
+  }
+  TRY(TRACED(map_end(mapper, call->table, &region), TRACE_EXIT, call->device, launch->queue, .is_implicit = true));
+  if (region.may_defer && !mapper->transfers.count)
+    waits_note_deferred(call);
+  return NULL;
 }
 
 bool launch_is_emulating(void) {

@@ -13,6 +13,7 @@ struct launch {
   uint32_t teams, thread_limit;         /* likewise, for KERNEL_TEAMS */
   struct queue *queue;
   uint64_t absent;   /* for launch_facts */
+  bool may_defer;    /* runtime/waits.h */
   size_t item_count; /* GCC's arrays of host values, for the trip estimate */
   void *const *addresses;
   const size_t *sizes;

@@ -14,6 +14,7 @@ enum thread_slot {
   THREAD_CATCHERS,
   THREAD_GUARD,
   THREAD_BLAS,
+  THREAD_WAITS,
   THREAD_SLOT_COUNT
 };
 

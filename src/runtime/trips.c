@@ -52,6 +52,18 @@ static uint64_t read_signed(uint64_t address, uint32_t size) {
   return (value ^ sign) - sign;
 }
 
+/* Until the block is filled, the host's values stand in for it. */
+static uint64_t read_argument(const struct site_record *site, const struct launch *launch, bool is_mapped,
+                              const struct trip_step *step) {
+  uint32_t offset = (uint32_t)step->value, item = (uint64_t)step->value >> TRIP_ITEM_SHIFT;
+  if (is_mapped)
+    return read_signed((uintptr_t)launch->block + offset, step->size);
+  if (offset < launch->item_count * sizeof(void *))
+    return read_signed((uintptr_t)launch->addresses + offset, step->size);
+  uintptr_t host = (uintptr_t)launch->addresses[item];
+  return host ? read_signed(host + offset - site->items[item].inline_offset, step->size) : 0;
+}
+
 static uint64_t combine(uint32_t operation, uint64_t a, uint64_t b) {
   switch (operation) {
   case TRIP_ADD:
@@ -84,6 +96,7 @@ static void note(struct estimate *estimate, const struct trip_step *step, struct
   } else if (step->operation == TRIP_AXIS) {
     estimate->is_partial |= !number.is_known;
     estimate->axes[step->value] = count;
+    estimate->rounds[step->value] = step->size;
   } else if (step->operation == TRIP_TILE) {
     estimate->tiles[step->value] = count;
   } else if (count > step->size && count < LARGEST_ROOM) {
@@ -106,6 +119,13 @@ struct estimate trips_estimate(const struct site_record *site, const struct laun
     } else if (step->operation == TRIP_LOAD) {
       top->is_known = top->is_known && is_readable(site, launch, is_mapped, top->value, step->size);
       top->value = top->is_known ? read_signed(top->value, step->size) : 0;
+    } else if (step->operation == TRIP_ARGUMENT) {
+      *++top = (struct number){read_argument(site, launch, is_mapped, step), true};
+    } else if (step->operation == TRIP_NARROW) {
+      top->value = step->value ? read_signed((uintptr_t)&top->value, step->size)
+                               : top->value & ((UINT64_C(1) << 8 * step->size) - 1);
+    } else if (step->operation == TRIP_ROOT) {
+      continue;
     } else if (step->operation >= TRIP_LOOP) {
       note(&estimate, step, *top--);
     } else {

@@ -8,6 +8,7 @@
 struct estimate {
   uint64_t loops[2 * LEVEL_VECTOR]; /* the most iterations of any loop, by its levels */
   uint64_t axes[3], tiles[3];       /* of a KERNEL_NEST */
+  unsigned rounds[3];               /* of a KERNEL_SIZED */
   uint64_t rooms[DIMENSION_COUNT];  /* the bytes that a gang, a worker and a thread need of the pool */
   bool is_partial;                  /* some loop over gangs has no count */
   bool may_idle;                    /* some parallel loop has no count, or no iterations */

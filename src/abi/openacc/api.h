@@ -22,6 +22,10 @@ void gpuld_acc_declare(const struct site_record *site, int flags, size_t count, 
                        const unsigned short *kinds);
 void gpuld_acc_wait(const struct site_record *site, int async, int wait_count, ...);
 
+/* Around the compute constructs of either model: runtime/waits.h. */
+void gpuld_defer_wait(void);
+void gpuld_settle(void);
+
 /* For the body of a data construct: the construct stays open past its end, until one more gpuld_acc_data_end. */
 void gpuld_acc_data_keep(void);
 /* Between these, the current device follows the allocation of a Fortran array. */

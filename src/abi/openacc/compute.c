@@ -1,7 +1,7 @@
 /* `parallel`, `serial` and `kernels`, which GCC turns into one call. When the data is present, nothing here or below
  * allocates or copies: the argument block is on the stack, and the thread's mapper reuses its lists. */
 #include "abi/openacc/caller.h"
-#include "runtime/launch.h"
+#include "runtime/waits.h"
 
 #include <stdarg.h>
 
@@ -53,6 +53,14 @@ static struct error *run(struct caller *caller, struct map_request *request, str
   return launch_kernel(call, launch);
 }
 
+void gpuld_defer_wait(void) {
+  waits_offer();
+}
+
+void gpuld_settle(void) {
+  waits_settle();
+}
+
 void gpuld_acc_parallel(const struct site_record *site, int flags, void (*function)(void *), size_t count,
                         void **addresses, const size_t *sizes, const unsigned short *kinds, ...) {
   _Alignas(16) char block[site->block_size + 1];
@@ -60,6 +68,7 @@ void gpuld_acc_parallel(const struct site_record *site, int flags, void (*functi
   struct launch launch = {.host_function = function,
                           .block = block,
                           .block_size = site->block_size,
+                          .may_defer = waits_take_offer(),
                           .item_count = count,
                           .addresses = addresses,
                           .sizes = sizes,

@@ -1,6 +1,6 @@
 /* The `target` construct. It has finished on return, which `nowait` allows. */
 #include "abi/openmp/thread.h"
-#include "runtime/launch.h"
+#include "runtime/waits.h"
 
 /* GCC's arguments end with a null. Each has a kind of device in its low bits, 0 for all, then what it sets, then a
  * value, unless that is the next word. A value is 0 for no clause, and -1 when only the device can work it out. */
@@ -71,6 +71,7 @@ void gpuld_omp_target(const struct openmp_directive *directive, void (*function)
   struct launch launch = {.host_function = run_host_copy,
                           .block = block,
                           .block_size = directive->site->block_size,
+                          .may_defer = waits_take_offer(),
                           .item_count = directive->count,
                           .addresses = directive->addresses,
                           .sizes = directive->sizes,

@@ -147,6 +147,12 @@ INLINE Share within(Share outer, u32 rank, u32 size) {
   return {outer.start * size + rank, outer.stride * size};
 }
 
+// For a thread that has any. Told their number, clang unrolls a short body, and its loads overlap.
+INLINE u64 rounds_of(Share share, u64 count) {
+  u64 rest = count - share.start - 1;
+  return 1 + (share.stride & (share.stride - 1) ? rest / share.stride : rest >> __builtin_ctzl(share.stride));
+}
+
 // Gangs that the source has not arranged all go to the outermost gang loop, whatever its dimension.
 INLINE Share share_of_gangs(const Group &group, int dimension, bool is_in_gang_loop) {
   if (group.is_arranged)
@@ -156,6 +162,11 @@ INLINE Share share_of_gangs(const Group &group, int dimension, bool is_in_gang_l
 
 INLINE Share share_of_axis(int axis) {
   return within({block_index(axis), grid_size(axis)}, thread_index(axis), block_size(axis));
+}
+
+// In a KERNEL_SIZED, a thread's first place in the grid's piece of the nest. Its others follow a block's width apart.
+INLINE u32 first_place(int axis, u32 rounds) {
+  return block_index(axis) * (block_size(axis) * rounds) + thread_index(axis);
 }
 
 // Lays the threads of a grid that has only x over the nest's axes, of which x is filled first. Some may be left over.

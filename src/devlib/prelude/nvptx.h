@@ -85,7 +85,8 @@ INLINE u64 opaque(u64 value) {
 }
 
 INLINE char *in_device_memory(char *address) {
-  return (char *)(__attribute__((address_space(1))) char *)address;
+  __builtin_assume(__nvvm_isspacep_global(address));
+  return address;
 }
 
 #define CONSTANT_LOAD(T, suffix)                                                                                       \

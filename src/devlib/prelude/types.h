@@ -35,6 +35,9 @@ LOOSE(pointer);
 template <u64 size, u64 alignment> struct __attribute__((may_alias)) alignas(alignment) blob { u8 bytes[size]; };
 template <class T> struct __attribute__((may_alias)) pair { T re, im; };
 template <u64 count> struct pointers { pointer words[count]; };
+// By the rules of aliasing, the values of two different numbers never overlap.
+template <class T, int number> struct in_object { T value; };
+#define IN_OBJECT(T, number) decltype(in_object<T, number>())
 
 #define PAIR(T) typedef pair<T> pair_##T
 PAIR(i8);

@@ -136,6 +136,28 @@ static void describe_attachments(tree *clauses) {
   }
 }
 
+static bool maps_bound(tree clause) {
+  tree variable = is_map(clause, GOMP_MAP_TO) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+  return variable && VAR_P(variable) && DECL_ARTIFICIAL(variable) && !is_global_var(variable) &&
+         INTEGRAL_TYPE_P(TREE_TYPE(variable)) && OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(clause);
+}
+
+void pass_bounds_as_values() {
+  each_nested_statement([](gimple *statement) {
+    if (!lang_GNU_Fortran() || gimple_code(statement) != GIMPLE_OMP_TARGET ||
+        gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_REGION)
+      return;
+    for (tree *link = gimple_omp_target_clauses_ptr(statement); *link; link = &OMP_CLAUSE_CHAIN(*link)) {
+      if (!maps_bound(*link))
+        continue;
+      tree value = build_omp_clause(OMP_CLAUSE_LOCATION(*link), OMP_CLAUSE_FIRSTPRIVATE);
+      OMP_CLAUSE_DECL(value) = OMP_CLAUSE_DECL(*link);
+      OMP_CLAUSE_CHAIN(value) = OMP_CLAUSE_CHAIN(*link);
+      *link = value;
+    }
+  });
+}
+
 void regroup_descriptors() {
   if (!SCATTERS_DESCRIPTORS || !lang_GNU_Fortran())
     return;

@@ -14,6 +14,8 @@ void attach_openmp_components(tree function);
 
 // Before omplower.
 void regroup_descriptors();
+// Before omplower: an array's strides and bounds go to a `target` region as values. gfortran would map each.
+void pass_bounds_as_values();
 
 } // namespace gpuld
 

@@ -174,6 +174,10 @@ static void collect_site(gomp_target *construct) {
   if (is_gimple_omp_offloaded(construct)) {
     site.kernel = keep(gimple_omp_target_child_fn(construct));
     unit.site_of[site.kernel] = index;
+    site.is_plain = true;
+    for (omp_clause_code code :
+         {OMP_CLAUSE_IF, OMP_CLAUSE_ASYNC, OMP_CLAUSE_WAIT, OMP_CLAUSE_DEVICE, OMP_CLAUSE_NOWAIT, OMP_CLAUSE_DEPEND})
+      site.is_plain &= !omp_find_clause(gimple_omp_target_clauses(construct), code);
   }
   tree arrays = gimple_omp_target_data_arg(construct);
   if (!arrays)

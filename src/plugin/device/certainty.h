@@ -19,6 +19,7 @@ private:
   std::map<basic_block, basic_block> dominators;
   std::set<basic_block> certain;
 
+  basic_block end_of_iteration(const Code &code, const gimple *begins) const;
   void add_way_to(const Code &code, basic_block end);
 };
 

@@ -69,7 +69,7 @@ size_t Code::follow(gimple *statement, size_t span) {
   return span;
 }
 
-void Code::find_blocks(std::vector<size_t> &first_spans) {
+void Code::find_blocks() {
   enum State : char { NEW, OPEN, DONE };
   struct Visit {
     basic_block block;
@@ -132,8 +132,8 @@ bool Code::repeats(const gimple *first, const gimple *second) const {
 
 Code::Code(tree declaration) : function(declaration), body(DECL_STRUCT_FUNCTION(declaration)), spans(1) {
   spans[0].mode = routine_levels(function) ? MODE_GANG : MODE_THREAD;
-  std::vector<size_t> first_spans(last_basic_block_for_fn(body));
-  find_blocks(first_spans);
+  first_spans.resize(last_basic_block_for_fn(body));
+  find_blocks();
   for (basic_block block : blocks) {
     size_t span = first_spans[block->index];
     each_statement_of(block, [&](gimple *statement) {

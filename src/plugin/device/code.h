@@ -34,6 +34,7 @@ public:
 
   // The markers themselves lie outside their span.
   size_t span_of(const gimple *statement) const { return span_numbers[gimple_uid(statement)]; }
+  size_t span_of_block(basic_block block) const { return first_spans[block->index]; }
   Mode mode_of(const gimple *statement) const { return spans[span_of(statement)].mode; }
   Mode top() const { return spans[0].mode; }
   size_t span_of_loop(size_t loop) const { return loop_spans.at(loop); }
@@ -51,11 +52,11 @@ public:
   tree variable_at(tree place) const;
 
 private:
-  std::vector<size_t> span_numbers;
+  std::vector<size_t> span_numbers, first_spans;
   std::map<size_t, size_t> loop_spans;
   std::map<tree, gimple *> definitions;
 
-  void find_blocks(std::vector<size_t> &first_spans);
+  void find_blocks();
   bool is_same(tree first, tree second) const;
   bool repeats(const gimple *first, const gimple *second) const;
   size_t follow(gimple *statement, size_t span);
@@ -63,6 +64,10 @@ private:
 
 // A variable, a parameter or the result of the current frame.
 bool is_in_frame(tree node);
+// GCC's own test also takes a copy from a register, until the code is in SSA form.
+inline bool is_load(const gimple *statement) {
+  return gimple_assign_load_p(statement) && !is_gimple_reg(gimple_assign_rhs1(statement));
+}
 // The pointer through which a place is reached, or null.
 tree pointer_to(tree place);
 inline bool is_usual(const edge path) {

@@ -17,6 +17,9 @@ static gimple *on_one_thread(gimple *marker) {
     return gimple_build_assign(result, build_zero_cst(TREE_TYPE(result)));
   case MARK_ADVANCE:
     return gimple_build_assign(result, PLUS_EXPR, argument(2), build_one_cst(TREE_TYPE(result)));
+  case MARK_BEGINS:
+  case MARK_GOES_ON:
+    return gimple_build_assign(result, LT_EXPR, argument(2), argument(3));
   case MARK_COMBINE:
   case MARK_DEPOSIT:
   case MARK_COLLECT:

@@ -57,10 +57,11 @@ private:
   std::map<tree, Source> known;
 
   Source of_definition(gimple *definition) {
-    if (marker_of(definition) == MARK_ROOM || gimple_alloca_call_p(definition) ||
-        gimple_call_builtin_p(definition, BUILT_IN_MALLOC))
+    if (marker_of(definition) == MARK_ROOM)
+      return {Source::FRAME, {-3, gimple_uid(definition)}, true, {}};
+    if (gimple_alloca_call_p(definition) || gimple_call_builtin_p(definition, BUILT_IN_MALLOC))
       return {Source::FRAME, {}, true, {}};
-    if (gimple_assign_load_p(definition))
+    if (is_load(definition))
       return of_load(definition);
     bool is_derived = gimple_assign_single_p(definition) || gimple_assign_cast_p(definition) ||
                       (is_gimple_assign(definition) && gimple_assign_rhs_code(definition) == POINTER_PLUS_EXPR);
@@ -129,7 +130,49 @@ static bool may_reach(const Store &store, const Source &source, alias_set_type t
          !(store.source.is_apart && source.is_apart && store.source.name != source.name);
 }
 
-std::set<gimple *> find_constant_loads(const Code &code, const Site &site) {
+static std::map<gimple *, unsigned> number_objects(Tracer &tracer, const Code &code,
+                                                   const std::set<gimple *> &constants) {
+  std::map<std::vector<int64_t>, unsigned> numbers;
+  std::map<gimple *, unsigned> objects;
+  for (gimple *statement : code.statements) {
+    if (!gimple_assign_single_p(statement) || !is_gimple_reg_type(TREE_TYPE(gimple_assign_lhs(statement))))
+      continue;
+    tree place = is_load(statement) ? gimple_assign_rhs1(statement) : gimple_assign_lhs(statement);
+    Source source = is_gimple_reg(place) ? Source() : tracer.of_place(place);
+    if (source.is_apart && !source.name.empty() &&
+        std::all_of(source.loads.begin(), source.loads.end(), [&](gimple *load) { return constants.count(load); }))
+      objects[statement] = numbers.insert({source.name, numbers.size()}).first->second;
+  }
+  return objects;
+}
+
+// A declared variable might be CUDA's `__managed__`. Only a mapping gives Fortran's allocatables their data.
+static bool is_contained(const Source &source, bool is_written, std::set<int64_t> &roots) {
+  if (source.kind != Source::DEVICE)
+    return source.kind != Source::UNKNOWN;
+  if (!source.loads.empty())
+    return lang_GNU_Fortran() && source.is_apart && source.name[0] < 0;
+  if (source.name[0] >= 0)
+    roots.insert(source.name[0]);
+  return source.name[0] >= 0 || (source.name[0] == -1 && !is_written);
+}
+
+static bool is_contained(Tracer &tracer, gimple *statement, std::set<int64_t> &roots) {
+  bool all = !gimple_has_volatile_ops(statement) && gimple_code(statement) != GIMPLE_ASM;
+  gcall *call = marker_of(statement) ? nullptr : dyn_cast<gcall *>(statement);
+  for (unsigned index = 0; index < gimple_num_ops(statement); index++) {
+    tree operand = gimple_op(statement, index);
+    if (operand && (REFERENCE_CLASS_P(operand) || (VAR_P(operand) && is_global_var(operand))))
+      all &= is_contained(tracer.of_place(operand), operand == gimple_get_lhs(statement), roots);
+  }
+  Summary summary = call ? summary_of(call) : Summary();
+  for (unsigned index = 0; index < summary.arguments.size(); index++)
+    if (POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(call, index))))
+      all &= is_contained(tracer.of_pointer(gimple_call_arg(call, index)), summary.arguments[index] & WRITES, roots);
+  return all && (!summary.others || is_atomic_builtin(call));
+}
+
+Sources find_sources(const Code &code, const Site &site) {
   Tracer tracer(code, site);
   std::vector<Store> all, stores;
   for (gimple *statement : code.statements)
@@ -141,7 +184,7 @@ std::set<gimple *> find_constant_loads(const Code &code, const Site &site) {
 
   std::set<gimple *> arguments, constants, needed;
   for (gimple *load : code.statements) {
-    if (!gimple_assign_load_p(load) || gimple_has_volatile_ops(load))
+    if (!is_load(load) || gimple_has_volatile_ops(load))
       continue;
     Source source = tracer.of_place(gimple_assign_rhs1(load));
     alias_set_type type = alias_set_of(gimple_assign_rhs1(load));
@@ -155,9 +198,13 @@ std::set<gimple *> find_constant_loads(const Code &code, const Site &site) {
   // A pointer that the kernel changes has no one source.
   for (const Store &store : all)
     needed.insert(store.source.loads.begin(), store.source.loads.end());
-  if (tuning.constant_loads && std::includes(constants.begin(), constants.end(), needed.begin(), needed.end()))
-    arguments.insert(constants.begin(), constants.end());
-  return arguments;
+  if (!tuning.constant_loads || !std::includes(constants.begin(), constants.end(), needed.begin(), needed.end()))
+    return {arguments, {}, false, {}};
+  arguments.insert(constants.begin(), constants.end());
+  Sources sources = {arguments, number_objects(tracer, code, constants), false, {}};
+  sources.is_contained = std::all_of(code.statements.begin(), code.statements.end(),
+                                     [&](gimple *statement) { return is_contained(tracer, statement, sources.roots); });
+  return sources;
 }
 
 } // namespace gpuld

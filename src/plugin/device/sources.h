@@ -5,8 +5,17 @@
 
 namespace gpuld {
 
-// The loads of a kernel that read its arguments, or device memory that it never writes.
-std::set<gimple *> find_constant_loads(const Code &code, const Site &site);
+struct Sources {
+  std::set<gimple *> constant_loads;    // of a kernel's arguments, or of device memory that it never writes
+  std::map<gimple *, unsigned> objects; // two loads or stores with different numbers never meet
+
+  // The kernel does nothing but compute in memory that the host cannot see, if the pointers at these offsets of its
+  // argument block lead to such.
+  bool is_contained = false;
+  std::set<int64_t> roots;
+};
+
+Sources find_sources(const Code &code, const Site &site);
 
 } // namespace gpuld
 

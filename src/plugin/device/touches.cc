@@ -142,7 +142,7 @@ Touches::Targets Touches::targets_of_result(gimple *statement) const {
   for (unsigned index = 1; index < (operation == POINTER_PLUS_EXPR ? 2 : gimple_num_ops(statement)); index++)
     add(gimple_op(statement, index));
   tree first = gimple_assign_rhs1(statement);
-  if (is_pointer && (gimple_assign_load_p(statement) || (operation != COND_EXPR && !POINTER_TYPE_P(TREE_TYPE(first)))))
+  if (is_pointer && (is_load(statement) || (operation != COND_EXPR && !POINTER_TYPE_P(TREE_TYPE(first)))))
     targets.insert(Target());
   return targets;
 }

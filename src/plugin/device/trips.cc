@@ -1,6 +1,7 @@
 // This file walks back from the counts of loops and the sizes of rooms to the argument block, and writes the same
 // arithmetic as a stack program, with each device address replaced by the host's. The result is only an estimate, so
-// conversions, overflow and intervening stores are ignored.
+// conversions, overflow and intervening stores are ignored. An exact program follows every conversion, and reads
+// nothing but the block.
 #include "plugin/device/trips.h"
 
 #include "format/kernels.h"
@@ -30,11 +31,12 @@ class Translator {
 public:
   std::vector<TripStep> program;
 
-  explicit Translator(const Code &kernel) : code(kernel) {}
+  // With a site, the program is exact.
+  explicit Translator(const Code &kernel, const Site *own = nullptr) : code(kernel), site(own) {}
 
   void note(trip_operation operation, int64_t detail, tree operand, uint32_t size = 0) {
     start = program.size(), depth = visits = 0;
-    if (!value(operand)) {
+    if (!(site ? exact_value(operand) : value(operand))) {
       program.resize(start);
       program.push_back({TRIP_UNKNOWN, 0, 0, nullptr});
     }
@@ -43,6 +45,7 @@ public:
 
 private:
   const Code &code;
+  const Site *site;
   size_t start = 0;
   unsigned depth = 0, visits = 0;
 
@@ -79,6 +82,55 @@ private:
     if (gimple_assign_load_p(definition))
       return load(gimple_assign_rhs1(definition), 0, int_size_in_bytes(TREE_TYPE(operand)));
     return arithmetic(definition);
+  }
+
+  bool exact_value(tree operand) {
+    tree type = TREE_TYPE(operand);
+    int64_t size = int_size_in_bytes(type);
+    if (++visits > MOST_VISITS || !(INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type)) || size > SLOT_SIZE ||
+        TYPE_PRECISION(type) != size * BITS_PER_UNIT)
+      return false;
+    if (TREE_CODE(operand) == INTEGER_CST)
+      return constant(wi::to_widest(operand).slow());
+    gimple *definition = is_gimple_reg(operand) ? code.definition_of(operand) : nullptr;
+    if (!definition || !is_gimple_assign(definition) || !exact_arithmetic(definition, size))
+      return false;
+    // Signed arithmetic does not overflow, and an argument has its sign already.
+    tree from = TREE_TYPE(gimple_assign_rhs1(definition));
+    bool may_wrap = TYPE_UNSIGNED(type) || TYPE_PRECISION(from) != TYPE_PRECISION(type) || TYPE_UNSIGNED(from) ||
+                    !TYPE_OVERFLOW_UNDEFINED(type);
+    if (size < SLOT_SIZE && may_wrap)
+      program.push_back({TRIP_NARROW, static_cast<uint32_t>(size), !TYPE_UNSIGNED(type), nullptr});
+    return true;
+  }
+
+  bool exact_arithmetic(gimple *assignment, int64_t size) {
+    tree_code kind = gimple_assign_rhs_code(assignment);
+    tree left = gimple_assign_rhs1(assignment);
+    if (is_load(assignment))
+      return argument(left, size);
+    if (gimple_assign_single_p(assignment) || gimple_assign_cast_p(assignment) || kind == PAREN_EXPR)
+      return exact_value(left);
+    if (kind == NEGATE_EXPR || kind == BIT_NOT_EXPR)
+      return constant(kind == NEGATE_EXPR ? 0 : -1) && exact_value(left) && apply(TRIP_SUBTRACT);
+    // The program's own numbers are signed.
+    bool is_signed = size < SLOT_SIZE || !TYPE_UNSIGNED(TREE_TYPE(left));
+    for (const auto &entry : binary_operations)
+      if (entry.code == kind && kind != FLOOR_DIV_EXPR && (is_signed || entry.operation <= TRIP_MULTIPLY))
+        return exact_value(left) && exact_value(gimple_assign_rhs2(assignment)) && apply(entry.operation);
+    return false;
+  }
+
+  bool argument(tree place, int64_t size) {
+    poly_int64 inner;
+    tree base = contains_bitfld_component_ref_p(place) ? NULL_TREE : get_addr_base_and_unit_offset(place, &inner);
+    if (!base || TREE_CODE(base) != MEM_REF || TREE_OPERAND(base, 0) != DECL_ARGUMENTS(code.function))
+      return false;
+    uint64_t offset = inner.to_constant() + int_cst_value(TREE_OPERAND(base, 1)), number = offset / SLOT_SIZE;
+    for (size_t index = 0; index < site->items.size(); index++)
+      if (site->items[index].inline_offset && offset - site->items[index].inline_offset < site->items[index].copy_size)
+        number = index;
+    return number < site->items.size() && push(TRIP_ARGUMENT, number << TRIP_ITEM_SHIFT | offset, size);
   }
 
   // The one assignment of anything but 0, as in `empty ? 0 : count`.
@@ -182,6 +234,17 @@ std::vector<TripStep> trip_program(const Code &code, const std::vector<Room> &ro
     if (!tree_fits_uhwi_p(room.size) || tree_to_uhwi(room.size) > room.near)
       translator.note(TRIP_ROOM, room.mode, room.size, room.near);
   return translator.program;
+}
+
+std::vector<TripStep> exact_trip_program(const Code &code, const Site &site, const unsigned rounds[3]) {
+  Translator translator(code, &site);
+  const Span &nest = code.spans[1];
+  for (int axis = 0; axis < nest.shape().axes; axis++) {
+    translator.note(TRIP_AXIS, axis, gimple_call_arg(nest.enter, axis + 1), rounds[axis]);
+    if (nest.shape().tiles[axis])
+      translator.note(TRIP_TILE, axis, size_int(nest.shape().tiles[axis]));
+  }
+  return may_lack_counts(translator.program) ? std::vector<TripStep>() : translator.program;
 }
 
 // Only an item is sure to be readable, and not what a pointer in it leads to.

@@ -7,6 +7,9 @@
 namespace gpuld {
 
 std::vector<TripStep> trip_program(const Code &code, const std::vector<Room> &rooms);
+// For a nest whose counts follow from its arguments alone, once those are in the block; otherwise empty. Each thread
+// has `rounds` along each axis.
+std::vector<TripStep> exact_trip_program(const Code &code, const Site &site, const unsigned rounds[3]);
 bool may_lack_counts(const std::vector<TripStep> &program);
 // The same for a kernel of teams.
 std::vector<TripStep> team_trip_program(const Code &code, const Site &site, const TeamNeeds &needs);

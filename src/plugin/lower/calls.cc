@@ -2,8 +2,6 @@
 // which records.cc defines in the same assembler file, so none of it can reach the offloaded code.
 #include "plugin/lower/calls.h"
 
-#include "plugin/model/unit.h"
-
 namespace gpuld {
 
 enum { KEY_NONE = -1, NO_SITE = -2 };
@@ -47,8 +45,16 @@ static size_t find_site(gimple *call, int key) {
   return unit.site_of.at(VAR_P(object) ? DECL_NAME(object) : object);
 }
 
+static std::map<size_t, tree> records;
+static std::map<tree, size_t> record_numbers;
+
+Site *site_of_call(const gimple *statement) {
+  tree first = is_gimple_call(statement) && gimple_call_num_args(statement) ? gimple_call_arg(statement, 0) : NULL_TREE;
+  auto found = record_numbers.find(first && TREE_CODE(first) == ADDR_EXPR ? TREE_OPERAND(first, 0) : NULL_TREE);
+  return found == record_numbers.end() ? nullptr : &unit.sites[found->second];
+}
+
 static tree site_address(size_t index) {
-  static std::map<size_t, tree> records;
   tree &record = records[index];
   if (!record) {
     tree type = build_array_type_nelts(ptr_type_node, sizeof(site_record) / sizeof(void *));
@@ -59,6 +65,7 @@ static tree site_address(size_t index) {
     DECL_VISIBILITY(record) = VISIBILITY_HIDDEN;
     DECL_VISIBILITY_SPECIFIED(record) = 1;
     unit.sites[index].called = true;
+    record_numbers[record] = index;
   }
   return build_fold_addr_expr(record);
 }

@@ -77,10 +77,12 @@ static tree serial_loop(tree loop) {
 
 // The dimensions of a loop along each axis, the slowest first.
 static std::vector<std::vector<int>> lay_dimensions(tree loop, bool is_nest) {
-  int contiguous = Construct::loops[loop].contiguous;
+  int contiguous = Construct::loops[loop].contiguous, rival = is_nest ? Construct::loops[loop].rival : -1;
   std::vector<std::vector<int>> axes = {{contiguous}};
+  if (rival >= 0)
+    axes.push_back({rival});
   for (int dimension = dimensions_of(loop); dimension-- > 0;) {
-    if (dimension == contiguous)
+    if (dimension == contiguous || dimension == rival)
       continue;
     if (is_nest && axes.size() < 3)
       axes.emplace_back();
@@ -99,7 +101,11 @@ static tree strided_loop(tree loop, size_t number_of_loop, size_t axis, const st
                          tree body) {
   tree scope = new_scope({}), done = create_artificial_label(input_location);
   tree position = declare(scope, new_variable(count_type())), rest = position;
-  Statements round = {when(count_arithmetic(GE_EXPR, position, count), {jump(done)})};
+  auto ask = [&](Marker marker, tree result, std::vector<tree> arguments) {
+    arguments.insert(arguments.begin(), {number(number_of_loop), number(axis)});
+    return mark(marker, result, arguments);
+  };
+  Statements round;
   for (size_t at = dimensions.size(); at-- > 0;) {
     tree counter = declare(scope, counter_of(loop, dimensions[at])), width = count_of(loop, dimensions[at]);
     if (at == 0) {
@@ -111,10 +117,12 @@ static tree strided_loop(tree loop, size_t number_of_loop, size_t axis, const st
     rest = quotient;
   }
   round.push_back(body);
-  round.push_back(assign(position, mark(MARK_ADVANCE, count_type(), {number(number_of_loop), number(axis), position})));
+  round = {when(ask(MARK_IS_WITHIN, boolean_type_node, {}), round),
+           assign(position, ask(MARK_ADVANCE, count_type(), {position})),
+           when(invert_truthvalue(ask(MARK_GOES_ON, boolean_type_node, {position, count})), {jump(done)})};
   BIND_EXPR_BODY(scope) =
-      sequence({assign(position, mark(MARK_START, count_type(), {number(number_of_loop), number(axis)})),
-                forever(round), place_label(done)});
+      sequence({assign(position, ask(MARK_START, count_type(), {})),
+                when(ask(MARK_BEGINS, boolean_type_node, {position, count}), {forever(round)}), place_label(done)});
   return scope;
 }
 
@@ -144,6 +152,7 @@ static tree spread(const Lowering &lowering, tree loop, Holder &holder) {
     arguments.push_back(hold(holder.outer_scope, holder.before, count));
     loop_shapes[holder.loop].tiles[axis] = facts.tiles[axes[axis].back()];
   }
+  loop_shapes[holder.loop].transposes = is_nest && facts.rival >= 0;
   loop_shapes[holder.loop].axes = is_nest ? static_cast<int>(axes.size()) : 0;
   holder.before.push_back(mark(MARK_ENTER, void_type_node, arguments));
   holder.end.push_back(mark(MARK_LEAVE, void_type_node, {number(holder.loop)}));

@@ -48,6 +48,7 @@ struct Loop {
   unsigned levels = 0;
   bool holds_one_gang = false;       // in `kernels`: a serial loop that is launched whole
   int contiguous = 0;                // the dimension along which neighbouring threads lie
+  int rival = -1;                    // one that would have suited as many of the accesses, but not the same
   std::vector<location_t> collapsed; // the loops that were merged into this one
 };
 

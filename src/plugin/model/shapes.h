@@ -26,6 +26,7 @@ struct LoopShape {
   bool is_in_gang_loop = false;
   int axes = 0; // of the grid, for the loop of a KERNEL_NEST
   uint32_t tiles[3] = {};
+  bool transposes = false; // some of its arrays are contiguous along the first axis, and others along the second
 
   Mode mode_inside(Mode outside) const;
 };
@@ -40,7 +41,10 @@ enum Marker {
   MARK_ENTER,         // (loop, count...), a count for each axis
   MARK_LEAVE,         // (loop)
   MARK_START,         // (loop, axis): the first counter of this thread
-  MARK_ADVANCE,       // (loop, axis, counter): its next one
+  MARK_BEGINS,        // (loop, axis, counter, count): whether the thread has a first round
+  MARK_IS_WITHIN,     // (loop, axis), at the top of each round: whether the round has an iteration
+  MARK_ADVANCE,       // (loop, axis, counter): the next counter
+  MARK_GOES_ON,       // (loop, axis, counter, count): whether there is another round
   MARK_UNROLL,        // (), at the top of a short serial loop
   MARK_COMBINE,       // (loop, operator, part, identity): the total of the loop's workers and lanes
   MARK_IS_FIRST,      // (loop): true on one of those

@@ -60,6 +60,9 @@ struct Site {
   uint32_t block_size = 0;
   uint32_t note_flags = 0;
   std::vector<TripStep> trip;
+  bool is_plain = false;     // it runs on the current device, after all synchronous work, and is waited for
+  bool is_contained = false; // these two: device/sources.h
+  std::set<int64_t> roots;
   bool is_printed = false;
   std::string note; // without its kind and its file
 };
@@ -78,6 +81,7 @@ struct Tuning {
   bool trip_counts = true;
   bool flat_nests = true;
   bool constant_loads = true;
+  bool deferred_waits = true;
   bool ascending = true; // without it, parallel loops run backwards
 };
 

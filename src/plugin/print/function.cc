@@ -7,12 +7,11 @@
 #include "plugin/device/arguments.h"
 #include "plugin/device/barriers.h"
 #include "plugin/device/routes.h"
-#include "plugin/device/sources.h"
 #include "plugin/device/trips.h"
 
 namespace gpuld {
 
-constexpr unsigned MOST_LIGHT_ACCESSES = 16;
+constexpr unsigned MOST_LIGHT_ACCESSES = 16, TRANSPOSING_ROUNDS = 4;
 
 Printer::Printer(tree function, Site *launched)
     : code(function), site(launched), room_calls(find_room_calls(code)), touches(code),
@@ -26,27 +25,54 @@ Printer::Printer(tree function, Site *launched)
     find_routes(code, *site);
     if (tuning.by_value)
       pass_arguments_by_value(code, *site);
-    constant_loads = find_constant_loads(code, *site);
+    sources = find_sources(code, *site);
+    site->is_contained = sources.is_contained, site->roots = sources.roots;
     site->note_flags = code.kernel->flags | (site->block_size <= KERNEL_PARAMETER_LIMIT ? KERNEL_BY_VALUE : 0) |
-                       (is_light() ? KERNEL_LIGHT : 0);
-    if (code.kernel->flags & KERNEL_NEST && code.spans.size() > 1 && code.spans[1].shape().axes > 1 &&
-        may_lack_counts(site->trip))
-      site->note_flags |= KERNEL_SHAPES_NEST;
+                       (is_light(0) ? KERNEL_LIGHT : 0);
+    if (code.spans.size() > 1 && code.spans[1].shape().axes)
+      size_nest();
   }
-  barriers = find_barriers(code, touches, placement, constant_loads);
+  barriers = find_barriers(code, touches, placement, sources.constant_loads);
 }
 
-bool Printer::is_light() const {
-  unsigned accesses = 0, loops = 0;
+// Whether an iteration is a few loads and stores, with no loop or call.
+bool Printer::is_light(size_t span) const {
+  unsigned accesses = 0;
+  int loops = 0;
   for (gimple *one : code.statements) {
-    if (is_gimple_call(one) && !marker_of(one) && !(gimple_call_builtin_p(one) && gimple_call_flags(one) & ECF_CONST))
+    if (!code.is_inside(code.span_of(one), span))
+      continue;
+    if (marker_of(one) == MARK_ENTER && span)
       return false;
-    loops += marker_of(one) == MARK_ADVANCE;
-    for (tree operand : {gimple_get_lhs(one), gimple_assign_load_p(one) ? gimple_assign_rhs1(one) : NULL_TREE})
+    if (is_gimple_call(one) && !marker_of(one) && !(gimple_call_builtin_p(one) && gimple_call_flags(one) & ECF_CONST) &&
+        !(span && is_atomic_builtin(one)))
+      return false;
+    loops -= marker_of(one) == MARK_ADVANCE;
+    for (tree operand : {gimple_get_lhs(one), is_load(one) ? gimple_assign_rhs1(one) : NULL_TREE})
       accesses += operand && code.span_of(one) && pointer_to(operand) && !POINTER_TYPE_P(TREE_TYPE(operand)) &&
                   pointer_to(operand) != DECL_ARGUMENTS(code.function);
   }
-  return code.spans.size() <= 2 && code.back_edges.size() == loops && accesses <= MOST_LIGHT_ACCESSES;
+  for (edge path : code.back_edges)
+    loops += code.is_inside(code.span_of_block(path->dest), span);
+  return (span || code.spans.size() <= 2) && loops == 0 && accesses <= MOST_LIGHT_ACCESSES;
+}
+
+// With no loop around it, a nest's body takes far fewer registers. But a block that ends with its part of a total, or
+// that holds a share of the pool, should run many iterations.
+void Printer::size_nest() {
+  const LoopShape &shape = code.spans[1].shape();
+  bool may_need_pool = std::any_of(site->trip.begin(), site->trip.end(),
+                                   [](const TripStep &step) { return step.operation == TRIP_ROOM; });
+  if (site->note_flags & KERNEL_LIGHT && shape.transposes)
+    rounds[0] = TRANSPOSING_ROUNDS;
+  std::vector<TripStep> exact;
+  if (tuning.trip_counts && !may_need_pool && !(site->note_flags & KERNEL_REDUCES) && code.spans.size() == 2)
+    exact = exact_trip_program(code, *site, rounds);
+  if (!exact.empty())
+    site->trip = exact, site->note_flags |= KERNEL_SIZED;
+  else if (shape.axes > 1 && may_lack_counts(site->trip))
+    site->note_flags |= KERNEL_SHAPES_NEST;
+  site->note_flags |= shape.transposes ? KERNEL_TRANSPOSES : 0;
 }
 
 void Printer::refuse(const Text &message, const Text &fix) {

@@ -5,6 +5,7 @@
 
 #include "format/kernels.h"
 #include "format/launch.h"
+#include "plugin/device/trips.h"
 
 namespace gpuld {
 
@@ -122,7 +123,57 @@ Text Printer::room_call(gcall *call) {
   return "HERE(\"\"); " + with_result(call, reserve(*room, value(gimple_call_arg(call, 0)), what), "pointer");
 }
 
+// The launch gives such a loop about as many threads as it has iterations.
+bool Printer::is_brief(size_t span) const {
+  return code.spans[span].shape().levels & LEVEL_GANG && !(code.kernel && code.kernel->flags & KERNEL_REDUCES);
+}
+
+bool Printer::counts_rounds(gcall *marker) const {
+  size_t span = code.span_of_loop(number_at(marker, 0));
+  const LoopShape &shape = code.spans[span].shape();
+  // clang counts for itself with a constant stride, and a count that only the device knows is mostly small.
+  bool is_long = shape.levels & LEVEL_GANG ||
+                 (code.kernel && !code.kernel->dimensions[GOMP_DIM_VECTOR] && !may_lack_counts(site->trip));
+  return is_long && !is_brief(span) && shape.levels & LEVEL_VECTOR && shape.axes <= 1 && is_light(span);
+}
+
+Text Printer::unroll(gcall *marker) {
+  unrolled.insert(gimple_bb(marker));
+  return text("_Pragma(\"unroll\") for (;;) { goto b", gimple_bb(marker)->index, "_body; b", gimple_bb(marker)->index,
+              "_again:; } b", gimple_bb(marker)->index, "_body:;");
+}
+
+// A round beyond the nest's end is skipped, and does not end the loop, so that the loads of all rounds can go first.
+Text Printer::sized_marker_text(gcall *marker) {
+  size_t axis = number_at(marker, 1);
+  Text place = text("place", axis), turn = text("turn", axis), counter = text("launch.origins[", axis, "] + ", place);
+  auto is_within = [](size_t along) { return text("(place", along, " < launch.counts[", along, "])"); };
+  auto go_on = [&] {
+    return with_result(marker, "(" + counter + ")", "u64") + " round1 = " + value(gimple_call_lhs(marker)) + " + 1;";
+  };
+  switch (marker_of(marker)) {
+  case MARK_START:
+    declarations += text("u32 ", place, ", ", turn, "; ");
+    return text(place, " = first_place(", axis, ", ", rounds[axis], "); ", turn, " = 0; ", go_on());
+  case MARK_BEGINS:
+    return with_result(marker, axis == 2 ? is_within(axis) : "true", "u8");
+  case MARK_IS_WITHIN:
+    return (rounds[axis] > 1 ? unroll(marker) : "") + with_result(marker,
+                                                                  axis ? "true"
+                                                                  : code.spans[1].shape().axes > 1
+                                                                      ? "(" + is_within(0) + " & " + is_within(1) + ")"
+                                                                      : is_within(0),
+                                                                  "u8");
+  case MARK_ADVANCE:
+    return text(place, " += block_size(", axis, "); ", go_on());
+  default:
+    return with_result(marker, rounds[axis] > 1 ? text("(++", turn, " < ", rounds[axis], ")") : "false", "u8");
+  }
+}
+
 Text Printer::marker_text(gcall *marker) {
+  if (site && site->note_flags & KERNEL_SIZED && marker_of(marker) >= MARK_START && marker_of(marker) <= MARK_GOES_ON)
+    return sized_marker_text(marker);
   auto argument = [&](unsigned index) { return value(gimple_call_arg(marker, index)); };
   auto span = [&] { return code.span_of_loop(number_at(marker, 0)); };
   auto share = [&] { return text("shares", span(), "[", number_at(marker, 1), "]"); };
@@ -139,15 +190,23 @@ Text Printer::marker_text(gcall *marker) {
     return leave(marker);
   case MARK_START:
     return go_to(share() + ".start");
-  case MARK_ADVANCE: {
-    bool is_brief =
-        code.spans[span()].shape().levels & LEVEL_GANG && !(code.kernel && code.kernel->flags & KERNEL_REDUCES);
-    return go_to(text(is_brief ? "opaque" : "", "(", argument(2), " + ", share(), ".stride)"));
-  }
+  case MARK_BEGINS:
+    if (!counts_rounds(marker))
+      return with_result(marker, text("(", argument(2), " < ", argument(3), ")"), "u8");
+    declarations += text("u64 left", span(), "; ");
+    return text("if (", argument(2), " < ", argument(3), ") left", span(), " = rounds_of(", share(), ", ", argument(3),
+                "); ", with_result(marker, text("(", argument(2), " < ", argument(3), ")"), "u8"));
+  case MARK_GOES_ON:
+    return with_result(marker,
+                       counts_rounds(marker) ? text("(--left", span(), " != 0)")
+                                             : text("(", argument(2), " < ", argument(3), ")"),
+                       "u8");
+  case MARK_IS_WITHIN:
+    return with_result(marker, "true", "u8");
+  case MARK_ADVANCE:
+    return go_to(text(is_brief(span()) ? "opaque" : "", "(", argument(2), " + ", share(), ".stride)"));
   case MARK_UNROLL:
-    unrolled.insert(gimple_bb(marker));
-    return text("_Pragma(\"unroll\") for (;;) { goto b", gimple_bb(marker)->index, "_body; b", gimple_bb(marker)->index,
-                "_again:; } b", gimple_bb(marker)->index, "_body:;");
+    return unroll(marker);
   case MARK_COMBINE:
   case MARK_DEPOSIT:
   case MARK_COLLECT:

@@ -165,8 +165,14 @@ Text Printer::access(const char *macro, const Text &type, const Place &place, ui
                         ? "volatile "
                         : "") +
                    type;
-  return place.is_own ? text("(*(", qualified, " *)(", address, "))")
-                      : text(macro, "(", qualified, ", ", address, ", ", quoted(source_name(reference)), ")");
+  if (place.is_own)
+    return text("(*(", qualified, " *)(", address, "))");
+  auto object = sources.objects.find(statement);
+  bool is_numbered = object != sources.objects.end() && qualified == type_text(TREE_TYPE(reference)) &&
+                     strcmp(macro, "READ_CONSTANT") != 0;
+  Text whole = text(macro, "(", is_numbered ? text("IN_OBJECT(", qualified, ", ", object->second, ")") : qualified,
+                    ", ", address, ", ", quoted(source_name(reference)), ")");
+  return is_numbered ? whole + ".value" : whole;
 }
 
 static uint64_t alignment_of(tree reference) {
@@ -201,7 +207,9 @@ Text Printer::load(tree reference) {
     return local(place.variable);
   if (held[0] == 'b')
     return converted(access("READ", held, place, int_size_in_bytes(type), reference), held, own);
-  bool is_constant = !place.is_own && constant_loads.count(statement);
+  // clang folds the loads from a constant table only if they are plain.
+  bool is_constant = !place.is_own && sources.constant_loads.count(statement) &&
+                     !(place.variable && (!DECL_P(place.variable) || TREE_READONLY(place.variable)));
   if (is_constant && (FLOAT_TYPE_P(type) || own == "i32" || own == "u32"))
     return access("READ_CONSTANT", own, place, int_size_in_bytes(type), reference);
   Text loaded = access("READ", held, place, int_size_in_bytes(type), reference);

@@ -6,6 +6,7 @@
 #define GPULD_PLUGIN_PRINT_PRINTER_H
 
 #include "plugin/device/rooms.h"
+#include "plugin/device/sources.h"
 #include "plugin/print/symbols.h"
 
 namespace gpuld {
@@ -33,7 +34,8 @@ private:
   Touches touches;
   Placement placement;
   std::vector<Room> rooms;
-  std::set<gimple *> constant_loads, barriers;
+  Sources sources;
+  std::set<gimple *> barriers;
 
   gimple *statement = nullptr;
   location_t location;
@@ -44,6 +46,7 @@ private:
   bool uses_exchange = false, is_lending = false, uses_thread = false;
   uint64_t team_memory = 0;
   uint32_t totals_size = 0;
+  unsigned rounds[3] = {1, 1, 1}; // of each thread of a KERNEL_SIZED
   std::map<size_t, uint32_t> total_offsets;
 
   Use here() const { return {code.function, location}; }
@@ -100,6 +103,10 @@ private:
   Text total(gcall *marker);
   Text reserve(const Room &room, const Text &size, const Text &what);
   Text room_call(gcall *call);
+  bool is_brief(size_t span) const;
+  bool counts_rounds(gcall *marker) const;
+  Text unroll(gcall *marker);
+  Text sized_marker_text(gcall *marker);
   Text marker_text(gcall *marker);
   Text stamps();
   Text lend(const Variables &lent, const Text &call);
@@ -124,7 +131,8 @@ private:
   void print_block(basic_block block);
   Text heading();
   Text prologue();
-  bool is_light() const;
+  bool is_light(size_t span) const;
+  void size_nest();
 };
 
 } // namespace gpuld

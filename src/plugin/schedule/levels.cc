@@ -110,6 +110,14 @@ bool Scheduler::is_parallel(tree loop, const Nest &nest) {
   return Construct::is_counted(loop) && !Construct::loops[loop].sequential && examine(loop, nest).obstacle.empty();
 }
 
+// Merging repeats the statements before the inner loop in each of its iterations.
+static bool has_dear_start(tree loop, tree inner) {
+  Statements list = statements_in(body_of(loop));
+  return std::any_of(list.begin(), std::find(list.begin(), list.end(), inner), [](tree statement) {
+    return any_node(statement, [](tree node) { return TREE_CODE(node) == RDIV_EXPR || TREE_CODE(node) == CALL_EXPR; });
+  });
+}
+
 // `nest` is the one inside `loop`.
 bool Scheduler::may_merge(tree loop, tree inner, const ScalarPlan &plan, const Nest &nest) {
   const Loop &first = Construct::loops[loop], &second = Construct::loops[inner];
@@ -125,7 +133,8 @@ bool Scheduler::may_merge(tree loop, tree inner, const ScalarPlan &plan, const N
   if (construct.kind == Construct::KERNELS)
     return !first.named_levels || !second.named_levels ||
            second.named_levels & ~levels_inside(first.named_levels | LEVEL_GANG);
-  return !first.named_levels && !second.named_levels && own.last_values.empty() && !writes_owned_memory(loop, nest);
+  return !first.named_levels && !second.named_levels && own.last_values.empty() && !writes_owned_memory(loop, nest) &&
+         !(second.directive && has_dear_start(loop, inner));
 }
 
 // Whether a loop, or one inside it, should have the lanes that `outer` could take. That is null if none could.
@@ -154,15 +163,17 @@ bool Scheduler::has_loop_for_lanes(tree code, tree outer, const Nest &nest) {
   return found;
 }
 
-static int most_contiguous(tree loop) {
-  int best = dimensions_of(loop) - 1;
-  unsigned least = best ? strided_accesses(loop, best) : 0;
-  for (int dimension = best; least && dimension-- > 0;) {
+static void choose_contiguous(tree loop) {
+  Loop &facts = Construct::loops[loop];
+  facts.contiguous = dimensions_of(loop) - 1;
+  unsigned least = facts.contiguous ? strided_accesses(loop, facts.contiguous) : 0;
+  for (int dimension = facts.contiguous; least && dimension-- > 0;) {
     unsigned strided = strided_accesses(loop, dimension);
     if (strided < least)
-      least = strided, best = dimension;
+      least = strided, facts.contiguous = dimension, facts.rival = -1;
+    else if (strided == least && facts.rival < 0)
+      facts.rival = dimension;
   }
-  return best;
 }
 
 // The levels before `vector` is given to whichever loop is left to take it.
@@ -224,7 +235,7 @@ tree Scheduler::make_parallel(tree loop, Nest nest) {
       report_parallel_loop(EXPR_LOCATION(inner));
     merge_loops(loop, inner, plan, code);
   }
-  facts.contiguous = most_contiguous(loop);
+  choose_contiguous(loop);
 
   unsigned claimed = claimed_inside(loop), possible = nest.free_levels & levels_outside(claimed);
   if (construct.kind == Construct::KERNELS)

@@ -53,7 +53,7 @@ struct map_region {
   bool computes;
   uint64_t absent;                   /* for launch_facts */
   const struct route_record *needed; /* an absent route that the kernel follows if it has work */
-  bool may_defer; /* a synchronous kernel is waited for only if something is copied back */
+  bool may_defer;                    /* a synchronous kernel is waited for only if something is copied back */
 };
 
 MUST_CHECK struct error *map_refuse_route(const struct route_record *route);

@@ -30,7 +30,8 @@ def new_total(writer: Writer, scope: Scope) -> Total:
         operator = "flag" if style == "single" and writer.chance(0.5) else "assign"
     elif writer.chance(0.25, "atomics"):
         style, length = "atomic", writer.pick([0, 0, 5])
-        if of.size == 16 or (not writer.is_fortran and operator in ("max", "min", "&&", "||")) or writer.chance(0.25):
+        is_beyond_c = of.kind == "complex" or operator in ("max", "min", "&&", "||")
+        if of.size == 16 or (is_beyond_c and not writer.is_fortran) or writer.chance(0.25):
             of, operator, length = writer.pick([(INT, "ticket", 2), (LONG, "ticket", 2), (INT, "write", length)])
     elif writer.chance(0.2, "array-totals"):
         length = writer.pick([1, 3, 16, 17, 70, 300])

@@ -46,3 +46,37 @@ def test_only_the_section_moves(device, first, last):
 def test_a_face_or_a_box_is_one_copy(fake, first, last, calls):
     counts = f"    expect(tuple(map(Driver().calls, ['cuMemcpy2DAsync', 'cuMemcpy3DAsync'])), {calls})"
     fake.python(FACES, script_for(first, last) + counts)
+
+
+MANY_ROWS = Project(
+    {
+        "rows.f90": """
+        integer(4) function exchange(last) bind(c)
+          integer(4) :: last(2), i
+          integer(4), allocatable :: u(:, :, :), want(:, :, :)
+          allocate (u(6, 900, 800))
+          u = reshape([(i, i = 1, size(u))], shape(u))
+          want = u
+          want(2:last(1), :last(2), :) = -u(2:last(1), :last(2), :)
+          !$acc data copyin(u)
+          u = -u
+          !$acc update device(u(2:last(1), :last(2), :))
+          !$acc update self(u)
+          exchange = count(u /= want)
+          u = 0
+          !$acc update self(u(2:last(1), :last(2), :))
+          exchange = exchange + count(u /= min(want, 0))
+          !$acc end data
+        end function
+        """
+    },
+    "gpuld-fortran -acc -O2 -shared rows.f90 -o librows.so",
+)
+
+
+@pytest.mark.devices("fake", "nvidia")
+@pytest.mark.parametrize(
+    "last", [(2, 900), (5, 900), (5, 899)], ids=["one piece", "pieces of a face", "pieces of a box"]
+)
+def test_many_narrow_rows_travel_packed(device, last):
+    device.python(MANY_ROWS, f"expect(load('librows.so').exchange((ctypes.c_int * 2){last}), 0)")

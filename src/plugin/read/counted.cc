@@ -176,6 +176,10 @@ static tree read_clauses(tree directive, Loop &facts, const Variables &indices, 
     if (code != OMP_CLAUSE_PRIVATE && code != OMP_CLAUSE_REDUCTION)
       continue;
     spell_section(clause);
+    // gfortran spells out how to make and merge the copies of an array, with variables that nothing declares.
+    if (code == OMP_CLAUSE_REDUCTION && lang_GNU_Fortran())
+      OMP_CLAUSE_REDUCTION_INIT(clause) = OMP_CLAUSE_REDUCTION_MERGE(clause) =
+          OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) = NULL_TREE;
     tree scalar = code == OMP_CLAUSE_PRIVATE ? scalar_item(clause) : NULL_TREE;
     if (!scalar)
       OMP_CLAUSE_CHAIN(clause) = std::exchange(kept, clause);

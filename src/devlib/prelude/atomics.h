@@ -21,7 +21,7 @@ template <class Operator, class T> INLINE T atomic_update(Operator how, char *ad
 
 template <class Operator, class T> INLINE T update_anywhere(Operator how, char *address, T value) {
   if (!is_in_stack(address))
-    return atomic_update(how, address, value);
+    return atomic_update(how, outside_stack(address), value);
   T before = bits<T>(*(blob<sizeof(T), alignof(T)> *)address);
   *(blob<sizeof(T), alignof(T)> *)address = bits<blob<sizeof(T), alignof(T)>>(apply(how, before, value));
   return before;

@@ -89,6 +89,10 @@ INLINE u64 opaque(u64 value) {
   return value;
 }
 
+INLINE char *outside_stack(char *address) {
+  return address;
+}
+
 INLINE char *in_device_memory(char *address) {
   return address;
 }

@@ -116,6 +116,11 @@ INLINE bool is_in_stack(char *address) {
   return __nvvm_isspacep_local(address);
 }
 
+// clang fails on an atomic instruction for what it knows to be in the stack, even behind that test.
+INLINE char *outside_stack(char *address) {
+  return (char *)opaque((u64)address);
+}
+
 // Returns what was there.
 template <class T> INLINE T compare_and_swap(char *address, T expected, T wanted) {
   if (is_in_stack(address)) {
@@ -123,6 +128,7 @@ template <class T> INLINE T compare_and_swap(char *address, T expected, T wanted
     *(volatile T *)address = seen == expected ? wanted : seen;
     return seen;
   }
+  address = outside_stack(address);
   if constexpr (sizeof(T) >= sizeof(u32)) {
     return __sync_val_compare_and_swap((T *)address, expected, wanted);
   } else {

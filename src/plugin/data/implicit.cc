@@ -57,6 +57,21 @@ static bool is_parallel_loop(tree node) {
          !omp_find_clause(OMP_FOR_CLAUSES(node), OMP_CLAUSE_AUTO);
 }
 
+static bool may_span_gangs(tree loop) {
+  return has_clause(loop, OMP_CLAUSE_GANG) ||
+         !(has_clause(loop, OMP_CLAUSE_WORKER) || has_clause(loop, OMP_CLAUSE_VECTOR));
+}
+
+static bool may_have_several_gangs(tree construct) {
+  tree gangs = omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_NUM_GANGS);
+  bool spans = false;
+  each_node(&OMP_BODY(construct), [&](tree *node) {
+    spans |= is_parallel_loop(*node) && may_span_gangs(*node);
+    return !is_parallel_loop(*node);
+  });
+  return TREE_CODE(construct) == OACC_PARALLEL && (gangs ? !integer_onep(OMP_CLAUSE_OPERAND(gangs, 0)) : spans);
+}
+
 static bool is_only_accumulated(tree code, tree scalar) {
   bool only = true;
   each_node(&code, [&](tree *node) {
@@ -125,15 +140,13 @@ private:
 
   // Makes the total reach the host, if the loop is spread over gangs.
   void share(tree loop, tree scalar) {
-    tree *clauses = &OMP_CLAUSES(construct), own = OMP_FOR_CLAUSES(loop);
-    bool spans_gangs = omp_find_clause(own, OMP_CLAUSE_GANG) ||
-                       (!omp_find_clause(own, OMP_CLAUSE_WORKER) && !omp_find_clause(own, OMP_CLAUSE_VECTOR));
+    tree *clauses = &OMP_CLAUSES(construct);
+    bool spans_gangs = may_span_gangs(loop);
     if (find_item(*clauses, OMP_CLAUSE_REDUCTION, scalar))
       return;
     if (whole.declared.count(scalar) || find_private(*clauses, scalar))
       return;
-    if (is_only_accumulated(OMP_BODY(construct), scalar) &&
-        (spans_gangs || !omp_find_clause(*clauses, OMP_CLAUSE_NUM_GANGS))) {
+    if (is_only_accumulated(OMP_BODY(construct), scalar) && (spans_gangs || !may_have_several_gangs(construct))) {
       map_scalar(clauses, scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
       return;
     }
@@ -226,8 +239,10 @@ static void map_totals_in(tree code, tree construct, const std::vector<tree> &ar
   each_node(&code, [&](tree *loop) {
     if (TREE_CODE(*loop) != OACC_LOOP)
       return true;
+    // Each gang that runs the whole loop has a total of its own.
+    bool is_for_each_gang = !may_span_gangs(*loop) && may_have_several_gangs(construct);
     for (tree scalar : Effects(*loop).changed())
-      if (reduces(*loop, scalar) && needs_map(scalar, construct, around) &&
+      if (!is_for_each_gang && reduces(*loop, scalar) && needs_map(scalar, construct, around) &&
           std::none_of(inside.begin(), inside.end(), [&](tree clauses) { return find_private(clauses, scalar); }))
         map_scalar(&OMP_CLAUSES(construct), scalar, GOMP_MAP_TOFROM, EXPR_LOCATION(construct));
     if (!is_parallel_loop(*loop)) {

@@ -8,10 +8,18 @@
 
 #include "format/hints.h"
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/trees.h"
 #include "plugin/model/hints.h"
 #include "plugin/model/origins.h"
 
+#include "tree-nested.h"
+
 namespace gpuld {
+
+static tree pointer_in(tree object) {
+  tree field = is_descriptor(object) ? TYPE_FIELDS(TREE_TYPE(object)) : NULL_TREE;
+  return field ? build3(COMPONENT_REF, TREE_TYPE(field), object, field, NULL_TREE) : object;
+}
 
 static tree member_named_by(tree clause) {
   tree item = OMP_CLAUSE_DECL(clause);
@@ -43,10 +51,6 @@ static void redirect_member(tree *code, tree field, tree host, tree device) {
 }
 
 static void use_member(tree construct, tree member, Scope &outer, Scope &inner) {
-  auto pointer_in = [](tree object) {
-    tree field = is_descriptor(object) ? TYPE_FIELDS(TREE_TYPE(object)) : NULL_TREE;
-    return field ? build3(COMPONENT_REF, TREE_TYPE(field), object, field, NULL_TREE) : object;
-  };
   tree type = TYPE_MAIN_VARIANT(TREE_TYPE(member));
   bool is_indirect = is_descriptor(member) || POINTER_TYPE_P(type);
   tree host = outer.define("host", fold_convert(ptr_type_node, take_address_of(unshare_expr(member))));
@@ -89,13 +93,72 @@ static tree translate_members(tree carrier, tree function, bool if_present) {
   return outer.finish();
 }
 
-void use_device_members(tree function) {
+// GCC puts such a variable in a frame, and then leaves the body with the host's.
+static bool may_be_shared(tree variable, tree function) {
+  return DECL_P(variable) && !is_global_var(variable) && DECL_CONTEXT(variable) &&
+         (DECL_CONTEXT(variable) != function || first_nested_function(cgraph_node::get(function)));
+}
+
+// Whether the clause is about what an object of this type leads to. A `c_ptr` is a number to all but `use_device_ptr`.
+static bool is_indirect(tree type, tree clause, tree construct) {
+  bool takes_c_pointers =
+      TREE_CODE(construct) == OMP_TARGET_DATA && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_USE_DEVICE_PTR;
+  return POINTER_TYPE_P(type) ? !VOID_TYPE_P(TREE_TYPE(type)) || takes_c_pointers
+                              : is_descriptor(create_tmp_var_raw(type));
+}
+
+static void use_own_pointer(tree construct, tree clause, Scope &outer, Scope &inner) {
+  tree variable = OMP_CLAUSE_DECL(clause), type = TREE_TYPE(variable), bytes = build_pointer_type(char_type_node);
+  bool is_pointer = POINTER_TYPE_P(type) && is_indirect(type, clause, construct);
+  tree object = is_pointer ? TREE_TYPE(type) : type;
+  tree host = outer.define("host", fold_convert(bytes, is_pointer ? variable : take_address_of(variable)));
+  tree data = outer.define("data", host), device = data;
+  if (is_indirect(object, clause, construct)) {
+    tree exists = build2(NE_EXPR, boolean_type_node, host, build_zero_cst(bytes)), copy = outer.declare(object, "copy");
+    outer.add(
+        when(exists, {assign(copy, object_at(host, object)), assign(data, fold_convert(bytes, pointer_in(copy)))}));
+    inner.assign(pointer_in(copy), fold_convert(TREE_TYPE(pointer_in(copy)), data));
+    device = build3(COND_EXPR, bytes, unshare_expr(exists), fold_convert(bytes, take_address_of(copy)), host);
+  }
+  device = inner.define("device", fold_convert(is_pointer ? type : build_pointer_type(type), device));
+  unit.origins.insert({keep(clause), {name_of(lang_hooks.decls.omp_report_decl(variable)), false}});
+  OMP_CLAUSE_SET_CODE(clause, OMP_CLAUSE_USE_DEVICE_PTR);
+  OMP_CLAUSE_DECL(clause) = data;
+  if (is_pointer == POINTER_TYPE_P(type))
+    redirect_data(&OMP_BODY(construct), variable, device);
+  else
+    replace_variable(&OMP_BODY(construct), variable, object_at(device, type));
+}
+
+static void use_shared_variables(tree *slot, tree function) {
+  tree construct = *slot;
+  Scope outer(function, EXPR_LOCATION(construct)), inner(function, EXPR_LOCATION(construct));
+  bool has_changed = false;
+  for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    if ((code == OMP_CLAUSE_USE_DEVICE_PTR || code == OMP_CLAUSE_USE_DEVICE_ADDR) && !unit.origins.count(clause) &&
+        may_be_shared(OMP_CLAUSE_DECL(clause), function)) {
+      use_own_pointer(construct, clause, outer, inner);
+      has_changed = true;
+    }
+  }
+  if (!has_changed)
+    return;
+  inner.add(OMP_BODY(construct));
+  OMP_BODY(construct) = inner.finish();
+  outer.add(construct);
+  *slot = outer.finish();
+}
+
+void mend_use_device(tree function) {
   tree hint = NULL_TREE;
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     if (is_hint(*node, HINT_USE_DEVICE) || is_hint(*node, HINT_USE_IF_PRESENT))
       hint = std::exchange(*node, build_empty_stmt(EXPR_LOCATION(*node)));
     else if (hint && TREE_CODE(*node) == OACC_DATA)
       *node = translate_members(*node, function, is_hint(std::exchange(hint, NULL_TREE), HINT_USE_IF_PRESENT));
+    else if (lang_GNU_Fortran() && (TREE_CODE(*node) == OACC_HOST_DATA || TREE_CODE(*node) == OMP_TARGET_DATA))
+      use_shared_variables(node, function);
     return true;
   });
 }

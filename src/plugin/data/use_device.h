@@ -1,4 +1,4 @@
-// `host_data use_device` on members of structures, which GCC's parsers refuse.
+// `use_device` on members, which the parsers refuse, and on variables that contained procedures share.
 #ifndef GPULD_PLUGIN_DATA_USE_DEVICE_H
 #define GPULD_PLUGIN_DATA_USE_DEVICE_H
 
@@ -6,8 +6,8 @@
 
 namespace gpuld {
 
-// On GENERIC: turns each data construct that follows a HINT_USE_DEVICE into what it stands for.
-void use_device_members(tree function);
+// On GENERIC. A data construct that follows a HINT_USE_DEVICE becomes what it stands for.
+void mend_use_device(tree function);
 
 } // namespace gpuld
 

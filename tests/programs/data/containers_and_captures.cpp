@@ -17,14 +17,14 @@ template <class Body> static void each(int n, Body body) {
 int main() {
   Grid grid;
   grid.scale({2, 3});
-  std::vector<std::vector<double>> rows(4, std::vector<double>(100, 5));
+  std::vector<double> row(100, 5), rows(300, 5);
   const std::vector<double> &u = grid.u;
-  double shift = 7, *p = rows[3].data();
+  double shift = 7, *p = row.data();
 #pragma acc data copy(p[0:100])
   each(100, [=, &shift, &u](int i) { p[i] += u[i] + shift; });
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < 100; i++)
     for (int k = 0; k < 3; k++)
-      rows[k][i] += k;
-  return grid.u[99] != 3 || rows[3][99] != 15 || rows[2][0] != 7;
+      rows[100 * k + i] += k;
+  return grid.u[99] != 3 || row[99] != 15 || rows[200] != 7;
 }

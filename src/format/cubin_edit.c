@@ -2,7 +2,7 @@
  * file, with the new names after the old. */
 #include "format/cubin_edit.h"
 
-#include "format/elf.h"
+#include "format/cubin.h"
 
 #include <stddef.h>
 
@@ -127,6 +127,18 @@ struct error *cubin_undefine(struct buffer *cubin, const struct table *names) {
     }
   }
   return NULL;
+}
+
+void cubin_call_plainly(struct buffer *cubin, const char *function) {
+  struct cubin read;
+  struct cubin_symbol symbol;
+  struct view spelling;
+  uint32_t index;
+  struct error *error = cubin_open(buffer_view(cubin), &read);
+  while (!error && cubin_next_prototype(&read, &read.prototypes, &index, &spelling))
+    if (spelling.size && cubin_symbol_at(&read, index, &symbol) && view_is(symbol.name, function))
+      cubin->data[spelling.data + spelling.size - cubin->data] = 0;
+  error_free(error);
 }
 
 void cubin_mark_for(struct buffer *cubin, unsigned sm) {

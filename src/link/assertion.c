@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #define DRIVERS "__assertfail"
-#define STAND_IN "gpuld_assertion_failed"
+#define STAND_IN ASSERTION_STAND_IN
 #define STATE "gpuld_assertion_state"
 #define PARAMETERS                                                                                                     \
   "(.param .b64 condition, .param .b64 file, .param .b32 line, .param .b64 function, .param .b64 letter_size)"

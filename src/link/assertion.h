@@ -6,6 +6,8 @@
 
 #include "link/plan.h"
 
+#define ASSERTION_STAND_IN "gpuld_assertion_failed"
+
 /* member_name, for an object from nvcc. */
 struct view cuda_member_name(const struct plan *plan, const struct member *member, const struct symbol *symbol);
 bool plan_has_cuda_assertions(const struct plan *plan);

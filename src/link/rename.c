@@ -26,6 +26,8 @@ static struct error *rename_cubin(const struct plan *plan, const struct member *
   }
   if (!error)
     error = cubin_rename(buffer_view(&object->code), &by_name, code);
+  if (!error)
+    cubin_call_plainly(code, ASSERTION_STAND_IN);
   table_free(&by_name);
   free(changes);
   return error;

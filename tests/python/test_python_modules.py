@@ -182,11 +182,10 @@ def test_a_kernel_calls_a_subroutine_that_has_an_automatic_array_and_may_stop(de
         k(4, 128, (a, 100))
         gives(a, wanted)
         if RUNS:
-            with raises(gpuld.Error, "too many levels") as caught:
+            with raises(gpuld.Error, "ERROR STOP too many levels"):
                 k(1, 32, (a, 101))
-            assert STOP in str(caught.error), caught.error
         '''
-    run(device, MODEL, f"STOP = {MODEL.line_of('model.f90', 'error stop')!r}" + textwrap.dedent(script))
+    run(device, MODEL, script)
 
 
 @gpu

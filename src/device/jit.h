@@ -20,11 +20,17 @@ struct jit_job {
   unsigned sm;
   bool only_this_gpu; /* some input is for sm_90a or the like */
   bool line_info;
+  bool is_whole; /* the one input is PTX, and needs nothing but the driver's functions */
   VECTOR(struct jit_input) inputs;
 };
 
-/* Uses the driver of a device that the thread has entered. With no device, it uses the toolkit's nvJitLink. */
+/* Uses the driver of a device that the thread has entered. With no device, it uses the toolkit. */
 MUST_CHECK struct error *jit_link(struct device *device, const struct jit_job *job, struct buffer *cubin);
+/* Whether jit_compile can be used. */
+bool jit_open_compiler(struct device *device);
+/* jit_link for a whole job, on any thread. With a device it does not take the loader's lock, and so fails on PTX that
+ * is newer than the driver. */
+MUST_CHECK struct error *jit_compile(struct device *device, const struct jit_job *job, struct buffer *cubin);
 /* Names the linker that jit_link would use. A driver and a toolkit of one CUDA version count as the same. */
 MUST_CHECK struct error *jit_identity(struct device *device, char identity[JIT_IDENTITY_SIZE]);
 void jit_job_free(struct jit_job *job);

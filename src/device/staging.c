@@ -6,14 +6,12 @@
 #include "device/staging.h"
 
 #include "base/settings.h"
+#include "base/threads.h"
 #include "device/backend.h"
 #include "device/capture.h"
 #include "device/cuda_driver.h"
 
-#include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define CHUNK_SIZE (UINT64_C(2) << 20)
 #define SMALLEST_STAGED (8 * CHUNK_SIZE)
@@ -97,27 +95,12 @@ static void *run_lane(void *argument) {
   return NULL;
 }
 
-/* The cores that this process may use, shared among the node's ranks unless the launcher has bound each to its own. */
-static unsigned lanes_allowed(void) {
-  static const char *const rank_counts[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_NTASKS_PER_NODE"};
-  cpu_set_t cores;
-  if (setting_disables("staged-copies") || sched_getaffinity(0, sizeof cores, &cores))
-    return 0;
-  uint64_t lanes = (uint64_t)CPU_COUNT(&cores), online = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN), ranks;
-  struct setting setting;
-  for (size_t i = 0; i < COUNT_OF(rank_counts); i++)
-    if (setting_find(rank_counts[i], &setting) && view_to_number(setting.value, &ranks) && ranks &&
-        online / ranks < lanes)
-      lanes = online / ranks;
-  return lanes < MOST_LANES ? (unsigned)lanes : MOST_LANES;
-}
-
 static struct staging *claim(struct device *device, unsigned least_lanes) {
   if (!device->staging) {
     struct staging *fresh = calloc(1, sizeof *fresh), *none = NULL;
     if (!fresh)
       return NULL;
-    fresh->lane_count = lanes_allowed();
+    fresh->lane_count = setting_disables("staged-copies") ? 0 : cores_allowed(MOST_LANES);
     if (!atomic_compare_exchange_strong(&device->staging, &none, fresh))
       free(fresh);
   }
@@ -135,16 +118,12 @@ static bool equip(struct lane *lane) {
 static struct error *run_lanes(struct staging *staging, struct transfer *transfer) {
   uint64_t wanted = transfer->size / (2 * CHUNK_SIZE);
   unsigned started = 1;
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before); /* the host's signals stay with the host's threads */
   for (; started < staging->lane_count && started < wanted; started++) {
     struct lane *lane = &staging->lanes[started];
     lane->transfer = transfer;
-    if (!equip(lane) || pthread_create(&lane->thread, NULL, run_lane, lane))
+    if (!equip(lane) || !helper_start(&lane->thread, run_lane, lane))
       break;
   }
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
   staging->lanes[0].transfer = transfer;
   run_lane(&staging->lanes[0]);
   struct error *error = staging->lanes[0].error;

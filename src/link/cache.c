@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #define DEFAULT_SIZE_LIMIT (UINT64_C(1) << 30)
+#define PRUNING_STEPS 64 /* a process prunes at its first write, and then after this share of the limit */
 #define KEY_DIGITS 32
 #define LOCK_POLL_MILLISECONDS 5
 #define LOCK_PATIENCE_SECONDS 120
@@ -68,6 +69,16 @@ bool cache_read(const struct cache *cache, struct digest key, struct buffer *cub
   return hit;
 }
 
+/* Pruning reads the whole folder, and a library may write hundreds of entries. */
+static struct error *prune_now_and_then(const struct cache *cache, uint64_t written) {
+  static _Atomic int64_t allowance;
+  if ((allowance -= (int64_t)written) > 0)
+    return NULL;
+  allowance = (int64_t)(cache->size_limit / PRUNING_STEPS);
+  struct cache_usage left;
+  return cache_prune(cache, cache->size_limit, &left);
+}
+
 struct error *cache_write(const struct cache *cache, struct digest key, struct view cubin) {
   char path[PATH_MAX];
   if (!path_of(cache, key, ".image", path) || sizeof(struct entry_header) + cubin.size > cache->size_limit)
@@ -80,13 +91,24 @@ struct error *cache_write(const struct cache *cache, struct digest key, struct v
   buffer_add_view(&file, cubin);
   struct error *error = file.failed ? error_no_memory() : file_replace(path, buffer_view(&file));
   buffer_free(&file);
-  struct cache_usage left;
-  return error ? error : cache_prune(cache, cache->size_limit, &left);
+  return error ? error : prune_now_and_then(cache, cubin.size);
+}
+
+static int lock_open(const struct cache *cache, struct digest key) {
+  char path[PATH_MAX];
+  return path_of(cache, key, ".lock", path) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
+}
+
+static void lock_close(const struct cache *cache, struct digest key, int lock) {
+  char path[PATH_MAX];
+  if (path_of(cache, key, ".lock", path))
+    unlink(path);
+  flock(lock, LOCK_UN); /* a child forked meanwhile would keep it past the close */
+  close(lock);
 }
 
 int cache_lock(const struct cache *cache, struct digest key) {
-  char path[PATH_MAX];
-  int lock = path_of(cache, key, ".lock", path) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
+  int lock = lock_open(cache, key);
   if (lock < 0)
     return lock;
   for (int waited = 0; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; waited += LOCK_POLL_MILLISECONDS) {
@@ -99,14 +121,33 @@ int cache_lock(const struct cache *cache, struct digest key) {
 }
 
 void cache_unlock(const struct cache *cache, struct digest key, int lock) {
-  char path[PATH_MAX];
   if (lock < 0)
     return;
-  if (path_of(cache, key, ".lock", path))
-    unlink(path);
-  flock(lock, LOCK_UN); /* a child forked meanwhile would keep it past the close */
-  close(lock);
+  lock_close(cache, key, lock);
   locks_held--;
+}
+
+static bool has_entry(const struct cache *cache, struct digest key) {
+  char path[PATH_MAX];
+  return path_of(cache, key, ".image", path) && access(path, F_OK) == 0;
+}
+
+struct error *cache_supply(const struct cache *cache, struct digest key,
+                           struct error *(*make)(void *context, struct buffer *code), void *context) {
+  int lock = has_entry(cache, key) ? -1 : lock_open(cache, key);
+  if (lock < 0)
+    return NULL;
+  if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(lock);
+    return NULL;
+  }
+  struct buffer code = {0};
+  struct error *error = NULL;
+  if (!has_entry(cache, key) && !(error = make(context, &code)))
+    error = cache_write(cache, key, buffer_view(&code));
+  lock_close(cache, key, lock);
+  buffer_free(&code);
+  return error;
 }
 
 static void go_on_without_cache(struct error *error) {

@@ -25,6 +25,10 @@ void cache_unlock(const struct cache *cache, struct digest key, int lock);
 MUST_CHECK struct error *cache_fetch(struct digest key, struct error *(*make)(void *context, struct buffer *code),
                                      void *context, struct buffer *code);
 
+/* Makes an entry for later, unless it is there or is being made. `make` must not need the loader's lock. */
+MUST_CHECK struct error *cache_supply(const struct cache *cache, struct digest key,
+                                      struct error *(*make)(void *context, struct buffer *code), void *context);
+
 struct cache_usage {
   uint64_t entries, size;
 };

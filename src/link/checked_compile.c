@@ -1,8 +1,9 @@
-/* clang reads and writes files that exist only in memory. A key is the text and gpuld's own sources, but not the
+/* A key is the text and gpuld's own sources, but not the
  * compiler: any clang's object will do, so what is in the cache runs with none. */
 #include "link/checked_compile.h"
 
 #include "base/file.h"
+#include "base/filter.h"
 #include "format/elf.h"
 #include "link/cache.h"
 
@@ -10,17 +11,14 @@
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* From the runtime's own folder. */
 #define SOURCES_FOLDER "../share/gpuld/src"
 #define LIBRARY_FILE "gpuld/checked.o"
 
-enum { OLDEST_CLANG = 14, NEWEST_CLANG = 30, STREAM_COUNT = 3, MOST_COMPLAINTS = 10 };
+enum { OLDEST_CLANG = 14, NEWEST_CLANG = 30, MOST_COMPLAINTS = 10 };
 
 struct job {
   struct view text;
@@ -65,75 +63,45 @@ static struct error *key_of(const struct job *job, struct digest *key) {
 }
 
 /* Gives an errno. */
-static int spawn(const char *program, const struct job *job, const int streams[STREAM_COUNT], pid_t *child) {
+static int run(const char *program, const struct job *job, struct filtered *result) {
   char common[PATH_MAX + 32], own[PATH_MAX + 32];
   snprintf(common, sizeof common, "@%s/devlib/checked.flags", job->folder);
   snprintf(own, sizeof own, "@%s/devlib/%s", job->folder, job->flags);
   const char *words[] = {program, "-cc1", common, own, "-w", "-I", job->folder, "-o", "-", "-x", "c++", "-", NULL};
-  posix_spawn_file_actions_t actions;
-  int code = posix_spawn_file_actions_init(&actions);
-  for (int i = 0; !code && i < STREAM_COUNT; i++)
-    code = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-  if (!code)
-    code = posix_spawnp(child, program, &actions, NULL, (char **)words, environ);
-  posix_spawn_file_actions_destroy(&actions);
-  return code;
+  return filter_run(words, job->text, result);
 }
 
-static struct error *start_clang(const struct job *job, const int streams[STREAM_COUNT], pid_t *child) {
+static struct error *run_clang(const struct job *job, struct filtered *result) {
   const char *chosen = secure_getenv("GPULD_CLANG"), *name = chosen && *chosen ? chosen : "clang";
-  int code = spawn(name, job, streams, child);
+  int code = run(name, job, result);
   for (int release = NEWEST_CLANG; code == ENOENT && name != chosen && release >= OLDEST_CLANG; release--) {
     char numbered[16];
     snprintf(numbered, sizeof numbered, "clang-%d", release);
-    code = spawn(numbered, job, streams, child);
+    code = run(numbered, job, result);
   }
   if (!code)
-    return NULL;
+    return buffer_check(result->output);
   errno = code;
   return error_note(error_from_errno("the checked device cannot run the program %s", name), "fix",
                     "install the package clang (release %d or later), or set GPULD_CLANG to its path", OLDEST_CLANG);
 }
 
-static void read_stream(int stream, struct buffer *bytes) {
-  off_t size = lseek(stream, 0, SEEK_END);
-  char *start = size > 0 ? buffer_extend(bytes, (size_t)size) : NULL;
-  if (start && pread(stream, start, (size_t)size, 0) != size)
-    bytes->failed = true;
-}
-
-static struct error *clang_failure(int stream) {
+static struct error *clang_failure(struct view complaints) {
   struct error *error = error_new(ERROR_OTHER, "clang cannot compile device code for the checked device");
-  struct buffer complaints = {0};
-  read_stream(stream, &complaints);
-  struct view rest = buffer_view(&complaints), line;
-  for (int count = 0; count < MOST_COMPLAINTS && view_split(&rest, '\n', &line); count++)
+  struct view line;
+  for (int count = 0; count < MOST_COMPLAINTS && view_split(&complaints, '\n', &line); count++)
     error_note(error, "clang", "%.*s", VIEW_ARGUMENTS(line));
-  buffer_free(&complaints);
   return error_note(error, "fix", "use clang %d or later, and compile the source again with this gpuld", OLDEST_CLANG);
 }
 
-/* A process that ignores SIGCHLD gets no status, so the object itself must say that all went well. */
-static struct error *run_clang(const struct job *job, const int streams[STREAM_COUNT], struct buffer *object) {
-  if (pwrite(streams[STDIN_FILENO], job->text.data, job->text.size, 0) != (ssize_t)job->text.size)
-    return error_from_errno("cannot write clang's input");
-  pid_t child = 0;
-  int status = 0;
-  TRY(start_clang(job, streams, &child));
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-    continue;
-  read_stream(streams[STDOUT_FILENO], object);
-  TRY(buffer_check(object));
-  return status == 0 && elf_has_magic(buffer_view(object)) ? NULL : clang_failure(streams[STDERR_FILENO]);
-}
-
+/* There may be no status, so the object itself must say that all went well. */
 static struct error *compile_afresh(void *job, struct buffer *object) {
-  int streams[STREAM_COUNT], count = 0;
-  while (count < STREAM_COUNT && (streams[count] = memfd_create("gpuld", MFD_CLOEXEC)) >= 0)
-    count++;
-  struct error *error = count < STREAM_COUNT ? error_from_errno("cannot run clang") : run_clang(job, streams, object);
-  while (count)
-    close(streams[--count]);
+  struct buffer complaints = {0};
+  struct filtered result = {object, &complaints, 0};
+  struct error *error = run_clang(job, &result);
+  if (!error && (result.status || !elf_has_magic(buffer_view(object))))
+    error = clang_failure(buffer_view(&complaints));
+  buffer_free(&complaints);
   return error;
 }
 

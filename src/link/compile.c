@@ -1,16 +1,11 @@
 #include "link/compile.h"
 
-#include "base/file.h"
-#include "device/jit.h"
 #include "format/cubin_edit.h"
 #include "link/assertion.h"
-#include "link/cache.h"
 #include "link/checked_image.h"
+#include "link/job.h"
 #include "link/merge.h"
 #include "link/rename.h"
-
-#include <inttypes.h>
-#include <limits.h>
 
 static struct error *check_architecture(const struct object *object, unsigned sm) {
   bool is_own = object->format == FORMAT_OWN_PTX;
@@ -55,57 +50,23 @@ static struct error *gather_inputs(const struct plan *plan, struct jit_job *job)
   return buffer_check(&job->inputs.items[job->inputs.count - 1].bytes);
 }
 
-static struct error *key_of(struct device *device, const struct jit_job *job, struct digest *key) {
+static struct error *run(struct job *job, struct buffer *cubin) {
   char identity[JIT_IDENTITY_SIZE];
-  TRY(jit_identity(device, identity));
-  *key = digest_bytes(view_of_string(identity));
-  unsigned options[] = {job->sm, job->line_info};
-  digest_add(key, view_of(options, sizeof options));
-  VECTOR_EACH (struct jit_input, input, &job->inputs)
-    digest_add(key, buffer_view(&input->bytes));
-  return NULL;
-}
-
-/* GPULD_KEEP names a folder that gets each link's inputs, for reading the line that an error points at. */
-static struct error *keep_inputs(const struct jit_job *job, struct digest key) {
-  const char *folder = secure_getenv("GPULD_KEEP");
-  if (!folder || !*folder)
-    return NULL;
-  TRY(folder_create(folder));
-  for (size_t i = 0; i < job->inputs.count; i++) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%016" PRIx64 "-%zu.%s", folder, key.high, i,
-             job->inputs.items[i].kind == JIT_PTX ? "ptx" : "cubin");
-    TRY(file_write(path, buffer_view(&job->inputs.items[i].bytes)));
-  }
-  return NULL;
-}
-
-struct linking {
-  struct device *device;
-  const struct jit_job *job;
-};
-
-static struct error *link_afresh(void *context, struct buffer *cubin) {
-  const struct linking *linking = context;
-  return jit_link(linking->device, linking->job, cubin);
-}
-
-static struct error *link_job(struct device *device, const struct jit_job *job, struct buffer *cubin) {
-  struct digest key;
-  TRY(key_of(device, job, &key));
-  TRY(keep_inputs(job, key));
-  return cache_fetch(key, link_afresh, &(struct linking){device, job}, cubin);
+  TRY(jit_identity(job->device, identity));
+  job_seal(job, identity);
+  TRY(job_keep_inputs(job));
+  return job_run(job, cubin);
 }
 
 struct error *plan_compile(const struct plan *plan, struct device *device, unsigned sm, struct buffer *cubin) {
   if (device && device_kind_of(device) == DEVICE_CHECKED)
     return checked_image_compile(plan, cubin);
-  struct jit_job job = {.sm = sm};
-  struct error *error = gather_inputs(plan, &job);
-  if (!error && job.inputs.count)
-    error =
-        error_note(link_job(device, &job, cubin), "linking", "%s", plan->served.items[plan->served.count - 1]->path);
-  jit_job_free(&job);
+  struct job job = {.jit = {.sm = sm, .is_whole = plan_is_whole(plan)},
+                    .device = device,
+                    .library = plan->served.items[plan->served.count - 1]->path};
+  struct error *error = gather_inputs(plan, &job.jit);
+  if (!error && job.jit.inputs.count)
+    error = run(&job, cubin);
+  jit_job_free(&job.jit);
   return error;
 }

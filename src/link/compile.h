@@ -6,7 +6,7 @@
 #include "link/plan.h"
 
 /* `device` is as for jit_link. The cubin defines every variable, so it holds no address. It is left empty when the
- * plan has no code. */
+ * image needs no code and no variable. On a GPU it lacks the kernels of link/parts.h. */
 MUST_CHECK struct error *plan_compile(const struct plan *plan, struct device *device, unsigned sm,
                                       struct buffer *cubin);
 

@@ -10,7 +10,6 @@
 struct loading {
   struct homes *homes;
   struct image *image;
-  VECTOR(struct module_binding) bindings;
   VECTOR(struct home *) new_homes;
   struct table bound_names;
 };
@@ -34,7 +33,7 @@ static struct error *keep_loaded(struct image *image, struct image *holder) {
 
 static struct error *bind(struct loading *loading, const struct symbol *variable, uint64_t address) {
   const char *name = plan_name(&loading->image->plan, variable);
-  TRY(VECTOR_PUSH(&loading->bindings, (struct module_binding){name, address}));
+  TRY(VECTOR_PUSH(&loading->image->bindings, (struct module_binding){name, address}));
   return table_put(&loading->bound_names, view_of_string(name), variable);
 }
 
@@ -69,12 +68,12 @@ static struct error *load_module(struct loading *loading, struct buffer *cubin) 
   struct image *image = loading->image;
   struct device *device = loading->homes->device;
   if (device_kind_of(device) == DEVICE_CHECKED)
-    return checked_image_load(&image->plan, buffer_view(cubin), loading->bindings.items, loading->bindings.count,
+    return checked_image_load(&image->plan, buffer_view(cubin), image->bindings.items, image->bindings.count,
                               &image->module);
   TRY(state_prepare(device, &image->plan, cubin));
-  if (loading->bindings.count)
+  if (image->bindings.count)
     TRY(cubin_undefine(cubin, &loading->bound_names));
-  return module_load(device, buffer_view(cubin), loading->bindings.items, loading->bindings.count, &image->module);
+  return module_load(device, buffer_view(cubin), image->bindings.items, image->bindings.count, &image->module);
 }
 
 static struct error *prepare(struct loading *loading, struct buffer *cubin) {
@@ -115,7 +114,6 @@ struct error *image_load(struct homes *homes, struct plan *plan, struct buffer *
     error_free(table_put(&homes->by_variable, key_of(&(*home)->variable), *home));
     image->references++;
   }
-  VECTOR_FREE(&loading.bindings);
   VECTOR_FREE(&loading.new_homes);
   table_free(&loading.bound_names);
   if (error)
@@ -135,8 +133,22 @@ void image_release(struct homes *homes, struct image *image) {
   VECTOR_EACH (struct image *, holder, &image->bound_to)
     image_release(homes, *holder);
   VECTOR_FREE(&image->bound_to);
+  VECTOR_FREE(&image->bindings);
   plan_free(&image->plan);
   free(image);
+}
+
+/* A variable of a library that has been unloaded has no home, but is still where the image found it. */
+struct error *image_address(const struct homes *homes, const struct image *image, const struct symbol *variable,
+                            uint64_t *address) {
+  const struct home *home = variable ? homes_find(homes, variable) : NULL;
+  const char *name = variable ? plan_name(&image->plan, variable) : IMAGE_STATE_SYMBOL;
+  *address = home ? home->address : 0;
+  for (size_t i = 0; variable && !*address && i < image->bindings.count; i++)
+    if (image->bindings.items[i].name == name)
+      *address = image->bindings.items[i].address;
+  bool is_managed = variable && variable->space == SPACE_MANAGED;
+  return *address ? NULL : module_variable(homes->device, image->module, name, is_managed, address);
 }
 
 /* Removing an entry can move a later one into its slot. */

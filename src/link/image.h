@@ -32,7 +32,8 @@ struct image {
   unsigned references;
   uint32_t generation; /* the linker's, while this was the shared image */
   struct plan plan;
-  struct module *module; /* null when the plan has no code */
+  struct module *module; /* null when the image is empty */
+  VECTOR(struct module_binding) bindings;
   VECTOR(struct image *) bound_to;
   VECTOR(struct constant_copy) copies; /* of constants whose homes are elsewhere */
   struct buffer cubin;                 /* kept only if it uses function pointers */
@@ -42,6 +43,9 @@ struct image {
 /* Takes the plan, even when it fails, and changes the cubin. */
 MUST_CHECK struct error *image_load(struct homes *homes, struct plan *plan, struct buffer *cubin, struct image **image);
 void image_release(struct homes *homes, struct image *image);
+/* Where the image's code finds a variable that has a home, or, given none, its state. */
+MUST_CHECK struct error *image_address(const struct homes *homes, const struct image *image,
+                                       const struct symbol *variable, uint64_t *address);
 
 struct home *homes_find(const struct homes *homes, const struct symbol *variable);
 /* Gives up the homes of unloaded libraries' variables, or of all. */

@@ -93,6 +93,7 @@ static void object_free(struct object *object) {
   buffer_free(&object->prototypes);
   VECTOR_FREE(&object->symbols);
   table_free(&object->symbols_by_name);
+  VECTOR_FREE(&object->mentions);
   free(object);
 }
 

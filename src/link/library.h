@@ -23,11 +23,13 @@ struct symbol {
   enum symbol_linkage linkage;
   enum symbol_space space;
   bool defined;
-  bool address_is_taken;   /* of a function, by this object's PTX */
-  uint64_t size;           /* of a variable; 0 when unknown */
-  struct view prototype;   /* of a function, as link/prototype.h spells it; empty when unknown */
-  uint32_t index;          /* of its PTX declaration or ELF symbol */
-  struct symbol *namesake; /* the library's next definition of this name */
+  bool address_is_taken;     /* of a function, by this object's PTX */
+  bool uses_pointers;        /* its PTX takes a function's address, or calls through one */
+  struct ptx_range mentions; /* among its object's: the symbols that its body or initialiser names, once each */
+  uint64_t size;             /* of a variable; 0 when unknown */
+  struct view prototype;     /* of a function, as link/prototype.h spells it; empty when unknown */
+  uint32_t index;            /* of its PTX declaration or ELF symbol */
+  struct symbol *namesake;   /* the library's next definition of this name */
 };
 
 enum object_format { FORMAT_OWN_PTX, FORMAT_NVCC_PTX, FORMAT_CUBIN };
@@ -51,6 +53,7 @@ struct object {
   struct buffer prototypes;
   VECTOR(struct symbol) symbols;
   struct table symbols_by_name;
+  VECTOR(const struct symbol *) mentions;
 };
 
 struct library {

@@ -3,6 +3,7 @@
 #include "device/failure.h"
 #include "link/compile.h"
 #include "link/constants.h"
+#include "link/part_compile.h"
 #include "link/pointers.h"
 #include "link/stack.h"
 
@@ -11,6 +12,8 @@
 struct service {
   struct library *library; /* retained */
   struct image *image;
+  struct parts parts;
+  struct image *base; /* of the parts, if there are any: the first image, which they keep when it has a successor */
 };
 
 /* A thread that may be about to launch from the shared image of some generation. */
@@ -33,6 +36,7 @@ struct linker {
 struct candidate {
   struct plan plan;
   struct buffer cubin;
+  struct parts parts;
   struct image *shared; /* as it was when planning began */
 };
 
@@ -81,6 +85,9 @@ static void sweep(struct linker *linker, bool all) {
   for (size_t i = 0; i < services->capacity; i++) {
     for (struct service *service; (service = services->slots[i].value) && (all || service->library->unloaded);) {
       table_remove(services, key_of(&service->library));
+      parts_free(&service->parts, linker->homes.device);
+      if (service->base)
+        image_release(&linker->homes, service->base);
       image_release(&linker->homes, service->image);
       library_release(service->library);
       free(service);
@@ -166,18 +173,29 @@ static struct error *commit(struct linker *linker, struct library *library, stru
     return error_note(error, "loading", "%s", library->path);
   }
   service->library = library_retain(library);
+  service->parts = candidate->parts;
+  candidate->parts = (struct parts){0};
+  if ((service->base = service->parts.all.count ? service->image : NULL))
+    service->base->references++;
   if (shares)
     become_shared(linker, service->image, &candidate->cubin);
   return table_put(&linker->services, key_of(&service->library), service);
 }
 
-static struct error *make(struct linker *linker, struct library *library, struct scope *scope,
-                          struct candidate *candidate) {
+static struct error *make_image(struct linker *linker, struct library *library, struct scope *scope,
+                                struct candidate *candidate) {
   TRY(plan_add_library(&candidate->plan, library, scope));
   if (!candidate->shared || !plan_uses_pointers(&candidate->plan))
     return plan_compile(&candidate->plan, linker->homes.device, library->sm, &candidate->cubin);
   plan_free(&candidate->plan);
   return pointers_relink(candidate->shared, library, scope, linker->homes.device, &candidate->plan, &candidate->cubin);
+}
+
+static struct error *make(struct linker *linker, struct library *library, struct scope *scope,
+                          struct candidate *candidate) {
+  TRY(make_image(linker, library, scope, candidate));
+  bool has_parts = device_kind_of(linker->homes.device) == DEVICE_NVIDIA;
+  return has_parts ? parts_cut(&candidate->parts, &candidate->plan, library) : NULL;
 }
 
 struct error *linker_serve(struct linker *linker, struct library *library, struct scope *scope) {
@@ -195,6 +213,7 @@ struct error *linker_serve(struct linker *linker, struct library *library, struc
     if (candidate.shared)
       image_release(&linker->homes, candidate.shared);
     buffer_free(&candidate.cubin);
+    parts_free(&candidate.parts, NULL);
     plan_free(&candidate.plan);
   }
   pthread_mutex_unlock(&linker->lock);
@@ -214,21 +233,47 @@ static struct error *prepare_stack(struct linker *linker, const struct plan *pla
   return size ? device_prepare_stack(linker->homes.device, size) : NULL;
 }
 
-struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, const char *description,
-                            struct linked_kernel *kernel) {
-  const struct symbol *definition;
+/* Lets go of the lock while it compiles. The service stays, since the caller is running its library. */
+static struct error *load_part(struct linker *linker, struct service *service, struct part *part) {
+  struct part_source source = {&service->parts, &service->base->plan, service->library, linker->homes.device};
+  struct part_text text = {0};
+  struct buffer cubin = {0};
+  pthread_mutex_unlock(&linker->lock);
+  struct error *error = part_compile(&source, part, &text, &cubin);
   pthread_mutex_lock(&linker->lock);
-  struct image *image = image_for(linker, symbol, &definition);
+  if (!error && !part->module)
+    error = error_note(part_load(part, &text, &cubin, &linker->homes, service->base), "loading", "%s",
+                       service->library->path);
+  buffer_free(&cubin);
+  part_text_free(&text);
+  return error;
+}
+
+static struct error *find_kernel(struct linker *linker, const struct symbol *symbol, const char *description,
+                                 struct linked_kernel *kernel) {
+  const struct symbol *definition;
+  struct service *service = service_of(linker, symbol->object->library);
+  image_for(linker, symbol, &definition);
+  struct part *part = parts_find(&service->parts, definition);
+  if (part && !part->module)
+    TRY(load_part(linker, service, part));
+  const struct image *image = part ? service->base : service->image;
   kernel->library = symbol->object->library;
   kernel->source_sm = definition->object->source_sm;
-  kernel->is_watched = image->copies.count || image == linker->shared;
+  kernel->is_watched = !part && (image->copies.count || image == linker->shared);
   kernel->generation = linker->generation;
-  struct error *error = image == linker->shared ? hold(linker) : NULL;
-  if (!error)
-    error = prepare_stack(linker, &image->plan, definition);
-  if (!error)
-    error = module_kernel(linker->homes.device, image->module, plan_name(&image->plan, definition), description,
-                          &kernel->kernel);
+  if (!part && image == linker->shared)
+    TRY(hold(linker));
+  TRY(prepare_stack(linker, &image->plan, definition));
+  const char *name = plan_name(&image->plan, definition);
+  return module_kernel(linker->homes.device, part ? part->module : image->module,
+                       part ? table_get(&part->names, view_of_string(name)) : name, description, &kernel->kernel);
+}
+
+struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, const char *description,
+                            struct linked_kernel *kernel) {
+  pthread_mutex_lock(&linker->lock);
+  struct error *error = find_kernel(linker, symbol, description, kernel);
   pthread_mutex_unlock(&linker->lock);
   return error;
 }

@@ -1,4 +1,4 @@
-/* One device's view of the loaded libraries: which image runs each one's kernels, and where each variable lives.
+/* One device's view of the loaded libraries: which image or part runs each kernel, and where each variable lives.
  *
  * Planning and compiling happen with no lock held, since both can reach dlopen; only loading the result is serial. Two
  * threads may therefore link one library at once, and the slower one's work is dropped. */
@@ -30,6 +30,7 @@ struct linked_kernel {
   uint32_t generation;
 };
 
+/* It may compile and load the kernel's part (link/parts.h), so hold no lock. */
 MUST_CHECK struct error *linker_kernel(struct linker *linker, const struct symbol *symbol, const char *description,
                                        struct linked_kernel *kernel);
 /* Call this before each use of a kernel: another thread may have moved it to a new image and released the old. Unless

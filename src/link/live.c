@@ -1,6 +1,6 @@
 #include "link/live.h"
 
-#include "link/ptx_object.h"
+#include "link/reach.h"
 
 struct search {
   const struct plan *plan;
@@ -18,10 +18,9 @@ static struct error *keep(struct search *search, const struct symbol *definition
 
 static struct error *keep_named_by(struct search *search, const struct symbol *definition) {
   const struct member *member = plan_member(search->plan, definition->object);
-  struct ptx_range body = ptx_declaration_of(definition)->body;
-  for (uint32_t token = body.first; token < body.end; token++) {
-    const struct symbol *named = ptx_symbol_at(member->object, token);
-    if (named && member_target(member, named))
+  for (uint32_t i = definition->mentions.first; i < definition->mentions.end; i++) {
+    const struct symbol *named = member->object->mentions.items[i];
+    if (member_target(member, named))
       TRY(keep(search, member_target(member, named)));
   }
   return NULL;
@@ -43,9 +42,13 @@ static struct error *keep_roots(struct search *search, const struct member *memb
     const struct symbol *target = member_target(member, symbol);
     if (!target)
       continue;
-    bool is_root = symbol->kind == SYMBOL_KERNEL ? plan_serves(plan, object->library)
-                                                 : symbol->kind == SYMBOL_VARIABLE || keeps_all ||
-                                                       table_get(exported, member_name(plan, member, symbol));
+    bool is_root = table_get(exported, member_name(plan, member, symbol)) || symbol_has_home(target) ||
+                   (symbol->kind == SYMBOL_FUNCTION && keeps_all);
+    if (!is_root && symbol->kind == SYMBOL_KERNEL && plan_serves(plan, object->library)) {
+      size_t weight;
+      TRY(kernel_weight_apart(plan, target, &weight));
+      is_root = !weight;
+    }
     if (is_root)
       TRY(keep(search, target));
   }

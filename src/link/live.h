@@ -5,8 +5,8 @@
 
 #include "link/plan.h"
 
-/* Fills `live` with the image names of the kernels that run, and of all that those, the variables and the names in
- * `exported` can reach. */
+/* Fills `live` with the image names of the kernels that no part has, the variables that have homes and the names in
+ * `exported`, and of all that those can reach. */
 MUST_CHECK struct error *plan_find_live(const struct plan *plan, const struct table *exported, struct table *live);
 
 #endif

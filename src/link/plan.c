@@ -64,9 +64,7 @@ static const struct member *earlier_member(const struct plan *plan, const struct
 static void choose_name(const struct plan *plan, const struct symbol *definition, struct buffer *text) {
   const char *kept = earlier_member(plan, definition->object) ? plan_name(plan->earlier, definition) : NULL;
   buffer_add_view(text, kept ? view_of_string(kept) : definition->name);
-  /* The driver claims whole prefixes, which no suffix gets away from. */
-  bool is_free = kept || !(name_is_supplied(definition->name) || view_starts_with(definition->name, "cnp") ||
-                           is_taken(plan, definition->name));
+  bool is_free = kept || !(name_is_reserved(definition->name) || is_taken(plan, definition->name));
   for (size_t serial = plan->names.count; !is_free && !text->failed; serial++) {
     buffer_truncate(text, definition->name.size);
     buffer_printf(text, "$%zu", serial);

@@ -43,6 +43,11 @@ bool plan_serves(const struct plan *plan, const struct library *library);
 /* The image's name for a definition. */
 const char *plan_name(const struct plan *plan, const struct symbol *definition);
 
+/* No definition may have such a name. The driver claims whole prefixes, so a suffix only makes it differ. */
+static inline bool name_is_reserved(struct view name) {
+  return name_is_supplied(name) || view_starts_with(name, "cnp");
+}
+
 /* What a symbol of the member's object means in the image; null for what the driver supplies. */
 static inline struct symbol *member_target(const struct member *member, const struct symbol *symbol) {
   return symbol == member->only ? member->only : member->targets[symbol_number(symbol)];

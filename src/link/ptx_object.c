@@ -58,18 +58,36 @@ static struct error *add_prototypes(struct object *object) {
   return NULL;
 }
 
-static void find_function_pointers(struct object *object, struct ptx_range body) {
+/* `named_by` has, for each symbol, the last one that named it. */
+static struct error *read_body(struct object *object, struct symbol *owner, const struct symbol **named_by) {
+  struct ptx_range body = ptx_declaration_of(owner)->body;
   bool in_call = false;
+  owner->mentions.first = (uint32_t)object->mentions.count;
   for (uint32_t token = body.first; token < body.end; token++) {
     struct view word = ptx_text(&object->ptx, token);
-    struct symbol *symbol = in_call ? NULL : ptx_symbol_at(object, token);
-    if (symbol && symbol->kind == SYMBOL_FUNCTION)
-      object->takes_addresses = symbol->address_is_taken = true;
+    struct symbol *symbol = ptx_symbol_at(object, token);
+    if (symbol && named_by[symbol_number(symbol)] != owner) {
+      named_by[symbol_number(symbol)] = owner;
+      TRY(VECTOR_PUSH(&object->mentions, (const struct symbol *)symbol));
+    }
+    if (symbol && symbol->kind == SYMBOL_FUNCTION && !in_call)
+      object->takes_addresses = owner->uses_pointers = symbol->address_is_taken = true;
     else if (view_is(word, ".callprototype") || view_is(word, ".calltargets"))
-      object->calls_indirectly = true;
+      object->calls_indirectly = owner->uses_pointers = true;
     else if (view_is(word, "call") || view_starts_with(word, "call.") || view_is(word, ";"))
       in_call = word.size > 1;
   }
+  owner->mentions.end = (uint32_t)object->mentions.count;
+  return NULL;
+}
+
+static struct error *read_bodies(struct object *object) {
+  const struct symbol **named_by = calloc(object->symbols.count + 1, sizeof *named_by);
+  struct error *error = named_by ? NULL : error_no_memory();
+  for (size_t i = 0; !error && i < object->symbols.count; i++)
+    error = read_body(object, &object->symbols.items[i], named_by);
+  free(named_by);
+  return error;
 }
 
 struct error *ptx_object_read(struct object *object, struct view text) {
@@ -79,8 +97,6 @@ struct error *ptx_object_read(struct object *object, struct view text) {
   for (uint32_t i = 0; i < object->ptx.declarations.count; i++)
     if (object->ptx.declarations.items[i].kind != PTX_DIRECTIVE)
       TRY(add_symbol(object, i));
-  VECTOR_EACH (struct ptx_declaration, declaration, &object->ptx.declarations)
-    if (declaration->kind != PTX_DIRECTIVE)
-      find_function_pointers(object, declaration->body);
+  TRY(read_bodies(object));
   return add_prototypes(object);
 }

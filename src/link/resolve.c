@@ -133,8 +133,7 @@ struct error *symbol_resolve(struct symbol *symbol, struct scope *scope, struct 
   if (*definition)
     return *definition == symbol ? NULL : check_agreement(symbol, *definition);
   bool sized_at_launch = symbol->kind == SYMBOL_VARIABLE && symbol->space == SPACE_SHARED && symbol->size == 0;
-  return sized_at_launch || symbol->object->is_device_runtime || name_is_supplied(symbol->name) ||
-                 view_starts_with(symbol->name, "cnp")
+  return sized_at_launch || symbol->object->is_device_runtime || name_is_reserved(symbol->name)
              ? NULL
              : undefined(symbol, scope);
 }

@@ -22,6 +22,10 @@ static bool plan_names(const struct plan *plan, const char *name) {
   return false;
 }
 
+bool state_is_needed(const struct plan *plan) {
+  return plan_names(plan, IMAGE_STATE_SYMBOL) || plan_names(plan, DRIVER_CALL_PREFIX "malloc");
+}
+
 struct error *state_prepare(struct device *device, const struct plan *plan, struct buffer *cubin) {
   if (plan_names(plan, DRIVER_CALL_PREFIX "malloc"))
     TRY(device_prepare_heap(device));

@@ -7,6 +7,7 @@
 
 /* Adds the PTX that defines a state. */
 void state_define(struct buffer *text, const char *name);
+bool state_is_needed(const struct plan *plan);
 /* Readies the device for an image, and the image's cubin for the device. */
 MUST_CHECK struct error *state_prepare(struct device *device, const struct plan *plan, struct buffer *cubin);
 

@@ -141,14 +141,14 @@ def test_interposition_is_the_runtimes(fake, mode, second, provider):
     script = f"""
         load("libtriple.so", ctypes.RTLD_{mode[2:].upper()})
         load({second!r}).own()
-        expect((Driver().calls("cuLaunchKernel"), Driver().calls("cuLinkCreate")), (1, 0))
+        expect((Driver().calls("cuLaunchKernel"), Driver().compiles()), (1, 0))
         """
     fake.python(LIBRARIES, script)
 
 
 @pytest.mark.parametrize("project", [LIBRARIES, MIXED, OPENMP], ids=["openacc", "cuda", "openmp"])
 def test_link_fills_the_cache_for_the_runtime(fake, project):
-    script = "load('libuser.so').use(1.0); print(Driver().calls('cuLinkCreate'))"
+    script = "load('libuser.so').use(1.0); print(Driver().compiles())"
     linked = listing(project, "--link", "libuser.so")["libuser.so"]
     assert linked["linked_for"] == "sm_90"
     assert linked["image_size"] > 0
@@ -159,7 +159,7 @@ def test_link_fills_the_cache_for_the_runtime(fake, project):
 def test_link_uses_the_driver_when_there_is_one(fake):
     done = gpuld(LIBRARIES, "ldd", "--link", "libbase.so", LD_LIBRARY_PATH=FAKE_CUDA, FAKE_CUDA_SM=86)
     assert "linked for sm_86" in done.stdout
-    fake.python(LIBRARIES, "load('libbase.so').own(); expect(Driver().calls('cuLinkCreate'), 0)", FAKE_CUDA_SM=86)
+    fake.python(LIBRARIES, "load('libbase.so').own(); expect(Driver().compiles(), 0)", FAKE_CUDA_SM=86)
 
 
 def test_link_needs_an_architecture_when_there_is_no_gpu():

@@ -12,6 +12,7 @@ CAPS = "ulimit -d 524288; ulimit -s 256; "
 HEADING = ".version 7.8\n.target sm_80\n.address_size 64\n"
 # It comes first in the image, so NVIDIA's compiler stops there, once gpuld has done all of its own work.
 STOPPER = ".extern .func vprintf(this is not PTX);\n"
+IN_THE_IMAGE = "through: .callprototype _ ();"  # a kernel that reaches this is in no part
 
 SUM = """
 double total(int n) {
@@ -86,14 +87,16 @@ def test_chain_of_initialisers(fake, tmp_path):
 
 def test_chain_of_calls(fake, tmp_path):
     chain = "".join(f".func f{i}() {{ call f{i + 1}; }}\n" for i in range(LENGTH))
-    code = f"{STOPPER}{chain}.func f{LENGTH}() {{ ret; }}\n.func unused() {{ ret; }}\n.entry first() {{ call f0; }}"
+    code = f"{STOPPER}{chain}.func f{LENGTH}() {{ {IN_THE_IMAGE} }}\n.func unused() {{ ret; }}\n"
+    code += ".entry first() { call f0; }"
     ptx = merged(fake, tmp_path, device_object(code))
     assert ptx.count("call f") == LENGTH + 1 and "unused" not in ptx
 
 
 def test_nested_braces_and_parentheses(fake, tmp_path):
     nest = "{(" * LENGTH + ")}" * LENGTH
-    ptx = merged(fake, tmp_path, device_object(f"{STOPPER}.global .u32 v = {nest};\n.entry first() {nest}"))
+    code = f"{STOPPER}.global .u32 v = {nest};\n.entry first() {{ {IN_THE_IMAGE} {nest} }}"
+    ptx = merged(fake, tmp_path, device_object(code))
     assert ptx.count(nest) == 2
 
 

@@ -23,6 +23,8 @@ static struct function {
     {"cuStreamEndCapture", NULL, 0},
     {"cuGraphLaunch", NULL, 0},
     {"cuGraphDestroy", NULL, 0},
+    {"nvPTXCompilerCompile", NULL, 0},
+    {RELOCATABLE_COMPILE, NULL, 0},
 #define CUDA_FUNCTION(name, suffix, parameters) {#name, (void (*)(void))(name), 0},
 #include "device/cuda_driver.def"
 #undef CUDA_FUNCTION

@@ -12,6 +12,13 @@ struct bindings {
   size_t count;
 };
 
+struct bound {
+  const char *name;
+  const void *bytes;
+};
+
+static VECTOR(struct bound) bound;
+
 static struct bindings read_bindings(const int *options, void **values, unsigned count) {
   struct bindings bindings = {0};
   for (unsigned i = 0; i < count; i++) {
@@ -42,6 +49,16 @@ static void check_undefined(const struct elf_symbol *symbol, struct bindings bin
   require(i < bindings.count, "`%s` is undefined and has no binding", name);
   const struct resource *home = memory_at(bindings.addresses[i]);
   require(home && home->gpu == current_gpu(), "`%s` is not bound to live memory of the current context", name);
+  char *copy = strdup(name);
+  require_success(
+      VECTOR_PUSH(&bound, (struct bound){copy, (char *)home->data + (bindings.addresses[i] - home->address)}));
+}
+
+const void *fake_cuda_bound(const char *name) {
+  for (size_t i = bound.count; i-- > 0;)
+    if (strcmp(bound.items[i].name, name) == 0)
+      return bound.items[i].bytes;
+  return NULL;
 }
 
 static void add_symbol(struct resource *library, const struct elf_file *file, const struct elf_symbol *symbol) {
@@ -72,7 +89,8 @@ static void find_report(const struct elf_file *file) {
   struct elf_section section;
   struct image_state state;
   for (size_t i = 1; elf_symbol_at(file, &symbols, i, &symbol); i++) {
-    if (!view_is(symbol.name, IMAGE_STATE_SYMBOL) && !view_is(symbol.name, "gpuld_assertion_state"))
+    if (!elf_symbol_is_defined(&symbol) ||
+        (!view_is(symbol.name, IMAGE_STATE_SYMBOL) && !view_is(symbol.name, "gpuld_assertion_state")))
       continue;
     require(elf_section_at(file, symbol.entry.st_shndx, &section) &&
                 view_read(section.bytes, symbol.entry.st_value, &state, sizeof state) && state.report,

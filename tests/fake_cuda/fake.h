@@ -31,6 +31,16 @@ CUresult cuStreamEndCapture(CUstream stream, void **graph);
 CUresult cuGraphLaunch(void *graph, CUstream stream);
 CUresult cuGraphDestroy(void *graph);
 
+/* Of libnvidia-ptxjitcompiler.so.1, which is a link to this library. */
+#define RELOCATABLE_COMPILE "compile for the linker" /* the name under which such a call is counted */
+int nvPTXCompilerCreate(void **handle, size_t size, const char *text);
+int nvPTXCompilerDestroy(void **handle);
+int nvPTXCompilerCompile(void *handle, int count, const char *const *options);
+int nvPTXCompilerGetCompiledProgramSize(void *handle, size_t *size);
+int nvPTXCompilerGetCompiledProgram(void *handle, void *cubin);
+int nvPTXCompilerGetErrorLogSize(void *handle, size_t *size);
+int nvPTXCompilerGetErrorLog(void *handle, char *log);
+
 /* For tests; see Driver in support/child.py. */
 uint64_t fake_cuda_calls(const char *function); /* or "*" */
 uint64_t fake_cuda_alive(const char *kind);
@@ -38,6 +48,8 @@ const char *fake_cuda_launches(void); /* a line for each: kernel, device, stream
 extern void (*fake_cuda_on_launch)(void **parameters);
 /* Where a kernel of the last image that has a state (format/failure.h) would say why it stopped. */
 struct failure_report *fake_cuda_report(void);
+/* The bytes of the variable to which a name was last bound. */
+const void *fake_cuda_bound(const char *name);
 /* The hook runs before each call, outside the lock. A result other than 0 is returned in place of making the call. */
 void fake_cuda_set_hook(CUresult (*hook)(const char *function));
 

@@ -108,7 +108,7 @@ SOURCES = {
         """,
 }
 AT_BUILD_TIME = ["ascending-loops", "by-value", "constant-loads", "flat-nests", "native-atomics", "trip-counts"]
-AT_RUN_TIME = ["flat-kernels", "near-memory", "staged-copies"]
+AT_RUN_TIME = ["compiling-ahead", "flat-kernels", "near-memory", "staged-copies"]
 
 
 def program(disabled):

@@ -1,4 +1,4 @@
-"""The cache of linked images. A link shows as a call of cuLinkComplete."""
+"""The cache of images and parts. Each library here is one part, with an empty image."""
 
 import os
 import stat
@@ -34,7 +34,7 @@ def use(fake, cache):
     """Runs a library in a new process, and gives how many links that took and what it printed."""
 
     def run(*names, **variables):
-        script = f"for name in {names}: load(f'lib{{name}}.so').work(0.0)\nprint(Driver().calls('cuLinkComplete'))"
+        script = f"for name in {names}: load(f'lib{{name}}.so').work(0.0)\nprint(Driver().compiles())"
         done = fake.python(LIBRARIES, script, **{"GPULD_CACHE_DIR": cache, **variables})
         return int(done.stdout), done.stderr
 

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from support import Project
+from support import Project, driver_with_no_compiler
 
 WORK = Project(
     {
@@ -38,7 +38,7 @@ WORK = Project(
     gcc -fPIC -shared mishap.c -o mishap.so
     """,
 )
-USE = "load('libwork.so').work(0.0); print(Driver().calls('cuLinkComplete'), len(Driver().launches()), flush=True)"
+USE = "load('libwork.so').work(0.0); print(Driver().compiles(), len(Driver().launches()), flush=True)"
 LINKED, FOUND = "1 1\n", "0 1\n"
 NOBODY = 65534
 
@@ -60,7 +60,7 @@ def test_64_processes_that_start_together_link_once(fake, cache):
             if not os.fork():
                 os.close(go), os.read(start, 1)
                 load('libwork.so').work(0.0)
-                os._exit(10 * Driver().calls('cuLinkComplete') + len(Driver().launches()))
+                os._exit(10 * Driver().compiles() + len(Driver().launches()))
         os.close(go)
         expect(sorted(os.waitstatus_to_exitcode(os.wait()[1]) for _ in range(64)), [1] * 63 + [11])
         """
@@ -85,12 +85,12 @@ def test_a_full_disk_costs_only_the_caching(fake, cache):
     assert "No space left on device" in done.stderr
 
 
-def test_a_limit_on_file_size_does_not_end_the_process(fake, cache):
+def test_a_limit_on_file_size_does_not_end_the_process(fake, cache, tmp_path):
     limit = """
 import resource, signal
 signal.signal(signal.SIGXFSZ, signal.SIG_DFL), resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 """
-    done = fake.python(WORK, limit + USE)
+    done = fake.python(WORK, limit + USE, **driver_with_no_compiler(tmp_path))  # the fake one writes files
     assert (done.stdout, suffixes(cache)) == (LINKED, [])
     assert "ulimit -f" in done.stderr
 

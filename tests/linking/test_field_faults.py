@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import Project, library
+from support import Project, driver_with_no_compiler, library
 
 UNSUPPORTED_PTX_VERSION = 222
 REGION = """
@@ -124,8 +124,9 @@ def test_each_thread_of_a_host_team_launches(device):
     assert device.call(TEAM, "right_threads") == 8
 
 
-def test_ptx_that_is_too_new_for_the_driver_goes_to_the_toolkit(fake):
-    script = (
-        "load('first.so').first_step(); expect((Driver().calls('cuLinkComplete'), len(Driver().launches())), (0, 1))"
-    )
-    fake.python(PAIR, script, FAKE_CUDA_FAIL=f"cuLinkAddData:1:{UNSUPPORTED_PTX_VERSION}")
+def test_ptx_that_is_too_new_for_the_driver_goes_to_the_toolkit(fake, tmp_path):
+    script = "load('first.so').first_step(); expect(len(Driver().launches()), 1)"
+    fake.python(PAIR, script, FAKE_CUDA_FAIL="nvPTXCompilerCompile:1:7", GPULD_CACHE_DIR=tmp_path / "whole")
+    script += "; expect(Driver().calls('cuLinkCreate') - Driver().calls('cuLinkComplete'), 1)"
+    variables = {"GPULD_CACHE_DIR": tmp_path / "linked", **driver_with_no_compiler(tmp_path)}
+    fake.python(PAIR, script, FAKE_CUDA_FAIL=f"cuLinkAddData:1:{UNSUPPORTED_PTX_VERSION}", **variables)

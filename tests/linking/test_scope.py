@@ -1,9 +1,10 @@
 """In generated graphs of libraries, the device must choose the same definitions as the host's loader.
 
 Every definition gives its library's number. The emulated device runs host code, which would prove nothing, so with no
-GPU the device's choice is read from the PTX that went to the linker.
+GPU the device's choice is read from the PTX that went to the compiler, and from what its variables were bound to.
 """
 
+import ctypes
 import inspect
 import random
 import re
@@ -11,6 +12,7 @@ import re
 import pytest
 
 from support import Project
+from support.child import Driver
 
 COUNT = 7  # library 0 defines every name, so that none is undefined
 FUNCTIONS, VARIABLES = ["f0", "f1", "f2"], ["v0", "v1"]
@@ -69,15 +71,19 @@ FIRST, SECOND = GRAPHS.values()  # so that the pack has them
 
 def value_in_ptx(ptx, name):
     """Follows calls until it meets a library's number."""
-    body = re.search(rf" {re.escape(name)}(?:\[1\])?\s*(=[^;]*;|\{{.*?\bret;)", ptx, re.DOTALL)[1]
+    if f" {name}[1];" in ptx:
+        bound = Driver().fake_cuda_bound
+        bound.restype = ctypes.POINTER(ctypes.c_int)
+        return bound(name.encode())[0]
+    body = re.search(rf" {re.escape(name)}\(\)\s*(\{{.*?\bret;)", ptx, re.DOTALL)[1]
     number = re.search(r"\b7000\d\b", body)
-    return int(number[0]) if number else value_in_ptx(ptx, re.search(r"call\S* *\([^)]*\), *([\w$]+)", body)[1])
+    return int(number[0]) if number else value_in_ptx(ptx, re.search(r"call\S* *\([^)]*\),\s*([\w$]+)", body)[1])
 
 
 def choices_in_ptx(folder, names):
-    (path,) = folder.iterdir()
-    ptx = path.read_text()
-    path.unlink()
+    (ptx,) = [text for path in folder.iterdir() if ".entry" in (text := path.read_text())]
+    for path in folder.iterdir():
+        path.unlink()
     kernel = re.search(r"\.entry [^;{]*\{.*?\bret;", ptx, re.DOTALL)[0]
     return [value_in_ptx(ptx, re.search(rf"[\s,\[]({name}(?:\$\d+)?)(?![\w$])", kernel)[1]) for name in names]
 

@@ -383,7 +383,7 @@ def test_a_launch_reaches_the_driver_and_a_second_process_links_nothing(fake):
             apply(7, 8, (gpuld.device_array(a), 4))
             expect(gpuld.counters() - before, gpuld.Counters(2, 0, 0))
         expect([each.grid + each.block for each in Driver().launches()], [[2, 3, 1, 4, 5, 6], [7, 1, 1, 8, 1, 1]])
-        print(Driver().calls("cuLinkComplete"))
+        print(Driver().compiles())
         """
     assert [run(fake, MODEL, script).stdout for _ in range(2)] == ["1\n", "0\n"]
 

@@ -250,7 +250,7 @@ def test_each_device_number_has_its_own_code_and_data(run):
         "work.total(10)",
         "for number in [0, 1, 2, 0]: work.choose(number), work.enter(), work.axpy(1.0, 10, 1)",
         "expect([launch.device for launch in cuda.launches()], [2, 0, 1, 2, 0])",
-        "expect(cuda.alive('library'), 3)",
+        "expect(cuda.alive('library'), 3 * 2)  # an image and a part",
         FAKE_CUDA_DEVICES=3,
         ACC_DEVICE_NUM=2,
     )
@@ -302,7 +302,7 @@ def test_a_second_image_binds_to_the_variable_of_the_first(fake):
         cuda = Driver()
         variables = cuda.alive("variable")
         load("libuser.so").add(2)
-        expect((cuda.alive("library"), cuda.alive("variable")), (2, variables))
+        expect((cuda.alive("library"), cuda.alive("variable")), (4, variables))
     """
     fake.python(SHARING, script)
 
@@ -310,7 +310,7 @@ def test_a_second_image_binds_to_the_variable_of_the_first(fake):
 def test_dlclose_releases_the_module(run):
     run(
         "work.total(10)",
-        "expect(cuda.alive('library'), 1)",
+        "expect(cuda.alive('library'), 2)",
         "unload(work)",
         "expect(cuda.alive('library'), 0)",
     )
@@ -341,8 +341,8 @@ def test_a_child_forked_after_first_use_is_refused(run):
 
 
 def test_a_second_process_does_not_link_again(run, tmp_path):
-    for links in (1, 0):
-        run("work.total(10)", f"expect(cuda.calls('cuLinkComplete'), {links})", GPULD_CACHE_DIR=tmp_path)
+    for links in (2, 0):
+        run("work.total(10)", f"expect(cuda.compiles(), {links})", GPULD_CACHE_DIR=tmp_path)
 
 
 @pytest.mark.parametrize("sm", [80, 120])

@@ -152,7 +152,7 @@ def test_threads_race_to_first_use_while_another_loads_and_unloads(device, tmp_p
             totals = list(pool.map(probe.total, range(400)))
             churning.result()
         if {device.name == "fake"}:
-            expect((len(Driver().launches()), Driver().alive("library")), (410, 1))
+            expect((len(Driver().launches()), Driver().alive("library")), (410, 2))
         else:
             expect(totals, [n * (n - 1) / 2 for n in range(400)])
     """

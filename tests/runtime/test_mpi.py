@@ -123,7 +123,8 @@ def test_ranks_that_start_together_link_an_image_once(fake):
         run.restype = c_double
         world.Barrier()
         number = run()
-        numbers, links = world.gather(number), world.reduce(CDLL("libcuda.so.1").fake_cuda_calls(b"cuLinkComplete"))
+        compiles = CDLL("libcuda.so.1").fake_cuda_calls(b"nvPTXCompilerCompile")
+        numbers, links = world.gather(number), world.reduce(compiles)
         if numbers:
             print(numbers, links)
         """

@@ -64,7 +64,7 @@ def on_another_thread(action):
 def test_a_constructor_that_launches_waits_until_another_thread_has_left_the_drivers_linker(fake):
     """The real driver calls dlopen in there, under a lock of its own that the constructor would wait for."""
     script = """
-plain, threads, waited = load("plain.so"), [], []
+caller, threads, waited = load("caller1.so"), [], []
 dlopen = libc.dlopen  # looking it up later would wait for the loader with the GIL held
 
 def start_constructor():
@@ -74,8 +74,25 @@ def start_constructor():
     waited.append(not is_loaded("eager.so"))
 
 before("cuLinkComplete", start_constructor)
-plain.work(), threads[0].join()
-expect((len(cuda.launches()), cuda.alive("library"), waited), (2, 1, [True]))
+caller.call(None), threads[0].join()
+expect((len(cuda.launches()), cuda.alive("library"), waited), (2, 2, [True]))
+"""
+    fake.python(ORDER, PRELUDE + script)
+
+
+@pytest.mark.parametrize("call", ["nvPTXCompilerCompile", "compile for the linker"])
+def test_another_thread_loads_a_library_while_code_is_compiled(fake, call):
+    script = f"""
+plain, caller, dlopen, finished = load("plain.so"), load("caller1.so"), libc.dlopen, []
+
+def visit():
+    thread = on_another_thread(lambda: dlopen(b"./queued.so", os.RTLD_NOW))
+    thread.join(20)
+    finished.append(not thread.is_alive())
+
+before("{call}", visit)
+plain.work(), caller.call(None)
+expect(finished, [True])
 """
     fake.python(ORDER, PRELUDE + script)
 
@@ -84,7 +101,7 @@ expect((len(cuda.launches()), cuda.alive("library"), waited), (2, 1, [True]))
 @pytest.mark.parametrize("call", ["cuInit", "cuDevicePrimaryCtxRetain", "cuLinkComplete"])
 def test_a_driver_call_may_wait_for_a_profilers_thread_that_loads_a_library(fake, profiler, call):
     script = f"""
-plain, dlopen, finished = load("plain.so"), libc.dlopen, []
+caller, dlopen, finished = load("caller1.so"), libc.dlopen, []
 
 def connect():
     thread = on_another_thread(lambda: dlopen(b"./queued.so", os.RTLD_NOW))
@@ -92,7 +109,7 @@ def connect():
     finished.append(not thread.is_alive())
 
 before("{call}", connect)
-plain.work()
+caller.call(None)
 expect(finished, [True])
 """
     fake.python(ORDER, PRELUDE + script, **{profiler: "profiler"})

@@ -1,6 +1,6 @@
 """What tests import; conftest.py shows how to use it."""
 
-from .devices import Device, each_check, gpu_is_present
+from .devices import Device, driver_with_no_compiler, each_check, gpu_is_present
 from .projects import ARRAYS, FAKE_CUDA, PREFIX, ROOT, Project, checks, library, shell
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Device",
     "Project",
     "checks",
+    "driver_with_no_compiler",
     "each_check",
     "gpu_is_present",
     "library",

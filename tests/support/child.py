@@ -77,6 +77,10 @@ class Driver(ctypes.CDLL):
     def calls(self, function="*"):
         return self.fake_cuda_calls(function.encode())
 
+    def compiles(self):
+        """How many images and parts have been made, by the driver's linker or by its compiler alone."""
+        return self.calls("cuLinkComplete") + self.calls("nvPTXCompilerCompile")
+
     def alive(self, kind):
         """How many there are of: memory, pinned, stream, event, link, library, kernel or variable."""
         return self.fake_cuda_alive(kind.encode())

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import pytest
 
 from .child import SKIPPED
-from .projects import FAKE_CUDA, HERE, PACKAGES
+from .projects import FAKE_CUDA, HERE, PACKAGES, shell
 
 PATHS = [str(HERE), str(PACKAGES)]
 TIMED_OUT = 124
@@ -31,6 +31,12 @@ def each_check(project):
     names = [name for text in project.files.values() for name in re.findall(pattern, text, re.MULTILINE)]
     assert names, f"{project.target} has no checks"
     return pytest.mark.each_check(names=names)
+
+
+def driver_with_no_compiler(folder):
+    """The variables for a fake driver whose compiler's library lacks the nvPTXCompiler functions."""
+    shell("gcc -shared -x c /dev/null -o libnvidia-ptxjitcompiler.so.1", folder)
+    return {"LD_LIBRARY_PATH": f"{folder}{os.pathsep}{Device('fake')._choice()['LD_LIBRARY_PATH']}"}
 
 
 @dataclass(frozen=True)

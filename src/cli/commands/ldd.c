@@ -6,6 +6,7 @@
 #include "cli/report/listing.h"
 #include "device/jit.h"
 #include "link/compile.h"
+#include "link/part_compile.h"
 
 static const char *const unit_kinds[] = {[UNIT_GPULD] = "gpuld",
                                          [UNIT_RELOCATABLE] = "cuda-relocatable",
@@ -69,19 +70,30 @@ static struct error *list_symbols(struct resolver *resolver, struct module *modu
   return NULL;
 }
 
-/* The same steps as at a library's first launch, so the runtime later finds the image in the cache. */
+/* The same steps as at the first launches, so the runtime later finds the image and every part in the cache. */
+static struct error *link_library(const struct part_source *source, uint64_t *size) {
+  struct buffer cubin = {0};
+  struct error *error = plan_compile(source->plan, source->device, source->library->sm, &cubin);
+  *size = cubin.size;
+  buffer_free(&cubin);
+  TRY(error);
+  TRY(parts_cut(source->parts, source->plan, source->library));
+  return parts_compile(source, size);
+}
+
 static struct error *link_module(struct resolver *resolver, struct module *module, struct device *device,
                                  struct listed_library *listed) {
   struct library *library;
   struct plan plan = {0};
-  struct buffer cubin = {0};
+  struct parts parts = {0};
+  uint64_t size = 0;
   TRY(resolver_library(resolver, module, &library));
   struct error *error = plan_add_library(&plan, library, &resolver->scope);
-  if (!error && !(error = plan_compile(&plan, device, resolver->sm, &cubin)) && cubin.size) {
+  if (!error && !(error = link_library(&(struct part_source){&parts, &plan, library, device}, &size)) && size) {
     listed->linked_for = resolver->sm;
-    listed->image_size = cubin.size;
+    listed->image_size = size;
   }
-  buffer_free(&cubin);
+  parts_free(&parts, NULL);
   plan_free(&plan);
   return error;
 }

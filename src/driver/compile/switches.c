@@ -3,7 +3,7 @@
 #include "base/settings.h"
 
 #define PLUGIN_SWITCHES "by-value native-atomics constant-loads trip-counts flat-nests deferred-waits ascending-loops"
-#define RUNTIME_SWITCHES "near-memory staged-copies"
+#define RUNTIME_SWITCHES "compiling-ahead near-memory staged-copies"
 
 static struct error *check_names(void) {
   struct words known = {0};

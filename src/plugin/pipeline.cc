@@ -246,6 +246,8 @@ static void generate_device_code(void *, void *) {
   unit.is_printed = !text.empty() || !unit.sites.empty();
   if (outputs.text)
     write_file(outputs.text, text);
+  if (outputs.gate && !text.empty() && write(outputs.gate, "1", 1) != 1)
+    fatal_error(UNKNOWN_LOCATION, "gpuld cannot reach its driver: %m");
   return_to_host();
   withdraw_offloading();
 }

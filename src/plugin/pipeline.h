@@ -8,6 +8,7 @@ namespace gpuld {
 // The files of format/notes.h. Either may be null.
 struct Outputs {
   const char *notes, *text;
+  int gate; // a pipe that gets a byte once the text is whole (driver/compile/head_start.h), or 0
 };
 extern Outputs outputs;
 

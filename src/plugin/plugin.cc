@@ -59,6 +59,11 @@ static void read_argument(const plugin_argument &argument) {
     outputs.notes = argument.value;
   } else if (key == "text" && !value.empty()) {
     outputs.text = argument.value;
+  } else if (key == "gate" && value.find(',') != std::string::npos) {
+    struct stat file;
+    int number = atoi(argument.value);
+    bool is_open = fstat(number, &file) == 0 && value == std::to_string(number) + "," + std::to_string(file.st_ino);
+    outputs.gate = is_open ? number : 0;
   } else if (key == "source" && !value.empty()) {
     users_source = argument.value;
   } else if (key == "report" && value.empty()) {

@@ -6,6 +6,7 @@
 #define FUNCTION
 // Inside the library, their loads would be checked as the program's.
 #define INLINE static inline __attribute__((noinline, no_sanitize("coverage")))
+#define APART INLINE
 #define VARIABLE
 #define KERNEL(most_threads) extern "C"
 #define SYMBOL(name) __asm__(CHECKED_SYMBOL_PREFIX name)

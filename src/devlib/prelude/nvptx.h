@@ -10,6 +10,7 @@
 #define IN_BLOCK_MEMORY __attribute__((address_space(3)))
 #endif
 #define INLINE static inline FUNCTION __attribute__((always_inline))
+#define APART static FUNCTION __attribute__((noinline, unused))
 #define VARIABLE __attribute__((device))
 // Any kernel can have 256 threads. Told so, the assembler would spend more registers than pay.
 #define KERNEL(most_threads)                                                                                           \

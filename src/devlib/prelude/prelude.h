@@ -2,7 +2,7 @@
 //
 // The same text compiles for a GPU and for the `checked` device. Only the machine's header differs, and it supplies:
 //
-//     FUNCTION, INLINE, VARIABLE, KERNEL(most_threads)   what starts a definition
+//     FUNCTION, INLINE, APART, VARIABLE, KERNEL(most_threads)   what starts a definition
 //     SYMBOL("name")                    after a declarator: its name to the device linker
 //     READ, WRITE (T, address, "name")  an lvalue in memory that other threads may see
 //     READ_CONSTANT(T, address, "name") a value in device memory that nothing writes during the kernel

@@ -45,6 +45,11 @@ template <class Operator, class T> INLINE T across(const Group &group, Operator 
   return part;
 }
 
+// This and the next two run once in a kernel, and are compiled once in a file.
+template <class Operator, class T> APART T across_block(Operator how, T part) {
+  return across(whole_block(), how, part);
+}
+
 // The value that the serial loop would leave.
 template <class T> INLINE T latest(const Group &group, u64 stamp, T value) {
   return bits<T>(across(group, Latest(), Stamped<T>{stamp, bits<blob<sizeof(T), 1>>(value)}).value);
@@ -63,7 +68,7 @@ INLINE char *part_of_block(const launch_facts &launch, Column column, u32 block)
 template <class Operator, class T>
 INLINE T deposit(const Group &gang, const launch_facts &launch, Column column, Operator how, T part, T identity) {
   if (gang.size != threads_in_block())
-    part = across(whole_block(), how, gang.rank == 0 ? part : identity);
+    part = across_block(how, gang.rank == 0 ? part : identity);
   Words<T> parts = {};
   __builtin_memcpy(&parts, &part, sizeof part);
   if (rank_in_block() == 0 && blocks_in_grid() > 1)
@@ -72,15 +77,13 @@ INLINE T deposit(const Group &gang, const launch_facts &launch, Column column, O
   return part;
 }
 
-INLINE bool is_last_block(const launch_facts &launch) {
-  if (blocks_in_grid() == 1)
-    return true;
+APART bool counts_last(char *totals) {
   bool is_last = false;
   if (rank_in_block() == 0) {
     fence();
-    is_last = atomic_update(Add(), in_device_memory(launch.totals), 1U) + 1 == blocks_in_grid();
+    is_last = atomic_update(Add(), in_device_memory(totals), 1U) + 1 == blocks_in_grid();
     if (is_last) {
-      atomic_store(launch.totals, 0U);
+      atomic_store(totals, 0U);
       fence();
       join_blocks();
     }
@@ -88,19 +91,24 @@ INLINE bool is_last_block(const launch_facts &launch) {
   return broadcast(whole_block(), is_last);
 }
 
-template <class Operator, class T>
-INLINE T collect(const launch_facts &launch, Column column, Operator how, T part, T identity) {
-  if (blocks_in_grid() == 1)
-    return part;
-  part = identity;
+INLINE bool is_last_block(const launch_facts &launch) {
+  return blocks_in_grid() == 1 || counts_last(launch.totals);
+}
+
+template <class Operator, class T> APART T across_grid(char *first, u32 size, Operator how, T part) {
 #pragma nounroll
   for (u32 block = rank_in_block(); block < blocks_in_grid(); block += threads_in_block()) {
     Words<T> parts;
     for (u32 index = 0; index < sizeof parts / 4; index++)
-      parts.words[index] = atomic_load<u32>(part_of_block(launch, column, block) + 4 * index);
+      parts.words[index] = atomic_load<u32>(first + (u64)block * size + 4 * index);
     part = apply(how, part, bits<T>(parts));
   }
-  return across(whole_block(), how, part);
+  return across_block(how, part);
+}
+
+template <class Operator, class T>
+INLINE T collect(const launch_facts &launch, Column column, Operator how, T part, T identity) {
+  return blocks_in_grid() == 1 ? part : across_grid(part_of_block(launch, column, 0), column.size, how, identity);
 }
 
 INLINE bool is_first_in_block(const Group &gang) {

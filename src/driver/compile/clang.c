@@ -59,8 +59,8 @@ struct error *clang_compile(const struct options *options, const char *text_path
     add_lines(text_path, &command);
   WORDS_ADD(&command, "-std=c++17", "-O3", "-w", "-fno-rtti", "-fno-threadsafe-statics", "-disable-free",
             "-disable-llvm-verifier", "-discard-value-names", "-fno-verbose-asm", "-mllvm",
-            "-enable-memcpyopt-without-libcalls", "-nostdsysteminc", "-nobuiltininc", "-I",
-            toolchain_path(SOURCES_FOLDER));
+            "-enable-memcpyopt-without-libcalls", "-mllvm", "-unroll-max-count=4", "-nostdsysteminc", "-nobuiltininc",
+            "-I", toolchain_path(SOURCES_FOLDER));
   WORDS_ADD(&command, "-mlink-builtin-bitcode", library, "-mlink-builtin-bitcode", libdevice);
   WORDS_ADD(&command, "-S", "-o", output, "-x", "cuda", text_path);
   struct printed printed;

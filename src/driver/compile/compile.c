@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "driver/command/identity.h"
 #include "driver/compile/device_code.h"
+#include "driver/compile/head_start.h"
 #include "driver/compile/module_names.h"
 #include "driver/compile/parts.h"
 #include "driver/compile/switches.h"
@@ -173,20 +174,19 @@ static struct error *check_host_regions(const struct options *options, const cha
 }
 
 static struct error *embed_device_code(const struct options *options, const struct operand *source, const char *object,
-                                       const char *notes, const char *text) {
+                                       const struct device_code_job *job) {
   struct view bytes;
   struct elf_file file;
   TRY(file_map(object, &bytes));
   TRY(error_prefix(elf_open(bytes, &file), "the object for %s", source->text));
   TRY(check_host_regions(options, source->text, &file));
-  if (!path_is_file(notes))
+  if (!path_is_file(job->notes))
     return NULL;
   struct words command = {0};
-  struct device_code_job job = {source->text, notes, text, side_file_stem(options, source)};
   struct view manifest;
   const char *path;
   TRY(toolchain_command(TOOL_OBJCOPY, &command));
-  TRY(device_code_compile(options, &job, &manifest));
+  TRY(device_code_compile(options, job, &manifest));
   TRY(scratch_write("manifest", manifest, &path));
   WORDS_ADD(&command, "--update-section", text_format("%s=%s", MANIFEST_SECTION, path));
   WORDS_ADD(&command, "--remove-section=.gnu.offload*", object);
@@ -208,7 +208,13 @@ struct error *compile_source(const struct options *options, const struct operand
   if (options_have_device(options))
     TRY(add_plugin(options, source, notes, text, &command));
   WORDS_ADD(&last, assembly ? "-S" : "-c", "-o", *path);
-  TRY(prepass_run(options, source, &command, &last));
+  struct head_start start = {0};
+  if (options_have_device(options) && !assembly)
+    head_start_begin(&start, options, text, &command);
+  struct error *error = prepass_run(options, source, &command, &last);
+  struct device_code_job job = {source->text, notes, text, head_start_end(&start, !error),
+                                side_file_stem(options, source)};
+  TRY(error);
   if (source->language == LANGUAGE_FORTRAN)
     TRY(identity_name_submodules(options));
   if (source->language == LANGUAGE_FORTRAN && !assembly)
@@ -216,7 +222,6 @@ struct error *compile_source(const struct options *options, const struct operand
   if (assembly && path_is_file(notes))
     return error_note(error_new(ERROR_UNSUPPORTED, "%s: -S cannot hold this file's device code", source->text), "fix",
                       "use -c, with -save-temps for the host assembly and -gpu=keep for the PTX");
-  return assembly || !(options->modes & (MODE_ACC | MODE_OPENMP))
-             ? NULL
-             : embed_device_code(options, source, *path, notes, text);
+  return assembly || !(options->modes & (MODE_ACC | MODE_OPENMP)) ? NULL
+                                                                  : embed_device_code(options, source, *path, &job);
 }

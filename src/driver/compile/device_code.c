@@ -97,7 +97,7 @@ static struct error *compile_text(const struct options *options, const struct de
   bool keeps = options->modes & MODE_KEEP_PTX;
   if (keeps)
     TRY(file_write(text_format("%s" KEPT_TEXT_SUFFIX, job->stem), text));
-  struct error *error = clang_compile(options, job->text, ptx);
+  struct error *error = job->ptx ? file_map(job->ptx, ptx) : clang_compile(options, job->text, ptx);
   if (error)
     return process_error_is_explained(error) ? error : error_prefix(error, "%s", job->source);
   return keeps ? file_write(text_format("%s.ptx", job->stem), *ptx) : NULL;

@@ -7,6 +7,7 @@
 struct device_code_job {
   const char *source;
   const char *notes, *text; /* the plugin's files */
+  const char *ptx;          /* null unless clang has run already */
   const char *stem;         /* for -gpu=keep */
 };
 

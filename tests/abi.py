@@ -1,5 +1,6 @@
 """What built libraries and objects rely on, as lines of text. `make abi` runs this to add new ones to abi.txt."""
 
+import functools
 import re
 import tempfile
 from pathlib import Path
@@ -8,7 +9,8 @@ from support import PREFIX, shell
 
 ROOT = Path(__file__).absolute().parent.parent
 RECORD = ROOT / "tests" / "abi.txt"
-HEADERS = ["include/gpuld.h", "src/format/records.h", "src/format/cuda_calls.h", "src/format/openmp_calls.h"]
+FORMATS = ["records", "kernels", "launch", "sections", "failure", "cuda_calls", "openmp_calls"]
+HEADERS = ["include/gpuld.h", *(f"src/format/{name}.h" for name in FORMATS)]
 # Its constants are in files, while its structures are only the reader's.
 MANIFEST = "src/format/manifest.h"
 
@@ -51,6 +53,7 @@ def _layouts():
             yield f"value {name} {int(fields['const_value'], 0)}"
 
 
+@functools.cache
 def current():
     return {*_symbols(), *_layouts()}
 

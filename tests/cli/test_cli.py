@@ -241,19 +241,18 @@ def test_info_shows_gpus_and_tools():
     parts = {part["name"]: part for part in found["parts"]}
     assert [gpu["architecture"] for gpu in found["gpus"]] == ["sm_86"] * 2
     assert parts["driver"]["found"].startswith("CUDA ")
-    for name in ("runtime", "C", "offload", "clang", "libdevice", "nvcc", "libgomp.so.1"):
+    for name in ("runtime", "C", "clang", "libdevice", "nvcc", "libgomp.so.1"):
         assert Path(parts[name]["found"]).is_file()
     assert parts["libgomp.so.1"]["note"] == "GCC's libgomp"
     assert re.search(r"GPU 1 .*sm_86, 1.0 GiB", gpuld(".", "info", **settings).stdout)
 
 
 def test_info_says_how_to_get_what_is_missing():
-    absent = dict.fromkeys(["GPULD_OFFLOAD_CC", "GPULD_CLANG", "GPULD_LIBDEVICE"], "absent")
+    absent = dict.fromkeys(["GPULD_CLANG", "GPULD_LIBDEVICE"], "absent")
     output = gpuld(".", "info", LD_LIBRARY_PATH=FAKE_CUDA, FAKE_CUDA_DEVICES=0, **absent).stdout
     assert re.search(r"clang +missing .*\n +fix: install the package clang", output)
     assert re.search(r"libdevice +missing .*\n +fix: .*nvidia-nvvm", output)
     assert re.search(r"driver +missing .*\n +fix: install NVIDIA's driver", output)
-    assert re.search(r"offload +missing .*\n +fix: install gcc-\d+-offload-nvptx", output)
 
 
 def test_cache_shows_prunes_and_clears():

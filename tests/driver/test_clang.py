@@ -84,13 +84,6 @@ def test_source_with_no_device_code_needs_no_clang(sh, tmp_path):
     assert (tmp_path / "libdata.so").exists()
 
 
-def test_openacc_needs_no_offload_compiler(sh, tmp_path):
-    declared = "#pragma acc routine seq\ndouble elsewhere(double);\n"
-    (tmp_path / "work.c").write_text(declared + WORK.replace("exp(", "elsewhere("))
-    done = sh("gpuld-cc -acc -shared work.c -o libwork.so; gpuld ldd libwork.so", False, GPULD_OFFLOAD_CC="absent")
-    assert "function elsewhere => not bound" in done.stdout
-
-
 def test_keep_leaves_a_cuda_source_of_that_name_alone(sh, tmp_path):
     (tmp_path / "work.cu").write_text("mine")
     assert ".entry work$_omp_fn$0" in ptx_under(sh, tmp_path, "")

@@ -256,7 +256,7 @@ def test_undefined_device_symbol_is_reported(sh, tmp_path, flags):
     sh("gpuld-cc -shared base.o -o libbase.so; echo 'double mix(double x) { return x; }' | g++ -x c++ -c - -o host.o")
     message = failure(sh, f"gpuld-c++ {flags} mix.o host.o libbase.so")
     assert message.startswith("gpuld: device function `mix(double)` is undefined\n  needed by  mix.cpp\n")
-    assert "searched   the linked objects, libbase.so, GCC's device libraries" in message
+    assert "searched   the linked objects, libbase.so\n" in message
     assert not (tmp_path / "a.out").exists()
 
 

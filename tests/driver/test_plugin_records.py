@@ -105,7 +105,7 @@ class Unit:
         self.sites = [record for record in records if "call" in record]
         self.variables = {record["variable"]: record["facts"] for record in records if "variable" in record}
         self.notes = [line.split("\t") for line in (folder / "notes").read_text().splitlines()]
-        self.kernels = [note for note in self.notes if note[0] == "printed"]
+        self.kernels = [note for note in self.notes if note[0] == "kernel"]
         assert all(site["count"] == len(site["items"]) for site in self.sites)
 
     def site(self, text):

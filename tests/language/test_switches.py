@@ -108,7 +108,7 @@ SOURCES = {
         """,
 }
 AT_BUILD_TIME = ["ascending-loops", "by-value", "constant-loads", "flat-nests", "native-atomics", "trip-counts"]
-AT_RUN_TIME = ["compiling-ahead", "flat-kernels", "near-memory", "staged-copies"]
+AT_RUN_TIME = ["compiling-ahead", "near-memory", "staged-copies"]
 
 
 def program(disabled):
@@ -120,7 +120,7 @@ ON_THE_HOST = Project(SOURCES, "gfortran -O2 work.c nests.f90 -o work && ./work 
 TUNED = program("")
 
 
-@pytest.mark.devices("emulated", "nvidia")
+@pytest.mark.devices("checked", "nvidia")
 @pytest.mark.parametrize("disabled", ["", *AT_BUILD_TIME, *AT_RUN_TIME], ids=lambda name: name or "none")
 def test_a_result_is_the_hosts_with_an_optimisation_switched_off(device, disabled):
     project = program(disabled) if disabled in AT_BUILD_TIME else TUNED

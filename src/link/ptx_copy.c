@@ -34,6 +34,14 @@ static uint32_t skip_inlining(struct ptx_writer *writer, uint32_t file, uint32_t
   return tail.end - 1;
 }
 
+/* clang escapes a quote in a file's name, and the GPU's assembler knows no escapes. */
+static void remove_quotes(struct ptx_writer *writer, uint32_t token) {
+  struct view name = ptx_text(writer->module, token);
+  struct buffer *text = ptx_replace_token(writer, token);
+  for (size_t i = 0; i < name.size; i++)
+    buffer_add(text, name.data[i] == '"' && i && i + 1 < name.size ? "'" : name.data + i, 1);
+}
+
 void copy_tokens(struct copier *copier, const struct member *member, struct ptx_range range) {
   const struct ptx_module *module = &member->object->ptx;
   struct ptx_writer writer = {module, copier->text, module->tokens.items[range.first].offset};
@@ -42,6 +50,8 @@ void copy_tokens(struct copier *copier, const struct member *member, struct ptx_
     const struct symbol *symbol = ptx_symbol_at(member->object, token);
     if (symbol) {
       buffer_add_view(ptx_replace_token(&writer, token), name_of(copier, member, symbol));
+    } else if (view_starts_with(ptx_text(module, token), "\"")) {
+      remove_quotes(&writer, token);
     } else if ((ptx_is(module, token, ".loc") || ptx_is(module, token, ".file")) &&
                view_to_number(ptx_text(module, token + 1), &file)) {
       buffer_printf(ptx_replace_token(&writer, ++token), "%" PRIu64, copier->file_base + file);

@@ -33,10 +33,12 @@ static struct error *add_symbol(struct object *object, uint32_t index) {
     symbol = &object->symbols.items[object->symbols.count++];
     TRY(table_put(&object->symbols_by_name, declaration->name, symbol));
   }
+  /* A region's kernel is launched only through its own object's site, but clang cannot print one as static. */
+  bool is_region = declaration->kind == PTX_KERNEL && object->format == FORMAT_OWN_PTX;
   *symbol = (struct symbol){.name = declaration->name,
                             .object = object,
                             .kind = kinds[declaration->kind],
-                            .linkage = linkages[declaration->linkage],
+                            .linkage = is_region ? LINKAGE_LOCAL : linkages[declaration->linkage],
                             .space = space_of(declaration),
                             .defined = declaration->defines,
                             .size = declaration->size,

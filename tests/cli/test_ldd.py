@@ -107,23 +107,17 @@ def test_the_tree_shows_objects_kernels_and_bindings():
     assert any(line.startswith("    |   kernel own") for line in lines)
 
 
-def test_symbols_bind_to_libraries_the_compilers_support_or_the_driver():
+def test_symbols_bind_to_libraries_or_the_driver():
     found = bindings(listing(LIBRARIES, "libuser.so")["libuser.so"])
     assert found["scale"] == ("library", "./libbase.so")
-    assert found["tgamma"] == ("support", "libuser.so")
-    assert {"vprintf": ("driver", None), "printf": ("support", "libuser.so")}.items() & found.items()
+    assert found["vprintf"] == ("driver", None)
+    assert "tgamma" not in found, "each object holds what it uses of the device library"
 
 
 def test_a_source_is_one_object_if_it_has_device_code():
     user = listing(OPENMP, "libuser.so")["libuser.so"]
     assert [(each["source"], each["kernels"]) for each in user["objects"]] == [("user.c", ["use$_omp_fn$0"])]
     assert bindings(user)["scale"] == ("library", "./libscale.so")
-
-
-def test_all_adds_the_support_objects():
-    few, many = (listing(LIBRARIES, *flags, "libuser.so")["libuser.so"]["objects"] for flags in ([], ["--all"]))
-    assert [each["source"] for each in few] == ["user.c"]
-    assert len(many) > 1
 
 
 @pytest.mark.parametrize(

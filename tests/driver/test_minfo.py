@@ -67,7 +67,7 @@ def test_the_report_for_c(tmp_path):
                  Generating implicit copy(sum) [if not already present]
               5, Loop is parallelizable
                  Generating NVIDIA GPU code
-                  5, #pragma acc loop gang, vector(32) collapse(2) /* blockIdx.x threadIdx.x */
+                  5, #pragma acc loop gang, vector collapse(2) /* blockIdx.x threadIdx.x */
                   6,   /* collapsed */
                      Generating implicit reduction(+:sum)
               6, Loop is parallelizable
@@ -93,13 +93,13 @@ def test_the_report_for_fortran(tmp_path):
               4, Loop is parallelizable
                  Generating NVIDIA GPU code
                   4, !$acc loop gang ! blockidx%x
-                  6, !$acc loop vector(32) ! threadidx%x
+                  6, !$acc loop vector ! threadidx%x
                      Generating implicit reduction(+:t)
               6, Loop is parallelizable
              12, Generating present(a)
                  Generating implicit copy(most) [if not already present]
                  Generating NVIDIA GPU code
-                 12, !$acc loop gang, vector(32) collapse(2) ! blockidx%x threadidx%x
+                 12, !$acc loop gang, vector collapse(2) ! blockidx%x threadidx%x
                  14,   ! collapsed
                      Generating implicit reduction(max:most)
         """)
@@ -128,7 +128,7 @@ def test_a_sum_that_gangs_cannot_share_gets_a_warning(tmp_path):
           }
         }
         """
-    assert "each gang accumulates its own 'sum'" in compile_source(tmp_path, "a.c", source, "")
+    assert "the total in 'sum' does not reach the host" in compile_source(tmp_path, "a.c", source, "")
 
 
 @pytest.mark.parametrize("clause", ["", "reduction(+:sum)"])

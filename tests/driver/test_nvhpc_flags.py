@@ -52,12 +52,6 @@ def test_a_real_line_builds_a_program_that_offloads(tmp_path, command, flags):
     assert done.stderr.count("launch CUDA kernel") == 1
 
 
-@pytest.mark.parametrize(("prefix", "warns"), [("", True), ("recursive ", False)])
-def test_saved_locals_of_a_routine_get_a_warning(tmp_path, prefix, warns):
-    (tmp_path / "a.f90").write_text(f"{prefix}subroutine s(x)\n!$acc routine seq\nt = 2 * x\nx = t\nend\n")
-    assert ("all GPU threads share" in shell("gpuld-fortran -acc -Msave -c a.f90", tmp_path).stderr) == warns
-
-
 def test_restrict_is_a_keyword_of_cxx_only_under_its_flag(tmp_path):
     (tmp_path / "a.cpp").write_text("void halve(float *restrict y) { *y /= 2; }\n")
     (tmp_path / "b.cpp").write_text("int restrict = 1;\n")

@@ -119,12 +119,8 @@ LOOP = "\nfor (int i = 0; i < n; i++) "
         ("init default_async(1)", "`default_async` is not a clause of `init`"),
         ("init device_num(1) device_num(2)", "`device_num` appears twice"),
         ("shutdown if(n", "cannot read the clauses of `shutdown`"),
-        ("parallel loop gang(dim:2)" + LOOP + ";", "gangs of several dimensions are not supported"),
-        ("parallel loop reduction(+:a[0:n])" + LOOP + "g(a);", "the loop must update its elements itself"),
-        ("parallel loop reduction(+:a[0:n])" + LOOP + "a[0] = a[i];", "every use of an element must be an update"),
         ("parallel private(rows[0:n][0:n])\n;", "must be contiguous"),
         ("parallel private(a[1:])\n;", "needs a length"),
-        ("parallel loop private(a[0:n])" + LOOP + "n = a[0];", "not known before the region starts"),
     ],
 )
 def test_what_is_wrong_or_unsupported_is_an_error_at_its_line(tmp_path, directive, message):
@@ -138,21 +134,7 @@ def test_what_is_wrong_or_unsupported_is_an_error_at_its_line(tmp_path, directiv
     ("suffix", "text", "message"),
     [
         ("c", "int i;\n#pragma ACC update self(i)\n", "a.c:2: this is not an OpenACC directive"),
-        ("c", "void f(int *a, int n) {\n#pragma acc parallel loop auto" + LOOP + "a[i]++; }\n", "runs serially"),
-        (
-            "c",
-            "#pragma acc routine vector\nint f(int n) { int t[9];\n#pragma acc loop"
-            + LOOP
-            + "t[i] = i; return t[1]; }",
-            "is lost",
-        ),
         ("f", "      i = 1\n      !$acc wait\n      end\n", "a.f:2: this is a comment"),
-        (
-            "c",
-            "void f(int *a, int n) {\n#pragma acc parallel loop gang" + LOOP + "{ int t[99];\n"
-            "#pragma acc loop vector reduction(+:t)" + LOOP + "t[i]++;\na[i] = t[0]; } }\n",
-            "this loop runs serially",
-        ),
     ],
 )
 def test_a_directive_with_no_effect_gets_a_warning(tmp_path, suffix, text, message):

@@ -44,14 +44,6 @@ SOURCES = {
           return away;
         }
 
-        void c_tally(int n, const int *restrict keys, double *restrict bins) {
-        #pragma acc parallel loop copyin(keys[0:n]) copy(bins[0:8])
-          for (int i = 0; i < n; i++) {
-        #pragma acc atomic
-            bins[keys[i]] += 1;
-          }
-        }
-
         double c_workers(int n) {
           long total = 0;
         #pragma acc parallel loop gang reduction(+:total) num_workers(4)
@@ -124,9 +116,9 @@ SWITCHES = ["by-value", "constant-loads", "native-atomics"]
 COMMAND = "gpuld-fortran -acc -shared -z defs -gpu=cc80 -o libwork.so"
 
 
-def project(flags="-O2", disable="", names=tuple(SOURCES)):
-    command = f"GPULD_DISABLE={disable} {COMMAND} {flags} {' '.join(names)}"
-    return Project({name: SOURCES[name] for name in names}, command, "libwork.so")
+def project(flags="-O2", disable=""):
+    command = f"GPULD_DISABLE={disable} {COMMAND} {flags} {' '.join(SOURCES)}"
+    return Project(SOURCES, command, "libwork.so")
 
 
 BUILDS = {
@@ -137,7 +129,6 @@ BUILDS = {
     "hardened": project("-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-all"),
 }
 TUNED, PLAIN, DEBUG, FAST, HARDENED = BUILDS.values()  # a pack holds the projects that have names
-WITHOUT = {name: project(disable=name, names=["c.c"]) for name in SWITCHES}
 
 
 def modules(built):
@@ -167,16 +158,26 @@ def test_runtime_links_what_a_library_carries(device):
     device.python(HARDENED, 'load("libwork.so").c_print(7); expect(len(Driver().launches()), 1)')
 
 
+TALLY = """
+void c_tally(int n, const int *restrict keys, double *restrict bins) {
+#pragma acc parallel loop copyin(keys[0:n]) copy(bins[0:8])
+  for (int i = 0; i < n; i++) {
+#pragma acc atomic
+    bins[keys[i]] += 1;
+  }
+}
+"""
 SIGNS = {
-    "by-value": r"c_tally\S*_param_0\[",
+    "by-value": r"param_0\[32\]",  # three slots, and `n`
     "constant-loads": r"ld\.global\.nc",
     "native-atomics": r"atom\S*\.add\.f64",
 }
 
 
 @pytest.mark.parametrize("switch", SIGNS)
-def test_switch_turns_off_its_own_optimisation_only(switch):
-    text = modules(WITHOUT[switch])["c.c"]
+def test_switch_turns_off_its_own_optimisation_only(switch, tmp_path):
+    (tmp_path / "tally.c").write_text(TALLY)
+    text = shell("gpuld-cc -acc -gpu=keep -c tally.c; cat tally.ptx", tmp_path, GPULD_DISABLE=switch).stdout
     assert {name for name, sign in SIGNS.items() if not re.search(sign, text)} == {switch}
 
 

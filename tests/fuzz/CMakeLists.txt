@@ -13,7 +13,7 @@ add_subdirectory(${src}/base base)
 add_subdirectory(${src}/format format)
 
 # All of the linker that needs no device.
-set(linker cuda_object.c library.c live.c merge.c plan.c prototype.c ptx_object.c rename.c resolve.c stack.c state.c)
+set(linker assertion.c cuda_object.c library.c live.c merge.c plan.c prototype.c ptx_object.c rename.c resolve.c stack.c)
 list(TRANSFORM linker PREPEND ${src}/link/)
 file(GLOB prepass CONFIGURE_DEPENDS ${src}/driver/prepass/*.c)
 list(FILTER prepass EXCLUDE REGEX "/prepass[^/]*$")

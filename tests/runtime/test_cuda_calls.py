@@ -219,7 +219,7 @@ def test_explicit_dimensions_are_obeyed(run):
         "work.shaped(13)",
         "shapes = [(launch.grid[0], *launch.block[:2]) for launch in cuda.launches()]",
         "expect(shapes[:2], [(13, 32, 4), (5, 128, 1)])",
-        "expect([(blocks * rows, lanes) for blocks, lanes, rows in shapes[2:]], [(13, 32), (1, 32)])",
+        "expect([(blocks * rows, lanes) for blocks, lanes, rows in shapes[2:]], [(13, 32), (1, 1)])",
     )
 
 

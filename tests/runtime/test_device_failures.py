@@ -131,7 +131,7 @@ def test_malloc_gives_null_only_when_there_is_no_room(device):
 @on_devices
 def test_overflow_of_the_stack_is_named(device):
     message = refused(device, IN_C, "recurse(50_000_000)")
-    assert "stack" in message and "NV_ACC_CUDA_STACKSIZE" in message
+    assert ("run out of device stack" if device.name == "checked" else "NV_ACC_CUDA_STACKSIZE") in message
 
 
 @on_devices

@@ -85,6 +85,13 @@ INLINE u64 opaque(u64 value) {
   return value;
 }
 
+#ifdef FAST_MATH
+// In place of the device library's, which was compiled before the flag was known.
+extern "C" inline FUNCTION __attribute__((always_inline)) f32 sqrtf(f32 x) {
+  return __nvvm_sqrt_approx_ftz_f(x);
+}
+#endif
+
 INLINE char *in_device_memory(char *address) {
   __builtin_assume(__nvvm_isspacep_global(address));
   return address;

@@ -23,7 +23,7 @@ static void add_arithmetic(const struct options *options, struct words *command)
   if (options->modes & MODE_FLUSH_TO_ZERO)
     WORDS_ADD(command, "-fdenormal-fp-math-f32=preserve-sign,preserve-sign");
   if (options->modes & MODE_FAST_MATH)
-    WORDS_ADD(command, "-mllvm", "-nvptx-prec-divf32=0", "-mllvm", "-nvptx-prec-sqrtf32=0");
+    WORDS_ADD(command, "-mllvm", "-nvptx-prec-divf32=0", "-DFAST_MATH");
 }
 
 /* Neither a temporary folder nor the prefix may show in the object. */

@@ -140,6 +140,9 @@ std::vector<Range> implicit_ranges(const Construct &region, tree code, const std
     if (TREE_CODE(node) == BIND_EXPR)
       for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
         own.insert(variable);
+    if (TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) == OMP_CLAUSE_REDUCTION &&
+        OMP_CLAUSE_REDUCTION_PLACEHOLDER(node))
+      own.insert(OMP_CLAUSE_REDUCTION_PLACEHOLDER(node));
     if (TREE_CODE(node) == OACC_PARALLEL || TREE_CODE(node) == OACC_SERIAL)
       any_node(OMP_BODY(node), [&](tree part) {
         if (VAR_P(part) || TREE_CODE(part) == PARM_DECL)

@@ -47,6 +47,8 @@ static void call_native_in(gimple_seq *code) {
 }
 
 void call_native_atomics() {
+  if (!tuning.native_atomics)
+    return;
   if (is_routine(current_function_decl) || has_attribute(current_function_decl, "omp declare target"))
     return call_native_in(&cfun->gimple_body);
   each_nested_statement([](gimple *statement) {

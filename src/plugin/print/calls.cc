@@ -111,7 +111,7 @@ Text Printer::atomic_call(gcall *call) {
   const char *update = may_reach_frame() ? "update_anywhere(" : "atomic_update(";
   if (tree_code how = atomic_operator(callee))
     return at + with_result(call,
-                            text("atomic_update(",
+                            text(update,
                                  how == PLUS_EXPR  ? "Add"
                                  : how == MIN_EXPR ? "Minimum"
                                                    : "Maximum",

@@ -44,7 +44,12 @@ Signature signature_of(const gcall *call) {
   Signature signature = signature_of_type(gimple_call_fntype(call));
   signature.has_chain = gimple_call_chain(call);
   size_t count = gimple_call_num_args(call);
-  if (signature.is_variadic ? count >= signature.parameters.size() : count == signature.parameters.size())
+  bool fits = signature.is_variadic ? count >= signature.parameters.size() : count == signature.parameters.size();
+  // gfortran's prototypes for some of its own library have a default real for a real of any kind.
+  for (unsigned index = 0; fits && index < signature.parameters.size(); index++)
+    if (SCALAR_FLOAT_TYPE_P(TREE_TYPE(gimple_call_arg(call, index))))
+      signature.parameters[index] = type_text(TREE_TYPE(gimple_call_arg(call, index)));
+  if (fits)
     return signature;
   signature.parameters.clear();
   for (unsigned index = 0; index < count; index++)

@@ -1,6 +1,6 @@
 // The device library's accesses are checked, and reported at its caller.
 // flags: -acc -O2
-// reports: is out of bounds.*written .*:11\b.*heap, which has 24 bytes
+// reports: is out of bounds.*written .*:11\b.*byte (\d+) of a block of the device's heap, which has \1 bytes
 #include <stdlib.h>
 #include <string.h>
 int main(int count, char **words) {

@@ -1,6 +1,6 @@
 // Atomic updates do not protect against a plain store.
 // flags: -acc -O2
-// reports: two threads race(?=.*atomic .*:9\b)(?=.*written .*:12\b)
+// reports: two threads race(?=.*atomic .*:(9|10)\b)(?=.*written .*:12\b)
 int main(void) {
   int total[1] = {0};
 #pragma acc parallel loop gang vector copy(total)

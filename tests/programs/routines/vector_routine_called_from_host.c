@@ -7,7 +7,9 @@ static void fill(int m, double *t) {
     t[j] = j;
 }
 int main(void) {
-  double t[100];
+  double t[100], u[100];
   fill(100, t);
-  return t[99] != 99;
+#pragma acc parallel num_gangs(1) copyout(u)
+  fill(100, u);
+  return t[99] != 99 || u[99] != 99;
 }

@@ -78,7 +78,7 @@ def test_the_report_for_c(tmp_path):
              15, Generating implicit copy(a) [if not already present]
                  Generating NVIDIA GPU code
                  15, #pragma acc loop gang /* blockIdx.x */
-                 17, #pragma acc loop vector(64) /* threadIdx.x */
+                 17, #pragma acc loop vector /* threadIdx.x */
                  19, #pragma acc loop seq
              20, Generating update self(a)
         """)

@@ -9,15 +9,13 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-add_subdirectory(${src}/base base)
-add_subdirectory(${src}/format format)
+foreach(folder base format device link)
+  add_subdirectory(${src}/${folder} ${folder} EXCLUDE_FROM_ALL)
+endforeach()
 
-# All of the linker that needs no device.
-set(linker assertion.c cuda_object.c library.c live.c merge.c plan.c prototype.c ptx_object.c rename.c resolve.c stack.c)
-list(TRANSFORM linker PREPEND ${src}/link/)
 file(GLOB prepass CONFIGURE_DEPENDS ${src}/driver/prepass/*.c)
 list(FILTER prepass EXCLUDE REGEX "/prepass[^/]*$")
 
 add_executable(fuzz
-  fuzz.c elf.c fatbin.c linking.c manifest.c prepass.c ptx.c ${linker} ${prepass} ${src}/tool/pool.c)
-target_link_libraries(fuzz PRIVATE gpuld_host_format)
+  fuzz.c elf.c fatbin.c linking.c manifest.c prepass.c ptx.c ${prepass} ${src}/tool/pool.c)
+target_link_libraries(fuzz PRIVATE gpuld_link gpuld_host_format)

@@ -5,7 +5,7 @@ project(gpuld_fuzz LANGUAGES C)
 set(CMAKE_C_STANDARD 11)
 get_filename_component(src ../../src ABSOLUTE)
 include_directories(${src})
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE GPULD_VERSION="0")
 add_compile_options(-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 

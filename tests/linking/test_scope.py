@@ -1,13 +1,18 @@
 """In generated graphs of libraries, the device must choose the same definitions as the host's loader.
 
-Every definition gives its library's number. The emulated device runs host code, which would prove nothing.
+Every definition gives its library's number. The emulated device runs host code, which would prove nothing, so on the
+fake driver the choice is read from the PTX that went to the compiler, and from what its variables were bound to.
 """
 
+import ctypes
+import inspect
 import random
+import re
 
 import pytest
 
 from support import Project
+from support.child import Driver
 
 COUNT = 7  # library 0 defines every name, so that none is undefined
 FUNCTIONS, VARIABLES = ["f0", "f1", "f2"], ["v0", "v1"]
@@ -64,25 +69,50 @@ GRAPHS = {seed: graph(seed) for seed in (1, 2)}
 FIRST, SECOND = GRAPHS.values()  # so that the pack has them
 
 
+def value_in_ptx(ptx, name):
+    """Follows calls until it meets a library's number."""
+    if f" {name}[1];" in ptx:
+        bound = Driver().fake_cuda_bound
+        bound.restype = ctypes.POINTER(ctypes.c_int)
+        return bound(name.encode())[0]
+    body = re.search(rf" {re.escape(name)}\(\)\s*(\{{.*?\bret;)", ptx, re.DOTALL)[1]
+    number = re.search(r"\b7000\d\b", body)
+    return int(number[0]) if number else value_in_ptx(ptx, re.search(r"call\S* *\([^)]*\),\s*([\w$]+)", body)[1])
+
+
+def choices_in_ptx(folder, names):
+    (ptx,) = [text for path in folder.iterdir() if ".entry" in (text := path.read_text())]
+    for path in folder.iterdir():
+        path.unlink()
+    kernel = re.search(r"\.entry [^;{]*\{.*?\bret;", ptx, re.DOTALL)[0]
+    return [value_in_ptx(ptx, re.search(rf"[\s,\[]({name}(?:\$\d+)?)(?![\w$])", kernel)[1]) for name in names]
+
+
 SCRIPT = """
+import pathlib, re
+{helpers}
 chosen = set()
 for number, is_global in {steps}:
     library = load(f'lib{{number}}.so', ctypes.RTLD_GLOBAL if is_global else ctypes.RTLD_LOCAL)
     host, device = (ctypes.c_int * {count})(), (ctypes.c_int * {count})()
     library.probe(host, device)
+    if 'GPULD_KEEP' in os.environ:
+        device = choices_in_ptx(pathlib.Path(os.environ['GPULD_KEEP']), {names})
     expect((number, list(device)), (number, list(host)))
     chosen |= set(host)
 assert len(chosen) > 1, 'one library served everything'
 """
 
 
-@pytest.mark.devices("checked", "nvidia")
+@pytest.mark.devices("checked", "fake", "nvidia")
 @pytest.mark.parametrize("order", range(4))
 @pytest.mark.parametrize("seed", GRAPHS)
-def test_the_device_chooses_as_the_host_loader_does(device, seed, order):
+def test_the_device_chooses_as_the_host_loader_does(device, tmp_path, seed, order):
     chance = random.Random(100 * seed + order)
     steps = [(number, chance.random() < order / 3) for number in chance.sample(range(1, COUNT), COUNT - 1)]
-    device.python(GRAPHS[seed], SCRIPT.format(steps=steps, count=len(NAMES)))
+    helpers = inspect.getsource(value_in_ptx) + inspect.getsource(choices_in_ptx)
+    script = SCRIPT.format(helpers=helpers, steps=steps, count=len(NAMES), names=NAMES)
+    device.python(GRAPHS[seed], script, GPULD_KEEP=tmp_path if device.name == "fake" else None)
 
 
 HIDDEN = Project(

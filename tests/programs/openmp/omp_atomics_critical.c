@@ -1,4 +1,4 @@
-// Atomics in flat kernels and `critical` inside one team.
+// Atomics in nests of loops and `critical` inside one team.
 // flags: -mp=gpu -O2
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// A flat kernel honours lastprivate, firstprivate, collapse with negative steps, and several reductions.
+// A combined loop honours lastprivate, firstprivate, collapse with negative steps, and several reductions.
 // flags: -mp=gpu -O2
 #include <math.h>
 #include <stdio.h>

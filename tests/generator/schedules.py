@@ -66,7 +66,7 @@ def _shared_out(writer: Writer, scope: Scope, is_innermost: bool, may_nest: bool
         clauses.append("independent")
 
     depth, is_forced = 1, False
-    if may_nest and is_innermost and not inner.has_gangs and writer.chance(0.12, "tile"):
+    if may_nest and is_innermost and not inner.has_gangs and len(levels) < 3 and writer.chance(0.12, "tile"):
         depth, inner = writer.pick([1, 2, 2, 3]), replace(inner, free=())
         clauses.append(_tile(writer, depth))
     elif may_nest and writer.chance(0.25):

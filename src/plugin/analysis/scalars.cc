@@ -78,7 +78,8 @@ ScalarPlan plan_scalars(const Construct &region, tree loop, tree nest, const Liv
   ScalarPlan plan;
   Reductions named = reductions_of(loop);
   for (tree scalar : body.changed()) {
-    if (body.declared.count(scalar) || body.atomic.count(scalar))
+    bool is_set_plainly = body.writes.count(scalar) && !iteration.is_live_before(code, scalar);
+    if (body.declared.count(scalar) || (body.atomic.count(scalar) && !is_set_plainly))
       continue;
     std::string name = "`" + name_of(scalar) + "`";
     bool read_first = iteration.is_live_before(code, scalar), read_later = liveness.is_live_after(loop, scalar);

@@ -68,6 +68,10 @@ static tree duplicate(Construct &region, tree loop) {
   return loop;
 }
 
+static bool has_variable_size(tree declaration) {
+  return variably_modified_type_p(TREE_TYPE(declaration), NULL_TREE);
+}
+
 namespace {
 
 class RowFinder {
@@ -89,6 +93,10 @@ public:
       // A length that only the device knows is short if it differs from row to row, and else may be any.
       if (!known && !follows_counter(loop, length))
         return true;
+      // A copy would share the types of its arrays of run-time size.
+      if (any_node(loop,
+                   [](tree part) { return TREE_CODE(part) == DECL_EXPR && has_variable_size(DECL_EXPR_DECL(part)); }))
+        known = NULL_TREE;
       tree is_brief = known ? count_arithmetic(LE_EXPR, known, count_constant(LONGEST_SHORT_ROW)) : boolean_true_node;
       if (TREE_CODE(is_brief) == INTEGER_CST)
         return !(region.loops[loop].holds_one_gang = integer_onep(is_brief));

@@ -267,8 +267,9 @@ Statements count_directive(Construct &region, tree directive, tree body, tree sc
   tree kept = read_clauses(directive, facts, indices, body);
   facts.independent |= facts.trusted;
   // Beside `tile`, one level speaks for only the tiles or their elements, and leaves the others' to the compiler.
+  // But it brings in no gangs, which may each be meant to run the whole loop.
   if (is_tiled && pow2p_hwi(facts.named_levels))
-    facts.named_levels = 0;
+    facts.named_levels = facts.named_levels == LEVEL_GANG ? 0 : facts.named_levels | LEVEL_VECTOR;
   // `collapse` and `tile` give a rectangular nest of loops, which is merged again later.
   Statements limits, out;
   for (size_t level = nest.size(); level-- > 0;) {

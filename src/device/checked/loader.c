@@ -151,6 +151,8 @@ static void *address_of(const struct loading *loading, const struct placed *plac
   void *address = known && known->means ? program_find(loading->program, known->means) : NULL;
   if (!address)
     address = own ? own : table_get(&loading->library, name);
+  if (!address && !known) /* dead code here may still load from another file's variable */
+    address = table_get(&loading->program->definitions, name);
   return address ? address : (void *)stand_in_missing;
 }
 

@@ -7,6 +7,7 @@
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/dependence.h"
 #include "plugin/analysis/polynomial.h"
+#include "plugin/model/hints.h"
 #include "plugin/model/report.h"
 #include "plugin/schedule/merge.h"
 
@@ -73,7 +74,7 @@ void Scheduler::explain(tree loop, const std::string &reason) {
     return;
   if (Construct::is_counted(loop) && Construct::loops[loop].is_concurrent)
     warning_at(location, 0, "this %<do concurrent%> runs serially: %s", reason.c_str());
-  else if (construct.kind == Construct::KERNELS)
+  else if (construct.kind == Construct::KERNELS && !concurrent_constructs.count(construct.node))
     warning_at(location, 0, "this loop in %<kernels%> runs serially: %s", reason.c_str());
   else if (Construct::is_counted(loop) && Construct::loops[loop].directive && !construct.is_openmp())
     warning_at(location, 0, "this loop runs serially: %s", reason.c_str());

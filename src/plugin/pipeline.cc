@@ -86,6 +86,7 @@ static const TreeStep tree_steps[] = {
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
     {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},
+    {"null-pointers",   EITHER,  EACH_FUNCTION, on_function<nullify_pointers>},
     {"routine-data",    OPENACC, EACH_FUNCTION, on_function<drop_data_in_routine>},
     {"jumps",           OPENACC, EACH_FUNCTION, on_function<keep_jumps_inside>},
     {"subscripts",      EITHER,  EACH_FUNCTION, on_function<describe_subscripts>},

@@ -67,6 +67,29 @@ void spare_constants(tree function) {
   });
 }
 
+void nullify_pointers(tree function) {
+  Variables used;
+  if (lang_GNU_Fortran())
+    each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &) {
+      any_node(*construct, [&](tree node) {
+        if (VAR_P(node) && !is_global_var(node) && !DECL_ARTIFICIAL(node) && !DECL_HAS_VALUE_EXPR_P(node) &&
+            lang_hooks.decls.omp_is_allocatable_or_ptr(node) && !lang_hooks.decls.omp_allocatable_p(node))
+          used.insert(node);
+        return false;
+      });
+    });
+  each_source_node(&DECL_SAVED_TREE(function), [&](tree *scope) {
+    for (tree local = TREE_CODE(*scope) == BIND_EXPR ? BIND_EXPR_VARS(*scope) : NULL_TREE; local; local = DECL_CHAIN(local)) {
+      if (!used.count(local))
+        continue;
+      tree data = is_descriptor(local) ? TYPE_FIELDS(TREE_TYPE(local)) : NULL_TREE;
+      tree pointer = data ? build3(COMPONENT_REF, TREE_TYPE(data), local, data, NULL_TREE) : local;
+      BIND_EXPR_BODY(*scope) = sequence({assign(pointer, null_pointer_node), BIND_EXPR_BODY(*scope)});
+    }
+    return !used.empty() && !is_compute_construct(*scope) && TREE_CODE(*scope) != OMP_TARGET;
+  });
+}
+
 void drop_data_in_routine(tree function) {
   if (!is_routine(function))
     return;

@@ -10,7 +10,7 @@ enum { FIRST_LABEL = 86400 };
 struct header {
   const char *name, *type, *mask; /* each may be null */
   unsigned last_label;
-  bool is_concurrent;
+  bool is_concurrent, is_endless;
   struct words ranges; /* `i=1:n` */
   struct directive locality;
 };
@@ -74,7 +74,8 @@ static bool read_header(const char *plain, struct header *header) {
   if (*equals)
     return equals == after_name(plain) && *text_find_outside(equals, ",", true);
   const char *list = text_after(plain, "concurrent(");
-  return list ? read_concurrent(list, header) : !*plain || text_after(plain, "while(");
+  header->is_endless = !*plain || text_after(plain, "while(");
+  return list ? read_concurrent(list, header) : header->is_endless;
 }
 
 /* The name of the hint, or "" for a specifier that needs none. Null if it is unknown, which gfortran will report. */
@@ -239,7 +240,13 @@ const char *loops_add_directive(struct loops *loops, const char *text, const cha
     loops->promised = clause_is(depth, "tile") ? text_split_outside(depth->arguments, ',', true).count
                                                : strtoul(depth->arguments, NULL, 10);
   loops->promised += !loops->promised;
-  if (!read_header(code_plain(next), &header) || !header.is_concurrent)
+  if (!read_header(code_plain(next), &header))
+    return text;
+  if (header.is_endless && directive_is(&directive, "loop")) {
+    loops->promised = 0;
+    return "";
+  }
+  if (!header.is_concurrent)
     return text;
   if (!depth)
     directive_add(&directive, "collapse", text_format("%zu", header.ranges.count));

@@ -3,6 +3,7 @@
  *     do concurrent (integer :: i = 1:n)     a block declares the index
  *     do concurrent (...) local(t)           hints start the body (format/hints.h)
  *     `acc loop` before `do concurrent`      a nest of plain loops, which the directive collapses
+ *     `acc loop` before `do while`           nothing
  *     `exit` or `cycle` out of an `acc loop` a `goto` */
 #ifndef GPULD_DRIVER_PREPASS_FORTRAN_LOOPS_H
 #define GPULD_DRIVER_PREPASS_FORTRAN_LOOPS_H
@@ -42,7 +43,8 @@ const char *code_plain(const char *text);
 
 /* Adds the statement to `out`, or what stands in for it, and returns whether that differs. */
 bool loops_add_statement(struct loops *loops, struct code statement, struct codes *out);
-/* For any OpenACC directive, and the statement that follows it. Returns its new text; `out` must come before it. */
+/* For any OpenACC directive, and the statement that follows it. Returns its new text, which may be empty; `out` must
+ * come before it. */
 const char *loops_add_directive(struct loops *loops, const char *text, const char *next, struct codes *out);
 
 #endif

@@ -206,12 +206,15 @@ static struct error *translate_in_place(struct scanner *scanner, const char *tex
   struct fortran_source *source = scanner->source;
   struct codes next = lines_next(&last) ? fortran_codes_read(source, &last) : (struct codes){0};
   const char *adapted = loops_add_directive(&source->loops, text, next.count ? next.items[0].text : "", before);
-  TRY(translate_directive(adapted, true, scanner->source->implicit_sections, translation));
+  TRY(translate_directive(*adapted ? adapted : text, true, scanner->source->implicit_sections, translation));
   struct directive *directive = &translation->directive;
   directive->changed |= adapted != text;
-  routines_mend_directive(&source->routines, directive);
-  /* It is only advice, which gfortran takes nowhere else. */
-  if (directive_is(directive, "cache") && !source->loops.open.count) {
+  const char *warning = routines_mend_directive(&source->routines, directive);
+  if (warning)
+    lines_warn(&scanner->lines, warning, &scanner->result->warnings);
+  translation->hints.count *= !source->routines.is_pure;
+  /* `cache` is only advice, which gfortran takes nowhere but in a loop. */
+  if (!*adapted || (directive_is(directive, "cache") && !source->loops.open.count)) {
     directive->clauses.count = 0;
     directive->changed = true;
   }
@@ -254,6 +257,17 @@ static const char *included_by(const char *text) {
   return text_of_view(view_of(open + 1, (size_t)(close - open - 1)));
 }
 
+static bool must_be_impure(const struct fortran_source *source, struct lines lines) {
+  for (char quote = 0; lines_next(&lines);) {
+    struct fortran_line line = fortran_line_read(source, lines.line, &quote);
+    if (line.kind == LINE_OPENACC && directive_needs_impure(code_plain(line.text)))
+      return true;
+    if (line.kind == LINE_CODE && statement_ends_procedure(code_plain(line.text)))
+      break;
+  }
+  return false;
+}
+
 /* Returns false, having written none of them, if the statements that start on this line can stay as they are. */
 static bool rewrite_statements(struct scanner *scanner) {
   struct fortran_source *source = scanner->source;
@@ -267,7 +281,13 @@ static bool rewrite_statements(struct scanner *scanner) {
       POOL_PUSH(&written, *waiting);
     source->loops.waiting.count = 0;
     changes |= loops_add_statement(&source->loops, *code, &written);
-    is_routine = routines_add_statement(&source->routines, code_plain(code->text));
+    if (!routines_add_statement(&source->routines, code_plain(code->text)))
+      continue;
+    is_routine = routines_is_named(&source->routines);
+    if (source->routines.is_pure && must_be_impure(source, last)) {
+      written.items[written.count - 1].text = routines_make_impure(&source->routines, code->text);
+      changes = true;
+    }
   }
   if (!changes && !is_routine)
     return false;

@@ -29,6 +29,7 @@ static bool is_needless(const char *format, va_list *arguments) {
          refuses_in_clause(_("ALLOCATABLE object %qs in %s clause at %L"), "USE_DEVICE") ||
          refuses_in_clause(_("Assumed size array %qs in %s clause at %L"), "MAP") ||
          refuses_in_clause(_("Assumed size array %qs in %s clause at %L"), "USE_DEVICE") ||
+         refuses_in_clause(_("ALLOCATABLE object %qs in %s clause at %L"), "MAP") ||
          refuses_in_clause(_("POINTER object %qs in %s clause at %L"), "MAP") ||
          strcmp(format, _("The %s directive cannot be specified within a %s region at %L")) == 0 ||
          strcmp(format, _("List item %qs with allocatable components is not permitted in map clause at %L")) == 0 ||

@@ -79,7 +79,8 @@ void nullify_pointers(tree function) {
       });
     });
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *scope) {
-    for (tree local = TREE_CODE(*scope) == BIND_EXPR ? BIND_EXPR_VARS(*scope) : NULL_TREE; local; local = DECL_CHAIN(local)) {
+    for (tree local = TREE_CODE(*scope) == BIND_EXPR ? BIND_EXPR_VARS(*scope) : NULL_TREE; local;
+         local = DECL_CHAIN(local)) {
       if (!used.count(local))
         continue;
       tree data = is_descriptor(local) ? TYPE_FIELDS(TREE_TYPE(local)) : NULL_TREE;

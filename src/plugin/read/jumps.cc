@@ -66,12 +66,16 @@ void ignore_stray_loops(tree function) {
 }
 
 void precede_jumps_out(tree *code, tree statement) {
-  if (!any_node(*code, [](tree node) { return TREE_CODE(node) == GOTO_EXPR; }))
+  auto is_jump = [](tree node) { return TREE_CODE(node) == GOTO_EXPR || TREE_CODE(node) == RETURN_EXPR; };
+  if (!any_node(*code, is_jump))
     return;
   Variables inside = Effects(*code).labels;
+  auto stays = [&](tree jump) {
+    return TREE_CODE(jump) == GOTO_EXPR && (!DECL_P(GOTO_DESTINATION(jump)) || inside.count(GOTO_DESTINATION(jump)));
+  };
   edit_lists(code, [&](Statements &list) {
     for (auto at = list.begin(); at != list.end(); ++at)
-      if (TREE_CODE(*at) == GOTO_EXPR && DECL_P(GOTO_DESTINATION(*at)) && !inside.count(GOTO_DESTINATION(*at)))
+      if (is_jump(*at) && !stays(*at))
         at = list.insert(at, unshare_expr(statement)) + 1;
   });
 }

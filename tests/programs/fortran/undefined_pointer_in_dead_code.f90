@@ -1,5 +1,7 @@
 ! A construct may mention a local pointer that is never set, under a condition that is false.
-! flags: -acc -O2
+! flags: -acc -O1 -fno-inline
+module steps
+contains
 subroutine soil()
   integer(8), volatile :: stack(400)
   stack = 123456789
@@ -17,17 +19,15 @@ subroutine step(a, uses)
     if (uses) a(i) = s(i) + t
   end do
 end subroutine
+end module
 program p
+  use steps
   real :: a(8)
   logical, volatile :: uses
-  procedure(), pointer, volatile :: next
-  external soil, step
   a = 1; uses = .false.
   !$acc data copy(a)
-  next => soil
-  call next()
-  next => step
-  call next(a, uses)
+  call soil()
+  call step(a, uses)
   !$acc end data
   if (any(a /= 2)) error stop 1
 end program

@@ -45,9 +45,10 @@ unsigned grid_usual_threads(const struct kernel_entry *entry) {
 }
 
 struct error *grid_prepare(struct capacity *capacity, const struct device *device, const struct kernel_entry *entry,
-                           unsigned resident_blocks) {
+                           const struct kernel *kernel, unsigned resident_blocks) {
   const struct device_properties *properties = device_properties_of(device);
   capacity->entry = *entry;
+  capacity->most_threads = smaller(kernel->most_threads, MOST_THREADS) / WARP_SIZE * WARP_SIZE;
   capacity->multiprocessors = larger(properties->multiprocessors, 1);
   capacity->resident_threads = (uint64_t)resident_blocks * grid_usual_threads(entry);
   capacity->pool_limit = properties->memory / POOL_SHARE_OF_MEMORY;
@@ -151,9 +152,10 @@ static void choose_usual(struct choice *choice) {
   struct grid *grid = &choice->grid;
   const struct kernel_needs *needs = &choice->capacity->entry.needs;
   uint64_t lanes = round_up(named_count(choice, DIMENSION_VECTOR), WARP_SIZE);
-  grid->lanes = lanes ? limited(choice, "vector_length", lanes, MOST_THREADS) : choose_lanes(choice);
-  grid->workers = limited(choice, "num_workers", larger(named_count(choice, DIMENSION_WORKER), 1),
-                          smaller(MOST_THREADS / grid->lanes, grid->lanes > WARP_SIZE ? MOST_WIDE_WORKERS : WARP_SIZE));
+  grid->lanes = lanes ? limited(choice, "vector_length", lanes, choice->capacity->most_threads) : choose_lanes(choice);
+  grid->workers = limited(
+      choice, "num_workers", larger(named_count(choice, DIMENSION_WORKER), 1),
+      smaller(choice->capacity->most_threads / grid->lanes, grid->lanes > WARP_SIZE ? MOST_WIDE_WORKERS : WARP_SIZE));
   grid->threads[0] = grid->lanes;
   grid->threads[1] = grid->workers;
   uint64_t shared = needs->gang_size + grid->workers * needs->worker_size;

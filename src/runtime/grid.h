@@ -11,7 +11,7 @@
 /* What is settled once for a kernel on a device. */
 struct capacity {
   struct kernel_entry entry;
-  unsigned multiprocessors;
+  unsigned multiprocessors, most_threads;
   uint64_t resident_threads; /* of this kernel, on the whole device */
   uint64_t gang_limit, pool_limit;
   atomic_bool has_warned;
@@ -20,7 +20,8 @@ struct capacity {
 /* The size of block for which to ask the device how many it holds at once. */
 unsigned grid_usual_threads(const struct kernel_entry *entry);
 MUST_CHECK struct error *grid_prepare(struct capacity *capacity, const struct device *device,
-                                      const struct kernel_entry *entry, unsigned resident_blocks);
+                                      const struct kernel_entry *entry, const struct kernel *kernel,
+                                      unsigned resident_blocks);
 
 /* See struct map_request. */
 bool grid_is_brief(const struct capacity *capacity, const struct site_record *site, const struct launch *launch);

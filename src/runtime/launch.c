@@ -66,7 +66,7 @@ static struct error *look_up(const struct call *call, struct loaded *loaded, str
   TRY(kernel_resident_blocks(call->device, &prepared->linked.kernel, grid_usual_threads(&entry), &blocks));
   if (entry.flags & KERNEL_TEAMS)
     TRY(teams_prepare(&prepared->teams, &entry, &prepared->linked.kernel));
-  return grid_prepare(&prepared->capacity, call->device, &entry, blocks);
+  return grid_prepare(&prepared->capacity, call->device, &entry, &prepared->linked.kernel, blocks);
 }
 
 static struct error *prepare(const struct call *call, struct prepared **found) {

@@ -35,12 +35,13 @@ static bool is_device_loop(const struct token *token) {
 }
 
 /* GCC allows nothing between a directive and its loop, nor between a hint for the host's compiler and its loop. */
-static void drop_loop_hints(struct token *first) {
+static void drop_loop_hints(struct token *first, bool reads_openacc) {
   struct token *end = first;
   bool has_device_loop = false, has_openacc = false;
   for (; end->kind == TOKEN_DIRECTIVE; end++) {
-    has_device_loop |= is_device_loop(end);
-    has_openacc |= token_pragma(end, "acc") != NULL;
+    bool is_openacc = token_pragma(end, "acc");
+    has_device_loop |= is_device_loop(end) && (reads_openacc || !is_openacc);
+    has_openacc |= is_openacc && reads_openacc;
   }
   for (struct token *token = first; has_device_loop && token < end; token++)
     if (starts_with_word(token_pragma(token, "GCC"), "ivdep unroll novector") ||
@@ -111,7 +112,7 @@ struct error *rewrite_c(const struct c_source *source, struct view *text, const 
     if (token->kind != TOKEN_DIRECTIVE)
       continue;
     if (token[-1].kind != TOKEN_DIRECTIVE)
-      drop_loop_hints(token);
+      drop_loop_hints(token, source->openacc);
     reduces |= strstr(token_text(token), "reduction") != NULL;
     TRY(tokens_blame(&rewriter.tokens, token, rewrite_directive(&rewriter, token)));
   }

@@ -66,7 +66,8 @@ static bool may_have_several_gangs(tree construct) {
   tree gangs = omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_NUM_GANGS);
   bool spans = false;
   each_node(&OMP_BODY(construct), [&](tree *node) {
-    spans |= is_parallel_loop(*node) && may_span_gangs(*node);
+    spans |= is_parallel_loop(*node) ? may_span_gangs(*node)
+                                     : TREE_CODE(*node) == FUNCTION_DECL && routine_levels(*node) & LEVEL_GANG;
     return !is_parallel_loop(*node);
   });
   return TREE_CODE(construct) == OACC_PARALLEL && (gangs ? !integer_onep(OMP_CLAUSE_OPERAND(gangs, 0)) : spans);

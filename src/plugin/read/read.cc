@@ -107,6 +107,32 @@ static void find_aliased(Construct &construct) {
       construct.aliased.insert(scalar);
 }
 
+// Each of the collapsed iterations has its own private arrays. Returns false if the inner loop's must share one.
+static bool hand_down_private_items(tree loop, tree inner) {
+  Statements beside;
+  each_node(&body_of(loop), [&](tree *node) {
+    if (DECL_P(*node))
+      beside.push_back(*node);
+    return *node != inner;
+  });
+  bool all = true;
+  for (tree *link = &OMP_FOR_CLAUSES(loop); tree clause = *link;) {
+    tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE ? variable_of(OMP_CLAUSE_DECL(clause)) : NULL_TREE;
+    bool is_used = item && mentions(body_of(inner), item);
+    if (is_used && !std::count(beside.begin(), beside.end(), item)) {
+      *link = std::exchange(OMP_CLAUSE_CHAIN(clause), OMP_FOR_CLAUSES(inner));
+      OMP_FOR_CLAUSES(inner) = clause;
+      continue;
+    }
+    Effects effects(is_used ? body_of(inner) : void_node);
+    all &= std::none_of(effects.accesses.begin(), effects.accesses.end(), [&](const Access &access) {
+      return (access.write || access.whole) && variable_of(access.place) == item;
+    });
+    link = &OMP_CLAUSE_CHAIN(clause);
+  }
+  return all;
+}
+
 // `collapse(force:n)` vouches for the loops that it names, whatever stands between them.
 static void vouch_for_inner_loops(tree loop) {
   const Loop &facts = Construct::loops[loop];
@@ -114,7 +140,8 @@ static void vouch_for_inner_loops(tree loop) {
     if (!Construct::is_counted(inner) || Construct::loops[inner].array_syntax)
       return;
     Loop &own = Construct::loops[inner];
-    own.independent = facts.independent, own.trusted = facts.trusted, own.sequential = facts.sequential;
+    own.independent = facts.independent, own.trusted = facts.trusted,
+    own.sequential = facts.sequential || !hand_down_private_items(loop, inner);
     own.forced = facts.forced - 1;
   });
 }

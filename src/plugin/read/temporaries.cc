@@ -54,8 +54,9 @@ private:
   tree scope = NULL_TREE; // the innermost
 
   bool is_temporary(tree scalar) const {
-    return scalar && DECL_ARTIFICIAL(scalar) && whole.declared.count(scalar) && !whole.addressed.count(scalar) &&
-           !kept_variables.count(scalar);
+    // gfortran names a call that one expression makes twice.
+    return scalar && (DECL_ARTIFICIAL(scalar) || startswith(name_of(scalar).c_str(), "__var_")) &&
+           whole.declared.count(scalar) && !whole.addressed.count(scalar) && !kept_variables.count(scalar);
   }
 
   static unsigned uses(tree code, tree variable) {

@@ -282,6 +282,10 @@ static void remove_unused_labels(Construct &region) {
 
 tree scratch_copy(tree code) {
   each_node(&code, [](tree *node) {
+    // C reads a complex number through these, which would make equal values differ.
+    while ((TREE_CODE(*node) == SAVE_EXPR || TREE_CODE(*node) == COMPOUND_EXPR) && !VOID_TYPE_P(TREE_TYPE(*node)) &&
+           Effects(TREE_OPERAND(*node, 0)).is_pure())
+      *node = TREE_OPERAND(*node, TREE_CODE(*node) == COMPOUND_EXPR);
     if (TREE_CODE(*node) == STATEMENT_LIST) {
       *node = sequence(statements_of(*node));
     } else if (TREE_CODE(*node) == BIND_EXPR) {

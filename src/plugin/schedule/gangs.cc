@@ -225,8 +225,9 @@ KernelShape shape_of_kernel(const Construct &construct, tree *nest) {
     workers =
         limited(construct, "num_workers", workers,
                 std::min<uint32_t>(MOST_THREADS / lanes, lanes > WARP_SIZE ? MOST_WIDE_WORKERS : uint32_t{WARP_SIZE}));
-  bool is_open = !workers || (!lanes && named[GOMP_DIM_VECTOR]);
-  shape.most_threads = is_open ? MOST_THREADS : lanes * workers > WARP_SIZE ? lanes * workers : USUAL_THREADS;
+  // A size that only the launch knows must make do with what the registers allow. Most are small, and to be ready for
+  // the largest would leave each thread a quarter of its registers.
+  shape.most_threads = lanes * workers > WARP_SIZE ? lanes * workers : USUAL_THREADS;
   return shape;
 }
 

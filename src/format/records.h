@@ -63,6 +63,7 @@ enum item_flag {
   ITEM_ZERO = 1 << 6,         /* the `zero:` modifier: a new device copy starts as zeros */
   ITEM_INFERRED = 1 << 7,     /* what a bare pointer reaches, which is copied only if no other mapping is there */
   ITEM_HAS_ROUTES = 1 << 8,   /* on the first item: route records follow the last, up to one that has no name */
+  ITEM_KEEPS_ADDRESS = 1 << 9, /* where ITEM_OPENMP would be null, as OpenMP 5.1 has it */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */

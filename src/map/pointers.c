@@ -154,7 +154,7 @@ static struct error *set_data(struct construct *construct, struct item *item) {
     item->placed = translate(work, &item->device);
   if (!item->placed && item->record->flags & ITEM_OPENMP && item->rule & RULE_OPTIONAL && construct->computes &&
       !device_owns(work->table->device, item->device)) {
-    item->device = 0;
+    item->device = item->record->flags & ITEM_KEEPS_ADDRESS ? item->device : 0;
     item->placed = true; /* so that a pointer attached to it keeps its value on the host */
   }
   if (!is_implicit_pointer(item))

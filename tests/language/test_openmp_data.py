@@ -63,7 +63,7 @@ DATA = checks(
       int x[2] = {1, 2}, *p = x, is_null = 0;
     #pragma omp target map(is_null)
       is_null = !p;
-      EXPECT(is_null, 1);
+      EXPECT(is_null, _OPENMP < 202011);
     #pragma omp target enter data map(to : x)
     #pragma omp target enter data map(to : p[:0])
     #pragma omp target exit data map(release : x)
@@ -87,7 +87,7 @@ DATA = checks(
       struct { int *p; } s = {&x};
     #pragma omp target map(s, s.p[:0], is_null)
       is_null = !s.p;
-      EXPECT(is_null, 1);
+      EXPECT(is_null, _OPENMP < 202011);
       EXPECT(s.p == &x, 1);
     }
 

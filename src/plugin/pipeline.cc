@@ -122,7 +122,7 @@ static const TreeStep tree_steps[] = {
     {"schedule",        EITHER,  EACH_FUNCTION, schedule_constructs},
     {"lower",           EITHER,  EACH_FUNCTION, lower_constructs},
     {"assumed-size",    OPENACC, EACH_FUNCTION, on_function<map_assumed_size_arrays>},
-    {"views",           EITHER,  EACH_FUNCTION, on_function<translate_views>},
+    {"views",           EITHER,  EACH_FUNCTION, on_function<copy_views>},
     {"mixed-scalars",   OPENACC, EACH_FUNCTION, on_function<share_scalars_across_models>},
     {"defaults",        OPENACC, EACH_FUNCTION, on_function<apply_defaults>},
     {"returns",         OPENACC, EACH_FUNCTION, on_function<return_after_data_constructs>},

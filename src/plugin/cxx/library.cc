@@ -34,11 +34,6 @@ bool is_container(tree type) {
   return is_standard_class(type, "vector") || is_standard_class(type, "valarray") || is_standard_class(type, "span");
 }
 
-bool owns_host_memory(tree type) {
-  return is_standard_class(type, "valarray") ||
-         (is_standard_class(type, "vector") && full_name(type).find(", std::allocator<") != std::string::npos);
-}
-
 bool is_view(tree type) {
   static const char *const others[] = {"unique_ptr", "shared_ptr", "__normal_iterator", "basic_string_view", "mdspan"};
   return is_container(type) || is_closure(type) ||

@@ -10,8 +10,6 @@ bool is_standard_class(tree type, const char *name);
 bool is_closure(tree type);
 // A vector, a valarray or a span, whose elements are known.
 bool is_container(tree type);
-// One that allocates them from the host's heap.
-bool owns_host_memory(tree type);
 // Any of the above, a smart pointer or an iterator: a copy of it serves as well as the original.
 bool is_view(tree type);
 

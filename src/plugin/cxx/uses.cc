@@ -14,20 +14,6 @@ tree holder_of(tree place) {
   return TREE_CODE(place) == COMPONENT_REF ? TREE_OPERAND(place, 1) : DECL_P(place) ? place : NULL_TREE;
 }
 
-// For a function of another file.
-void MemberUses::use_all(tree type) {
-  type = TYPE_MAIN_VARIANT(strip_array_types(POINTER_TYPE_P(type) ? TREE_TYPE(type) : type));
-  if (TREE_CODE(type) != RECORD_TYPE || !seen.insert(type).second)
-    return;
-  for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field)) {
-    if (TREE_CODE(field) != FIELD_DECL)
-      continue;
-    counts[field].all++;
-    if (TREE_CODE(TREE_TYPE(field)) != POINTER_TYPE)
-      use_all(TREE_TYPE(field));
-  }
-}
-
 bool MemberUses::visit_call(tree call) {
   static const std::set<std::string> resizing = {"push_back", "emplace_back", "pop_back", "resize", "reserve", "clear",
                                                  "insert",    "emplace",      "erase",    "assign", "swap"};
@@ -47,8 +33,6 @@ bool MemberUses::visit_call(tree call) {
   callee = node && node->alias && node->alias_target && DECL_P(node->alias_target) ? node->alias_target : callee;
   if (callee && DECL_SAVED_TREE(callee) && seen.insert(callee).second)
     walk(DECL_SAVED_TREE(callee), false);
-  for (int index = 0; (!callee || !DECL_SAVED_TREE(callee)) && index < call_expr_nargs(call); index++)
-    use_all(TREE_TYPE(CALL_EXPR_ARG(call, index)));
   return true;
 }
 
@@ -92,10 +76,6 @@ bool MemberUses::visit(tree node, bool is_target) {
   case ADDR_EXPR:
     walk(TREE_OPERAND(node, 0), true);
     return false;
-  case POINTER_PLUS_EXPR:
-    if (TREE_CODE(TREE_OPERAND(node, 1)) != INTEGER_CST && TREE_CODE(TREE_TYPE(TREE_TYPE(node))) == RECORD_TYPE)
-      subscripted.insert({TYPE_MAIN_VARIANT(TREE_TYPE(TREE_TYPE(node))), node});
-    return true;
   case CALL_EXPR:
     return visit_call(node);
   default:

@@ -12,15 +12,12 @@ public:
   explicit MemberUses(tree code) { walk(code, false); }
 
   // Of a variable or a field. To ask a container for its size is no use of it.
-  bool is_used(tree name) const {
-    return counts.count(name) || (TREE_CODE(name) == FIELD_DECL && DECL_ARTIFICIAL(name));
-  }
+  bool is_used(tree name) const { return counts.count(name); }
   // Of one that is a pointer or a reference.
   bool may_write_through(tree name) const { return !is_used(name) || counts.at(name).all > counts.at(name).loads; }
 
   std::map<tree, tree> resized;     // by a container's variable or field: the call that changes its size
   std::set<tree> mutated;           // the types of the mutable lambdas that are called
-  std::map<tree, tree> subscripted; // by class: a subscript of a pointer to it
 
 private:
   struct Count {
@@ -32,7 +29,6 @@ private:
   void walk(tree code, bool is_target);
   bool visit(tree node, bool is_target);
   bool visit_call(tree call);
-  void use_all(tree type);
 };
 
 // The variable or field that holds a place, or that refers to it. Null if there is none.

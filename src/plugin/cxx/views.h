@@ -1,4 +1,4 @@
-// The pointers inside lambdas and containers, which a program cannot name in a clause.
+// Lambdas and containers, as arguments of a kernel.
 #ifndef GPULD_PLUGIN_CXX_VIEWS_H
 #define GPULD_PLUGIN_CXX_VIEWS_H
 
@@ -7,7 +7,7 @@
 namespace gpuld {
 
 // Once the constructs have their final form.
-void translate_views(tree function);
+void copy_views(tree function);
 
 } // namespace gpuld
 

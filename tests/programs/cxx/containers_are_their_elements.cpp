@@ -5,9 +5,9 @@
 #include <vector>
 struct Mesh {
   std::vector<double> u = std::vector<double>(100, 1), unused = {1}, empty;
-  std::vector<bool> is_set = std::vector<bool>(100, true);
   double &at(int i) { return u[i]; }
   void scale() {
+    std::vector<bool> is_set(100, true);
 #pragma acc parallel loop
     for (size_t i = 0; i < u.size() + empty.size(); i++)
       at(i) *= is_set[i] ? 2 : 0;

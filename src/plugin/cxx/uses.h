@@ -16,8 +16,8 @@ public:
   // Of one that is a pointer or a reference.
   bool may_write_through(tree name) const { return !is_used(name) || counts.at(name).all > counts.at(name).loads; }
 
-  std::map<tree, tree> resized;     // by a container's variable or field: the call that changes its size
-  std::set<tree> mutated;           // the types of the mutable lambdas that are called
+  std::map<tree, tree> resized; // by a container's variable or field: the call that changes its size
+  std::set<tree> mutated;       // the types of the mutable lambdas that are called
 
 private:
   struct Count {

@@ -1,8 +1,8 @@
 // A region that uses a lambda or a container gets a copy of its bytes among its arguments, so nothing is allocated or
 // copied back for it. The runtime then translates the pointers in that copy that the kernel follows (device/routes.cc).
 //
-// Routes do not reach into another file's routine, nor know every container. So the elements of one are mapped here, and
-// the region starts by pointing its copy at them.
+// Routes do not reach into another file's routine, nor know every container. So the elements of one are mapped here,
+// and the region starts by pointing its copy at them.
 #include "plugin/cxx/views.h"
 
 #include "plugin/cxx/containers.h"
@@ -82,8 +82,8 @@ private:
     map_through(construct, start, scope.define("bytes", elements.bytes), !elements.are_constant, name_of(variable));
     Statements code;
     each_pointer_in(copy, [&](tree pointer) {
-      tree distance = scope.define(
-          "distance", fold_build2(MINUS_EXPR, sizetype, fold_convert(sizetype, pointer), fold_convert(sizetype, start)));
+      tree distance = scope.define("distance", fold_build2(MINUS_EXPR, sizetype, fold_convert(sizetype, pointer),
+                                                           fold_convert(sizetype, start)));
       pass(distance, variable);
       code.push_back(assign(unshare_expr(pointer), fold_build_pointer_plus(start, distance)));
     });

@@ -55,7 +55,7 @@ static void describe_extent(const Pointer &pointer, Route &route) {
   } else if (is_field(place, "_M_ptr") && next && id_equal(DECL_NAME(next), "_M_extent") && size > 0 &&
              int_size_in_bytes(TREE_TYPE(next)) == SLOT_SIZE) {
     route.extent = EXTENT_COUNT, route.size = size, route.flags |= ROUTE_OWNS;
-  } else if (size > 0 && ((pointer.reach > 0 && pointer.reach <= size) || 
+  } else if (size > 0 && ((pointer.reach > 0 && pointer.reach <= size) ||
                           (is_whole && (!is_number(TREE_TYPE(type)) || (holder && is_closure(TREE_TYPE(holder))))))) {
     route.extent = EXTENT_FIXED, route.size = size;
     route.flags |= TREE_CODE(type) == REFERENCE_TYPE || (lang_GNU_Fortran() && !pointer.is_member) ? ROUTE_OWNS : 0;

@@ -83,7 +83,8 @@ Text Printer::host_instruction(gcall *call) {
   static const std::set<Text> others = {"pshufd",    "pslldi",    "psrldi",    "psradi",     "psllqi",     "psrlqi",
                                         "pandn",     "cvttps2dq", "cvttpd2dq", "cvtps2dq",   "cvtps2pd",   "cvtpd2ps",
                                         "vec_ext",   "punpckldq", "punpckhdq", "punpcklqdq", "punpckhqdq", "pmuludq",
-                                        "vextractf", "vinsertf",  "vperm2f",   "vbroadcast", "resized"};
+                                        "vextractf", "vinsertf",  "vperm2f",   "vbroadcast", "resized",    "cvtpd2dq",
+                                        "pminsd",    "pmaxsd",    "pabsd"};
   tree callee = gimple_call_fndecl(call), result = gimple_call_return_type(call);
   Text name = IDENTIFIER_POINTER(DECL_NAME(callee));
   name.erase(0, strlen("__builtin_ia32_"));

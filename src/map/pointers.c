@@ -20,6 +20,10 @@ static bool is_implicit_pointer(const struct item *item) {
   return (item->record->flags & both) == both && range_size(item->host) == sizeof(void *);
 }
 
+static bool is_null_if_absent(const struct item *item) {
+  return item->rule & RULE_OPTIONAL && !(item->record->flags & ITEM_KEEPS_ADDRESS);
+}
+
 /* The device address for a host address that comes with no size, or the same address if no data is there. */
 static bool translate(struct work *work, uint64_t *address) {
   struct mapping *target = *address ? present_find_target(work->table, *address) : NULL;
@@ -60,7 +64,7 @@ static struct pointer resolve(struct construct *construct, struct item *item) {
   } else {
     pointer_translate(&construct->work, &pointer, item->size);
   }
-  if (item->rule & RULE_OPTIONAL && !pointer.translated &&
+  if (is_null_if_absent(item) && !pointer.translated &&
       !device_owns(construct->work.table->device, pointer.value + item->size)) {
     pointer.value = 0;
     pointer.translated = true;
@@ -152,9 +156,9 @@ static struct error *set_data(struct construct *construct, struct item *item) {
   struct work *work = &construct->work;
   if (!range_size(item->host) && !item->placed)
     item->placed = translate(work, &item->device);
-  if (!item->placed && item->record->flags & ITEM_OPENMP && item->rule & RULE_OPTIONAL && construct->computes &&
+  if (!item->placed && item->record->flags & ITEM_OPENMP && is_null_if_absent(item) && construct->computes &&
       !device_owns(work->table->device, item->device)) {
-    item->device = item->record->flags & ITEM_KEEPS_ADDRESS ? item->device : 0;
+    item->device = 0;
     item->placed = true; /* so that a pointer attached to it keeps its value on the host */
   }
   if (!is_implicit_pointer(item))

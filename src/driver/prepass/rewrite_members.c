@@ -62,8 +62,9 @@ static bool needs_variable(const struct rewriter *rewriter, struct token *direct
     return false;
   if (clause_is(clause, DATA_CLAUSES))
     return *member->subscripts && token_is(member->end - 1, ")") && !token_is(member->first, "(");
+  /* In `use_device` the plugin finds a member however the body spells it. */
   if (member->is_own || tokens_find(member->first, member->end, ". ->") < member->end)
-    return true;
+    return !clause_is(clause, "use_device") || token_is(member->end - 1, ")");
   member->is_own = rewriter->source->cxx && member->first + 1 == member->end && !token_is(member->first, "this") &&
                    is_member_of_this(directive, member->first->source);
   return member->is_own;

@@ -43,6 +43,7 @@ struct mapping {
   bool read_only;
   bool is_exposed;    /* the program may know its device address */
   bool is_changeable; /* a kernel may have been able to write it */
+  bool is_filled;     /* the host has given it all its bytes */
   bool is_uploaded;   /* it fits in `uploaded`, which is what the host last gave it */
   uint64_t uploaded;
   uint64_t followed; /* the serial of the last work whose routes led here */

@@ -127,6 +127,14 @@ static struct error *redirect(struct walk *walk, const struct hop *hop, uint64_t
   return construct_attach(work, hop->holder, &pointer);
 }
 
+/* What `create` left in a structure is no pointer of the program's. */
+static enum pointer_state judge(const struct walk *walk, const struct hop *hop, uint64_t value) {
+  bool is_blank = !hop->holder->is_filled && !hop->holder->pins;
+  if (value == hop->value || (is_blank && !device_shares(walk->construct->work.table->device, value)))
+    return POINTER_HOSTS;
+  return value ? POINTER_PROGRAMS_OWN : POINTER_NULL;
+}
+
 /* One element of an array answers for all. */
 static enum pointer_state ask(struct walk *walk, const struct hop *hop) {
   struct finding *finding = &walk->findings[hop->number];
@@ -140,9 +148,7 @@ static enum pointer_state ask(struct walk *walk, const struct hop *hop) {
   if (finding->answer == ASKED)
     return POINTER_UNKNOWN;
   if (finding->asked_of == hop->address) {
-    finding->state = finding->value == hop->value ? POINTER_HOSTS
-                     : finding->value             ? POINTER_PROGRAMS_OWN
-                                                  : POINTER_NULL;
+    finding->state = judge(walk, hop, finding->value);
     pointer_remember(walk->construct->work.table, hop->address, finding->state);
   }
   return finding->state;

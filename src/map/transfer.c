@@ -77,6 +77,7 @@ struct error *work_copy(struct work *work, enum transfer_kind kind, struct mappi
                         const struct shape *shape, const char *name) {
   if (kind == TRANSFER_UPLOAD) {
     attachments_forget(work->table, host, false);
+    mapping->is_filled |= range_covers(host, mapping->host);
     mapping->is_uploaded = !mapping->shape && !mapping->sparse && range_covers(host, mapping->host) &&
                            range_size(host) <= sizeof mapping->uploaded;
     memcpy(&mapping->uploaded, (const void *)host.begin, mapping->is_uploaded ? range_size(host) : 0);

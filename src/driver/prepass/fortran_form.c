@@ -122,8 +122,11 @@ void fortran_line_write(const struct fortran_source *source, enum line_kind kind
     width = source->line_length - LABEL_WIDTH;
   for (size_t done = 0, size = strlen(text); done < size;) {
     size_t part = size - done < width ? size - done : width;
-    buffer_printf(output, "%s%s%c%.*s%s\n", marker, kind == LINE_OPENACC ? "!$acc" : "     ", done ? '&' : ' ',
-                  (int)part, text + done, !source->fixed_form && done + part < size ? "&" : "");
+    buffer_printf(output, "%s%s%c%.*s%s\n", marker,
+                  kind == LINE_OPENACC  ? "!$acc"
+                  : kind == LINE_OPENMP ? "!$omp"
+                                        : "     ",
+                  done ? '&' : ' ', (int)part, text + done, !source->fixed_form && done + part < size ? "&" : "");
     done += part;
   }
 }

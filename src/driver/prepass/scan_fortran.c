@@ -337,6 +337,30 @@ static struct error *scan_code(struct scanner *scanner, struct fortran_line line
   return NULL;
 }
 
+static bool write_target_update(struct scanner *scanner, struct fortran_line line) {
+  struct lines last = scanner->lines;
+  const char *text = scanner->source->openmp ? read_directive(scanner, line, &last) : NULL;
+  struct directive directive;
+  if (!text || !text_after(text_squeeze(text, true), "targetupdate") || !directive_parse(text, true, &directive))
+    return false;
+  struct words names = translate_components(&directive);
+  if (!names.count)
+    return false;
+  const struct clause *condition = directive_find(&directive, "depend") ? NULL : directive_find(&directive, "if");
+  const char *marker = lines_marker(&scanner->lines, 0), *test = condition ? condition->arguments : NULL;
+  if (test) {
+    const char *colon = text_find_outside(test, ":", true);
+    write_line(scanner, LINE_CODE, text_format("if (%s) then", *colon ? colon + 1 : test), marker);
+    directive_remove(&directive, directive_find(&directive, "if"));
+  }
+  write_line(scanner, LINE_CODE, text_format("associate (%s)", words_join(&names, ", ")), marker);
+  write_line(scanner, LINE_OPENMP, directive_text(&directive), marker);
+  write_line(scanner, LINE_CODE, test ? "end associate; end if" : "end associate", marker);
+  pass_lines(scanner, &last, true);
+  buffer_add_string(&scanner->output, lines_marker(&last, 1));
+  return true;
+}
+
 static struct error *scan_line(struct scanner *scanner) {
   struct lines *lines = &scanner->lines;
   struct fortran_line line = {.kind = LINE_COMMENT};
@@ -367,6 +391,8 @@ static struct error *scan_line(struct scanner *scanner) {
   if (line.kind == LINE_OPENMP && !line.continues && !scanner->continued) {
     write_codes(scanner, &scanner->source->loops.waiting);
     part_models(scanner, LINE_OPENMP);
+    if (write_target_update(scanner, line))
+      return NULL;
   }
   if (line.kind == LINE_OPENMP) {
     scanner->continued = line.continued;

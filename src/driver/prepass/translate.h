@@ -59,6 +59,8 @@ MUST_CHECK struct error *translate_device_directive(struct translation *translat
 MUST_CHECK struct error *translate_waits(struct translation *translation);
 /* Gives the text of a directive for the items that it takes out, or null. */
 const char *translate_repeats(struct directive *directive);
+/* For Fortran's `target update`: gives each component a name, and returns the list for an `associate`. */
+struct words translate_components(struct directive *directive);
 void translate_use_device(struct translation *translation);
 /* For C and C++, and for OpenMP's `target` too. */
 void translate_subscripts(struct directive *directive);

@@ -1,5 +1,5 @@
-/* Items that GCC's parsers refuse or misread: C's sections of several dimensions, and anything but a name in
- * `use_device`. */
+/* Items that GCC's parsers refuse or misread: C's sections of several dimensions, anything but a name in
+ * `use_device`, and components in `target update`. */
 #include "driver/prepass/translate.h"
 #include "format/hints.h"
 
@@ -105,4 +105,24 @@ void translate_use_device(struct translation *translation) {
     *translation->next = (struct translation){.directive = *directive};
   }
   *directive = data;
+}
+
+struct words translate_components(struct directive *directive) {
+  struct words names = {0};
+  VECTOR_EACH (struct clause, clause, &directive->clauses) {
+    if (!clause->arguments || !clause_is(clause, "to from"))
+      continue;
+    const char *colon = text_find_outside(clause->arguments, ":", true), *list = *colon ? colon + 1 : clause->arguments;
+    struct words items = text_split_outside(list, ',', true);
+    VECTOR_EACH (const char *, item, &items) {
+      if (!*text_find_outside(*item, "%", true) || strstr(text_squeeze(clause->arguments, true), "iterator("))
+        continue;
+      const char *name = text_format("gpuld_component_%zu", names.count);
+      POOL_PUSH(&names, text_format("%s => %s", name, *item));
+      *item = name;
+    }
+    clause->arguments =
+        text_format("%.*s%s", (int)(list - clause->arguments), clause->arguments, words_join(&items, ", "));
+  }
+  return names;
 }

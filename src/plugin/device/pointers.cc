@@ -117,8 +117,9 @@ bool has_twin(tree place) {
          !DECL_HAS_VALUE_EXPR_P(place) && !DECL_ARTIFICIAL(place);
 }
 
+// C++'s table holds only functions. Fortran's also has the size of the type.
 bool is_table_pointer(tree place) {
-  return TREE_CODE(place) == COMPONENT_REF && (is_field(place, "_vptr") || DECL_VIRTUAL_P(TREE_OPERAND(place, 1)));
+  return TREE_CODE(place) == COMPONENT_REF && DECL_VIRTUAL_P(TREE_OPERAND(place, 1));
 }
 
 class Interpreter {
@@ -290,6 +291,8 @@ private:
     if (address.spot.stride)
       return lose(address);
     Local &local = locals[address.base];
+    if (POINTER_TYPE_P(type))
+      note_choice(value, local.words[address.spot.offset]);
     if (may_be_address(type)) {
       has_changed |= join(local.words[address.spot.offset], value);
       return;
@@ -297,6 +300,14 @@ private:
     Local::Copy &copy = local.copies[writer];
     copy.offset = address.spot.offset, copy.size = int_size_in_bytes(type);
     has_changed |= join(copy.source, value);
+  }
+
+  // Where several pointers meet in one variable, the code may follow any of them.
+  void note_choice(const Value &value, const Value &joined) {
+    if (!is_noting || value.kind != Value::BEHIND || joined.kind != Value::UNKNOWN)
+      return;
+    follow(value, 0, true, false);
+    found.all[value.base].may_go_back = true;
   }
 
   void note_replacement(const Value &address, tree type) {

@@ -43,8 +43,8 @@ bool ptx_compiler_open(void) {
   MASK_TRAPS;
   void *library = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_NOW | RTLD_LOCAL);
   size_t found = 0;
-  while (library && found < COUNT_OF(symbols) && (addresses[found] = dlsym(library, symbols[found])))
-    found++;
+  for (void *address; library && found < COUNT_OF(symbols) && (address = dlsym(library, symbols[found]));)
+    addresses[found++] = address;
   dlerror();
   return found == COUNT_OF(symbols);
 }

@@ -72,7 +72,7 @@ bool cache_read(const struct cache *cache, struct digest key, struct buffer *cub
 /* Pruning reads the whole folder, and a library may write hundreds of entries. */
 static struct error *prune_now_and_then(const struct cache *cache, uint64_t written) {
   static _Atomic int64_t allowance;
-  if ((allowance -= (int64_t)written) > 0)
+  if (atomic_fetch_sub(&allowance, (int64_t)written) > (int64_t)written)
     return NULL;
   allowance = (int64_t)(cache->size_limit / PRUNING_STEPS);
   struct cache_usage left;

@@ -61,7 +61,7 @@ static void read_argument(const plugin_argument &argument) {
     outputs.text = argument.value;
   } else if (key == "gate" && value.find(',') != std::string::npos) {
     struct stat file;
-    int number = atoi(argument.value);
+    int number = static_cast<int>(strtol(argument.value, nullptr, 10));
     bool is_open = fstat(number, &file) == 0 && value == std::to_string(number) + "," + std::to_string(file.st_ino);
     outputs.gate = is_open ? number : 0;
   } else if (key == "source" && !value.empty()) {

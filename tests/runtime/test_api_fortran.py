@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 from support import PREFIX, checks, each_check, shell
 
 ROUTINES = checks(

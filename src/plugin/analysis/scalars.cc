@@ -92,10 +92,8 @@ ScalarPlan plan_scalars(const Construct &region, tree loop, tree nest, const Liv
       plan.obstacle = "a routine may use " + name;
     } else if (region.aliased.count(scalar) && !body.addressed.count(scalar)) {
       plan.obstacle = "a pointer may lead to " + name;
-    } else if (read_first && facts.independent && !facts.trusted && is_scratch(loop, nest, body, scalar)) {
-      plan.privates.insert(scalar);
-      plan.seeded.insert(scalar);
-    } else if (read_first && facts.is_concurrent && !read_later && !builds_on_itself(loop, scalar)) {
+    } else if (read_first && ((facts.independent && !facts.trusted && is_scratch(loop, nest, body, scalar)) ||
+                              (facts.is_concurrent && !read_later && !builds_on_itself(loop, scalar)))) {
       plan.privates.insert(scalar);
       plan.seeded.insert(scalar);
     } else if (read_first) {
@@ -107,7 +105,7 @@ ScalarPlan plan_scalars(const Construct &region, tree loop, tree nest, const Liv
             "its result for " + name + " may depend on the order, which a `reduction` clause would leave open";
     } else if (!read_later) {
       plan.privates.insert(scalar);
-    } else if (is_flag(loop, body, scalar)) {
+    } else if (is_flag(loop, body, scalar)) { // NOLINT(bugprone-branch-clone): the order of the tests matters
       plan.flags.insert(scalar);
     } else if (always_assigns(code, scalar, loop, body)) {
       plan.privates.insert(scalar);

@@ -152,7 +152,8 @@ static tree position_in_mask(const LoopNest &nest) {
 }
 
 // Returns the code from the mask's allocation on.
-static Statements rewrite_masked(LoopNest &nest, Statements mask, Statements allocation, tree release, tree clauses) {
+static Statements rewrite_masked(LoopNest &nest, Statements mask, const Statements &allocation, tree release,
+                                 tree clauses) {
   if (mask_can_wait(mask, nest.body)) {
     tree scope = new_scope({}), is_active = declare(scope, new_variable(boolean_type_node));
     replace_mask_element(mask, nest.position, is_active);

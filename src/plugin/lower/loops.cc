@@ -211,9 +211,9 @@ static void arrange_gangs(Lowering &lowering) {
   const tree *counts = directive_hints[lowering.construct.node].gangs;
   if (!counts[0] || integer_onep(OMP_CLAUSE_OPERAND(lowering.construct.clause(OMP_CLAUSE_NUM_GANGS), 0)))
     return;
-  std::vector<tree> arguments;
+  std::vector<tree> arguments(2);
   for (int dimension = 0; dimension < 2; dimension++)
-    arguments.push_back(from_host(lowering, fold_convert(integer_type_node, counts[dimension])));
+    arguments[dimension] = from_host(lowering, fold_convert(integer_type_node, counts[dimension]));
   lowering.whole.start.push_back(mark(MARK_ARRANGE_GANGS, void_type_node, arguments));
 }
 

@@ -7,8 +7,10 @@
 
 #define EACH(X)                                                                                                        \
   X(cexp)                                                                                                              \
-  X(clog) X(csqrt) X(csin) X(ccos) X(ctan) X(csinh) X(ccosh) X(ctanh) X(casin) X(cacos) X(catan) X(casinh) X(cacosh)   \
-      X(catanh) X(cabs) X(carg) X(cproj)
+  X(clog)                                                                                                              \
+  X(csqrt)                                                                                                             \
+  X(csin) X(ccos) X(ctan) X(csinh) X(ccosh) X(ctanh) X(casin) X(cacos) X(catan) X(casinh) X(cacosh) X(catanh) X(cabs)  \
+      X(carg) X(cproj)
 #define NAME(name) #name,
 #define CALL(name) *wide++ = name(z), *narrow++ = name##f((float complex)z);
 

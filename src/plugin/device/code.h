@@ -70,7 +70,7 @@ inline bool is_load(const gimple *statement) {
 }
 // The pointer through which a place is reached, or null.
 tree pointer_to(tree place);
-inline bool is_usual(const edge path) {
+inline bool is_usual(const edge_def *path) {
   return !(path->flags & (EDGE_EH | EDGE_ABNORMAL | EDGE_FAKE));
 }
 // Whether the statement does nothing on a device.

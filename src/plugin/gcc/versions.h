@@ -53,7 +53,7 @@ using MessageTest = bool (*)(const char *format, va_list *arguments);
 void withdraw_messages(MessageTest test);
 // The same for C++, where the screen may also give a message another format. Null drops it.
 using MessageScreen = const char *(*)(const char *format, va_list *arguments);
-void screen_messages(MessageScreen screen);
+void screen_messages(MessageScreen wanted);
 
 // Lets a region use an object whose class has static members.
 void map_classes_with_static_members();

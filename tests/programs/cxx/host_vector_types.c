@@ -26,5 +26,5 @@ int main(void) {
 #pragma acc serial copyin(in) copyout(device)
   mix(in, device);
   mix(in, host);
-  return memcmp(device, host, sizeof host) != 0;
+  return memcmp(device, host, sizeof host) != 0; // NOLINT(bugprone-suspicious-memory-comparison,cert-flp37-c)
 }

@@ -9,8 +9,9 @@
   X(cexp)                                                                                                              \
   X(clog)                                                                                                              \
   X(csqrt)                                                                                                             \
-  X(csin) X(ccos) X(ctan) X(csinh) X(ccosh) X(ctanh) X(casin) X(cacos) X(catan) X(casinh) X(cacosh) X(catanh) X(cabs)  \
-      X(carg) X(cproj)
+  X(csin)                                                                                                              \
+  X(ccos) X(ctan) X(csinh) X(ccosh) X(ctanh) X(casin) X(cacos) X(catan) X(casinh) X(cacosh) X(catanh) X(cabs) X(carg)  \
+      X(cproj)
 #define NAME(name) #name,
 #define CALL(name) *wide++ = name(z), *narrow++ = name##f((float complex)z);
 

@@ -2,6 +2,7 @@
 // must be sure to set it. One that an iteration may read first carries a dependence, unless it is a reduction.
 #include "plugin/analysis/scalars.h"
 
+#include "plugin/analysis/effects.h"
 #include "plugin/analysis/survey.h"
 #include "plugin/analysis/updates.h"
 

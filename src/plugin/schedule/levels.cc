@@ -222,7 +222,7 @@ static Nest nest_inside(tree loop, const ScalarPlan &plan, Nest nest) {
   return nest;
 }
 
-tree Scheduler::make_parallel(tree loop, Nest nest) {
+tree Scheduler::make_parallel(tree loop, const Nest &nest) {
   Loop &facts = Construct::loops[loop];
   ScalarPlan plan = examine(loop, nest);
   Nest inside = nest_inside(loop, plan, nest);

@@ -26,7 +26,7 @@ public:
   const ScalarPlan &examine(tree loop, const Nest &nest);
   // Gives a loop with no obstacle its levels, reductions and private variables, and likewise the loops inside it.
   // Returns what takes its place.
-  tree make_parallel(tree loop, Nest nest);
+  tree make_parallel(tree loop, const Nest &nest);
   // Does so for the outermost loops in the code that are worth a level.
   void schedule(tree *code, const Nest &nest);
 

@@ -4,6 +4,7 @@
 
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
+#include "plugin/model/unit.h"
 
 #include "gimplify-me.h"
 

@@ -3,6 +3,7 @@
 #include "format/hints.h"
 #include "plugin/data/gaps.h"
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/trees.h"
 #include "plugin/model/hints.h"
 
 namespace gpuld {

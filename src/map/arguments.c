@@ -50,8 +50,8 @@ struct error *construct_fill_block(struct construct *construct, void *block, str
   if ((region->spill_size = lay_out_spill(construct, 0)))
     TRY(upload_spill(construct, region->spill_size, &region->spill));
   uint64_t *slot = block;
-  for (const struct item *item = construct->items; item < construct->items + construct->request->count;
-       item++, slot++) {
+  const struct item *end = construct->items + map_slot_count(construct->request);
+  for (const struct item *item = construct->items; item < end; item++, slot++) {
     uint32_t offset = item->record->inline_offset;
     *slot = offset ? item->host.begin : item->device;
     if (offset && item->private)

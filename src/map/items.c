@@ -4,10 +4,16 @@
 #include <inttypes.h>
 
 static const struct item_record no_record;
+static const struct item_record component = {.name = "an allocatable component", .flags = ITEM_OPENMP | ITEM_COUNTED};
+
+size_t map_slot_count(const struct map_request *request) {
+  const struct site_record *site = request->site;
+  return site && site->items && site->item_count < request->count ? site->item_count : request->count;
+}
 
 static const struct item_record *record_of(const struct map_request *request, size_t index) {
   const struct site_record *site = request->site;
-  return site && site->items && index < site->item_count ? &site->items[index] : &no_record;
+  return !site || !site->items ? &no_record : index < site->item_count ? &site->items[index] : &component;
 }
 
 static bool is_pointer_role(enum map_role role) {
@@ -209,7 +215,7 @@ size_t map_item_ranges(const struct map_request *request, size_t index, struct v
 }
 
 void map_fill_host_block(const struct map_request *request, void *block) {
-  for (size_t index = 0; index < request->count; index++) {
+  for (size_t index = 0; index < map_slot_count(request); index++) {
     const struct item_record *record = record_of(request, index);
     ((void **)block)[index] = request->addresses[index];
     if (record->inline_offset && request->addresses[index])

@@ -82,6 +82,8 @@ MUST_CHECK struct error *map_attach(struct mapper *mapper, struct present_table 
 MUST_CHECK struct error *map_detach(struct mapper *mapper, struct present_table *table, struct queue *queue,
                                     const void *pointer, bool finalize);
 
+/* The items that the site describes. OpenMP's allocatable components follow them, and have no slot in the block. */
+size_t map_slot_count(const struct map_request *request);
 /* Fills the argument block of a region that runs on the host's own data. */
 void map_fill_host_block(const struct map_request *request, void *block);
 

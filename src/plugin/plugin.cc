@@ -11,6 +11,7 @@
 #include "plugin/data/allocatables.h"
 #include "plugin/data/commons.h"
 #include "plugin/data/deep.h"
+#include "plugin/gcc/newer.h"
 #include "plugin/gcc/pragmas.h"
 #include "plugin/model/report.h"
 #include "plugin/pipeline.h"
@@ -98,7 +99,11 @@ static void parse_file() {
   unfold_device_queries();
   withdraw_needless_errors();
   screen_cxx_messages();
+  accept_old_spellings();
+  watch_for_newer_constructs();
   language_parse_file();
+  explain_newer_constructs();
+  unfold_device_queries(); // gfortran has only now declared its built-in functions
   if (flag_openacc || flag_openmp)
     run_tree_steps();
 }

@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <string.h>
 
 #define WRAP(name)
 #include "format/openmp.def"
@@ -211,6 +212,22 @@ __attribute__((weak)) int omp_target_memcpy_rect_async(void *target, const void 
   wait_for_objects(object_count, objects);
   return gpuld_omp_target_memcpy_rect(target, source, element_size, rank, volume, target_offsets, source_offsets,
                                       target_extents, source_extents, target_device, source_device);
+}
+
+/* One copy from the host, and then what is set is doubled on the device. */
+__attribute__((weak)) void *omp_target_memset(void *target, int value, size_t size, int device) {
+  char first[4096];
+  size_t done = size < sizeof first ? size : sizeof first;
+  int failure = gpuld_omp_target_memcpy(target, memset(first, value, done), done, 0, 0, device, OPENMP_INITIAL_DEVICE);
+  for (; !failure && done < size; done *= 2)
+    failure = gpuld_omp_target_memcpy(target, target, done < size - done ? done : size - done, done, 0, device, device);
+  return failure ? NULL : target;
+}
+
+__attribute__((weak)) void *omp_target_memset_async(void *target, int value, size_t size, int device, int object_count,
+                                                    void *objects) {
+  wait_for_objects(object_count, objects);
+  return omp_target_memset(target, value, size, device);
 }
 
 /* No device shares the host's memory. */

@@ -182,11 +182,12 @@ static void collect_site(gomp_target *construct) {
   tree arrays = gimple_omp_target_data_arg(construct);
   if (!arrays)
     return;
-  tree addresses = TREE_VEC_ELT(arrays, 0), fields = TYPE_FIELDS(TREE_TYPE(addresses));
-  unit.site_of[keep(DECL_NAME(addresses))] = index;
+  tree addresses = TREE_VEC_ELT(arrays, 0), record = open_record_of(addresses);
+  tree fields = TYPE_FIELDS(record ? record : TREE_TYPE(addresses));
+  unit.site_of[keep(record ? record : DECL_NAME(addresses))] = index;
 
   std::vector<tree> clauses = item_clauses(construct, fields);
-  if (clauses.size() != static_cast<size_t>(list_length(fields))) {
+  if (clauses.size() != static_cast<size_t>(list_length(fields) - (record ? 1 : 0))) {
     sorry_at(gimple_location(construct), "gpuld cannot match the clauses of this directive to its data");
     return;
   }

@@ -82,4 +82,40 @@ void screen_messages(MessageScreen wanted) {
 #endif
 }
 
+#if BUILDING_GCC_MAJOR < NEWEST_GCC
+static MessageListener hear;
+
+template <typename Output, typename Diagnostic>
+static void hear_through(void (*&finalizer)(Output, Diagnostic *, diagnostic_t)) {
+  static const auto usual = finalizer;
+  finalizer = [](Output output, Diagnostic *diagnostic, diagnostic_t kind) {
+#if BUILDING_GCC_MAJOR >= 14
+    const char *format = diagnostic->message.m_format_spec;
+#else
+    const char *format = diagnostic->message.format_spec;
+#endif
+    hear(diagnostic_location(diagnostic), kind == DK_ICE ? CRASH_MESSAGE : format);
+    usual(output, diagnostic, kind);
+  };
+}
+
+void hear_messages(MessageListener listener) {
+  hear = listener;
+#if BUILDING_GCC_MAJOR >= 15
+  hear_through(diagnostic_text_finalizer(global_dc));
+#else
+  hear_through(diagnostic_finalizer(global_dc));
+#endif
+}
+#else
+void hear_messages(MessageListener) {}
+#endif
+
+void accept_old_spellings() {
+#if BUILDING_GCC_MAJOR >= 16
+  if (!OPTION_SET_P(warn_deprecated_openmp))
+    warn_deprecated_openmp = 0;
+#endif
+}
+
 } // namespace gpuld

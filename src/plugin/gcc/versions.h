@@ -4,7 +4,9 @@
 
 // Each release changes the items that directives pass, and much of that would go wrong in silence. scripts/check-gcc
 // tests another.
-#if BUILDING_GCC_MAJOR < 12 || BUILDING_GCC_MAJOR > 16
+#define OLDEST_GCC 12
+#define NEWEST_GCC 16
+#if BUILDING_GCC_MAJOR < OLDEST_GCC || BUILDING_GCC_MAJOR > NEWEST_GCC
 #error "gpuld supports GCC 12 to 16. Use one of those."
 #endif
 
@@ -36,12 +38,34 @@ inline bool has_iterator(__attribute__((unused)) tree clause) {
 #endif
 }
 
+inline bool is_interop(__attribute__((unused)) tree node) {
+#if BUILDING_GCC_MAJOR >= 15
+  return TREE_CODE(node) == OMP_INTEROP;
+#else
+  return false;
+#endif
+}
+
 inline bool is_structure_kind(gomp_map_kind kind) {
 #if BUILDING_GCC_MAJOR >= 14
   return kind == GOMP_MAP_STRUCT || kind == GOMP_MAP_STRUCT_UNORD;
 #else
   return kind == GOMP_MAP_STRUCT;
 #endif
+}
+
+// From GCC 15, OpenMP maps a structure's allocatable components with it. Their number is known only at run time, so the
+// directive's addresses are on the heap, in a record that ends in an open array. Gives that record's type, or null.
+inline tree open_record_of(tree addresses) {
+  tree type = TREE_TYPE(addresses);
+  bool is_open = TREE_CODE(addresses) != ADDR_EXPR && POINTER_TYPE_P(type) && TREE_CODE(TREE_TYPE(type)) == RECORD_TYPE;
+  return is_open ? TREE_TYPE(type) : NULL_TREE;
+}
+
+// From GCC 15, a directive has gaps for the loops that a `tile` or `unroll` inside it is yet to make.
+inline bool awaits_transformation(tree directive) {
+  tree starts = OMP_FOR_INIT(directive);
+  return std::count(&TREE_VEC_ELT(starts, 0), &TREE_VEC_ELT(starts, 0) + TREE_VEC_LENGTH(starts), NULL_TREE) > 0;
 }
 
 // A GCC that has no offloading answers `acc_on_device` and its kin at once, as the host would. This makes them calls.
@@ -57,6 +81,15 @@ void screen_messages(MessageScreen wanted);
 
 // Lets a region use an object whose class has static members.
 void map_classes_with_static_members();
+
+// Tells of each message that is printed while the file is parsed. The newest release, which lacks nothing, tells of
+// none.
+using MessageListener = void (*)(location_t location, const char *format);
+constexpr const char *CRASH_MESSAGE = "internal compiler error";
+void hear_messages(MessageListener listener);
+
+// OpenMP 5.2 deprecates spellings that nearly every program has, and other compilers take them in silence.
+void accept_old_spellings();
 
 } // namespace gpuld
 

@@ -38,6 +38,8 @@ static const RuntimeEntry *find_entry(gimple *statement) {
 
 // A directive with no items has no key, and nothing to record but its place.
 static size_t find_site(gimple *call, int key) {
+  if (tree record = key == KEY_NONE ? NULL_TREE : open_record_of(gimple_call_arg(call, key)))
+    return unit.site_of.at(record);
   if (key == KEY_NONE || TREE_CODE(gimple_call_arg(call, key)) != ADDR_EXPR)
     return add_site(gimple_location(call));
   // Outlining a `parallel` or a `task` replaces its variables with others of the same names.

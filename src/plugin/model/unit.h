@@ -90,7 +90,7 @@ extern Tuning tuning;
 struct Unit {
   std::map<tree, Origin> origins; // by clause
   std::vector<Site> sites;
-  std::map<tree, size_t> site_of; // by outlined function, else by the name of the construct's array of addresses
+  std::map<tree, size_t> site_of; // by outlined function, else by the name or open record of the construct's addresses
   std::vector<DeclaredVariable> variables;
   bool is_printed = false;
 };

@@ -32,6 +32,8 @@ void refuse_openmp_additions() {
       if (TREE_CODE(node) == OMP_CLAUSE && has_iterator(node))
         error_at(OMP_CLAUSE_LOCATION(node), "gpuld does not support %<iterator%> in a clause that moves data; "
                                             "put a data directive in a loop");
+      if (is_interop(node))
+        error_at(EXPR_LOCATION(node), "gpuld does not support %<interop%>; call %<acc_get_cuda_stream%> for a stream");
       return false;
     });
   }

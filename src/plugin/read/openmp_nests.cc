@@ -69,7 +69,7 @@ bool names_index(tree clause, tree loop) {
   if (code != OMP_CLAUSE_LASTPRIVATE && code != OMP_CLAUSE_LINEAR)
     return false;
   return any_node(loop, [&](tree inner) {
-    if (!is_openmp_loop(inner) || is_outer_part(inner))
+    if (!is_openmp_loop(inner) || is_outer_part(inner) || awaits_transformation(inner))
       return false;
     std::vector<Iterations> all = iterations_of(inner);
     return std::any_of(all.begin(), all.end(), [&](const Iterations &one) {
@@ -236,6 +236,8 @@ private:
 
   // Rectangular, and over numbers or pointers whose last values the host does not want.
   bool is_plain_loop(tree loop) const {
+    if (awaits_transformation(loop))
+      return false;
     tree originals = OMP_FOR_ORIG_DECLS(loop);
     for (int level = 0; level < TREE_VEC_LENGTH(OMP_FOR_INIT(loop)); level++)
       if ((originals && TREE_CODE(TREE_VEC_ELT(originals, level)) == TREE_LIST) ||

@@ -1,11 +1,14 @@
-"""The OpenMP that GCC 14 adds, under scripts/check-gcc14."""
+"""What only newer releases of GCC accept. scripts/check-gcc runs these under any."""
+
+import re
 
 import pytest
 
 from support import PREFIX, checks, each_check, library, shell
+from support.projects import DRIVERS
 
-RELEASE = shell("gpuld-cc -dumpversion", PREFIX, check=False).stdout.split(".")[0].strip()
-pytestmark = pytest.mark.skipif(RELEASE != "14", reason="needs GCC 14")
+RELEASE = int(shell("gpuld-cc -dumpversion", PREFIX).stdout.split(".")[0])
+since_14 = pytest.mark.skipif(RELEASE < 14, reason="needs GCC 14")
 
 ADDITIONS = checks(
     "additions.c",
@@ -102,6 +105,7 @@ ADDITIONS = checks(
 )
 
 
+@since_14
 @each_check(ADDITIONS)
 def test_additions(device, check):
     device.check(ADDITIONS, check)
@@ -126,6 +130,7 @@ FORTRAN = checks(
 )
 
 
+@since_14
 @each_check(FORTRAN)
 def test_fortran(device, check):
     device.check(FORTRAN, check)
@@ -144,22 +149,53 @@ ABSENT = library(
 )
 
 
+@since_14
 @pytest.mark.parametrize("function", DIRECTIVES)
 def test_present_modifier_refuses_absent_data(device, function):
     assert "`absent` is not present" in device.refused(ABSENT, f"load('libabsent.so').{function}()")
 
 
 @pytest.mark.parametrize(
-    ("directive", "name"),
+    ("release", "text", "name"),
     [
-        ("requires unified_shared_memory", "unified_shared_memory"),
-        ("requires reverse_offload", "reverse_offload"),
-        ("declare target enter(one) indirect", "indirect"),
+        (13, "#pragma omp requires unified_shared_memory", "unified_shared_memory"),
+        (13, "#pragma omp requires reverse_offload", "reverse_offload"),
+        (14, "#pragma omp declare target enter(one) indirect", "indirect"),
+        (15, "#pragma omp requires self_maps", "self_maps"),
+        (15, "void f(omp_interop_t o) {\n#pragma omp interop use(o)\n}", "interop"),
+        (16, "void f(int **p) {\n#pragma omp target update to(iterator(i = 0 : 2) : p[i][0 : 1])\n}", "iterator"),
     ],
 )
-def test_what_the_runtime_cannot_do_is_refused(tmp_path, directive, name):
-    (tmp_path / "a.c").write_text(f"int one(void) {{ return 1; }}\n#pragma omp {directive}\n")
+def test_what_the_runtime_cannot_do_is_refused(tmp_path, release, text, name):
+    if release > RELEASE:
+        pytest.skip(f"needs GCC {release}")
+    (tmp_path / "a.c").write_text(f"#include <omp.h>\nint one(void) {{ return 1; }}\n{text}\n")
     done = shell("gpuld-cc -mp=gpu -c a.c", tmp_path, check=False)
     assert done.returncode
-    assert "gpuld does not support" in done.stderr
-    assert name in done.stderr
+    assert re.search(f"gpuld does not support .*{name}", done.stderr)
+
+
+STRUCTURE = "type t\nreal, allocatable :: v(:)\nend type\ntype(t) g\n"
+
+
+@pytest.mark.parametrize(
+    ("release", "suffix", "text"),
+    [
+        (13, "c", "int x;\n#pragma omp declare target enter(x)"),
+        (14, "c", "void f(int x) {\n#pragma omp target map(present, to : x)\nx++;\n}"),
+        (15, "c", "void f(void) {\n#pragma omp metadirective otherwise(target)\n;\n}"),
+        (
+            15,
+            "f90",
+            "module m\n"
+            + STRUCTURE
+            + "contains\nsubroutine s\n!$omp target exit data map(from: g)\nend\nend\nuse m\nend",
+        ),
+        (16, "c", "struct s { int x; };\n#pragma omp declare mapper(struct s v) map(v.x)"),
+    ],
+)
+def test_an_older_parser_names_the_release_that_works(tmp_path, release, suffix, text):
+    (tmp_path / f"a.{suffix}").write_text(text + "\n")
+    done = shell(f"{DRIVERS['.' + suffix]} -acc -mp=gpu -c a.{suffix}", tmp_path, check=False)
+    named = re.findall(rf"a.{suffix}:\d+:.* needs GCC (\d+) or later", done.stderr)
+    assert (done.returncode, named) == ((1, [str(release)]) if release > RELEASE else (0, [])), done.stderr

@@ -28,6 +28,15 @@ if(GPULD_SANITIZE)
   add_compile_options(-fsanitize=${GPULD_SANITIZE} -fno-sanitize-recover=all -g)
   add_link_options(-fsanitize=${GPULD_SANITIZE})
 endif()
+# A compiler outside /usr, as conda's is, has its own libraries beside it and cannot use the system's.
+get_filename_component(compiler_prefix ${CMAKE_C_COMPILER}/../.. ABSOLUTE)
+list(APPEND CMAKE_PREFIX_PATH ${compiler_prefix})
+# A wheel must not lead back to the environment that built it, which conda's GCC puts in every RPATH.
+if(SKBUILD AND EXISTS ${compiler_prefix}/conda-meta)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -dumpspecs OUTPUT_FILE ${PROJECT_BINARY_DIR}/plain.specs)
+  add_link_options(-specs=${PROJECT_BINARY_DIR}/plain.specs -static-libstdc++ -static-libgcc LINKER:--exclude-libs,libstdc++.a)
+endif()
+
 include_directories(src include ${PROJECT_BINARY_DIR}/generated)
 
 foreach(folder base format device trace link map runtime abi shim tool driver plugin devlib cli fortran)

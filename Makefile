@@ -4,6 +4,7 @@
 #   make demo        run a Fortran heat solver from Python
 #   make test        unit tests, plain and sanitized, then the behavioural tests     PYTEST_ARGS='-k declare'
 #   make lint        clang-format, clang-tidy, ruff and mypy
+#   make check-gcc   install with conda, and run language tests with its GCC         GCC=14
 #   make fuzz        search for inputs that break the readers, all at once           FUZZ_SECONDS=600
 #   make abi         add new symbols, fields and constants to tests/abi.txt
 #   make bench       time gpuld against CUDA and stock GCC on this machine's GPU     BENCH_ARGS='--rows triad,dot'
@@ -14,9 +15,11 @@ BUILD ?= build
 GPU_FOLDER ?= $(BUILD)/gpu
 WERROR ?= ON
 FUZZ_SECONDS ?= 600
+GCC ?= newest
 
 build := $(abspath $(BUILD))
-gcc_release = $(shell gcc -dumpversion | cut -d. -f1)
+# For the shell to expand, since the line before may have installed the compiler.
+gcc_release = $$($(CC) -dumpversion | cut -d. -f1)
 venv := $(build)/venv
 configure := cmake -S . --log-level=WARNING -DGPULD_TESTS=ON -DGPULD_WERROR=$(WERROR)
 
@@ -24,7 +27,7 @@ export CMAKE_GENERATOR ?= Ninja
 # Last, so that an installed toolkit wins.
 export PATH := $(PATH):$(build)/cuda/bin
 
-.PHONY: all packages stock-gcc tools sanitized demo test lint fuzz abi bench gpu-bench gpu-tests clean
+.PHONY: all packages stock-gcc tools sanitized demo test lint check-gcc fuzz abi bench gpu-bench gpu-tests clean
 .NOTPARALLEL:
 
 all: tools
@@ -32,9 +35,9 @@ all: tools
 	cmake --build $(build)
 
 packages:
-	@scripts/install-packages g++ gfortran clang cmake ninja-build python3-venv xz-utils \
+	@scripts/install-packages gcc g++ clang cmake ninja-build python3-venv xz-utils \
 	  libcmocka-dev libzstd-dev liblz4-dev libxxhash-dev librandom123-dev zlib1g-dev libeigen3-dev libomp5 python3-dev git pkg-config openmpi-bin libopenmpi-dev
-	@scripts/install-packages gcc-$(gcc_release)-plugin-dev
+	@scripts/install-packages gfortran gfortran-$(gcc_release) g++-$(gcc_release) gcc-$(gcc_release)-plugin-dev
 
 # Only for the libraries of stock GCC that the doctor's tests examine, and that the benchmark compares with.
 stock-gcc: packages
@@ -67,6 +70,9 @@ test: all sanitized stock-gcc
 lint: all
 	@scripts/install-packages clang-format clang-tidy libclang-rt-dev
 	scripts/lint $(build)
+
+check-gcc:
+	scripts/check-gcc $(GCC) $(PYTEST_ARGS)
 
 fuzz: all
 	@scripts/install-packages libclang-rt-dev

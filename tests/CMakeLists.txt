@@ -1,6 +1,6 @@
 find_library(CMOCKA cmocka)
 if(NOT CMOCKA)
-  message(FATAL_ERROR "cmocka is missing: install libcmocka-dev")
+  message(FATAL_ERROR "cmocka is missing: install libcmocka-dev (apt), libcmocka-devel (dnf) or cmocka (conda)")
 endif()
 
 add_custom_target(unit_tests)

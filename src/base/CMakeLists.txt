@@ -1,6 +1,6 @@
 find_path(XXHASH_INCLUDE xxhash.h)
 if(NOT XXHASH_INCLUDE)
-  message(FATAL_ERROR "xxhash.h is missing: install libxxhash-dev")
+  message(FATAL_ERROR "xxhash.h is missing: install libxxhash-dev (apt), xxhash-devel (dnf) or xxhash (conda)")
 endif()
 
 add_library(gpuld_base STATIC

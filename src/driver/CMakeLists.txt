@@ -4,6 +4,9 @@ target_link_libraries(gpuld_driver PUBLIC gpuld_tool)
 math(EXPR number "10000 * ${PROJECT_VERSION_MAJOR} + 100 * ${PROJECT_VERSION_MINOR} + ${PROJECT_VERSION_PATCH}")
 set_property(SOURCE command/identity.c PROPERTY COMPILE_DEFINITIONS GPULD_VERSION_NUMBER="${number}")
 
+configure_file(compile/omp.h ${PROJECT_BINARY_DIR}/lib/gpuld/include/omp.h COPYONLY)
+install(FILES compile/omp.h DESTINATION lib/gpuld/include)
+
 function(add_driver name compiler)
   add_executable(${name} main.c)
   target_compile_definitions(${name} PRIVATE COMPILER=${compiler} DRIVER_NAME="${name}")

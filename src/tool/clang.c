@@ -2,6 +2,7 @@
  * is known by its file. */
 #include "base/toolkit.h"
 #include "own_clang.h"
+#include "tool/packages.h"
 #include "tool/path.h"
 #include "tool/process.h"
 #include "tool/toolchain.h"
@@ -13,8 +14,8 @@
 enum { NEWEST_CLANG = 30 }; /* to look for by name */
 
 static struct error *with_package(struct error *error) {
-  return error_note(error, "fix", "install the package clang (release %d or later), or set GPULD_CLANG to its path",
-                    OLDEST_CLANG);
+  return error_note(error, "fix", "%s, or set GPULD_CLANG to the path of release %d or later",
+                    package_advice(PACKAGE_CLANG, NULL), OLDEST_CLANG);
 }
 
 static bool is_own(const char *path) {
@@ -70,5 +71,5 @@ struct error *toolchain_libdevice(const char **path) {
     error = error_note(error_new(ERROR_USAGE, "cannot find libdevice at %s", *path), "fix",
                        "set GPULD_LIBDEVICE to the path of libdevice.10.bc, or unset it");
   }
-  return error_note(error, "package", "nvidia-nvvm (PyPI) or cuda-nvvm-impl (conda-forge)");
+  return error_note(error, "to get it", "%s", package_advice(PACKAGE_LIBDEVICE, NULL));
 }

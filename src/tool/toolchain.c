@@ -1,18 +1,19 @@
 #include "tool/toolchain.h"
 
 #include "own_gcc.h"
+#include "tool/packages.h"
 #include "tool/path.h"
 #include "tool/process.h"
 
 static const struct {
   const char *variable; /* overrides the search */
   const char *name;
-  const char *package; /* null if it has the program's name */
+  enum package package;
 } tools[] = {
-    [TOOL_C] = {"GPULD_CC", "gcc", NULL},
-    [TOOL_CXX] = {"GPULD_CXX", "g++", NULL},
-    [TOOL_FORTRAN] = {"GPULD_FC", "gfortran", NULL},
-    [TOOL_OBJCOPY] = {"GPULD_OBJCOPY", "objcopy", "binutils"},
+    [TOOL_C] = {"GPULD_CC", "gcc", PACKAGE_C},
+    [TOOL_CXX] = {"GPULD_CXX", "g++", PACKAGE_CXX},
+    [TOOL_FORTRAN] = {"GPULD_FC", "gfortran", PACKAGE_FORTRAN},
+    [TOOL_OBJCOPY] = {"GPULD_OBJCOPY", "objcopy", PACKAGE_BINUTILS},
 };
 
 static struct gcc host;
@@ -56,19 +57,45 @@ const struct gcc *toolchain_gcc(void) {
   return &host;
 }
 
-/* The host compiler is of gpuld's own release if the machine has that. */
+static bool is_supported(const struct gcc *gcc) {
+  return gcc->release >= OLDEST_GCC && gcc->release <= NEWEST_GCC;
+}
+
+struct error *toolchain_check_release(const struct gcc *gcc) {
+  if (is_supported(gcc))
+    return NULL;
+  struct error *error = error_new(ERROR_UNSUPPORTED, "%s is GCC %d, and gpuld needs one from %d to %d", gcc->path,
+                                  gcc->release, OLDEST_GCC, NEWEST_GCC);
+  return error_note(error, "fix", "%s, then put it first on PATH or set GPULD_CC, GPULD_CXX and GPULD_FC",
+                    package_advice(PACKAGE_SUPPORTED_GCC, NULL));
+}
+
+static const char *chosen_name(enum tool tool) {
+  const char *name = getenv(tools[tool].variable);
+  return name && *name ? name : NULL;
+}
+
+/* The host compiler is the one that built gpuld if the machine has that. */
+static const char *find(enum tool tool) {
+  if (chosen_name(tool))
+    return path_of_program(chosen_name(tool));
+  const char *path = path_of_program(text_format(GCC_NAME, tools[tool].name));
+  return path ? path : path_of_program(tools[tool].name);
+}
+
+static struct error *missing(enum tool tool) {
+  host = (struct gcc){.path = find(TOOL_C)};
+  const struct gcc *gcc = host.path && is_supported(toolchain_gcc()) ? &host : NULL;
+  struct error *error =
+      error_new(ERROR_USAGE, "cannot find the program %s", chosen_name(tool) ? chosen_name(tool) : tools[tool].name);
+  return error_note(error, "fix", "%s, or set %s to the program's path", package_advice(tools[tool].package, gcc),
+                    tools[tool].variable);
+}
+
 struct error *toolchain_command(enum tool tool, struct words *command) {
-  const char *chosen = getenv(tools[tool].variable);
-  bool is_chosen = chosen && *chosen;
-  const char *usual = tools[tool].package ? tools[tool].name : text_format("%s-%d", tools[tool].name, GCC_RELEASE);
-  const char *name = is_chosen ? chosen : usual, *path = path_of_program(name);
-  if (!path && !is_chosen)
-    path = path_of_program(tool == TOOL_OBJCOPY ? GCC_MACHINE "-objcopy" : tools[tool].name);
-  if (!path) {
-    const char *package = tools[tool].package;
-    return error_note(error_new(ERROR_USAGE, "cannot find the program %s", name), "fix",
-                      "install %s, or set %s to the program's path", package ? package : usual, tools[tool].variable);
-  }
+  const char *path = find(tool);
+  if (!path)
+    return missing(tool);
   if (tool <= TOOL_FORTRAN && !(host.path && text_is(host.path, path)))
     host = (struct gcc){.path = path};
   POOL_PUSH(command, path);
@@ -85,9 +112,7 @@ struct error *toolchain_file(const char *relative, const char **path) {
   *path = toolchain_path(relative);
   if (path_is_file(*path))
     return NULL;
-  const char *first =
-      text_is(relative, PLUGIN_FILE) ? text_format("install gcc-%d-plugin-dev, then ", GCC_RELEASE) : "";
-  return error_note(error_new(ERROR_USAGE, "%s is missing", *path), "fix", "%sbuild and install gpuld again", first);
+  return error_note(error_new(ERROR_USAGE, "%s is missing", *path), "fix", "install gpuld again");
 }
 
 void toolchain_add_runpath(struct words *command) {

@@ -20,6 +20,8 @@ struct gcc {
 
 const struct gcc *toolchain_gcc(void);
 int toolchain_own_release(void);
+/* Fails, and says what to install, if the plugin cannot be built for that release. */
+MUST_CHECK struct error *toolchain_check_release(const struct gcc *gcc);
 
 enum { OLDEST_CLANG = 14 };
 

@@ -250,9 +250,27 @@ def test_info_shows_gpus_and_tools():
 def test_info_says_how_to_get_what_is_missing():
     absent = dict.fromkeys(["GPULD_CLANG", "GPULD_LIBDEVICE"], "absent")
     output = gpuld(".", "info", LD_LIBRARY_PATH=FAKE_CUDA, FAKE_CUDA_DEVICES=0, **absent).stdout
-    assert re.search(r"clang +missing .*\n +fix: install the package clang", output)
-    assert re.search(r"libdevice +missing .*\n +fix: .*nvidia-nvvm", output)
+    assert re.search(r"clang +missing .*\n +fix: run `.* install .*clang`", output)
+    assert re.search(r"libdevice +missing .*\n +fix: .*install .*nvvm", output)
     assert re.search(r"driver +missing .*\n +fix: install NVIDIA's driver", output)
+
+
+@pytest.mark.parametrize(
+    ("manager", "release", "wanted"),
+    [
+        ("apt", 13, "sudo apt install gfortran-13"),
+        ("dnf", 13, "sudo dnf install gcc-gfortran"),
+        ("conda", 13, "conda install -c conda-forge gfortran=13"),
+        ("apt", 11, "sudo apt install g++-12 gfortran-12 gcc-12-plugin-dev"),
+    ],
+)
+def test_info_gives_this_systems_command_for_its_compiler(tmp_path, manager, release, wanted):
+    for name in "gcc", manager:
+        (tmp_path / name).write_text(f"#!/bin/sh\necho '\nConfigured with: x\ngcc version {release}.1.0' >&2\n")
+        (tmp_path / name).chmod(0o755)
+    environment = {"PATH": tmp_path, "CONDA_PREFIX": tmp_path if manager == "conda" else ""}
+    done = subprocess.run([PREFIX / "bin/gpuld", "info"], env=environment, capture_output=True, text=True, check=True)
+    assert f"fix: run `{wanted}`" in done.stdout
 
 
 def test_cache_shows_prunes_and_clears():

@@ -50,11 +50,11 @@ def ptx_under(sh, tmp_path, flags):
 
 
 def test_missing_clang_names_its_package(sh):
-    assert re.search("absent\n  fix +install the package clang.*GPULD_CLANG", failure(sh, GPULD_CLANG="absent"))
+    assert re.search("absent\n  fix +run `.* install .*clang`.*GPULD_CLANG", failure(sh, GPULD_CLANG="absent"))
 
 
 def test_missing_libdevice_names_its_package(sh):
-    assert re.search("libdevice at absent(.|\n)*nvidia-nvvm", failure(sh, GPULD_LIBDEVICE="absent"))
+    assert re.search("libdevice at absent(.|\n)*install .*nvvm", failure(sh, GPULD_LIBDEVICE="absent"))
 
 
 def test_old_clang_is_refused(sh, tmp_path):

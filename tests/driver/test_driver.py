@@ -193,11 +193,11 @@ def test_output_may_not_overwrite_an_input(sh, tmp_path):
 
 @pytest.mark.parametrize(
     ("variable", "package"),
-    [("GPULD_OBJCOPY", "binutils"), ("GPULD_CC", "gcc-")],
+    [("GPULD_OBJCOPY", "binutils"), ("GPULD_CC", "gcc")],
 )
 def test_missing_tool_says_what_to_install(sh, variable, package):
     message = failure(sh, "gpuld-cc -acc -c sum.c", **{variable: "no-such-tool"})
-    assert re.search(f"cannot find the program no-such-tool\n  fix +install .*{package}.*{variable}", message)
+    assert re.search(f"cannot find the program no-such-tool\n  fix +run `.* install .*{package}.*{variable}", message)
 
 
 def test_unknown_optimisation_name_is_an_error(sh):
@@ -209,7 +209,7 @@ def test_prefix_can_be_moved_and_names_what_it_lacks(sh, tmp_path):
         shutil.copytree(PREFIX / part, tmp_path / "new home" / part)
     assert sh("ln -s 'new home/bin/gpuld-cc' cc; ./cc -acc sum.c main.c; ./a.out").stdout == "10\n"
     assert f"[{tmp_path}/new home/lib]" in sh("readelf -d a.out").stdout
-    assert "-plugin-dev" in failure(sh, "rm new*/lib/gpuld/gpuld.so; ./cc -acc -c sum.c")
+    assert "gpuld.so is missing" in failure(sh, "rm new*/lib/gpuld/gpuld.so; ./cc -acc -c sum.c")
 
 
 @pytest.mark.parametrize(

@@ -280,10 +280,9 @@ def test_another_gcc_gets_its_own_plugin_and_modules_once(tmp_path):
     ("edit", "query", "package"),
     [
         (REBUILT, "-print-file-name=plugin", r"-plugin-dev"),
-        (REBUILT, "-print-prog-name=cc1plus", "install g++-"),
-        ("s/^gcc version [0-9]*/gcc version 99/", "none", "install gcc-99-offload-nvptx"),
+        ("s/^gcc version [0-9]*/gcc version 99/", "none", "is GCC 99, and gpuld needs one from"),
     ],
-    ids=["plugin-headers", "c++", "offload"],
+    ids=["plugin-headers", "release"],
 )
 def test_another_gcc_that_lacks_a_part_names_the_package(tmp_path, edit, query, package):
     write(tmp_path, SOURCES)

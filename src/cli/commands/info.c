@@ -4,7 +4,8 @@
 #include "cli/model/runtimes.h"
 #include "cli/model/search.h"
 #include "device/device.h"
-#include "tool/toolchain.h"
+#include "driver/compile/parts.h"
+#include "tool/packages.h"
 
 struct part {
   const char *group, *name;
@@ -59,6 +60,20 @@ static void survey_running(struct survey *survey) {
            error);
 }
 
+/* Under another GCC than gpuld's own, the first compile builds one. */
+static void survey_plugin(struct survey *survey) {
+  struct words command = {0};
+  const char *path = NULL, *note = NULL;
+  struct error *error = toolchain_command(TOOL_C, &command);
+  if (!error && toolchain_gcc()->is_foreign) {
+    note = "it is built from these headers at first use";
+    error = parts_plugin_headers(&path);
+  } else if (!error) {
+    error = toolchain_file(PLUGIN_FILE, &path);
+  }
+  add_part(survey, (struct part){"building", "plugin", path, note, NULL}, error);
+}
+
 static void survey_building(struct survey *survey) {
   static const struct {
     const char *name;
@@ -67,38 +82,40 @@ static void survey_building(struct survey *survey) {
   for (size_t i = 0; i < COUNT_OF(tools); i++) {
     struct words command = {0};
     struct error *error = toolchain_command(tools[i].tool, &command);
-    add_part(survey,
-             (struct part){.group = "building", .name = tools[i].name, .found = error ? NULL : command.items[0]},
-             error);
+    const char *path = error ? NULL : command.items[0], *release = NULL;
+    if (path && tools[i].tool != TOOL_OBJCOPY) {
+      release = text_format("GCC %d", toolchain_gcc()->release);
+      error = toolchain_check_release(toolchain_gcc());
+    }
+    add_part(survey, (struct part){"building", tools[i].name, path, release, NULL}, error);
   }
+  survey_plugin(survey);
   const char *path;
-  struct error *error = toolchain_file(PLUGIN_FILE, &path);
-  add_part(survey, (struct part){.group = "building", .name = "plugin", .found = path}, error);
   struct clang clang;
-  error = toolchain_clang(&clang);
+  struct error *error = toolchain_clang(&clang);
   add_part(survey, (struct part){"building", "clang", clang.path, clang.identity, NULL}, error);
   error = toolchain_libdevice(&path);
   add_part(survey,
            (struct part){"building", "libdevice", path, NULL,
-                         "install the CUDA toolkit or `pip install nvidia-nvvm`, or set GPULD_LIBDEVICE"},
+                         text_format("%s, or set GPULD_LIBDEVICE", package_advice(PACKAGE_LIBDEVICE, NULL))},
            error);
 }
 
 static void survey_cuda(struct survey *survey) {
   static const struct {
-    const char *name, *pattern, *fix;
+    const char *name, *pattern, *purpose;
     enum toolkit_part part;
+    enum package package;
   } parts[] = {
-      {"nvcc", "nvcc", "for .cu sources, install the CUDA toolkit or `pip install nvidia-cuda-nvcc`", TOOLKIT_PROGRAM},
-      {"cudart", "libcudart.so*", "for CUDA code, install the CUDA toolkit or `pip install nvidia-cuda-runtime`",
-       TOOLKIT_LIBRARY},
-      {"nvJitLink", "libnvJitLink.so.[0-9]*",
-       "for `gpuld ldd --link`, install the CUDA toolkit or `pip install nvidia-nvjitlink`", TOOLKIT_LIBRARY},
+      {"nvcc", "nvcc", ".cu sources", TOOLKIT_PROGRAM, PACKAGE_NVCC},
+      {"cudart", "libcudart.so*", "CUDA code", TOOLKIT_LIBRARY, PACKAGE_CUDART},
+      {"nvJitLink", "libnvJitLink.so.[0-9]*", "`gpuld ldd --link`", TOOLKIT_LIBRARY, PACKAGE_NVJITLINK},
   };
   for (size_t i = 0; i < COUNT_OF(parts); i++) {
     struct buffer path = {0};
     struct error *error = toolkit_find(parts[i].part, parts[i].pattern, &path);
-    add_part(survey, (struct part){"cuda", parts[i].name, pool_keep(&path).data, NULL, parts[i].fix}, error);
+    const char *fix = text_format("for %s, %s", parts[i].purpose, package_advice(parts[i].package, NULL));
+    add_part(survey, (struct part){"cuda", parts[i].name, pool_keep(&path).data, NULL, fix}, error);
   }
 }
 
@@ -113,7 +130,9 @@ static void survey_openmp(struct survey *survey) {
     if (search_library(&process, NULL, &dependency, &found))
       add_part(survey, (struct part){"openmp", names[i], found.path, runtime_describe(found.binary), NULL}, NULL);
     else if (i == 0)
-      add_part(survey, (struct part){"openmp", names[i], NULL, dependency.trouble, "for host OpenMP, install libgomp1"},
+      add_part(survey,
+               (struct part){"openmp", names[i], NULL, dependency.trouble,
+                             text_format("for host OpenMP, %s", package_advice(PACKAGE_LIBGOMP, NULL))},
                NULL);
   }
 }

@@ -60,6 +60,8 @@ static void add_flags(const struct options *options, enum language language, str
   if (options->cuda_fortran && language == LANGUAGE_CXX)
     add_cuda_qualifiers(options, command);
   WORDS_ADD(command, "-isystem", include);
+  if (language != LANGUAGE_FORTRAN && options->modes & MODE_OPENMP)
+    WORDS_ADD(command, "-isystem", toolchain_path("lib/gpuld/include")); /* for omp.h */
   words_add_all(command, &options->flags[LANGUAGE_ANY]);
   words_add_all(command, &options->flags[language]);
   if (language == LANGUAGE_FORTRAN) /* with -I, they would hide a program's own `nvtx` or `cufft` in its -J folder */

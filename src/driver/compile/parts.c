@@ -5,6 +5,7 @@
 #include "base/cache_folder.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "tool/packages.h"
 #include "tool/path.h"
 #include "tool/process.h"
 #include "tool/scratch.h"
@@ -80,35 +81,37 @@ static struct error *run_build(const struct gcc *gcc, const struct words *comman
   return error_note(error, "fix", "use the build of GCC %d that gpuld was built with", toolchain_own_release());
 }
 
-/* Where GCC keeps one of its own files, or the package to install. */
-static struct error *locate(const struct gcc *gcc, const char *query, const char *below, const char *package,
-                            const char **path) {
-  struct words command = {0};
+/* The trial needs the compiler for C++, GCC's own headers, and those of the libraries that they include. */
+struct error *parts_plugin_headers(const char **folder) {
+  const struct gcc *gcc = toolchain_gcc();
+  struct words query = {0}, trial = {0};
   struct printed printed;
-  WORDS_ADD(&command, gcc->path, query);
-  TRY(process_capture(&command, &printed));
-  *path = text_format("%.*s", (int)strcspn(printed.output.data, "\n"), printed.output.data);
-  if (**path == '/' && path_is_file(text_format("%s%s", *path, below)))
-    return NULL;
-  struct error *error =
-      error_new(ERROR_USAGE, "gpuld must build its plugin for %s, and a part of GCC is missing", gcc->path);
-  return error_note(error, "fix", "install %s", package);
+  TRY(toolchain_check_release(gcc));
+  WORDS_ADD(&query, gcc->path, "-print-file-name=plugin");
+  TRY(process_capture(&query, &printed));
+  *folder = text_format("%.*s/include", (int)strcspn(printed.output.data, "\n"), printed.output.data);
+  WORDS_ADD(&trial, gcc->path, "-M", "-isystem", *folder, "-include", "gcc-plugin.h", "-include", "mpc.h", "-x", "c++",
+            "/dev/null");
+  struct error *error = process_capture(&trial, &printed);
+  if (!error || !process_error_is_explained(error))
+    return error;
+  error_free(error);
+  error = error_new(ERROR_USAGE, "gpuld must build its plugin for %s, and a part of GCC is missing", gcc->path);
+  return error_note(error, "fix", "%s", package_advice(PACKAGE_PLUGIN_HEADERS, gcc));
 }
 
 /* Any of GCC's drivers can compile C++. Most of the time would go on GCC's headers, so they are precompiled. */
 static struct error *build_plugin(const char *folder) {
   const struct gcc *gcc = toolchain_gcc();
-  const char *headers, *compiler;
+  const char *headers = "";
   struct words common = {0}, precompile = {0}, compile = {0};
-  TRY(locate(gcc, "-print-file-name=plugin", "/include/gcc-plugin.h",
-             text_format("gcc-%d-plugin-dev (Debian, Ubuntu) or gcc-plugin-devel (Fedora)", gcc->release), &headers));
-  TRY(locate(gcc, "-print-prog-name=cc1plus", "", text_format("g++-%d", gcc->release), &compiler));
+  TRY(parts_plugin_headers(&headers));
   warning_print("building the plugin for %s, which is done only once", gcc->path);
   const char *header;
   TRY(scratch_write("first.h", view_of_string("#include \"plugin/gcc/gcc.h\"\n"), &header));
   WORDS_ADD(&common, gcc->path, "-std=gnu++14", "-fPIC", "-fno-rtti", "-fno-exceptions", "-fvisibility=hidden", "-w",
             text_format("-DGPULD_VERSION=\"%s\"", GPULD_VERSION), "-I", toolchain_path(SOURCES_FOLDER), "-isystem",
-            text_format("%s/include", headers));
+            headers);
   words_add_all(&precompile, &common);
   WORDS_ADD(&precompile, "-c", "-x", "c++-header", header, "-o", text_format("%s.gch", header));
   TRY(run_build(gcc, &precompile));
@@ -136,6 +139,7 @@ struct error *parts_plugin(const char **path) {
 static struct error *build_modules(const char *folder) {
   const struct gcc *gcc = toolchain_gcc();
   struct words command = {0}, sources = sources_matching("modules/*.f90");
+  TRY(toolchain_check_release(gcc));
   WORDS_ADD(&command, gcc->path, "-fopenacc", "-fsyntax-only", "-I", folder, "-I", toolchain_path("include"), "-J",
             folder);
   words_add_all(&command, &sources);

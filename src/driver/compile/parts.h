@@ -7,6 +7,8 @@
 
 /* These are for the compiler that toolchain_command last gave. */
 MUST_CHECK struct error *parts_plugin(const char **path);
+/* Finds what building the plugin takes, or says what to install. */
+MUST_CHECK struct error *parts_plugin_headers(const char **folder);
 /* Adds the flags that put rebuilt modules ahead of the prefix's, if there is need. */
 MUST_CHECK struct error *parts_add_modules(struct words *command);
 

@@ -13,9 +13,9 @@ std::map<tree, Section> private_sections;
 std::map<tree, DirectiveHints> directive_hints;
 std::set<tree> concurrent_constructs;
 
-// GCC gives this flag no meaning on a clause, and it survives copying.
+// No release of GCC gives this flag a meaning on a clause, and it survives copying.
 bool is_zeroed(tree clause) {
-  return TREE_USED(clause);
+  return TREE_THIS_VOLATILE(clause);
 }
 
 void spell_section(tree clause) {
@@ -92,7 +92,7 @@ static void mark_zeroed(tree hint, tree clauses) {
       continue;
     found = true;
     if (is_map(clause, GOMP_MAP_ALLOC) || is_map(clause, GOMP_MAP_FROM))
-      TREE_USED(clause) = 1;
+      TREE_THIS_VOLATILE(clause) = 1;
   }
   if (!found)
     error_at(EXPR_LOCATION(hint), "%<zero:%> is not supported for %qs", name.c_str());

@@ -7,7 +7,7 @@ from support import Project
 FACES = Project(
     {
         "faces.f90": """
-        integer(4) function fetch(first, last) bind(c)
+        real(8) function fetch(first, last) bind(c)
           integer(4) :: first(3), last(3), u(9, 8, 7), want(9, 8, 7), i
           u = reshape([(i, i = 1, size(u))], shape(u))
           want = 0
@@ -51,7 +51,7 @@ def test_a_face_or_a_box_is_one_copy(fake, first, last, calls):
 MANY_ROWS = Project(
     {
         "rows.f90": """
-        integer(4) function exchange(last) bind(c)
+        real(8) function exchange(last) bind(c)
           integer(4) :: last(2), i
           integer(4), allocatable :: u(:, :, :), want(:, :, :)
           allocate (u(6, 900, 800))

@@ -89,9 +89,12 @@ static bool is_counted(struct token *loop) {
   for (struct token *token = head.first_stop; token < head.close; token++)
     if (token->kind == TOKEN_WORD && rewrite_assigns(head.close, last, token->source))
       return false;
-  for (struct token *token = head.close; token < last; token++)
-    if (token_is(token, "break return goto"))
+  for (struct token *token = head.close, *inner_end = token; token < last; token++) {
+    if (token > inner_end && token_is(token, "for while do switch"))
+      inner_end = token_end_of_statement(token);
+    if (token_is(token, token > inner_end ? "break return goto" : "return goto"))
       return false;
+  }
   return true;
 }
 
@@ -104,7 +107,7 @@ static bool is_in_order(const struct directive *directive) {
 
 static void run_in_order(struct rewriter *rewriter, struct token *token, struct directive *directive,
                          struct token *loop) {
-  if (directive_is(directive, "loop") && !directive_find(directive, "private")) {
+  if (directive_is(directive, "loop") && !directive_find(directive, "private reduction")) {
     token_replace(token, "");
     return;
   }

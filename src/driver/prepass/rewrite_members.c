@@ -17,6 +17,7 @@ struct member {
   const char *text, *subscripts;
   struct token *first, *end; /* of `text`, after any `this->` */
   bool is_own;               /* it belongs to `this` */
+  bool is_hidden;            /* without `this->`, its name is a local variable's */
 };
 
 /* The first use of a name in a function is its declaration, if it has one there. */
@@ -63,11 +64,18 @@ static bool needs_variable(const struct rewriter *rewriter, struct token *direct
   if (clause_is(clause, DATA_CLAUSES))
     return *member->subscripts && token_is(member->end - 1, ")") && !token_is(member->first, "(");
   /* In `use_device` the plugin finds a member however the body spells it. */
-  if (member->is_own || tokens_find(member->first, member->end, ". ->") < member->end)
-    return !clause_is(clause, "use_device") || token_is(member->end - 1, ")");
-  member->is_own = rewriter->source->cxx && member->first + 1 == member->end && !token_is(member->first, "this") &&
-                   is_member_of_this(directive, member->first->source);
-  return member->is_own;
+  if (clause_is(clause, "use_device") && !token_is(member->end - 1, ")") &&
+      (member->is_own || tokens_find(member->first, member->end, ". ->") < member->end))
+    return false;
+  struct view name = member->first->source;
+  if (member->is_own) {
+    member->is_hidden =
+        !is_member_of_this(directive, name) && !rewrite_assigns(directive, token_end_of_statement(directive), name);
+    return true;
+  }
+  member->is_own = rewriter->source->cxx && !token_is(member->first, "this") && is_member_of_this(directive, name);
+  return (member->is_own && member->first + 1 == member->end) ||
+         tokens_find(member->first, member->end, ". ->") < member->end;
 }
 
 static bool is_spelled_at(const struct member *member, const struct token *token) {
@@ -89,7 +97,8 @@ static void replace_member(const struct member *member, struct token *first, con
       token_replace(token, text_format("#%s", text_of_view(tokens_write(&words))));
     }
     bool has_this = token - first >= 2 && token_is(token - 1, "->") && token_is(token - 2, "this");
-    if (is_spelled_at(member, token) && (has_this || !token_is(token - 1, ". -> ::")))
+    if (is_spelled_at(member, token) &&
+        (has_this ? member->is_own : !member->is_hidden && !token_is(token - 1, ". -> ::")))
       tokens_replace(token - 2 * has_this, token + (member->end - member->first), use);
   }
 }

@@ -129,6 +129,19 @@ static bool is_meant(tree function, tree directive, tree arguments) {
   return has_name(function, directive_word(arguments, 3), directive);
 }
 
+// A name that no scope around the directive has may have come from a namespace, by `using`.
+static std::vector<tree> functions_meant(tree directive, tree arguments, const Variables &all) {
+  std::vector<tree> visible, elsewhere;
+  for (tree function : all) {
+    if (is_meant(function, directive, arguments))
+      visible.push_back(function);
+    else if (DECL_NAME(function) && id_equal(DECL_NAME(function), directive_word(arguments, 3).c_str()) &&
+             DECL_CONTEXT(function) && TREE_CODE(DECL_CONTEXT(function)) == NAMESPACE_DECL)
+      elsewhere.push_back(function);
+  }
+  return visible.empty() ? elsewhere : visible;
+}
+
 // The name of a function with the same type, or else any symbol's.
 static tree find_bound(tree function, const std::string &name, const Variables &all) {
   tree found = identifier_global_value(get_identifier(name.c_str()));
@@ -153,9 +166,8 @@ void name_routines(const std::vector<tree> &functions) {
       return true;
     });
   for (const auto &directive : waiting_directives)
-    for (tree function : all)
-      if (is_meant(function, directive.first, directive.second) &&
-          (!directive_word(directive.second, 2).empty() || !fndecl_built_in_p(function)))
+    for (tree function : functions_meant(directive.first, directive.second, all))
+      if (!directive_word(directive.second, 2).empty() || !fndecl_built_in_p(function))
         make_routine(function, directive.second);
   for (tree function : all) {
     tree attribute = lookup_attribute(BOUND_NAME, DECL_ATTRIBUTES(function));

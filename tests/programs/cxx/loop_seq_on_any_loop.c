@@ -24,5 +24,12 @@ int main(void) {
 #pragma acc serial loop copy(last)
   for (int j = 1; j < 100; j *= 2)
     last = j;
-  return r[3] != 123 || last != 64;
+  int sum = 0;
+#pragma acc serial
+  {
+#pragma acc loop seq reduction(+:sum)
+    for (int j = 1; j < 100; j *= 2)
+      sum += j;
+  }
+  return sum != 127 || r[3] != 123 || last != 64;
 }

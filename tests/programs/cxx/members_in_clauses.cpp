@@ -13,6 +13,11 @@ template <class T> struct Grid : Base {
   T total = 1, scratch = -1, factor = 2;
   Sums sums = {};
   void sum();
+  void add(T total) {
+#pragma acc parallel loop reduction(+:this->total)
+    for (int i = 0; i < 10; i++)
+      this->total += total;
+  }
 };
 template <class T> void Grid<T>::sum() {
 #pragma acc data copyin(cells[0:64])
@@ -43,6 +48,7 @@ int main() {
   Grid<long> grid;
   grid.cells = cells;
   grid.sum();
-  return grid.total != 1 + 63 * 64 || grid.most != 63 || grid.scratch != -1 || grid.sums.plain != 64 ||
+  grid.add(5);
+  return grid.total != 51 + 63 * 64 || grid.most != 63 || grid.scratch != -1 || grid.sums.plain != 64 ||
          grid.sums.bins[0] != 22;
 }

@@ -175,22 +175,13 @@ def test_what_the_runtime_cannot_do_is_refused(tmp_path, release, text, name):
     assert re.search(f"gpuld does not support .*{name}", done.stderr)
 
 
-STRUCTURE = "type t\nreal, allocatable :: v(:)\nend type\ntype(t) g\n"
-
-
 @pytest.mark.parametrize(
     ("release", "suffix", "text"),
     [
         (13, "c", "int x;\n#pragma omp declare target enter(x)"),
         (14, "c", "void f(int x) {\n#pragma omp target map(present, to : x)\nx++;\n}"),
         (15, "c", "void f(void) {\n#pragma omp metadirective otherwise(target)\n;\n}"),
-        (
-            15,
-            "f90",
-            "module m\n"
-            + STRUCTURE
-            + "contains\nsubroutine s\n!$omp target exit data map(from: g)\nend\nend\nuse m\nend",
-        ),
+        (15, "f90", "module m\ncontains\nsubroutine s\n!$omp unroll\ndo i = 1, 2\nend do\nend\nend\nuse m\nend"),
         (16, "c", "struct s { int x; };\n#pragma omp declare mapper(struct s v) map(v.x)"),
     ],
 )

@@ -5,7 +5,7 @@
 // The same goes for a scalar there; for a structure beside its components; for an array in a reduction, which
 // arrays/reductions.cc compiles; for an assumed-size array in a data clause, which pointees.cc checks; for a pointer in
 // `deviceptr`; for a named constant (lenient.cc); and for one model's directive in the other's (openmp/mixed.h).
-// GCC 12 alone refuses to `map` a structure that has allocatable components.
+// GCC before 15 refuses to `map` a structure that has allocatable components.
 #include "plugin/data/allocatables.h"
 
 #include "plugin/data/declared.h"

@@ -42,7 +42,6 @@ static const Newer newer_constructs[] = {
     {14, "collapsing an imperfect OpenMP nest", "*",                                "not enough perfectly nested loops", false},
     {14, "collapsing an imperfect OpenMP nest", "*",                                "not enough DO loops for collapsed", false},
     {14, "a continued OpenMP directive after a continued OpenACC one", "*",         "continuation at %C: expected", false},
-    {15, "mapping allocatable components",     "*",                                 "with allocatable components is not permitted in map", false},
     {15, "`tile`",                             "*omptilesizes(*",                   "", false},
     {15, "`unroll`",                           "*ompunroll*",                       "", false},
     {15, "`metadirective`",                    "*omp*metadirective*",               "", true},

@@ -86,3 +86,18 @@ def test_managed_memory_is_refused_with_what_to_do(tmp_path, flag):
     done = shell(f"gpuld-fortran -acc {flag} -c a.f90", tmp_path, check=False)
     assert done.returncode == 1
     assert re.search(r"(managed|unified) is not supported\n.*move data with data clauses", done.stderr)
+
+
+def test_the_report_lists_each_do_concurrent_with_the_data_that_it_may_copy(tmp_path):
+    (tmp_path / "a.f90").write_text(
+        "subroutine s(a)\nreal a(9, 9)\ndo concurrent (j = 1:9, i = 1:9)\na(i, j) = 0\nend do\nend\n"
+    )
+    report = shell("gpuld-fortran -stdpar=gpu -Minfo=accel -c a.f90", tmp_path).stderr
+    assert re.search(r"3, Generating implicit copy\(a\) \[if not already present\]", report)
+    assert re.search(r"3, !\$acc loop gang, vector collapse\(2\)", report)
+
+
+def test_stdpar_is_refused_for_cxx(tmp_path):
+    (tmp_path / "a.cpp").write_text("int main() {}\n")
+    done = shell("gpuld-c++ -stdpar -c a.cpp", tmp_path, check=False)
+    assert done.returncode == 1 and "a.cpp: -stdpar is not supported for C++" in done.stderr

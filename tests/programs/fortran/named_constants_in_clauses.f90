@@ -10,7 +10,7 @@ contains
   subroutine add(a, b)
     real :: a(n), b(n)
     integer :: i
-    !$acc parallel loop present(b)
+    !$acc parallel loop copyin(b)
     do i = 1, n
       a(i) = a(i) + b(i)
     end do

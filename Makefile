@@ -87,6 +87,7 @@ bench: all stock-gcc
 	PYTHONPATH=$(build)/share/gpuld/python $(venv)/bin/python bench/python_calls.py
 	-PYTHONPATH=$(build)/share/gpuld/python $(venv)/bin/python bench/python_launches.py
 	$(build)/bench/run $(BENCH_ARGS)
+	$(build)/bench/kernels/run
 	$(build)/bench/linking/run
 
 gpu-bench: all stock-gcc

@@ -70,8 +70,12 @@ static COLD void fail_with_list(const char *format, const char *rest) {
   end_message(message);
 }
 
-EXPORT(NO_RETURN void, gpuld_fail, (const char *message)) {
-  fail("%s", message);
+// A kernel takes as many registers as the greediest function that it may call, and many may call this one.
+EXPORT(COLD NO_RETURN void, gpuld_fail, (const char *text)) {
+  Message message = begin_message();
+  while (*text)
+    message.add(*text++);
+  end_message(message);
 }
 
 EXPORT(NO_RETURN void, __assert_fail, (const char *condition, const char *file, u32 line, const char *function)) {

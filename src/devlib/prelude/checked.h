@@ -94,6 +94,10 @@ INLINE char *outside_stack(char *address) {
   return address;
 }
 
+INLINE i64 varying_with(i64 value, i64) {
+  return value;
+}
+
 INLINE char *in_device_memory(char *address) {
   return address;
 }

@@ -92,6 +92,11 @@ extern "C" inline FUNCTION __attribute__((always_inline)) f32 sqrtf(f32 x) {
 }
 #endif
 
+INLINE i64 varying_with(i64 value, i64 other) {
+  asm("" : "+l"(value) : "l"(other));
+  return value;
+}
+
 INLINE char *in_device_memory(char *address) {
   __builtin_assume(__nvvm_isspacep_global(address));
   return address;

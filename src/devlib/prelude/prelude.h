@@ -11,8 +11,9 @@
 //     thread_index, block_size, block_index, grid_size (axis); block_memory(), block_memory_size()
 //     warp_barrier(), barrier(number, threads), shuffle(word, lane), shuffle_down(word, distance), fence()
 //     roaming_barrier(threads), which threads may reach from different places; block_fence()
-//     opaque(value), in_device_memory(address), is_in_stack(address), outside_stack(address), join_blocks()
-//     atomic_load<T>, atomic_store<T>, compare_and_swap<T>, for u8 to u64; native_update(Operator, address, T *)
+//     opaque(value), varying_with(value, other), in_device_memory(address), is_in_stack(address),
+//     outside_stack(address), join_blocks() atomic_load<T>, atomic_store<T>, compare_and_swap<T>, for u8 to u64;
+//     native_update(Operator, address, T *)
 #pragma once
 
 #include "format/launch.h"

@@ -96,34 +96,30 @@ static tree unsigned_arithmetic(tree_code code, tree left, tree right) {
   return fold_build2(code, type, fold_convert(type, left), fold_convert(type, right));
 }
 
+// Sets the counters of the dimensions along one axis.
+static void set_counters(tree loop, const std::vector<int> &dimensions, tree position, tree scope, Statements &out) {
+  for (size_t at = dimensions.size(); --at > 0;) {
+    tree width = count_of(loop, dimensions[at]);
+    tree quotient = hold(scope, out, fold_convert(count_type(), unsigned_arithmetic(TRUNC_DIV_EXPR, position, width)));
+    out.push_back(assign(declare(scope, counter_of(loop, dimensions[at])),
+                         count_arithmetic(MINUS_EXPR, position, count_arithmetic(MULT_EXPR, quotient, width))));
+    position = quotient;
+  }
+  out.push_back(assign(declare(scope, counter_of(loop, dimensions[0])), position));
+}
+
 // The loop along one axis.
-static tree strided_loop(tree loop, size_t number_of_loop, size_t axis, const std::vector<int> &dimensions, tree count,
-                         tree body) {
-  tree scope = new_scope({}), done = create_artificial_label(input_location);
-  tree position = declare(scope, new_variable(count_type())), rest = position;
+static tree strided_loop(size_t number_of_loop, size_t axis, tree position, tree count, tree body) {
   auto ask = [&](Marker marker, tree result, std::vector<tree> arguments) {
     arguments.insert(arguments.begin(), {number(number_of_loop), number(axis)});
     return mark(marker, result, arguments);
   };
-  Statements round;
-  for (size_t at = dimensions.size(); at-- > 0;) {
-    tree counter = declare(scope, counter_of(loop, dimensions[at])), width = count_of(loop, dimensions[at]);
-    if (at == 0) {
-      round.push_back(assign(counter, rest));
-      break;
-    }
-    tree quotient = hold(scope, round, fold_convert(count_type(), unsigned_arithmetic(TRUNC_DIV_EXPR, rest, width)));
-    round.push_back(assign(counter, count_arithmetic(MINUS_EXPR, rest, count_arithmetic(MULT_EXPR, quotient, width))));
-    rest = quotient;
-  }
-  round.push_back(body);
-  round = {when(ask(MARK_IS_WITHIN, boolean_type_node, {}), round),
-           assign(position, ask(MARK_ADVANCE, count_type(), {position})),
-           when(invert_truthvalue(ask(MARK_GOES_ON, boolean_type_node, {position, count})), {jump(done)})};
-  BIND_EXPR_BODY(scope) =
-      sequence({assign(position, ask(MARK_START, count_type(), {})),
-                when(ask(MARK_BEGINS, boolean_type_node, {position, count}), {forever(round)}), place_label(done)});
-  return scope;
+  tree done = create_artificial_label(input_location);
+  Statements round = {when(ask(MARK_IS_WITHIN, boolean_type_node, {}), {body}),
+                      assign(position, ask(MARK_ADVANCE, count_type(), {position})),
+                      when(invert_truthvalue(ask(MARK_GOES_ON, boolean_type_node, {position, count})), {jump(done)})};
+  return sequence({assign(position, ask(MARK_START, count_type(), {})),
+                   when(ask(MARK_BEGINS, boolean_type_node, {position, count}), {forever(round)}), place_label(done)});
 }
 
 // So that even one thread shows whether the order of the iterations matters.
@@ -156,10 +152,16 @@ static tree spread(const Lowering &lowering, tree loop, Holder &holder) {
   loop_shapes[holder.loop].axes = is_nest ? static_cast<int>(axes.size()) : 0;
   holder.before.push_back(mark(MARK_ENTER, void_type_node, arguments));
   holder.end.push_back(mark(MARK_LEAVE, void_type_node, {number(holder.loop)}));
-  tree code = body_of(loop);
+  tree scope = new_scope({});
+  Statements positions, iteration;
+  for (const std::vector<int> &dimensions : axes) {
+    positions.push_back(declare(scope, new_variable(count_type())));
+    set_counters(loop, dimensions, positions.back(), scope, iteration);
+  }
+  tree &code = BIND_EXPR_BODY(scope) = sequence({sequence(iteration), body_of(loop)});
   for (size_t axis = 0; axis < axes.size(); axis++)
-    code = strided_loop(loop, holder.loop, axis, axes[axis], arguments[axis + 1], code);
-  return code;
+    code = strided_loop(holder.loop, axis, positions[axis], arguments[axis + 1], code);
+  return scope;
 }
 
 static tree lower_loop(Lowering &lowering, tree loop, Position outside) {

@@ -26,6 +26,7 @@ Printer::Printer(tree function, Site *launched)
     if (tuning.by_value)
       pass_arguments_by_value(code, *site);
     sources = find_sources(code, *site);
+    early_loads = find_early_loads(code, sources.constant_loads);
     site->is_contained = sources.is_contained, site->roots = sources.roots;
     site->note_flags = code.kernel->flags | (site->block_size <= KERNEL_PARAMETER_LIMIT ? KERNEL_BY_VALUE : 0) |
                        (is_light(0) ? KERNEL_LIGHT : 0);
@@ -126,6 +127,8 @@ Text Printer::statement_text() {
     tree target = gimple_assign_lhs(statement), source = gimple_assign_rhs1(statement);
     if (code.resolved(target) != target)
       return "";
+    if (early_values.count(statement))
+      return store(target, early_values[statement]);
     bool is_copy = gimple_assign_single_p(statement) && AGGREGATE_TYPE_P(TREE_TYPE(target)) &&
                    !(TREE_CODE(source) == VIEW_CONVERT_EXPR && is_gimple_val(TREE_OPERAND(source, 0)));
     return is_copy ? copy(target, source) : store(target, operation(as_a<gassign *>(statement)));
@@ -167,7 +170,31 @@ static bool tests_type(gimple *statement) {
   return false;
 }
 
+// Each statement sets a new variable, which stands for its own until the last is done.
+void Printer::print_early(const EarlyLoads &early) {
+  if (std::any_of(early.statements.begin(), early.statements.end(),
+                  [&](gimple *one) { return room_of(gimple_assign_lhs(one)); }))
+    return;
+  gimple *own = statement;
+  std::map<tree, Text> hidden;
+  for (gimple *one : early.statements) {
+    tree target = gimple_assign_lhs(statement = one);
+    Text name = text("early", gimple_uid(one)), computed = operation(as_a<gassign *>(one));
+    hidden.insert({target, local(target)});
+    declarations += text(type_text(TREE_TYPE(target)), " ", names[target] = name, "; ");
+    location = LOCATION_LOCUS(gimple_location(one)) > BUILTINS_LOCATION ? gimple_location(one) : location;
+    emit(text(name, " = ", computed, ";"));
+    if (early.loads.count(one))
+      early_values[one] = name;
+  }
+  for (const auto &variable : hidden)
+    names[variable.first] = variable.second;
+  statement = own;
+}
+
 void Printer::print_statement() {
+  if (early_loads.count(statement))
+    print_early(early_loads[statement]);
   location = LOCATION_LOCUS(gimple_location(statement)) > BUILTINS_LOCATION ? gimple_location(statement) : location;
   Text owner = group(mode());
   if (barriers.count(statement))

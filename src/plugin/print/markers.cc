@@ -137,6 +137,17 @@ bool Printer::counts_rounds(gcall *marker) const {
   return is_long && !is_brief(span) && shape.levels & LEVEL_VECTOR && shape.axes <= 1 && is_light(span);
 }
 
+// A thread mostly has one round along x. What clang would compute ahead of that loop would only take up registers.
+Text Printer::pin_outer_axes(size_t span) {
+  Text positions[3], all;
+  for (gimple *one : code.statements)
+    if (code.spans[span].shape().axes > 1 && marker_of(one) == MARK_START && code.span_of(one) == span)
+      positions[number_at(one, 1)] = value(gimple_call_lhs(one));
+  for (int axis = 1; axis < code.spans[span].shape().axes; axis++)
+    all += text(positions[axis], " = varying_with(", positions[axis], ", ", positions[0], "); ");
+  return all;
+}
+
 Text Printer::unroll(gcall *marker) {
   unrolled.insert(gimple_bb(marker));
   return text("_Pragma(\"unroll\") for (;;) { goto b", gimple_bb(marker)->index, "_body; b", gimple_bb(marker)->index,
@@ -202,7 +213,7 @@ Text Printer::marker_text(gcall *marker) {
                                              : text("(", argument(2), " < ", argument(3), ")"),
                        "u8");
   case MARK_IS_WITHIN:
-    return with_result(marker, "true", "u8");
+    return (number_at(marker, 1) ? "" : pin_outer_axes(span())) + with_result(marker, "true", "u8");
   case MARK_ADVANCE:
     return go_to(text(is_brief(span()) ? "opaque" : "", "(", argument(2), " + ", share(), ".stride)"));
   case MARK_UNROLL:

@@ -5,6 +5,7 @@
 #ifndef GPULD_PLUGIN_PRINT_PRINTER_H
 #define GPULD_PLUGIN_PRINT_PRINTER_H
 
+#include "plugin/device/early_loads.h"
 #include "plugin/device/rooms.h"
 #include "plugin/device/sources.h"
 #include "plugin/print/symbols.h"
@@ -36,6 +37,8 @@ private:
   std::vector<Room> rooms;
   Sources sources;
   std::set<gimple *> barriers;
+  std::map<gimple *, EarlyLoads> early_loads;
+  std::map<gimple *, Text> early_values;
 
   gimple *statement = nullptr;
   location_t location;
@@ -105,6 +108,7 @@ private:
   Text room_call(gcall *call);
   bool is_brief(size_t span) const;
   bool counts_rounds(gcall *marker) const;
+  Text pin_outer_axes(size_t span);
   Text unroll(gcall *marker);
   Text sized_marker_text(gcall *marker);
   Text marker_text(gcall *marker);
@@ -126,6 +130,7 @@ private:
   Text exit_text(tree result);
   Text switch_text(gswitch *choice);
   Text statement_text();
+  void print_early(const EarlyLoads &early);
   void print_statement();
   Text guard(size_t route, const Text &message);
   void print_block(basic_block block);

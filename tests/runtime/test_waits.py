@@ -7,7 +7,7 @@ SOURCE = """
 
     enum { N = 100000 };
     static double x[N], y[N];
-    int progress;
+    int progress, length = N;
 
     double enter(void) {
       #pragma acc enter data copyin(x, y)
@@ -36,6 +36,16 @@ SOURCE = """
     STEPS(with_copy, copied, , copy(a[0:N]) present(b[0:N]))
     STEPS(with_foreign_memory, (double *)(1L << 40), , deviceptr(a) present(b[0:N]))
 
+    double in_kernels(int count) {
+      double *restrict a = x, *restrict b = y;
+      #pragma acc data present(a[0:N], b[0:N])
+      for (int step = 0; step < count; step++) {
+        #pragma acc kernels
+        for (int i = 0; i < length; i++) a[i] = b[i] + 1;
+      }
+      return 0;
+    }
+
     double last(void) {
       #pragma acc update self(y)
       return y[N - 1];
@@ -59,6 +69,10 @@ def expect_waits(fake, function, waits, project=STEPS, **variables):
 
 def test_a_run_of_constructs_is_waited_for_once(fake):
     expect_waits(fake, "unobserved", 1)
+
+
+def test_so_is_a_run_of_kernels_regions_whose_scalars_might_be_present(fake):
+    expect_waits(fake, "in_kernels", 1)
 
 
 def test_a_call_sees_finished_work(fake):

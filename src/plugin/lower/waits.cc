@@ -15,12 +15,19 @@ enum Next { NEXT_NOTHING, NEXT_CONSTRUCT, NEXT_OBSERVER };
 // Functions that do nothing but lead up to a construct. GCC compiles callees first.
 static std::set<unsigned> openers;
 
+// It reads the device only after earlier synchronous work, and stores only in the frame.
+static bool reads_scalars(gimple *statement) {
+  tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+  return callee && id_equal(DECL_NAME(callee), "gpuld_acc_read_scalars") &&
+         operand_equal_p(gimple_call_arg(statement, 0), build_int_cst(integer_type_node, GOMP_ASYNC_SYNC));
+}
+
 static Next kind_of(gimple *statement) {
   const Site *site = site_of_call(statement);
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
   if ((site && site->is_plain) || (callee && openers.count(DECL_UID(callee)) && decl_binds_to_current_def_p(callee)))
     return NEXT_CONSTRUCT;
-  if (gimple_clobber_p(statement))
+  if (gimple_clobber_p(statement) || reads_scalars(statement))
     return NEXT_NOTHING;
   tree target = gimple_get_lhs(statement) ? get_base_address(gimple_get_lhs(statement)) : NULL_TREE;
   bool is_own = !target || TREE_CODE(target) == SSA_NAME || (DECL_P(target) && !is_global_var(target));

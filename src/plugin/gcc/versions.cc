@@ -1,5 +1,11 @@
 #include "plugin/gcc/gcc.h"
 
+#if BUILDING_GCC_MAJOR < 13
+// Only cc1plus has these.
+extern tree *find_member_slot(tree, tree) __attribute__((weak));
+extern int uses_template_parms(tree) __attribute__((weak));
+#endif
+
 namespace gpuld {
 
 void unfold_device_queries() {
@@ -66,8 +72,31 @@ void withdraw_messages(MessageTest test) {
       [](const char *format, va_list *arguments) { return is_withdrawn(format, arguments) ? nullptr : format; });
 }
 
+#if BUILDING_GCC_MAJOR < 13
+// The front end looks for them in the class's chain of members. Once the class has a table of its members' names, which
+// any search for a slot makes, nothing else needs them there. No event tells of a template's instance.
+static void unchain_static_members(void *finished, void *) {
+  tree type = static_cast<tree>(finished);
+  if (!type || TREE_CODE(type) != RECORD_TYPE || !COMPLETE_TYPE_P(type) || in_system_header_at(input_location) ||
+      uses_template_parms(type))
+    return;
+  tree fields = TYPE_FIELDS(type);
+  for (tree *link = &fields; *link;) {
+    if (VAR_P(*link)) {
+      find_member_slot(type, DECL_NAME(*link));
+      *link = DECL_CHAIN(*link);
+    } else {
+      link = &DECL_CHAIN(*link);
+    }
+  }
+  for (tree variant = TYPE_MAIN_VARIANT(type); variant; variant = TYPE_NEXT_VARIANT(variant))
+    TYPE_FIELDS(variant) = fields;
+}
+#endif
+
 void map_classes_with_static_members() {
 #if BUILDING_GCC_MAJOR < 13
+  register_callback("gpuld", PLUGIN_FINISH_TYPE, unchain_static_members, nullptr);
   lang_hooks.types.omp_mappable_type = [](tree type) { return type != error_mark_node && COMPLETE_TYPE_P(type); };
 #endif
 }

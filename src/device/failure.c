@@ -68,9 +68,13 @@ struct error *device_prepare_stack(struct device *device, uint64_t wanted) {
                      &device->stack_size);
 }
 
+bool device_was_stopped(const struct device *device) {
+  return device->report && device->report->message[0];
+}
+
 struct error *failure_explain(struct device *device, struct error *fault) {
   const struct failure_report *report = device->report;
-  bool has_message = report && report->message[0];
+  bool has_message = device_was_stopped(device);
   if (has_message) {
     error_free(fault);
     fault = error_new(ERROR_DEVICE_FAULT, "a kernel stopped on GPU %d: %.*s", device->number, FAILURE_MESSAGE_SIZE,

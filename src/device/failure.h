@@ -13,6 +13,8 @@ MUST_CHECK struct error *device_prepare_heap(struct device *device);
 uint64_t device_usual_heap_size(const struct device *device);
 /* For a kernel whose depth of calls has no known bound. */
 MUST_CHECK struct error *device_prepare_stack(struct device *device, uint64_t wanted);
+/* Whether a kernel ended itself with a message, as `stop` does. */
+bool device_was_stopped(const struct device *device);
 
 /* Takes CUDA's error for a fault, and gives the best that is known of its cause. */
 MUST_CHECK struct error *failure_explain(struct device *device, struct error *fault);

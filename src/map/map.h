@@ -65,6 +65,8 @@ MUST_CHECK struct error *map_begin(struct mapper *mapper, struct present_table *
 /* If `table` is not the one that the region began in, the device has been shut down: nothing is left to unmap, and a
  * lost copy-out gets a warning. */
 MUST_CHECK struct error *map_end(struct mapper *mapper, struct present_table *table, const struct map_region *region);
+/* Names the pointers to absent data that the mapper's last construct handed to its kernel. */
+MUST_CHECK struct error *map_note_absent(const struct mapper *mapper, struct error *fault);
 /* Ends a region whose work has failed, copying nothing out. With a null or newer table, only the mapper changes. */
 void map_abandon(struct mapper *mapper, struct present_table *table, const struct map_region *region);
 

@@ -4,6 +4,7 @@
 
 #include "device/checked/checked.h"
 #include "device/emulated.h"
+#include "device/failure.h"
 #include "runtime/grid.h"
 #include "runtime/target.h"
 #include "runtime/teams.h"
@@ -243,7 +244,10 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
     map_abandon(mapper, call->table, &region);
     return error;
   }
-  TRY(TRACED(map_end(mapper, call->table, &region), TRACE_EXIT, call->device, launch->queue, .is_implicit = true));
+  error = TRACED(map_end(mapper, call->table, &region), TRACE_EXIT, call->device, launch->queue, .is_implicit = true);
+  if (error)
+    return error->kind == ERROR_DEVICE_FAULT && !device_was_stopped(call->device) ? map_note_absent(mapper, error)
+                                                                                  : error;
   if (region.may_defer && !mapper->transfers.count)
     waits_note_deferred(call);
   return NULL;

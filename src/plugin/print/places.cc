@@ -127,6 +127,9 @@ Text Printer::source_name(tree reference, unsigned depth) const {
     return "";
   }
   gimple *definition = SSA_VAR_P(reference) ? code.definition_of(reference) : nullptr;
+  if (VAR_P(reference) && !definition && DECL_NAME(reference) &&
+      startswith(IDENTIFIER_POINTER(DECL_NAME(reference)), "iftmp."))
+    return ""; // the value of a `?:`
   if (DECL_P(reference) && DECL_NAME(reference) && !(definition && DECL_ARTIFICIAL(reference)))
     return name_of(reference);
   if (definition && site && loaded_slot(code, definition) >= 0)

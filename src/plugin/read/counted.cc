@@ -215,6 +215,18 @@ static void restore_index(Progression &loop, tree body) {
   }
 }
 
+// For a dummy, gfortran counts with a namesake and starts the body with `k = k.0`. A jump out must leave its value in
+// `k`.
+static void restore_dummy_index(Progression &loop, tree body) {
+  Statements statements = statements_in(body);
+  tree dummy = statements.empty() ? NULL_TREE : assigned_scalar(statements[0]);
+  if (!dummy || !is_generated(loop.index, name_of(dummy).c_str()) || TREE_OPERAND(statements[0], 1) != loop.index ||
+      Effects(body).is_closed({}))
+    return;
+  loop.index = dummy;
+  BIND_EXPR_BODY(body) = sequence({statements.begin() + 1, statements.end()});
+}
+
 static std::vector<Progression> read_directive(tree directive) {
   std::vector<Progression> nest(TREE_VEC_LENGTH(OMP_FOR_INIT(directive)));
   for (int level = 0; level < TREE_VEC_LENGTH(OMP_FOR_INIT(directive)); level++) {
@@ -250,6 +262,8 @@ Statements count_directive(Construct &region, tree directive, tree body, tree sc
   for (Progression &loop : nest) {
     if (is_generated(loop.index, "count"))
       restore_index(loop, body);
+    else
+      restore_dummy_index(loop, body);
     indices.insert(loop.index);
     if (region.is_openmp() && find_private(OMP_FOR_CLAUSES(directive), loop.index))
       kept_apart.insert(loop.index);

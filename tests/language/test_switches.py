@@ -1,8 +1,10 @@
 """No optimisation changes a result: one program prints the same with each switched off, and with no offload at all."""
 
+import re
+
 import pytest
 
-from support import Project
+from support import ROOT, Project, shell
 
 SOURCES = {
     "work.c": """
@@ -64,6 +66,19 @@ SOURCES = {
           show("teams", a, N);
         }
 
+        static void steps(int n) {
+          #pragma acc data copyin(x) copyout(a)
+          for (int step = 0; step < 3; step++) {
+            #pragma acc parallel loop present(a, x)
+            for (int i = 0; i < n; i++)
+              a[i] = x[n - 1 - i] + step;
+            #pragma acc parallel loop present(a)
+            for (int i = 0; i < n; i++)
+              a[i] *= 2;
+          }
+          show("steps", a, N);
+        }
+
         static void copies(int n) {
           double *large = malloc(n * sizeof *large);
           for (int i = 0; i < n; i++)
@@ -82,6 +97,7 @@ SOURCES = {
           reductions(1), reductions(200), reductions(N);
           teams(ROWS, COLUMNS);
           nests(ROWS, COLUMNS, a, x), show("nests", a, N);
+          steps(N);
           copies(100), copies(LARGE);
         }
         """,
@@ -107,7 +123,15 @@ SOURCES = {
         end subroutine
         """,
 }
-AT_BUILD_TIME = ["ascending-loops", "by-value", "constant-loads", "flat-nests", "native-atomics", "trip-counts"]
+AT_BUILD_TIME = [
+    "ascending-loops",
+    "by-value",
+    "constant-loads",
+    "deferred-waits",
+    "flat-nests",
+    "native-atomics",
+    "trip-counts",
+]
 AT_RUN_TIME = ["compiling-ahead", "near-memory", "staged-copies"]
 
 
@@ -125,3 +149,11 @@ TUNED = program("")
 def test_a_result_is_the_hosts_with_an_optimisation_switched_off(device, disabled):
     project = program(disabled) if disabled in AT_BUILD_TIME else TUNED
     assert device.run(project, "./work", GPULD_DISABLE=disabled).stdout == (ON_THE_HOST.folder / "printed").read_text()
+
+
+def test_every_switch_is_tried_here_and_is_in_the_manual_once(tmp_path):
+    refusal = shell("GPULD_DISABLE=unknown gpuld-cc -acc -c -x c /dev/null", tmp_path, check=False).stderr
+    known = sorted(refusal.partition("choose among")[2].replace(",", " ").split())
+    assert sorted(AT_BUILD_TIME + AT_RUN_TIME) == known
+    section = (ROOT / "docs/running.md").read_text().partition("## Optimisations")[2]
+    assert sorted(re.findall(r"^- `([a-z-]+)`:", section, re.MULTILINE)) == known

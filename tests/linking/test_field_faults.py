@@ -1,4 +1,4 @@
-"""Ways in which GPU libraries are known to fail in the field. docs/guarantees.md names the tests of the others."""
+"""Ways in which GPU libraries are known to fail in the field. docs/guarantees.md lists them."""
 
 import pytest
 

@@ -6,6 +6,7 @@ from support import ROOT, shell
 from support.examples import PYTHON, WITH_GPULD
 
 DOCS = ROOT / "docs"
+SYSTEM_VARIABLES = {"HOME", "LC_ALL", "LD_LIBRARY_PATH", "LD_PRELOAD", "PATH", "TERM"}
 BLOCK = re.compile(r"^```(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -37,3 +38,13 @@ def test_every_link_leads_somewhere():
     ]
     assert len(links) > 50
     assert [link for link in links if not link[1].exists() or (link[2] and link[2] not in anchors(link[1]))] == []
+
+
+def test_every_variable_that_gpuld_reads_is_in_the_table():
+    code = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c*"))
+    names = set(re.findall(r'(?:getenv|setting_find)\("(\w+)"', code))
+    names |= set(re.findall(r'"(GPULD_[A-Z_]+|\w+_LOCAL_?N?(?:RANK|ID|SIZE)\w*)"', code))
+    names |= {f"NV_ACC_{name}" for name in re.findall(r'setting_nvidia_number\("(\w+)"', code)}
+    table = re.findall(r"^\| .*", (DOCS / "running.md").read_text(), re.MULTILINE)
+    assert len(names) > 30
+    assert {name for name in names if not any(f"`{name}`" in row for row in table)} == SYSTEM_VARIABLES

@@ -93,7 +93,7 @@ struct error *parts_plugin_headers(const char **folder) {
   WORDS_ADD(&trial, gcc->path, "-M", "-isystem", *folder, "-include", "gcc-plugin.h", "-include", "mpc.h", "-x", "c++",
             "/dev/null");
   struct error *error = process_capture(&trial, &printed);
-  if (!error || !process_error_is_explained(error))
+  if (!error || process_was_interrupted())
     return error;
   error_free(error);
   error = error_new(ERROR_USAGE, "gpuld must build its plugin for %s, and a part of GCC is missing", gcc->path);

@@ -67,7 +67,7 @@ static void add_flags(const struct options *options, enum language language, str
   if (language == LANGUAGE_FORTRAN) /* with -I, they would hide a program's own `nvtx` or `cufft` in its -J folder */
     WORDS_ADD(command, "-fintrinsic-modules-path", include);
   if (options->modes & MODE_CUDA)
-    cuda_toolkit_add_headers(command);
+    cuda_toolkit_add_headers(options->is_nvhpc && options->cuda_fortran && language == LANGUAGE_CXX, command);
   add_model_flags(options, command);
 }
 

@@ -11,11 +11,13 @@ struct error *cuda_toolkit_find(enum toolkit_part part, const char *pattern, con
   return error;
 }
 
-void cuda_toolkit_add_headers(struct words *command) {
+void cuda_toolkit_add_headers(bool includes_runtime, struct words *command) {
   const char *header;
   struct error *error = cuda_toolkit_find(TOOLKIT_HEADER, "cuda_runtime_api.h", &header);
   if (!error && !text_is(path_folder(header), "/usr/include/")) /* moving that one forward breaks #include_next */
     WORDS_ADD(command, "-isystem", path_folder(header));
+  if (!error && includes_runtime)
+    WORDS_ADD(command, "-include", "cuda_runtime.h");
   error_free(error);
 }
 

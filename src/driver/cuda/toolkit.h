@@ -8,7 +8,7 @@
 /* The path of a file of the toolkit; see toolkit_find. */
 MUST_CHECK struct error *cuda_toolkit_find(enum toolkit_part part, const char *pattern, const char **path);
 /* Adds nothing when there is no toolkit: a source that needs one then names the header. */
-void cuda_toolkit_add_headers(struct words *command);
+void cuda_toolkit_add_headers(bool includes_runtime, struct words *command);
 /* Links the libraries if they are used. Only those that -cudalib names must exist. */
 MUST_CHECK struct error *cuda_toolkit_add_libraries(const struct options *options, struct words *command);
 

@@ -13,7 +13,8 @@ ON_PATH = "export PATH=$(gpuld nvhpc):$PATH\n"
 @pytest.mark.parametrize("flag", ["--version", "-V"])
 def test_the_version_says_that_this_is_gpuld(tmp_path, name, flag):
     first, second, *_ = shell(f'ln -s "$(gpuld nvhpc)/{name}" link; ./link {flag}', tmp_path).stdout.splitlines()
-    assert first.startswith(f"{name} (gpuld) ")
+    assert first.startswith(f"{name} 25.9-0 (gpuld ")
+    assert name not in second
     assert "not NVIDIA's compiler" in second
 
 

@@ -35,10 +35,12 @@ void identity_add_flags(const struct options *options, enum language language, s
 
 void identity_print_version(const struct options *options, const char *driver) {
   static const char *const names[] = {[TOOL_C] = "nvc", [TOOL_CXX] = "nvc++", [TOOL_FORTRAN] = "nvfortran"};
-  printf("%s (gpuld) %s\n", options->is_nvhpc ? names[options->compiler] : driver, GPULD_VERSION);
+  /* Makefiles look for the name, once, and then the release. */
   if (options->is_nvhpc)
-    printf("This is gpuld over GCC, not NVIDIA's compiler. It stands in for %s " NVHPC_MAJOR "." NVHPC_MINOR "-0.\n",
-           names[options->compiler]);
+    printf("%s " NVHPC_MAJOR "." NVHPC_MINOR "-0 (gpuld %s)\nThis is gpuld over GCC, not NVIDIA's compiler.\n",
+           names[options->compiler], GPULD_VERSION);
+  else
+    printf("%s (gpuld) %s\n", driver, GPULD_VERSION);
 }
 
 static struct error *copy_if_changed(const char *source, const char *target) {

@@ -152,8 +152,7 @@ static tree position_in_mask(const LoopNest &nest) {
 }
 
 // Returns the code from the mask's allocation on.
-static Statements rewrite_masked(LoopNest &nest, Statements mask, const Statements &allocation, tree release,
-                                 tree clauses) {
+static Statements rewrite_masked(LoopNest &nest, Statements mask, Statements allocation, tree release, tree clauses) {
   if (mask_can_wait(mask, nest.body)) {
     tree scope = new_scope({}), is_active = declare(scope, new_variable(boolean_type_node));
     replace_mask_element(mask, nest.position, is_active);
@@ -166,6 +165,14 @@ static Statements rewrite_masked(LoopNest &nest, Statements mask, const Statemen
       });
     BIND_EXPR_BODY(scope) = sequence({sequence(mask), sequence(nest.body)});
     return {directive_for(nest, {scope}, clauses)};
+  }
+  // `temp = (logical *) block` would cost a launch, since the host computes no address for the device.
+  if (allocation.size() > 1 && is_allocation(allocation[0]) && assigned_scalar(allocation[1])) {
+    for (Statements *body : {&mask, &nest.body})
+      for (tree &statement : *body)
+        replace_scalar(&statement, assigned_scalar(allocation[1]), TREE_OPERAND(allocation[1], 1));
+    replace_scalar(&release, assigned_scalar(allocation[1]), TREE_OPERAND(allocation[1], 1));
+    allocation.erase(allocation.begin() + 1);
   }
   for (Statements *body : {&mask, &nest.body})
     for (tree &statement : *body)

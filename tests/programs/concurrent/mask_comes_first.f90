@@ -1,6 +1,6 @@
 ! The mask of a `do concurrent` is computed for all iterations before any of them runs.
 ! flags: -stdpar=gpu -O2
-! most launches: 5
+! most launches: 4
 program p
   implicit none
   integer :: a(100, 3), b(4), i, j, n

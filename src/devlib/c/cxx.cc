@@ -90,6 +90,6 @@ EXPORT(COLD i32, __cxa_guard_acquire, (volatile char *guard)) {
 
 EXPORT(COLD void, __cxa_guard_release, (volatile char *guard)) {
   machine_lock();
-  guard[0] = true;
+  atomic_store<u8>((char *)guard, true);
   machine_unlock();
 }

@@ -72,12 +72,14 @@ static struct error *find_undefined(struct view ptx, struct table *undefined) {
 }
 
 static struct error *show_refusals(struct view notes, struct view ptx) {
-  struct table *undefined = pool_table();
+  struct table *undefined = pool_table(), *shown = pool_table();
   TRY(find_undefined(ptx, undefined));
   bool is_refused = false;
   for (struct view fields, symbol, line; next_note(&notes, NOTE_REFUSAL, &fields);) {
-    if (!view_split(&fields, '\t', &symbol) || !table_get(undefined, symbol))
+    if (!view_split(&fields, '\t', &symbol) || !table_get(undefined, symbol) || table_get(shown, fields))
       continue;
+    // One statement of Fortran's input or output is several calls.
+    TRY(table_put(shown, fields, shown));
     is_refused = true;
     while (view_split(&fields, '\t', &line))
       fprintf(stderr, "%.*s\n", VIEW_ARGUMENTS(line));

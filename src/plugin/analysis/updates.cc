@@ -164,6 +164,14 @@ private:
     }
   }
 
+  // Of `mask && x > s`, the part that concerns the scalar.
+  tree own_part(tree test) const {
+    if ((TREE_CODE(test) != TRUTH_ANDIF_EXPR && TREE_CODE(test) != TRUTH_AND_EXPR) || !Effects(test).is_pure())
+      return test;
+    tree left = TREE_OPERAND(test, 0), right = TREE_OPERAND(test, 1);
+    return !mentions(left, scalar) ? own_part(right) : !mentions(right, scalar) ? own_part(left) : test;
+  }
+
   void visit_condition(tree choice) {
     tree test = COND_EXPR_COND(choice), update = only_statement(COND_EXPR_THEN(choice));
     if (!mentions(test, scalar)) {
@@ -171,7 +179,7 @@ private:
       visit(COND_EXPR_ELSE(choice));
     } else if (update && assigned_scalar(update) == scalar && is_empty(COND_EXPR_ELSE(choice)) &&
                !mentions(TREE_OPERAND(update, 1), scalar)) {
-      note(choice_operator(test, TREE_OPERAND(update, 1), value_of(scalar)));
+      note(choice_operator(own_part(test), TREE_OPERAND(update, 1), value_of(scalar)));
     } else {
       failed = true;
     }

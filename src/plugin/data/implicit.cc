@@ -48,7 +48,7 @@ static void drop_private(tree code, const Variables &outer) {
 
 static tree tidied_body(tree loop) {
   tree copy = tidy_code(scratch_copy(OMP_FOR_BODY(loop)));
-  remove_temporaries(&copy, Effects(loop).declared);
+  remove_temporaries(&copy, Effects(loop).declared, true);
   return copy;
 }
 
@@ -215,6 +215,36 @@ static void privatise_inner_totals(tree construct, const std::vector<tree> &arou
   }
 }
 
+static bool is_updated(tree code, tree scalar) {
+  return any_node(code, [&](tree node) {
+    if (TREE_CODE(node) == COND_EXPR && mentions(COND_EXPR_COND(node), scalar))
+      return Effects(node).writes.count(scalar) != 0;
+    return assigned_scalar(node) == scalar && mentions(TREE_OPERAND(node, 1), scalar);
+  });
+}
+
+// A running value that is no reduction, such as a maximum with its place, stays firstprivate.
+static void warn_of_lost_values(tree construct, const std::vector<tree> &around) {
+  each_node(&OMP_BODY(construct), [&](tree *loop) {
+    if (!is_parallel_loop(*loop))
+      return true;
+    Effects effects(*loop);
+    tree body = NULL_TREE;
+    for (tree scalar : effects.changed()) {
+      if (effects.declared.count(scalar) || effects.atomic.count(scalar) || reduces(*loop, scalar) ||
+          !is_left_implicit(scalar, construct, around) || !is_updated(OMP_FOR_BODY(*loop), scalar))
+        continue;
+      body = body ? body : tidied_body(*loop);
+      if (Liveness(body, {scalar}).is_live_before(body, scalar) &&
+          Liveness(DECL_SAVED_TREE(current_function_decl), {scalar}).is_live_after(construct, scalar))
+        warning_at(EXPR_LOCATION(*loop), 0,
+                   "each thread has its own %qs, which does not reach the host, because its update is not a reduction",
+                   name_of(scalar).c_str());
+    }
+    return false;
+  });
+}
+
 // A queue would copy such a total back for nothing, perhaps after the function has returned.
 static bool is_queued_scratch(tree construct, tree scalar) {
   return TREE_CODE(construct) == OACC_SERIAL && has_clause(construct, OMP_CLAUSE_ASYNC) && is_local(scalar) &&
@@ -295,6 +325,7 @@ void complete_clauses() {
     if (construct.kind == Construct::PARALLEL) {
       add_implicit_reductions(construct.node);
       privatise_inner_totals(construct.node, construct.around);
+      warn_of_lost_values(construct.node, construct.around);
     }
     if (construct.kind == Construct::PARALLEL || construct.kind == Construct::SERIAL) {
       map_totals(construct.node, construct.around);

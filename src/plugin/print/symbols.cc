@@ -128,6 +128,13 @@ static bool is_of_a_host_library(tree function, const Text &name) {
           startswith(name.c_str(), "_gfortran_") || startswith(name.c_str(), "__cxa_"));
 }
 
+// libgfortran ends the name of an intrinsic with a kind, as in `_gfortran_cpu_time_4`.
+static Text intrinsic_name(const Text &symbol) {
+  Text name = symbol.substr(strlen("_gfortran_"));
+  name = ISDIGIT(name.back()) ? name.substr(0, name.rfind('_')) : name;
+  return name == "random" || name == "arandom" ? "random_number" : name;
+}
+
 static void refuse_if_missing(const Text &name, const Text &shown, Use use) {
   bool throws = name == "__cxa_throw" || name == "__cxa_rethrow";
   if (throws || name == "__cxa_allocate_exception")
@@ -136,6 +143,11 @@ static void refuse_if_missing(const Text &name, const Text &shown, Use use) {
   else if (startswith(name.c_str(), "_gfortran_st_") || startswith(name.c_str(), "_gfortran_transfer_"))
     refuse_symbol(name, use, "this input or output is not available in device code",
                   "use 'print *' with numbers and characters, or move it out of the region");
+  else if (startswith(name.c_str(), "_gfortran_"))
+    refuse_symbol(name, use, "'" + intrinsic_name(name) + "' is not available in device code",
+                  intrinsic_name(name) == "random_number"
+                      ? "fill an array before the region, or use a generator of the module 'openacc_curand'"
+                      : "move the call out of the region");
   else
     refuse_symbol(name, use, shown + " is not available in device code",
                   "move the call out of the region, or define the function as a routine");

@@ -61,10 +61,11 @@ static Text failure(const Text &message, Use use) {
 // A type's table lists functions that a device may never call, and that it could not run.
 static Text entry_of_table(tree function, Use use) {
   const cgraph_node *node = cgraph_node::get(function);
-  tree target = node && node->thunk && node->callees ? node->callees->callee->decl : function;
-  bool is_called =
-      DECL_VINDEX(target) && tree_fits_shwi_p(DECL_VINDEX(target)) &&
-      (virtual_calls.count(tree_to_shwi(DECL_VINDEX(target))) || (target != function && !virtual_calls.empty()));
+  // A thunk calls a local alias, and its place in a second base's table is not its target's number.
+  tree target = node && node->thunk && node->callees ? node->callees->callee->ultimate_alias_target()->decl : function;
+  bool is_called = target != function ? !virtual_calls.empty()
+                                      : DECL_VINDEX(target) && tree_fits_shwi_p(DECL_VINDEX(target)) &&
+                                            virtual_calls.count(tree_to_shwi(DECL_VINDEX(target)));
   if (is_for_device(target) || (is_called && seen_definition(target)))
     return function_address(function, use);
   static std::map<tree, Text> names;
@@ -164,8 +165,14 @@ static void lay_out(Global &global) {
   global.is_finished = true;
 }
 
+// C++'s own variables are known only by their mangled names.
+static bool is_mangled_as(tree object, const char *prefix) {
+  return VAR_P(object) && DECL_ARTIFICIAL(object) && startswith(name_of(object).c_str(), prefix);
+}
+
 static bool has_device_copy(tree object) {
-  if (!VAR_P(object) || is_twin(object))
+  bool guards_local_static = is_mangled_as(object, "_ZGVZ") && !DECL_THREAD_LOCAL_P(object);
+  if (!VAR_P(object) || is_twin(object) || guards_local_static)
     return true;
   if (DECL_THREAD_LOCAL_P(object))
     return false;
@@ -184,6 +191,11 @@ static bool has_device_copy(tree object) {
 static Text variable_address(tree object, Use use) {
   if (const varpool_node *node = VAR_P(object) ? varpool_node::get(object) : nullptr)
     object = const_cast<varpool_node *>(node)->ultimate_alias_target()->decl;
+  if (is_mangled_as(object, "_ZTI"))
+    return "refused_address(" +
+           refusal(use, "device code cannot use 'throw', 'dynamic_cast' or 'typeid'",
+                   "return an error code, or ask the object through a virtual function") +
+           ")";
   bool is_elsewhere = is_table_of_type(object) && !initial_value(object);
   if (!is_elsewhere && !has_device_copy(object) && !adopt_global(object))
     return "refused_address(" +

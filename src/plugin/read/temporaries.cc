@@ -14,7 +14,7 @@ namespace {
 
 class Remover {
 public:
-  Remover(tree code, const Variables &locals) : whole(code) {
+  Remover(tree code, const Variables &locals, bool scratch) : whole(code), is_scratch(scratch) {
     whole.declared = locals;
     // The arguments of a bounds check's message are uses too, which Effects leaves out.
     whole.reads.clear();
@@ -51,6 +51,7 @@ public:
 
 private:
   Effects whole;
+  bool is_scratch;
   tree scope = NULL_TREE; // the innermost
 
   bool is_temporary(tree scalar) const {
@@ -114,7 +115,7 @@ private:
     bool loops = !ends_plainly && !way.empty() && any_node(way.back(), [](tree node) {
       return TREE_CODE(node) == OACC_LOOP || TREE_CODE(node) == LOOP_EXPR;
     });
-    if ((!is_cheap(value) && (total > 1 || loops)) || Effects(way).may_change(value))
+    if ((!is_scratch && !is_cheap(value) && (total > 1 || loops)) || Effects(way).may_change(value))
       return false;
     for (size_t next = at + 1; next < end; next++)
       substitute(&list[next], variable, value);
@@ -133,8 +134,8 @@ private:
 
 } // namespace
 
-void remove_temporaries(tree *code, const Variables &locals) {
-  Remover(*code, locals).edit(code);
+void remove_temporaries(tree *code, const Variables &locals, bool is_scratch) {
+  Remover(*code, locals, is_scratch).edit(code);
 }
 
 } // namespace gpuld

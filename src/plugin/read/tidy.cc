@@ -269,12 +269,11 @@ private:
 
 } // namespace
 
-static void remove_unused_labels(Construct &region) {
-  region.jumps = Effects(region.scope).jumps;
-  edit_lists(&region.scope, [&](Statements &list) {
+static void remove_unused_labels(tree *scope, const Counts &jumps) {
+  edit_lists(scope, [&](Statements &list) {
     auto is_unused = [&](tree statement) {
       tree label = label_of(statement);
-      return label && !FORCED_LABEL(label) && !region.jumps.count(label);
+      return label && !FORCED_LABEL(label) && !jumps.count(label);
     };
     list.erase(std::remove_if(list.begin(), list.end(), is_unused), list.end());
   });
@@ -308,7 +307,9 @@ tree scratch_copy(tree code) {
 }
 
 tree tidy_code(tree code) {
-  return Tidier(nullptr).own_scope(code);
+  tree scope = Tidier(nullptr).own_scope(code);
+  remove_unused_labels(&scope, Effects(scope).jumps);
+  return scope;
 }
 
 void tidy(Construct &region) {
@@ -320,7 +321,8 @@ void tidy(Construct &region) {
   Tidier(&region).tidy_buried_directives(&region.scope);
   if (region.node)
     BIND_EXPR_BLOCK(region.scope) = make_node(BLOCK);
-  remove_unused_labels(region);
+  region.jumps = Effects(region.scope).jumps;
+  remove_unused_labels(&region.scope, region.jumps);
 }
 
 } // namespace gpuld

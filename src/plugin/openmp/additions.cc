@@ -1,6 +1,8 @@
 // The OpenMP that only newer releases of GCC accept, and that the runtime cannot serve.
 #include "plugin/openmp/openmp.h"
 
+#include "plugin/read/openmp_nests.h"
+
 #include "plugin/gcc/trees.h"
 
 namespace gpuld {
@@ -19,6 +21,17 @@ static void refuse_requirements(location_t location) {
                main_input_filename, requirement.fix);
 }
 
+// Under `tile`, the threads of a combined construct would share the original loops' indices.
+static void refuse_generated_loops(tree target) {
+  any_node(target, [](tree node) {
+    if (is_openmp_loop(node) && !is_outer_part(node) && awaits_transformation(node))
+      error_at(EXPR_LOCATION(node),
+               "gpuld does not support a directive on the loops that %<tile%> or %<unroll%> makes; "
+               "remove the transformation");
+    return false;
+  });
+}
+
 void refuse_openmp_additions() {
   location_t region = UNKNOWN_LOCATION;
   cgraph_node *function;
@@ -27,8 +40,10 @@ void refuse_openmp_additions() {
       error_at(DECL_SOURCE_LOCATION(function->decl),
                "gpuld does not support %<indirect%>; take the address of %qD in device code", function->decl);
     any_node(DECL_SAVED_TREE(function->decl), [&](tree node) {
-      if (TREE_CODE(node) == OMP_TARGET)
+      if (TREE_CODE(node) == OMP_TARGET) {
         region = EXPR_LOCATION(node);
+        refuse_generated_loops(node);
+      }
       if (TREE_CODE(node) == OMP_CLAUSE && has_iterator(node))
         error_at(OMP_CLAUSE_LOCATION(node), "gpuld does not support %<iterator%> in a clause that moves data; "
                                             "put a data directive in a loop");

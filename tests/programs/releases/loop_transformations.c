@@ -9,7 +9,7 @@ static int weight(int i, int j) {
 
 int main(void) {
   int a[13][7] = {0};
-#pragma omp target teams distribute parallel for collapse(2) map(a)
+#pragma omp target map(a)
 #pragma omp tile sizes(4, 2)
   for (int i = 0; i < 13; i++)
     for (int j = 0; j < 7; j++)
@@ -21,7 +21,6 @@ int main(void) {
       a[i][j] += weight(i, j);
   }
 #pragma omp target teams distribute parallel for map(a)
-#pragma omp unroll partial(4)
   for (int i = 0; i < 13; i++)
     for (int j = 0; j < 7; j++)
       a[i][j] += weight(i, j);

@@ -1,8 +1,10 @@
 #include "link/module_code.h"
 
 #include "format/fatbin.h"
+#include "format/marks.h"
 #include "link/cache.h"
 #include "link/prototype.h"
+#include "link/resolve.h"
 
 /* Without what an editor or a C string adds at either end. */
 static struct view as_text(struct view code) {
@@ -108,7 +110,19 @@ struct error *module_code_compile(const struct nvrtc_job *given, struct buffer *
 }
 
 /* A linker drops a variable that no kernel uses. */
+static struct error *require_seq(const struct symbol *function) {
+  struct buffer mark = {0};
+  buffer_printf(&mark, "%.*s" PARALLEL_ROUTINE_MARK, VIEW_ARGUMENTS(function->name));
+  struct error *error = buffer_check(&mark);
+  if (!error && object_symbol(function->object, buffer_view(&mark)))
+    error = error_note(symbol_error(ERROR_USAGE, function, "is a gang, worker or vector routine, so it has no pointer"),
+                       "fix", "make it `routine seq`, or call it by name from an OpenACC loop");
+  buffer_free(&mark);
+  return error;
+}
+
 struct error *module_code_of_pointer(const struct symbol *function, struct buffer *ptx) {
+  TRY(require_seq(function));
   buffer_add_string(ptx, ".version 7.0\n.target sm_70\n.address_size 64\n.extern ");
   if (!prototype_declare(ptx, function->name, function->prototype))
     return error_new(ERROR_UNSUPPORTED, "the prototype of `%.*s` is not known", VIEW_ARGUMENTS(function->name));

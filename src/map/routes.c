@@ -230,7 +230,14 @@ static struct error *follow_pointer(struct walk *walk, size_t number, uintptr_t 
   return !hop.value || state == POINTER_PROGRAMS_OWN ? give_up(walk, number) : follow_host_address(walk, &hop, state);
 }
 
-/* An array that has attached pointers is one that the program looks after. */
+static bool any_is_attached(const struct present_table *table, uintptr_t first, uint64_t count, uint64_t stride) {
+  for (uint64_t index = 0; index < count; index++)
+    if (pointer_state_of(table, first + index * stride) == POINTER_ATTACHED)
+      return true;
+  return false;
+}
+
+/* A pointer that is attached in any element is one that the program looks after in all. */
 static struct error *follow_elements(struct walk *walk, size_t number, uintptr_t first, struct item *private) {
   const struct present_table *table = walk->construct->work.table;
   const struct route_record *route = &walk->routes[number];
@@ -241,7 +248,7 @@ static struct error *follow_elements(struct walk *walk, size_t number, uintptr_t
   uint64_t count = range_size(all) < sizeof first ? 0 : (range_size(all) - sizeof first) / route->stride + 1;
   count = route->count && route->count < count ? route->count : count;
   if (holder && !is_new(walk, holder) && walk->findings[number].answer == UNASKED &&
-      (count > MOST_OLD_ELEMENTS || attachments_first(table, all).begin < all.end ||
+      (count > MOST_OLD_ELEMENTS || any_is_attached(table, first, count, route->stride) ||
        pointer_state_of(table, first) == POINTER_PROGRAMS_OWN))
     return give_up(walk, number);
   for (uint64_t index = 0; index < count; index++)

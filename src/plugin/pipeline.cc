@@ -5,7 +5,9 @@
 #include "plugin/analysis/survey.h"
 #include "plugin/concurrent/concurrent.h"
 #include "plugin/cxx/containers.h"
+#include "plugin/cxx/host_data.h"
 #include "plugin/cxx/loops.h"
+#include "plugin/cxx/members.h"
 #include "plugin/cxx/reductions.h"
 #include "plugin/cxx/routines.h"
 #include "plugin/cxx/views.h"
@@ -83,6 +85,7 @@ template <void (*step)(tree)> static void on_function() {
 
 // clang-format off
 static const TreeStep tree_steps[] = {
+    {"host-data",       OPENACC, EACH_FUNCTION, on_function<restore_host_data>},
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
     {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},
@@ -99,6 +102,7 @@ static const TreeStep tree_steps[] = {
     {"loop-forms",      OPENACC, EACH_FUNCTION, on_function<restore_loop_forms>},
     {"cxx-totals",      EITHER,  EACH_FUNCTION, on_function<simplify_reductions>},
     {"containers",      EITHER,  EACH_FUNCTION, on_function<open_containers>},
+    {"cxx-members",     EITHER,  EACH_FUNCTION, on_function<mend_member_items>},
     {"whole-arrays",    EITHER,  EACH_FUNCTION, on_function<size_whole_arrays>},
     {"gaps",            EITHER,  EACH_FUNCTION, on_function<describe_sections>},
     {"components",      OPENMP,  EACH_FUNCTION, on_function<attach_openmp_components>},

@@ -6,6 +6,7 @@
 // -fplugin-arg-gpuld-stdpar and -fplugin-arg-gpuld-deepcopy, for the flags of those names,
 // -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
 #include "plugin/concurrent/concurrent.h"
+#include "plugin/cxx/host_data.h"
 #include "plugin/cxx/messages.h"
 #include "plugin/cxx/routines.h"
 #include "plugin/data/allocatables.h"
@@ -113,6 +114,7 @@ static void install(const char *plugin) {
   register_callback(plugin, PLUGIN_PRAGMAS, register_pragmas, nullptr);
   register_callback(plugin, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
   register_callback(plugin, PLUGIN_START_UNIT, restore_source_path, nullptr);
+  register_callback(plugin, PLUGIN_FINISH_PARSE_FUNCTION, disguise_host_data, nullptr);
   language_parse_file = std::exchange(lang_hooks.parse_file, parse_file);
   install_steps(plugin);
 }

@@ -253,6 +253,8 @@ def test_a_kernel_calls_a_library_by_pointer(device):
         a = np.ones(1)
         gpuld.kernel(module, "call")(1, 1, (gpuld.function_pointer(model, "scaled"), a))
         gives(a, 4)
+        with raises(gpuld.Error, "make it `routine seq`"):
+            gpuld.function_pointer(model, "model::clear")
         """
     run(device, MODEL, script)
 

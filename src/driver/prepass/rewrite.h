@@ -6,6 +6,10 @@
 #include "driver/prepass/scan.h"
 #include "driver/prepass/tokens.h"
 
+#define DATA_CLAUSES                                                                                                   \
+  "copy copyin copyout create pcopy pcopyin pcopyout pcreate present_or_copy present_or_copyin present_or_copyout "    \
+  "present_or_create present no_create delete device host self"
+
 struct rewriter {
   const struct c_source *source;
   struct tokens tokens;
@@ -19,8 +23,11 @@ const char *rewrite_new_name(struct rewriter *rewriter, const char *stem);
 void rewrite_need(struct rewriter *rewriter, const char *declarations);
 /* Whether the code from `first` to `last` may give the variable a value. */
 bool rewrite_assigns(const struct token *first, const struct token *last, struct view name);
+/* Whether the directive is in a method that does not declare the name. A variable at file scope passes too. */
+bool rewrite_may_be_member(struct token *directive, struct view name);
 
 /* The steps, each for one directive. */
+void rewrite_this(struct rewriter *rewriter, struct token *token);
 void rewrite_members(struct rewriter *rewriter, struct token *token);
 MUST_CHECK struct error *rewrite_loop(struct rewriter *rewriter, struct token *token);
 MUST_CHECK struct error *rewrite_routine(struct rewriter *rewriter, struct token *token);

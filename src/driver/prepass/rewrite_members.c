@@ -9,9 +9,6 @@
 #include "driver/prepass/rewrite.h"
 
 #define VARIABLE_CLAUSES "reduction private firstprivate use_device deviceptr"
-#define DATA_CLAUSES                                                                                                   \
-  "copy copyin copyout create pcopy pcopyin pcopyout pcreate present_or_copy present_or_copyin present_or_copyout "    \
-  "present_or_create present no_create delete device host self"
 
 struct member {
   const char *text, *subscripts;
@@ -29,8 +26,7 @@ static bool is_declared_in(struct token *first, const struct token *end, struct 
   return false;
 }
 
-/* A variable at file scope may pass for one, which does no harm. */
-static bool is_member_of_this(struct token *directive, struct view name) {
+bool rewrite_may_be_member(struct token *directive, struct view name) {
   struct token *function = NULL;
   bool is_in_class = false;
   for (struct token *brace = token_scope(directive); brace && !is_in_class; brace = token_scope(brace)) {
@@ -43,7 +39,10 @@ static bool is_member_of_this(struct token *directive, struct view name) {
   while (parameters < function && token_is(parameters - 1, "__attribute__ decltype"))
     parameters = tokens_find(token_skip(parameters), function, "(");
   bool is_qualified = parameters - start > 2 && (token_is(parameters - 2, ":: ~ operator"));
-  return (is_in_class || is_qualified) && !is_declared_in(parameters, directive, name);
+  /* A constructor's initialisers, between the parameters and the body, declare nothing. */
+  struct token *initialisers = tokens_find(parameters, function, ":");
+  return (is_in_class || is_qualified) && !is_declared_in(parameters, initialisers, name) &&
+         !is_declared_in(function, directive, name);
 }
 
 static struct member read_member(const char *item) {
@@ -70,10 +69,10 @@ static bool needs_variable(const struct rewriter *rewriter, struct token *direct
   struct view name = member->first->source;
   if (member->is_own) {
     member->is_hidden =
-        !is_member_of_this(directive, name) && !rewrite_assigns(directive, token_end_of_statement(directive), name);
+        !rewrite_may_be_member(directive, name) && !rewrite_assigns(directive, token_end_of_statement(directive), name);
     return true;
   }
-  member->is_own = rewriter->source->cxx && !token_is(member->first, "this") && is_member_of_this(directive, name);
+  member->is_own = rewriter->source->cxx && !token_is(member->first, "this") && rewrite_may_be_member(directive, name);
   return (member->is_own && member->first + 1 == member->end) ||
          tokens_find(member->first, member->end, ". ->") < member->end;
 }

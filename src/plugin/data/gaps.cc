@@ -60,10 +60,51 @@ static bool moves_data(tree clause) {
   return !std::count(std::begin(others), std::end(others), OMP_CLAUSE_MAP_KIND(clause));
 }
 
+// gfortran finds the start of `p(3:9)` as if the pointer's elements were adjacent, which after `p => a%x` they are not.
+static void mend_start_of_section(tree assignment, std::map<tree, tree, ByAge> &spans) {
+  tree target = TREE_OPERAND(assignment, 0), value = without_conversions(TREE_OPERAND(assignment, 1));
+  tree section = TREE_CODE(target) == COMPONENT_REF ? TREE_OPERAND(target, 0) : NULL_TREE;
+  if (!section || !is_generated(section, "parm") || !is_descriptor(section))
+    return;
+  if (is_field(target, "span") && is_field(value, "span") && size_from(TREE_OPERAND(value, 0)))
+    spans[section] = target;
+  if (!is_field(target, "data") || !spans.count(section) || TREE_CODE(value) != POINTER_PLUS_EXPR ||
+      any_node(value, [](tree node) { return is_field(node, "span"); }))
+    return;
+  tree size = TYPE_SIZE_UNIT(descriptor_element_type(TREE_TYPE(section)));
+  if (!size || TREE_CODE(size) != INTEGER_CST || integer_zerop(size))
+    return;
+  size = fold_convert(ssizetype, size);
+  tree index = fold_build2(EXACT_DIV_EXPR, ssizetype, fold_convert(ssizetype, TREE_OPERAND(value, 1)), size);
+  tree span = build2(MAX_EXPR, ssizetype, fold_convert(ssizetype, unshare_expr(spans[section])), size);
+  TREE_OPERAND(assignment, 1) = fold_convert(
+      TREE_TYPE(target), fold_build_pointer_plus(TREE_OPERAND(value, 0), build2(MULT_EXPR, ssizetype, index, span)));
+}
+
+// For `p => a%x` it copies the whole descriptor of an allocatable or pointer `a`, with the size of a's elements.
+static bool mend_size_of_elements(tree *assignment) {
+  tree target = TREE_OPERAND(*assignment, 0), source = without_conversions(TREE_OPERAND(*assignment, 1));
+  source = TREE_CODE(source) == VIEW_CONVERT_EXPR ? TREE_OPERAND(source, 0) : source;
+  if (!is_descriptor(target) || !is_descriptor(source) || is_class_data(target) || TREE_SIDE_EFFECTS(target))
+    return false;
+  tree part = descriptor_element_type(TREE_TYPE(target)), whole = descriptor_element_type(TREE_TYPE(source));
+  int64_t size = int_size_in_bytes(part);
+  if (size <= 0 || size >= int_size_in_bytes(whole))
+    return false;
+  tree length = field_of(field_of(unshare_expr(target), "dtype"), "elem_len");
+  *assignment = sequence({*assignment, assign(length, build_int_cst(TREE_TYPE(length), size))});
+  return true;
+}
+
 void describe_sections(tree function) {
   if (!lang_GNU_Fortran())
     return;
-  each_source_node(&DECL_SAVED_TREE(function), [](tree *node) {
+  std::map<tree, tree, ByAge> spans;
+  each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+    if (TREE_CODE(*node) == MODIFY_EXPR && mend_size_of_elements(node))
+      return false;
+    if (TREE_CODE(*node) == MODIFY_EXPR)
+      mend_start_of_section(*node, spans);
     if (TREE_CODE(*node) == OMP_CLAUSE && moves_data(*node))
       if (tree size = described_item(*node))
         OMP_CLAUSE_SIZE(*node) = size;

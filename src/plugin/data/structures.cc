@@ -43,13 +43,6 @@ static tree class_pointer(tree variable) {
   return build3(COMPONENT_REF, TREE_TYPE(field), container, field, NULL_TREE);
 }
 
-static tree field_of(tree record, const char *name) {
-  tree field = TYPE_FIELDS(TREE_TYPE(record));
-  while (!id_equal(DECL_NAME(field), name))
-    field = DECL_CHAIN(field);
-  return build3(COMPONENT_REF, TREE_TYPE(field), record, field, NULL_TREE);
-}
-
 // Of the object at a `class` variable's `_data`. Where there is none, there may be no table either.
 static tree dynamic_size(tree data) {
   tree table = field_of(unshare_expr(TREE_OPERAND(data, 0)), "_vptr");

@@ -139,6 +139,13 @@ tree descriptor_around(tree reference) {
   return NULL_TREE;
 }
 
+tree field_of(tree record, const char *name) {
+  tree field = TYPE_FIELDS(TREE_TYPE(record));
+  while (!id_equal(DECL_NAME(field), name))
+    field = DECL_CHAIN(field);
+  return build3(COMPONENT_REF, TREE_TYPE(field), record, field, NULL_TREE);
+}
+
 bool is_field(tree reference, const char *name) {
   return TREE_CODE(reference) == COMPONENT_REF && DECL_NAME(TREE_OPERAND(reference, 1)) &&
          id_equal(DECL_NAME(TREE_OPERAND(reference, 1)), name);

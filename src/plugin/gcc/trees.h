@@ -68,6 +68,7 @@ bool allocates(tree value); // as `malloc` does
 bool is_generated(tree variable, const char *stem);
 // The descriptor that this expression is a part of, or null.
 tree descriptor_around(tree reference);
+tree field_of(tree record, const char *name); // which it must have
 bool is_field(tree reference, const char *name);
 bool is_bit_field_name(tree variable); // a structured binding to one, say
 bool is_class_data(tree reference);    // the pointer from a `class` variable to its object

@@ -2,6 +2,7 @@
 // is the file's own copy, which clang may inline and drop.
 #include "plugin/print/symbols.h"
 
+#include "format/marks.h"
 #include "plugin/device/teams.h"
 #include "plugin/model/construct.h"
 
@@ -85,6 +86,14 @@ static const Symbol &add_symbol(const Text &name, tree function, const Signature
   return symbol;
 }
 
+// For a routine that the file defines (format/marks.h).
+static const Symbol &with_mark(const Symbol &symbol, const Text &name, tree function) {
+  if (symbol.signature.has_group && TREE_PUBLIC(function) && !has_plain_entry(function))
+    forwarders += text("static FUNCTION void ", symbol.name, "_mark() SYMBOL(", quoted(name + PARALLEL_ROUTINE_MARK),
+                       ");\nstatic FUNCTION __attribute__((used)) void ", symbol.name, "_mark() {}\n");
+  return symbol;
+}
+
 static Text linkage_of(tree function) {
   if (!TREE_PUBLIC(function) || DECL_EXTERNAL(function) || !is_for_device(function))
     return "static ";
@@ -118,7 +127,7 @@ static const Symbol &add_forwarder(const cgraph_node *node, tree target, Use use
   arguments.insert(arguments.begin(), has_plain_entry(target), "alone()");
   forwarders += text(symbol.start, "(", listed(parameters), ") { ", body, "return ", callee.name, "(",
                      listed(arguments), "); }\n");
-  return symbol;
+  return with_mark(symbol, ptx_name(node->decl), node->decl);
 }
 
 // Any other undefined function may be another file's, and the device linker looks for it.
@@ -182,10 +191,10 @@ const Symbol &function_symbol(tree function, const gcall *call, Use use) {
   } else if (is_of_a_host_library(function, name)) {
     refuse_if_missing(name, display_name(function), use);
   }
-  return add_symbol(name, function, signature,
-                    !definition                   ? ""
-                    : has_plain_entry(definition) ? "static "
-                                                  : linkage_of(definition));
+  if (!definition)
+    return add_symbol(name, function, signature, "");
+  Text linkage = has_plain_entry(definition) ? "static " : linkage_of(definition);
+  return with_mark(add_symbol(name, function, signature, linkage), name, function);
 }
 
 const Symbol &entry_symbol(tree function, Use use) {

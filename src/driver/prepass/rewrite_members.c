@@ -17,11 +17,24 @@ struct member {
   bool is_hidden;            /* without `this->`, its name is a local variable's */
 };
 
+/* As after `x = a *` or `f(a,`, where a sign that could come before a declarator does not. */
+static bool is_in_expression(const struct token *first, const struct token *token) {
+  bool is_past_comma = false;
+  for (token--; token > first && !token_is(token, "; { }"); token += token->partner < 0 ? token->partner - 1 : -1) {
+    if (token_is(token, "( ["))
+      return !token_is(token - 1, token_is(token, "(") ? "for if constexpr while switch catch ] ) >" : "auto & &&");
+    is_past_comma |= token_is(token, ",");
+    if (!is_past_comma && token_is(token, "= += -= *= /= return ?"))
+      return true;
+  }
+  return false;
+}
+
 /* The first use of a name in a function is its declaration, if it has one there. */
 static bool is_declared_in(struct token *first, const struct token *end, struct view name) {
   for (struct token *token = first; token < end; token++)
     if (view_equal(token->source, name) && !token_is(token - 1, ". -> ::"))
-      return token_is(token - 1, "* & && > >> , [") ||
+      return (token_is(token - 1, "* & && > >> , [") && !is_in_expression(first, token)) ||
              (token[-1].kind == TOKEN_WORD && !token_is(token - 1, "return else do case"));
   return false;
 }

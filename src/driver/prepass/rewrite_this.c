@@ -1,5 +1,5 @@
 /* In a method's data clause, GCC's parser drops what follows a member's bare name: it reads `grid->u[0:n]` as
- * `grid[0:n]`. So such an item gets its `this->`. The plugin refuses one that is missed here. */
+ * `grid[0:n]`. So such an item gets its `this->`. The plugin refuses a section that is missed here. */
 #include "driver/prepass/rewrite.h"
 
 enum { MOST_GENERATIONS = 12 };
@@ -21,15 +21,30 @@ static bool class_has(const struct lookup *lookup, struct token *brace, unsigned
         !token_is(token - 1, "= struct class"))
       return tokens_find(token_start_of_declaration(token), token, "static") == token;
   struct token *base = tokens_find(token_start_of_declaration(brace), brace, ":");
-  for (; base < brace && depth < MOST_GENERATIONS; base = past_name(base))
+  for (; base < brace; base = past_name(base))
     if (base->kind == TOKEN_WORD && token_is(past_name(base), ", {") && named_class_has(lookup, base, depth + 1))
       return true;
   return false;
 }
 
+/* The name of the type that this token is declared to stand for, or null. */
+static const struct token *aliased_name(struct token *alias) {
+  struct token *token = token_is(alias + 1, ";") ? token_start_of_declaration(alias) : alias - 1, *name = NULL;
+  if (!token_is(token, "typedef using"))
+    return NULL;
+  for (; token->kind && !token_is(token, "; {"); token = past_name(token))
+    name = token->kind == TOKEN_WORD && token != alias ? token : name;
+  return name;
+}
+
 static bool named_class_has(const struct lookup *lookup, const struct token *name, unsigned depth) {
-  for (struct token *token = lookup->first; token < name; token++) {
-    if (!view_equal(token->source, name->source) || !token_is(token - 1, "class struct ) ]"))
+  for (struct token *token = lookup->first; token < name && depth < MOST_GENERATIONS; token++) {
+    if (!view_equal(token->source, name->source))
+      continue;
+    const struct token *aliased = aliased_name(token);
+    if (aliased && named_class_has(lookup, aliased, depth + 1))
+      return true;
+    if (!token_is(token - 1, "class struct ) ]"))
       continue;
     struct token *brace = tokens_find(token, lookup->end, "{ ; (");
     if (brace < name && token_is(brace, "{") && token_opens_class(brace) && class_has(lookup, brace, depth))

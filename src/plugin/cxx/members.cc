@@ -15,8 +15,10 @@ static void refuse_bare_member(tree clause) {
         field = TREE_OPERAND(node, 0);
       return field != NULL_TREE;
     });
-  if (field)
-    error_at(OMP_CLAUSE_LOCATION(clause), "write %<this->%s%> in this clause", name_of(field).c_str());
+  if (!field)
+    return;
+  error_at(OMP_CLAUSE_LOCATION(clause), "write %<this->%s%> in this clause", name_of(field).c_str());
+  OMP_CLAUSE_DECL(clause) = OMP_CLAUSE_SIZE(clause) = error_mark_node; // which the gimplifier skips
 }
 
 // GCC takes what a reference member refers to for a part of the structure. It is mapped alone, and a region that goes

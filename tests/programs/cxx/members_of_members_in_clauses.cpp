@@ -14,7 +14,9 @@ struct Base {
   Grid *coarse;
 };
 
-struct Solver : Base {
+using Parent = Base;
+
+struct Solver : Parent {
   Grid fine, &shared;
 
   Solver(Grid *first, Grid second, Grid &third) : Base{first}, fine(second), shared(third) {

@@ -143,7 +143,9 @@ static void release(struct device *device, uint64_t address) {
 
 static struct error *free_memory(struct device *device, uint64_t *size) {
   size_t total;
-  return CUDA(device, cuMemGetInfo, size, &total);
+  TRY(CUDA(device, cuMemGetInfo, size, &total));
+  *size += device->pool.kept; /* an allocation that needs it gets it */
+  return NULL;
 }
 
 /* 0 for ordinary memory. */

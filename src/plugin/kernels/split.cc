@@ -9,6 +9,7 @@
 #include "plugin/kernels/launches.h"
 #include "plugin/kernels/placement.h"
 #include "plugin/read/array_syntax.h"
+#include "plugin/read/jumps.h"
 
 namespace gpuld {
 
@@ -112,6 +113,8 @@ private:
     BIND_EXPR_BODY(scope) = split_list(BIND_EXPR_BODY(scope));
     if (!clauses)
       return;
+    if (!launcher.wait().empty())
+      precede_jumps_out(&BIND_EXPR_BODY(scope), sequence(launcher.wait()));
     if (launcher.on_device())
       OMP_CLAUSE_IF_MODIFIER(add_clause(&clauses, OMP_CLAUSE_IF, launcher.on_device(), region.location())) = ERROR_MARK;
     BIND_EXPR_BODY(scope) =

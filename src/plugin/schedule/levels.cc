@@ -119,6 +119,16 @@ static bool has_dear_start(tree loop, tree inner) {
   });
 }
 
+// Lanes that update one place atomically take turns, and may each have to try again.
+static bool is_contended(tree loop) {
+  Effects body(body_of(loop));
+  return any_node(body_of(loop), [&](tree node) {
+    tree_code code = TREE_CODE(node);
+    return (code == OMP_ATOMIC || code == OMP_ATOMIC_CAPTURE_OLD || code == OMP_ATOMIC_CAPTURE_NEW) &&
+           is_invariant(loop, body, TREE_OPERAND(node, 0));
+  });
+}
+
 // `nest` is the one inside `loop`.
 bool Scheduler::may_merge(tree loop, tree inner, const ScalarPlan &plan, const Nest &nest) {
   const Loop &first = Construct::loops[loop], &second = Construct::loops[inner];
@@ -128,8 +138,9 @@ bool Scheduler::may_merge(tree loop, tree inner, const ScalarPlan &plan, const N
     return true;
   const ScalarPlan &own = examine(inner, nest);
   auto is_carried = [&](const auto &reduction) { return plan.reductions.count(reduction.first); };
-  if (!tuning.flat_nests || !std::all_of(own.reductions.begin(), own.reductions.end(), is_carried) ||
-      (!second.directive && is_short(inner) && !is_short(loop) && !has_counted_loop(body_of(inner))))
+  bool suits_one_thread = is_short(inner) && !is_short(loop) && !has_counted_loop(body_of(inner)) &&
+                          (!second.directive || (!second.named_levels && is_contended(inner)));
+  if (!tuning.flat_nests || !std::all_of(own.reductions.begin(), own.reductions.end(), is_carried) || suits_one_thread)
     return false;
   if (construct.kind == Construct::KERNELS)
     return !first.named_levels || !second.named_levels ||

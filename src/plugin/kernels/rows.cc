@@ -151,9 +151,10 @@ private:
     for (tree &end : ends)
       end = simplify_replace_tree(unshare_expr(length), counter_of(loop), end);
     length = count_arithmetic(MAX_EXPR, ends[0], ends[1]);
-    // An inner counter stands for a triangle, whose other side has been counted.
+    // An inner counter stands for a triangle, whose other side has been counted. `maxval` starts after any NaNs.
     each_node(&length, [&](tree *node) {
-      if (VAR_P(*node) && !DECL_NAME(*node) && body.declared.count(*node) && !body.writes.count(*node))
+      if (VAR_P(*node) && body.declared.count(*node) &&
+          (is_generated(*node, "S") || (!DECL_NAME(*node) && !body.writes.count(*node))))
         *node = build_zero_cst(TREE_TYPE(*node));
       return true;
     });

@@ -52,6 +52,10 @@ std::string ptx_name(tree declaration) {
   std::string name = symbol + (*symbol == '*');
   if (VAR_P(declaration) && has_attribute(declaration, "omp declare target link"))
     name += ".linkptr";
+  // Under -ffast-math, the headers of glibc before 2.31 rename `exp` as `__exp_finite`, and likewise the rest.
+  if (TREE_CODE(declaration) == FUNCTION_DECL && DECL_NAME(declaration) &&
+      name == std::string("__") + IDENTIFIER_POINTER(DECL_NAME(declaration)) + "_finite")
+    name = IDENTIFIER_POINTER(DECL_NAME(declaration));
   std::replace(name.begin(), name.end(), '.', '$');
   return name;
 }

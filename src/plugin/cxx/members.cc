@@ -38,6 +38,28 @@ static bool name_referent(tree clause, Scope &scope) {
   return true;
 }
 
+// On `target`, it takes each reference member that the region uses for a reference to a pointer, and adds three clauses
+// that its gimplifier cannot read.
+static void drop_false_pointers_from(tree *clauses) {
+  while (*clauses) {
+    tree item = is_map(*clauses, GOMP_MAP_ALLOC) ? OMP_CLAUSE_DECL(*clauses) : NULL_TREE;
+    if (item && INDIRECT_REF_P(item) && !POINTER_TYPE_P(TREE_TYPE(TREE_OPERAND(item, 0))))
+      *clauses = OMP_CLAUSE_CHAIN(OMP_CLAUSE_CHAIN(OMP_CLAUSE_CHAIN(*clauses)));
+    else
+      clauses = &OMP_CLAUSE_CHAIN(*clauses);
+  }
+}
+
+void drop_false_pointers(tree function) {
+  if (!lang_GNU_CXX())
+    return;
+  each_source_node(&DECL_SAVED_TREE(function), [](tree *node) {
+    if (TREE_CODE(*node) == OMP_TARGET)
+      drop_false_pointers_from(&OMP_CLAUSES(*node));
+    return true;
+  });
+}
+
 void mend_member_items(tree function) {
   if (!lang_GNU_CXX())
     return;

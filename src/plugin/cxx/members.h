@@ -6,6 +6,9 @@
 
 namespace gpuld {
 
+// Before any step reads the clauses of a `target`.
+void drop_false_pointers(tree function);
+// After containers have been opened.
 void mend_member_items(tree function);
 
 } // namespace gpuld

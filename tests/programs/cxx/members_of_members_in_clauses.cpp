@@ -40,7 +40,7 @@ void Solver::add() {
 #pragma acc exit data copyout(global.u[0:4], shared.u[0:4])
 #pragma omp target teams distribute parallel for map(tofrom : coarse->u[0:4])
   for (int i = 0; i < 4; i++)
-    coarse->u[i] += 1;
+    coarse->u[i] += shared.n - 3;
 }
 
 int main() {

@@ -6,6 +6,15 @@
 
 namespace gpuld {
 
+// The loops that `collapse` joins to `inner` would follow it into the nest, so their counts matter too.
+static bool is_rectangular(tree loop, const Effects &body, tree inner) {
+  bool all = is_invariant(loop, body, count_of(inner));
+  each_outer_loop(body_of(inner), [&](tree next) {
+    all &= !Construct::is_counted(next) || !Construct::loops[next].joined || is_rectangular(loop, body, next);
+  });
+  return all;
+}
+
 tree perfectly_nested(const Construct &construct, tree loop, const ScalarPlan &plan, const Liveness &liveness) {
   Statements list = statements_in(body_of(loop));
   auto at = std::find_if(list.begin(), list.end(), [](tree statement) { return !assigned_scalar(statement); });
@@ -25,7 +34,7 @@ tree perfectly_nested(const Construct &construct, tree loop, const ScalarPlan &p
     return construct.exit_values.count(statement) && !body.declared.count(index) && body.writes[index] == 1 &&
            !body.reads.count(index) && is_invariant(loop, body, TREE_OPERAND(statement, 1));
   };
-  bool perfect = (is_joined || is_invariant(loop, body, count_of(*at))) && std::all_of(list.begin(), at, can_sink) &&
+  bool perfect = (is_joined || is_rectangular(loop, body, *at)) && std::all_of(list.begin(), at, can_sink) &&
                  std::all_of(at + 1, list.end(), can_follow);
   return perfect ? *at : NULL_TREE;
 }

@@ -141,8 +141,9 @@ static bool maps_item(const struct directive *directive, const char *wanted) {
 }
 
 /* Beside a structure `s`, the C and C++ parsers take only sections of its members, and only after it. A bare `s.v` adds
- * nothing to `present(s)`, and in `delete` it stands for the data that it points to. */
-static void put_members_last(struct directive *directive) {
+ * nothing to `present(s)`, and in `delete` it stands for the data that it points to. They read the clauses of a
+ * combined construct backwards. */
+static void order_members(struct directive *directive) {
   struct directive members = {0};
   VECTOR_EACH (struct clause, clause, &directive->clauses) {
     struct words items = maps_items(clause) ? items_of(directive, clause->arguments) : (struct words){0}, kept = {0};
@@ -158,8 +159,15 @@ static void put_members_last(struct directive *directive) {
     if (kept.count < items.count)
       directive_set_items(directive, clause, &kept);
   }
-  VECTOR_EACH (const struct clause, member, &members.clauses)
+  VECTOR_EACH (const struct clause, member, &members.clauses) {
     directive_add(directive, member->name, member->arguments);
+    struct clause *loop = directive_find(directive, "loop");
+    if (!loop)
+      continue;
+    for (struct clause *at = directive->clauses.items + directive->clauses.count - 1; at > loop + 1; at--)
+      *at = at[-1];
+    loop[1] = *member;
+  }
 }
 
 /* They refuse a bare `p` beside `p->v`. */
@@ -307,7 +315,7 @@ struct error *translate_data_clauses(struct translation *translation) {
   for (size_t index = 0; index < COUNT_OF(lists); index++)
     drop_repeats(directive, lists[index]);
   if (maps && !directive->fortran)
-    put_members_last(directive);
+    order_members(directive);
   VECTOR_EACH (struct clause, clause, &directive->clauses) {
     if (clause->arguments && !directive->fortran && clause_is(clause, "present delete"))
       widen_owners(directive, clause);

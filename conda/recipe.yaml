@@ -66,4 +66,4 @@ tests:
 about:
   summary: "ld.so for the GPU: OpenACC, OpenMP target and CUDA code in ordinary shared libraries"
   license: Apache-2.0
-  license_file: LICENSE
+  license_file: [LICENSE, NOTICE]

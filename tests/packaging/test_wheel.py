@@ -14,7 +14,7 @@ import pytest
 from support import Project, shell
 from support.examples import PIP, PYTHON, ROOT, TOOLS, example_files
 
-SOURCES = ["CMakeLists.txt", "LICENSE", "README.md", "pyproject.toml", "cmake", "include", "python", "src"]
+SOURCES = ["CMakeLists.txt", "LICENSE", "NOTICE", "README.md", "pyproject.toml", "cmake", "include", "python", "src"]
 SITE = sysconfig.get_path("purelib", vars={"base": "."}, scheme="venv").removeprefix("./")
 
 
@@ -65,6 +65,7 @@ def test_one_wheel_suits_every_python_and_holds_one_runtime(built):
     names = set(zipfile.ZipFile(wheel).namelist())
     assert [name for name in names if "libgpuld.so" in name] == ["gpuld/lib/libgpuld.so.0"]
     assert {"gpuld/py.typed", "gpuld/include/gpuld.h", "gpuld/share/gpuld/src/plugin/plugin.cc"} <= names
+    assert {Path(name).name for name in names if ".dist-info/licenses/" in name} >= {"LICENSE", "NOTICE"}
 
 
 def test_the_installed_commands_build_what_the_package_runs(built, tmp_path):

@@ -92,9 +92,11 @@ private:
       bool takes_nan = HONOR_NANS(type) && !mentions(b, scalar);
       return takes_nan && must_be_exact ? ERROR_MARK : choice_operator(COND_EXPR_COND(value), a, b);
     }
-    std::string name = code == CALL_EXPR && get_callee_fndecl(value) && Effects(value).is_pure()
-                           ? name_of(get_callee_fndecl(value))
-                           : "";
+    // The other argument of `fmax` may call anything, as the other side of `+` may.
+    tree callee = code == CALL_EXPR ? get_callee_fndecl(value) : NULL_TREE;
+    bool only_computes =
+        callee && (fndecl_built_in_p(callee) || DECL_IN_SYSTEM_HEADER(callee) || Effects(value).is_pure());
+    std::string name = only_computes ? name_of(callee) : "";
     name.erase(0, name.rfind("__builtin_", 0) == 0 ? strlen("__builtin_") : 0);
     if ((name == "fma" || name == "fmaf") && call_expr_nargs(value) == 3) {
       a = CALL_EXPR_ARG(value, 2),

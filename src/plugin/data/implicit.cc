@@ -223,23 +223,24 @@ static bool is_updated(tree code, tree scalar) {
   });
 }
 
-// A running value that is no reduction, such as a maximum with its place, stays firstprivate.
+// A running value that is no reduction, such as a maximum with its place, stays firstprivate. So does a flag.
 static void warn_of_lost_values(tree construct, const std::vector<tree> &around) {
+  Effects whole(OMP_BODY(construct));
   each_node(&OMP_BODY(construct), [&](tree *loop) {
     if (!is_parallel_loop(*loop))
       return true;
     Effects effects(*loop);
     tree body = NULL_TREE;
     for (tree scalar : effects.changed()) {
+      bool is_only_set = is_local(scalar) && !whole.reads.count(scalar) && !whole.addressed.count(scalar);
       if (effects.declared.count(scalar) || effects.atomic.count(scalar) || reduces(*loop, scalar) ||
-          !is_left_implicit(scalar, construct, around) || !is_updated(OMP_FOR_BODY(*loop), scalar))
+          !is_left_implicit(scalar, construct, around) || !(is_only_set || is_updated(OMP_FOR_BODY(*loop), scalar)))
         continue;
       body = body ? body : tidied_body(*loop);
-      if (Liveness(body, {scalar}).is_live_before(body, scalar) &&
+      if (mentions(body, scalar) && (is_only_set || Liveness(body, {scalar}).is_live_before(body, scalar)) &&
           Liveness(DECL_SAVED_TREE(current_function_decl), {scalar}).is_live_after(construct, scalar))
-        warning_at(EXPR_LOCATION(*loop), 0,
-                   "each thread has its own %qs, which does not reach the host, because its update is not a reduction",
-                   name_of(scalar).c_str());
+        warning_at(EXPR_LOCATION(*loop), 0, "each thread has its own %qs, which does not reach the host, because %s",
+                   name_of(scalar).c_str(), is_only_set ? "no data clause names it" : "its update is not a reduction");
     }
     return false;
   });

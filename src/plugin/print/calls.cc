@@ -209,6 +209,8 @@ Text Printer::builtin_call(gcall *call) {
   case BUILT_IN_OBJECT_SIZE:
   case BUILT_IN_DYNAMIC_OBJECT_SIZE:
     return with_result(call, text("(", value(argument(1)), " & 2 ? 0 : ~0UL)"), "u64");
+  case BUILT_IN_RETURN_ADDRESS:
+    return with_result(call, "nullptr", "pointer");
   case BUILT_IN_PREFETCH:
     return "";
   case BUILT_IN_UNREACHABLE:
@@ -273,13 +275,14 @@ Text Printer::call_text(gcall *call) {
   if (starts_formatted_output(call))
     refuse("device code cannot write to a variable, or in any format but '*'",
            "use 'print *' with numbers and characters");
+  // Sanitizers and profilers watch the host's copy.
+  if (callee &&
+      (startswith(ptx_name(callee).c_str(), "__ubsan_") || startswith(ptx_name(callee).c_str(), "__cyg_profile_func_")))
+    return "";
   if (callee && fndecl_built_in_p(callee, BUILT_IN_NORMAL) && !seen_definition(callee))
     return builtin_call(call);
   if (callee && fndecl_built_in_p(callee, BUILT_IN_MD))
     return host_instruction(call);
-  // The sanitizers watch the host's copy.
-  if (callee && startswith(ptx_name(callee).c_str(), "__ubsan_"))
-    return "";
   return plain_call(call, callee ? &function_symbol(callee, call, here()) : nullptr);
 }
 

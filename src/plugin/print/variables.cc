@@ -78,7 +78,7 @@ static Text entry_of_table(tree function, Use use) {
   return "(pointer)" + names[target];
 }
 
-static Text variable_address(tree object, Use use);
+static Text variable_address(tree object, Use use, bool is_initial_value = false);
 
 static Text address_constant(tree value, const Global &global) {
   STRIP_NOPS(value);
@@ -98,7 +98,7 @@ static Text address_constant(tree value, const Global &global) {
     return text("(pointer)", quoted(Text(TREE_STRING_POINTER(base), TREE_STRING_LENGTH(base))), " + ",
                 offset.to_constant());
   if (base && (DECL_P(base) || CONSTANT_CLASS_P(base)) && !is_link(base))
-    return text(variable_address(base, global.use), " + ", offset.to_constant());
+    return text(variable_address(base, global.use, true), " + ", offset.to_constant());
   return "(pointer)" + refusal(global.use, "the value of " + display_name(global.object) + " cannot be put on a device",
                                "assign it in device code");
 }
@@ -119,9 +119,13 @@ static void encode(tree value, uint64_t offset, const Global &global, Image &ima
                           ? int_cst_value(TYPE_MIN_VALUE(TYPE_DOMAIN(type)))
                           : 0,
                 next = low;
+  tree field = TREE_CODE(type) == ARRAY_TYPE ? NULL_TREE : TYPE_FIELDS(type);
   unsigned index;
   FOR_EACH_CONSTRUCTOR_ELT(CONSTRUCTOR_ELTS(value), index, key, part) {
     if (TREE_CODE(type) != ARRAY_TYPE) {
+      // The sanitizers' records give their fields in order, with no names.
+      key = key ? key : field;
+      field = DECL_CHAIN(key);
       encode(DECL_BIT_FIELD(key) && !integer_zerop(part) ? build1(NOP_EXPR, ptr_type_node, key) : part,
              offset + int_byte_position(key), global, image);
       continue;
@@ -188,20 +192,20 @@ static bool has_device_copy(tree object) {
          (TREE_READONLY(object) && DECL_ARTIFICIAL(object) && !DECL_EXTERNAL(object));
 }
 
-static Text variable_address(tree object, Use use) {
+static Text variable_address(tree object, Use use, bool is_initial_value) {
+  // An initial value can hold no call.
+  auto refused = [&](const Text &message, const Text &fix) {
+    return text(is_initial_value ? "(pointer)(" : "refused_address(", refusal(use, message, fix), ")");
+  };
   if (const varpool_node *node = VAR_P(object) ? varpool_node::get(object) : nullptr)
     object = const_cast<varpool_node *>(node)->ultimate_alias_target()->decl;
   if (is_mangled_as(object, "_ZTI"))
-    return "refused_address(" +
-           refusal(use, "device code cannot use 'throw', 'dynamic_cast' or 'typeid'",
-                   "return an error code, or ask the object through a virtual function") +
-           ")";
+    return refused("device code cannot use 'throw', 'dynamic_cast' or 'typeid'",
+                   "return an error code, or ask the object through a virtual function");
   bool is_elsewhere = is_table_of_type(object) && !initial_value(object);
   if (!is_elsewhere && !has_device_copy(object) && !adopt_global(object))
-    return "refused_address(" +
-           refusal(use, display_name(object) + " is a variable of the host, which device code cannot reach",
-                   "name it in a 'declare' directive, or pass it as an argument") +
-           ")";
+    return refused(display_name(object) + " is a variable of the host, which device code cannot reach",
+                   "name it in a 'declare' directive, or pass it as an argument");
   Global *&global = globals_by_object[object];
   if (!global) {
     globals.emplace_back(global = new Global{object, use, identifier_of(object, "g", globals.size()), "", "", false});

@@ -69,7 +69,7 @@ static tree referent(tree reference) {
 }
 
 // `std::max(a, b)` takes addresses, which would hide a reduction. Returns its definition, or null.
-static tree open_minimum_or_maximum(tree load) {
+static tree open_minimum_or_maximum(tree load, bool is_scratch) {
   tree call = TREE_CODE(load) == INDIRECT_REF ? without_conversions(TREE_OPERAND(load, 0)) : NULL_TREE;
   tree callee =
       call && TREE_CODE(call) == CALL_EXPR && call_expr_nargs(call) == 2 ? get_callee_fndecl(call) : NULL_TREE;
@@ -81,19 +81,22 @@ static tree open_minimum_or_maximum(tree load) {
   if (!maximum && !id_equal(DECL_NAME(callee), "min"))
     return NULL_TREE;
   tree a = referent(CALL_EXPR_ARG(call, 0)), b = referent(CALL_EXPR_ARG(call, 1));
-  if (VOID_TYPE_P(TREE_TYPE(a)) || VOID_TYPE_P(TREE_TYPE(b)) || !Effects({a, b}).is_pure())
+  if (VOID_TYPE_P(TREE_TYPE(a)) || VOID_TYPE_P(TREE_TYPE(b)))
     return NULL_TREE;
+  // The definition would repeat a call. This form differs for NaNs, so it is only for code that never runs.
+  if (!Effects({a, b}).is_pure())
+    return is_scratch ? build2(maximum ? MAX_EXPR : MIN_EXPR, type, a, b) : NULL_TREE;
   tree test = build2(maximum ? LT_EXPR : GT_EXPR, boolean_type_node, unshare_expr(a), unshare_expr(b));
   return build3(COND_EXPR, type, test, b, a);
 }
 
-static void tidy_expression(tree *expression) {
-  each_node(expression, [](tree *node) {
+static void tidy_expression(tree *expression, bool is_scratch) {
+  each_node(expression, [&](tree *node) {
     while (TREE_CODE(*node) == CLEANUP_POINT_EXPR && !has_destructors(*node))
       *node = TREE_OPERAND(*node, 0);
     if (TREE_CODE(*node) == INDIRECT_REF) {
-      tidy_expression(&TREE_OPERAND(*node, 0));
-      if (tree opened = open_minimum_or_maximum(*node))
+      tidy_expression(&TREE_OPERAND(*node, 0), is_scratch);
+      if (tree opened = open_minimum_or_maximum(*node, is_scratch))
         *node = opened;
       return false;
     }
@@ -218,7 +221,7 @@ private:
     tree inner = TREE_CODE(statement) == MODIFY_EXPR ? assigned_scalar(TREE_OPERAND(statement, 1)) : NULL_TREE;
     if (inner && !mentions(TREE_OPERAND(statement, 0), inner))
       add_simple(std::exchange(TREE_OPERAND(statement, 1), value_of(inner)), out);
-    tidy_expression(&statement);
+    tidy_expression(&statement, !region);
     if (TREE_SIDE_EFFECTS(statement) || TREE_CODE_CLASS(TREE_CODE(statement)) == tcc_statement)
       out.push_back(statement);
   }
@@ -251,7 +254,7 @@ private:
       // FALLTHROUGH
     case SWITCH_EXPR:
       TREE_OPERAND(statement, 0) = unshare_expr(TREE_OPERAND(statement, 0));
-      tidy_expression(&TREE_OPERAND(statement, 0));
+      tidy_expression(&TREE_OPERAND(statement, 0), !region);
       TREE_OPERAND(statement, 1) = list(TREE_OPERAND(statement, 1), scope);
       break;
     case TRY_FINALLY_EXPR:

@@ -104,7 +104,7 @@ ScalarPlan plan_scalars(const Construct &region, tree loop, tree nest, const Liv
       if (reduction_operator(code, scalar, false) != ERROR_MARK)
         plan.obstacle =
             "its result for " + name + " may depend on the order, which a `reduction` clause would leave open";
-    } else if (!read_later) {
+    } else if (!read_later || (facts.trusted && body.atomic.count(scalar) && !region.resident.count(scalar))) {
       plan.privates.insert(scalar);
     } else if (is_flag(loop, body, scalar)) { // NOLINT(bugprone-branch-clone): the order of the tests matters
       plan.flags.insert(scalar);

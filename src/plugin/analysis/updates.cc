@@ -208,6 +208,7 @@ private:
         failed |= VAR_P(variable) && mentions(DECL_INITIAL(variable), scalar);
       return visit(BIND_EXPR_BODY(code));
     case COMPOUND_EXPR:
+    case TRY_FINALLY_EXPR:
       visit(TREE_OPERAND(code, 0));
       return visit(TREE_OPERAND(code, 1));
     case SWITCH_EXPR:

@@ -35,7 +35,10 @@ static tree duplicate(Construct &region, tree loop) {
     } else if (TREE_CODE(original) == CONSTRUCTOR) {
       *node = copy_node(original);
       CONSTRUCTOR_ELTS(*node) = vec_safe_copy(CONSTRUCTOR_ELTS(original));
-    } else if (EXPR_P(original) || TREE_CODE(original) == TREE_VEC || TREE_CODE(original) == OMP_CLAUSE) {
+    } else if (TREE_CODE(original) == OMP_CLAUSE) {
+      *node = copy_node(original);
+      OMP_CLAUSE_CHAIN(*node) = OMP_CLAUSE_CHAIN(original);
+    } else if (EXPR_P(original) || TREE_CODE(original) == TREE_VEC) {
       *node = copy_node(original);
     }
     if (TREE_CODE(original) == SAVE_EXPR || TREE_CODE(original) == TARGET_EXPR)

@@ -99,14 +99,23 @@ static bool counts_in_own_variable(const Construct &construct) {
                      [&](tree scalar) { return !construct.resident.count(scalar) && !inner.declared.count(scalar); });
 }
 
-// Every gang would run the whole of a loop that was meant to be shared out.
-static bool has_loop_that_ends_early(const Construct &construct) {
+// Every gang would run the whole of a loop that was meant to be shared out: one that may end early, or an `auto` loop
+// that has not been given the gangs. Where that holds a loop that names them, the source has asked for this.
+static bool repeats_shared_loop(const Construct &construct) {
+  auto names_gangs = [](tree node) {
+    return Construct::is_counted(node) && Construct::loops[node].named_levels & LEVEL_GANG;
+  };
   bool found = false;
   each_node(&BIND_EXPR_BODY(construct.scope), [&](tree *node) {
-    bool is_shared =
-        Construct::is_counted(*node) && Construct::loops[*node].directive && !Construct::loops[*node].sequential;
-    found |= is_shared && !Effects(body_of(*node)).is_closed(construct.jumps);
-    return !is_shared;
+    if (!Construct::is_counted(*node))
+      return true;
+    const Loop &loop = Construct::loops[*node];
+    if (loop.levels & LEVEL_GANG || !loop.directive || loop.sequential)
+      return !(loop.levels & LEVEL_GANG);
+    bool is_automatic = !loop.trusted && (names_gangs(*node) || !loop.named_levels);
+    found |=
+        !Effects(body_of(*node)).is_closed(construct.jumps) || (is_automatic && !any_node(body_of(*node), names_gangs));
+    return false;
   });
   return found;
 }
@@ -135,20 +144,17 @@ static void schedule_construct(Construct &construct) {
   for (tree clause = OMP_CLAUSES(construct.node); clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && scalar_item(clause))
       nest.reductions[scalar_item(clause)] = OMP_CLAUSE_REDUCTION_CODE(clause);
-  if (has_loop_that_ends_early(construct)) {
-    if (construct.clause(OMP_CLAUSE_NUM_GANGS))
-      remove_clause(construct.node, construct.clause(OMP_CLAUSE_NUM_GANGS));
-    push_clause(construct.node, OMP_CLAUSE_NUM_GANGS, integer_one_node);
-  }
   move_sizes(construct);
   tree only = find_only_work(construct), gangs = construct.clause(OMP_CLAUSE_NUM_GANGS);
   bool is_automatic = only && Construct::loops[only].directive && !Construct::loops[only].trusted;
   scheduler.only_work = !gangs || is_automatic ? only : NULL_TREE;
   scheduler.schedule(&BIND_EXPR_BODY(construct.scope), nest);
-  // Every gang would run the whole of an `auto` loop that has stayed serial.
-  if (gangs && is_automatic && !(Construct::loops[only].levels & LEVEL_GANG))
-    OMP_CLAUSE_OPERAND(gangs, 0) = integer_one_node;
-  if (!gangs && reads_total_of_gangs(construct)) {
+  if (repeats_shared_loop(construct)) {
+    if (gangs)
+      remove_clause(construct.node, gangs);
+    push_clause(construct.node, OMP_CLAUSE_NUM_GANGS, integer_one_node);
+    report_note(nest.kernel, "One gang, since each would run the whole of a loop");
+  } else if (!gangs && reads_total_of_gangs(construct)) {
     push_clause(construct.node, OMP_CLAUSE_NUM_GANGS, integer_one_node);
     report_note(nest.kernel, "One gang, since the construct reads a total of its gang loop");
   }

@@ -23,14 +23,17 @@ static void refuse_bare_member(tree clause) {
 
 // GCC takes what a reference member refers to for a part of the structure. It is mapped alone, and a region that goes
 // through the member attaches it.
-static bool name_referent(tree clause, Scope &scope) {
+static bool name_referent(tree directive, tree clause, Scope &scope) {
   tree item = OMP_CLAUSE_DECL(clause), member = INDIRECT_REF_P(item) ? TREE_OPERAND(item, 0) : NULL_TREE;
   if (!member || TREE_CODE(member) != COMPONENT_REF || TREE_CODE(TREE_TYPE(member)) != REFERENCE_TYPE ||
       !RECORD_OR_UNION_TYPE_P(TREE_TYPE(item)))
     return false;
   tree next = OMP_CLAUSE_CHAIN(clause);
-  if (next && is_map(next, GOMP_MAP_ALWAYS_POINTER))
-    return false;
+  if (next && is_map(next, GOMP_MAP_ALWAYS_POINTER)) {
+    if (TREE_CODE(directive) != OMP_TARGET && !is_compute_construct(directive))
+      return false;
+    OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
+  }
   note_explicit_clauses(clause);
   OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(item));
   OMP_CLAUSE_DECL(clause) = object_at(scope.define("referent", fold_convert(ptr_type_node, member)),
@@ -39,9 +42,11 @@ static bool name_referent(tree clause, Scope &scope) {
 }
 
 // On `target`, it takes each reference member that the region uses for a reference to a pointer, and adds three clauses
-// that its gimplifier cannot read.
+// that its gimplifier cannot read. It also hides `this` in a conversion, so that the gimplifier would pass it twice.
 static void drop_false_pointers_from(tree *clauses) {
   while (*clauses) {
+    if (is_map(*clauses, GOMP_MAP_FIRSTPRIVATE_POINTER))
+      OMP_CLAUSE_DECL(*clauses) = tree_strip_nop_conversions(OMP_CLAUSE_DECL(*clauses));
     tree item = is_map(*clauses, GOMP_MAP_ALLOC) ? OMP_CLAUSE_DECL(*clauses) : NULL_TREE;
     if (item && INDIRECT_REF_P(item) && !POINTER_TYPE_P(TREE_TYPE(TREE_OPERAND(item, 0))))
       *clauses = OMP_CLAUSE_CHAIN(OMP_CLAUSE_CHAIN(OMP_CLAUSE_CHAIN(*clauses)));
@@ -73,7 +78,7 @@ void mend_member_items(tree function) {
       if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP)
         continue;
       refuse_bare_member(clause);
-      has_changed |= name_referent(clause, scope);
+      has_changed |= name_referent(*node, clause, scope);
     }
     if (has_changed) {
       scope.add(*node);

@@ -38,9 +38,12 @@ void Solver::add() {
   for (int i = 0; i < shared.n; i++)
     shared.u[i] = 5;
 #pragma acc exit data copyout(global.u[0:4], shared.u[0:4])
-#pragma omp target teams distribute parallel for map(tofrom : coarse->u[0:4])
+#pragma omp target teams distribute parallel for map(tofrom : coarse->u[0:4]) map(to : shared)
   for (int i = 0; i < 4; i++)
     coarse->u[i] += shared.n - 3;
+#pragma omp target teams distribute parallel for map(tofrom : shared.u[0:4]) map(to : shared)
+  for (int i = 0; i < 4; i++)
+    shared.u[i] += 1;
 }
 
 int main() {
@@ -49,5 +52,5 @@ int main() {
   Solver solver(&coarse, {b, 4}, shared);
   solver.fill();
   solver.add();
-  return a[3] != 2 || b[3] != 1 || c[3] != 5 || coarse.u != a || acc_is_present(c, sizeof c);
+  return a[3] != 2 || b[3] != 1 || c[3] != 6 || coarse.u != a || acc_is_present(c, sizeof c);
 }

@@ -2,14 +2,19 @@
 // flags: -acc -O2 -w
 enum { ROWS = 40, N = 70 };
 
+#pragma acc routine seq
+static void fill(long *work, long start) {
+  for (int k = 0; k < 4; k++)
+    work[k] = start + k;
+}
+
 static long sweep(int n, long *restrict a, int offloads) {
   long first[4], second[4], total = 0;
 #pragma acc kernels copy(a[0 : ROWS * N]) if (offloads)
   for (int row = 1; row < ROWS; row++) {
-#pragma acc loop independent reduction(+ : total) private(first, second)
+#pragma acc loop worker vector independent reduction(+ : total) private(first, second)
     for (int i = 0; i < n; i++) {
-      for (int k = 0; k < n / 17; k++)
-        first[k] = i + k, second[k] = row * k + i;
+      fill(first, i), fill(second, row * i);
       a[row * N + i] = a[(row - 1) * N + n - 1 - i] + first[i % 4] + second[row % 4];
       total += a[row * N + i];
     }

@@ -5,13 +5,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#define EACH(X)                                                                                                        \
-  X(cexp)                                                                                                              \
-  X(clog)                                                                                                              \
-  X(csqrt)                                                                                                             \
-  X(csin)                                                                                                              \
-  X(ccos) X(ctan) X(csinh) X(ccosh) X(ctanh) X(casin) X(cacos) X(catan) X(casinh) X(cacosh) X(catanh) X(cabs) X(carg)  \
-      X(cproj)
+// clang-format off
+#define EACH(X) \
+  X(cexp) X(clog) X(csqrt) X(csin) X(ccos) X(ctan) X(csinh) X(ccosh) X(ctanh) X(casin) X(cacos) X(catan) X(casinh) \
+  X(cacosh) X(catanh) X(cabs) X(carg) X(cproj)
+// clang-format on
 #define NAME(name) #name,
 #define CALL(name) *wide++ = name(z), *narrow++ = name##f((float complex)z);
 

@@ -5,14 +5,13 @@
 #include <math.h>
 #include <stdio.h>
 
-#define UNARY(X)                                                                                                       \
-  X(acos)                                                                                                              \
-  X(acosh)                                                                                                             \
-  X(asin)                                                                                                              \
-  X(asinh)                                                                                                             \
-  X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) X(erfc) X(exp) X(exp10) X(exp2) X(expm1) X(fabs) X(floor)     \
-      X(ilogb) X(j0) X(j1) X(lgamma) X(llrint) X(llround) X(log) X(log10) X(log1p) X(log2) X(logb) X(lrint) X(lround)  \
-          X(nearbyint) X(rint) X(round) X(sin) X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc) X(y0) X(y1)
+// clang-format off
+#define UNARY(X) \
+  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) X(erfc) X(exp) X(exp10) \
+  X(exp2) X(expm1) X(fabs) X(floor) X(ilogb) X(j0) X(j1) X(lgamma) X(llrint) X(llround) X(log) X(log10) X(log1p) \
+  X(log2) X(logb) X(lrint) X(lround) X(nearbyint) X(rint) X(round) X(sin) X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) \
+  X(trunc) X(y0) X(y1)
+// clang-format on
 #define BINARY(X) X(atan2) X(copysign) X(fdim) X(fmax) X(fmin) X(fmod) X(hypot) X(nextafter) X(pow) X(remainder)
 #define ONE(name) *out++ = name(x), *out++ = name##f((float)x);
 #define TWO(name) *out++ = name(x, y), *out++ = name##f((float)x, (float)y);

@@ -11,8 +11,10 @@
 #include "plugin/analysis/effects.h"
 #include "plugin/analysis/survey.h"
 #include "plugin/data/declared.h"
+#include "plugin/data/pointees.h"
 #include "plugin/data/reaches.h"
 #include "plugin/gcc/places.h"
+#include "plugin/model/hints.h"
 
 namespace gpuld {
 
@@ -97,7 +99,7 @@ static void add_section(tree construct, Scope &scope, tree pointer, const Stretc
   OMP_CLAUSE_SIZE(data) =
       scope.define("size", fold_convert(sizetype, count_arithmetic(MINUS_EXPR, span.high, span.low)));
   TREE_NOTHROW(data) = 1;
-  add_follower(data, GOMP_MAP_FIRSTPRIVATE_POINTER, pointer, bias);
+  add_follower(data, lang_GNU_Fortran() ? GOMP_MAP_POINTER : GOMP_MAP_FIRSTPRIVATE_POINTER, pointer, bias);
 }
 
 // The variables that the clauses map or make private, and not those that only give a section its length.
@@ -125,7 +127,7 @@ static Inputs find_inputs(tree construct, std::vector<tree> lists) {
     if (!POINTER_TYPE_P(TREE_TYPE(node))) {
       if (!effects.changes(scalar))
         inputs.known.insert(scalar);
-    } else if (!FUNC_OR_METHOD_TYPE_P(TREE_TYPE(TREE_TYPE(node)))) {
+    } else if (lang_GNU_Fortran() ? is_assumed_size(scalar) : !FUNC_OR_METHOD_TYPE_P(TREE_TYPE(TREE_TYPE(node)))) {
       inputs.pointers.insert(scalar);
     }
     return false;
@@ -144,12 +146,11 @@ static void add_sections(tree *construct, const Reaches &reaches) {
 }
 
 void infer_sections() {
-  if (lang_GNU_Fortran())
-    return;
   tree function = current_function_decl;
   std::unique_ptr<Effects> effects;
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &around) {
-    if (TREE_CODE(*construct) == OMP_TARGET || has_clause(*construct, OMP_CLAUSE_DEFAULT))
+    if (TREE_CODE(*construct) == OMP_TARGET || has_clause(*construct, OMP_CLAUSE_DEFAULT) ||
+        (lang_GNU_Fortran() && !concurrent_constructs.count(*construct)))
       return;
     Inputs inputs = find_inputs(*construct, around);
     if (inputs.pointers.empty())

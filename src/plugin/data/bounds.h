@@ -1,4 +1,5 @@
 // Sections for the C and C++ pointers that a compute construct uses with no clause, as NVIDIA's compilers infer them.
+// The same for the assumed-size arrays of a `do concurrent`.
 #ifndef GPULD_PLUGIN_DATA_BOUNDS_H
 #define GPULD_PLUGIN_DATA_BOUNDS_H
 

@@ -111,7 +111,7 @@ void attach_rows(tree function) {
   });
 }
 
-static bool is_assumed_size(tree node) {
+bool is_assumed_size(tree node) {
   return TREE_CODE(node) == PARM_DECL && array_type_of(node) && !TYPE_SIZE_UNIT(array_type_of(node));
 }
 

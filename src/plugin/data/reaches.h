@@ -1,4 +1,4 @@
-// The bytes that a compute construct uses through its C and C++ pointers.
+// The bytes that a compute construct uses through its C and C++ pointers, or Fortran's assumed-size arrays.
 #ifndef GPULD_PLUGIN_DATA_REACHES_H
 #define GPULD_PLUGIN_DATA_REACHES_H
 

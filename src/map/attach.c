@@ -2,7 +2,11 @@
  *
  * An attachment keeps a shadow of what the device copy of a pointer, or of a whole Fortran descriptor, was last given,
  * so that setting it again costs a comparison. While it holds a device address, copies in both directions go around it.
- * Attachments do not overlap. */
+ * Attachments do not overlap.
+ *
+ * A pointer that a compute construct attaches is set before the kernel and restored after it, on the kernel's queue.
+ * The program cannot know to order those writes against its other queues, so the queues take turns at such a pointer.
+ */
 #include "map/present.h"
 
 struct attachment {
@@ -11,6 +15,9 @@ struct attachment {
   size_t count; /* OpenACC's attachment counter; 0 for a pointer that is only kept up to date */
   bool translated, doubted;
   bool is_implicit;
+  bool is_brief;           /* set for the length of a kernel */
+  struct queue *turn;      /* the last queue to use it so; the null queue is ordered with all, and takes no turn */
+  uint64_t restorer;       /* the serial of the work that ended that */
   enum pointer_state seen; /* of one that is not translated */
   char shadow[];
 };
@@ -36,6 +43,30 @@ static struct attachment *attachment_at(const struct present_table *table, uintp
 static void forget(struct present_table *table, struct attachment *attachment) {
   tree_remove(&table->attachments, &attachment->node);
   free(attachment);
+}
+
+static struct error *take_turn(struct work *work, struct attachment *attachment) {
+  work_depend(work, range_of_attachment(attachment));
+  if (!work->queue)
+    return NULL;
+  if (attachment->turn && attachment->turn != work->queue)
+    TRY(work_follow(work, range_of_attachment(attachment), attachment->turn));
+  attachment->turn = attachment->turn || attachment->is_brief ? work->queue : NULL;
+  return NULL;
+}
+
+struct error *attachments_await(struct work *work, struct range range) {
+  for (struct attachment *attachment; work->queue && (attachment = first_in(work->table, range));) {
+    range.begin = range_of_attachment(attachment).end;
+    if (attachment->turn)
+      TRY(take_turn(work, attachment));
+  }
+  return NULL;
+}
+
+bool pointer_was_restored(const struct present_table *table, uintptr_t address, uint64_t since) {
+  const struct attachment *attachment = attachment_at(table, address);
+  return attachment && attachment->restorer > since;
 }
 
 struct range attachments_first(const struct present_table *table, struct range range) {
@@ -114,6 +145,8 @@ static struct error *set(struct work *work, const struct mapping *holder, const 
                          struct attachment **result) {
   struct attachment *old = *result = attachment_at(work->table, pointer->host.begin);
   work_depend(work, pointer->host);
+  if (old)
+    TRY(take_turn(work, old));
   if (old && !old->doubted && is_current(old, pointer))
     return NULL;
   struct range host = pointer->host;
@@ -125,7 +158,10 @@ static struct error *set(struct work *work, const struct mapping *holder, const 
   *attachment = (struct attachment){.node.key = host.begin,
                                     .size = range_size(host),
                                     .count = old && same_value(old, pointer) ? old->count : 0,
-                                    .translated = pointer->translated};
+                                    .translated = pointer->translated,
+                                    .is_brief = pointer->is_brief && pointer->translated};
+  if (attachment->is_brief)
+    attachment->turn = work->queue || !old ? work->queue : old->turn;
   memcpy(attachment->shadow, (const void *)host.begin, attachment->size);
   memcpy(attachment->shadow, &pointer->value, sizeof pointer->value);
   struct error *error = work_write(work, host, host.begin + holder->shift, attachment->shadow, pointer->name);
@@ -169,11 +205,20 @@ struct error *pointer_detach(struct work *work, uintptr_t address, bool finalize
   attachment->count = finalize ? 0 : attachment->count - 1;
   struct range host = range_of_attachment(attachment);
   const struct mapping *holder = present_find(work->table, host);
+  struct error *error = take_turn(work, attachment);
   /* In a dying mapping the attachment stays, to keep the device address out of the copy back. */
   if (attachment->count || holder->dying)
-    return NULL;
-  forget(work->table, attachment);
-  return work_write(work, host, address + holder->shift, (const void *)address, NULL);
+    return error;
+  if (attachment->is_brief) {
+    attachment->seen = attachment->is_implicit ? POINTER_HOSTS : POINTER_UNKNOWN;
+    attachment->translated = attachment->is_brief = false;
+    attachment->doubted = true;
+    attachment->restorer = work->serial;
+    memcpy(attachment->shadow, (const void *)address, attachment->size);
+  } else {
+    forget(work->table, attachment);
+  }
+  return error_first(error, work_write(work, host, address + holder->shift, (const void *)address, NULL));
 }
 
 struct error *map_attach(struct mapper *mapper, struct present_table *table, struct queue *queue, const void *pointer,

@@ -87,8 +87,8 @@ MUST_CHECK struct error *construct_place(struct construct *construct, struct ite
 MUST_CHECK struct error *construct_set_pointers(struct construct *construct);
 MUST_CHECK struct error *construct_attach_rest(struct construct *construct);
 /* Until the construct ends. */
-MUST_CHECK struct error *construct_attach(struct work *work, const struct mapping *holder,
-                                          const struct pointer *pointer);
+MUST_CHECK struct error *construct_attach(struct construct *construct, const struct mapping *holder,
+                                          struct pointer pointer);
 /* Null if the site has none. */
 const struct route_record *routes_of(const struct site_record *site);
 /* May finish the work and begin another. */

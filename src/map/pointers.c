@@ -105,12 +105,14 @@ static struct error *set_pointer(struct construct *construct, struct item *item)
   return pointer_refresh(&construct->work, holder, &pointer);
 }
 
-struct error *construct_attach(struct work *work, const struct mapping *holder, const struct pointer *pointer) {
+struct error *construct_attach(struct construct *construct, const struct mapping *holder, struct pointer pointer) {
+  struct work *work = &construct->work;
+  pointer.is_brief = construct->computes;
   if (!VECTOR_RESERVE(&work->mapper->holds, 1))
     return error_no_memory();
   bool counted;
-  TRY(pointer_attach(work, holder, pointer, &counted));
-  return counted ? hold_add(work, (struct hold){.host = pointer->host}, NULL) : NULL;
+  TRY(pointer_attach(work, holder, &pointer, &counted));
+  return counted ? hold_add(work, (struct hold){.host = pointer.host}, NULL) : NULL;
 }
 
 static struct error *set_attach(struct construct *construct, struct item *item) {
@@ -129,7 +131,7 @@ static struct error *set_attach(struct construct *construct, struct item *item) 
       return error_note(report_about(work, ERROR_UNSUPPORTED, item->record->name,
                                      "is a member that refers to a pointer which is not present on the device"),
                         "fix", "copy the pointer to a local variable, and use that in the region");
-    return construct_attach(work, holder, &pointer);
+    return construct_attach(construct, holder, pointer);
   }
   if (!construct->computes || device_owns(work->table->device, item->host.begin))
     return NULL;
@@ -167,7 +169,7 @@ static struct error *set_data(struct construct *construct, struct item *item) {
   struct pointer pointer = pointer_of(item);
   const struct mapping *holder = present_find_whole(work->table, item->host);
   pointer.translated = holder && translate(work, &pointer.value);
-  return pointer.translated ? construct_attach(work, holder, &pointer) : NULL;
+  return pointer.translated ? construct_attach(construct, holder, pointer) : NULL;
 }
 
 static struct error *set_private(struct construct *construct, struct item *item) {

@@ -177,6 +177,7 @@ enum transfer_kind {
   TRANSFER_DOWNLOAD,
   TRANSFER_WRITE,           /* an upload of staged bytes that stand for the host range */
   TRANSFER_DOWNLOAD_CHANGE, /* a download that stores nothing unless the bytes differ */
+  TRANSFER_ORDER,           /* moves nothing: the work's queue waits for another that uses the host range's copy */
 };
 
 struct transfer {
@@ -187,6 +188,7 @@ struct transfer {
   bool has_gaps; /* then `host` is the hull of a shape, which is what is staged */
   const char *name;
   char *arrives_at; /* near memory, for a download that is finished after the wait */
+  struct queue *earlier;
 };
 
 enum work_wait { WAIT_NEVER, WAIT_IF_COPIED, WAIT_ALWAYS };
@@ -209,6 +211,8 @@ MUST_CHECK struct error *work_copy(struct work *work, enum transfer_kind kind, s
                                    struct range host, const struct shape *shape, const char *name);
 MUST_CHECK struct error *work_write(struct work *work, struct range host, uint64_t device, const void *bytes,
                                     const char *name);
+/* Plans that the work's queue waits for what another has been given. */
+MUST_CHECK struct error *work_follow(struct work *work, struct range host, struct queue *earlier);
 /* Forgets the planned uploads of data. Writes stay, since shadows already record them. */
 void work_cancel_uploads(struct work *work);
 /* Allocates device memory; a failure names the item. */
@@ -234,6 +238,7 @@ struct pointer {
   bool translated; /* false when `value` is still the host's */
   const char *name;
   bool is_implicit; /* for a route */
+  bool is_brief;    /* for one kernel */
 };
 
 /* What is known of the device copy of a pointer. */
@@ -250,6 +255,9 @@ enum pointer_state pointer_state_of(const struct present_table *table, uintptr_t
 /* Until it is next set or uploaded. Without memory for that, the pointer is only asked about again. */
 void pointer_remember(struct present_table *table, uintptr_t address, enum pointer_state state);
 
+/* Whether a work after the serial `since` has ended a kernel's attachment. */
+bool pointer_was_restored(const struct present_table *table, uintptr_t address, uint64_t since);
+
 /* Gives a pointer its device value if `bias` bytes past where it points there is mapped data or device memory. */
 void pointer_translate(struct work *work, struct pointer *pointer, uint64_t bias);
 /* Sets the device copy, if it differs, and counts nothing. `holder` is the mapping where the pointer lies. */
@@ -260,6 +268,8 @@ MUST_CHECK struct error *pointer_attach(struct work *work, const struct mapping 
 MUST_CHECK struct error *pointer_detach(struct work *work, uintptr_t address, bool finalize);
 /* The first attached pointer that overlaps a range, or an empty range at its end. */
 struct range attachments_first(const struct present_table *table, struct range range);
+/* Puts the work after the kernels on other queues for which pointers in a range were attached. */
+MUST_CHECK struct error *attachments_await(struct work *work, struct range range);
 /* Forgets what is recorded of the pointers in a range: all of them, or only those that are not attached. */
 void attachments_forget(struct present_table *table, struct range range, bool all);
 /* After a write has failed, makes the next setting of the pointers in a range write again. */

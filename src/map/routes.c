@@ -124,7 +124,7 @@ static struct error *redirect(struct walk *walk, const struct hop *hop, uint64_t
   struct pointer pointer = {
       range_of((void *)hop->address, route->extent == EXTENT_DESCRIPTOR ? route->size : sizeof value), value, true,
       route->name, .is_implicit = true};
-  return construct_attach(work, hop->holder, &pointer);
+  return construct_attach(walk->construct, hop->holder, pointer);
 }
 
 /* What `create` left in a structure is no pointer of the program's. */
@@ -148,7 +148,9 @@ static enum pointer_state ask(struct walk *walk, const struct hop *hop) {
   if (finding->answer == ASKED)
     return POINTER_UNKNOWN;
   if (finding->asked_of == hop->address) {
-    finding->state = judge(walk, hop, finding->value);
+    /* The answer may be what another thread had attached for its kernel. */
+    bool is_stale = pointer_was_restored(walk->construct->work.table, hop->address, walk->first_serial);
+    finding->state = is_stale ? POINTER_HOSTS : judge(walk, hop, finding->value);
     pointer_remember(walk->construct->work.table, hop->address, finding->state);
   }
   return finding->state;
@@ -180,8 +182,10 @@ static struct error *follow_host_address(struct walk *walk, const struct hop *ho
   if (!target && device_shares(table->device, hop->value))
     return give_up(walk, hop->number);
   bool copies = !target && may_copy(walk, route, &shape);
-  if (state != POINTER_HOSTS && state != POINTER_NULL)
+  if (state != POINTER_HOSTS && state != POINTER_NULL) {
+    TRY(attachments_await(&walk->construct->work, range_of((void *)hop->address, sizeof hop->value)));
     state = ask(walk, hop);
+  }
   if (state != POINTER_HOSTS && state != POINTER_NULL)
     return give_up(walk, hop->number);
   bool is_covered = target && range_covers(target->block->span, shape.hull);

@@ -67,14 +67,15 @@ static struct error *plan_run(struct work *work, enum transfer_kind kind, uint64
 
 static struct error *plan_shape(struct work *work, enum transfer_kind kind, uint64_t shift, const struct shape *shape,
                                 const char *name) {
-  struct transfer transfer = {kind, shape->hull, shape->hull.begin + shift, work->mapper->staged.size, true,
-                              name, NULL};
+  struct transfer transfer = {kind, shape->hull, shape->hull.begin + shift, work->mapper->staged.size, true, name,
+                              NULL, NULL};
   buffer_add(&work->mapper->staged, shape, sizeof *shape);
   return work->mapper->staged.failed ? error_no_memory() : plan(work, transfer);
 }
 
 struct error *work_copy(struct work *work, enum transfer_kind kind, struct mapping *mapping, struct range host,
                         const struct shape *shape, const char *name) {
+  TRY(attachments_await(work, host));
   if (kind == TRANSFER_UPLOAD) {
     attachments_forget(work->table, host, false);
     mapping->is_filled |= range_covers(host, mapping->host);
@@ -100,6 +101,10 @@ struct error *work_write(struct work *work, struct range host, uint64_t device, 
   if (bytes) /* otherwise the staged bytes stay zeros */
     memcpy(work->mapper->staged.data + staged, bytes, range_size(host));
   return NULL;
+}
+
+struct error *work_follow(struct work *work, struct range host, struct queue *earlier) {
+  return plan(work, (struct transfer){TRANSFER_ORDER, host, .earlier = earlier});
 }
 
 void work_cancel_uploads(struct work *work) {
@@ -217,9 +222,17 @@ static void defer_downloads(struct work *work) {
   work->spent_near |= device_near_bit(device, (uintptr_t)block);
 }
 
+/* What a queue is capturing does not run now, and to wait for it would draw this queue into the graph. */
+static struct error *follow(const struct work *work, struct queue *earlier) {
+  struct device *device = work->table->device;
+  bool is_apart = device_is_capturing(device, earlier) && !device_is_capturing(device, work->queue);
+  return is_apart ? NULL : device_order(device, work->queue, earlier);
+}
+
 static struct error *run_transfers(const struct work *work) {
   VECTOR_EACH (const struct transfer, transfer, &work->mapper->transfers)
-    TRY(run_transfer(work, transfer, host_side(work->mapper, transfer)));
+    TRY(transfer->kind == TRANSFER_ORDER ? follow(work, transfer->earlier)
+                                         : run_transfer(work, transfer, host_side(work->mapper, transfer)));
   return NULL;
 }
 

@@ -46,6 +46,23 @@ WORK = library(
       x[0]++;
     }
 
+    static struct { double *values; } holder = {x};
+
+    void enter_holder(int attaches) {
+      #pragma acc enter data copyin(holder)
+      #pragma acc enter data attach(holder.values) if(attaches)
+    }
+
+    void through_member(int queue) {
+      #pragma acc parallel loop present(holder, y) async(queue)
+      for (int i = 0; i < 10; i++) y[i] = holder.values[i];
+    }
+
+    void through_clause(int queue) {
+      #pragma acc parallel loop present(holder, holder.values[0:10], y) async(queue)
+      for (int i = 0; i < 10; i++) y[i] = holder.values[i];
+    }
+
     void scratch(int size, int queue) {
       char *bytes = malloc(size);
       #pragma acc enter data create(bytes[0:size]) async(queue)
@@ -175,6 +192,16 @@ def test_synchronous_work_uses_the_legacy_stream_and_each_queue_its_own(run):
         f"for queue in [{SYNCHRONOUS}, 1, 2, 1]: work.axpy(1.0, 10, queue)",
         "legacy, one, two, one_again = [launch.stream for launch in cuda.launches()]",
         "assert legacy == 0 and one == one_again and len({legacy, one, two}) == 3",
+    )
+
+
+@pytest.mark.parametrize("region", ["through_member", "through_clause"])
+@pytest.mark.parametrize(("attaches", "waits"), [(0, 2), (1, 0)])
+def test_queues_take_turns_at_a_pointer_that_is_attached_only_for_their_kernels(run, region, attaches, waits):
+    run(
+        f"work.enter(), work.enter_holder({attaches})",
+        f"for queue in [1, 1, 2, 2, 1]: work.{region}(queue)",
+        f"expect(cuda.calls('cuStreamWaitEvent'), {waits})",
     )
 
 

@@ -41,6 +41,16 @@ MOCKS = r"""
       return 7;
     }
     int cublasIdamax_v2(long handle, int n, double *x, int incx, int *answer) { return !(*answer = 3 + mode); }
+    int cublasZscal_v2(long handle, int n, double *alpha) { return !printf("%ld %g ", (long)alpha % 16, alpha[1]); }
+    int cublasZdotu_v2(long handle, int n, void *x, int incx, void *y, int incy, double *answer) {
+      if (!mode) answer[0] = 5, answer[1] = 6;
+      return !printf("%ld ", (long)answer % 16);
+    }
+    int cusparseGetPointerMode(long handle, int *old) { return *old = 0; }
+    int cusparseSetPointerMode(long handle, int new) { return 1; }
+    int cusparseSpMV(long handle, int op, float *alpha, long a, long x, double *beta) {
+      return !printf("%ld %g %ld %g ", (long)alpha % 8, alpha[1], (long)beta % 16, beta[1]);
+    }
     int cublasDrot_v2(long handle) { return !printf("%d ", mode); }
     """
 PROGRAM = """
@@ -48,8 +58,20 @@ PROGRAM = """
     use cufft
     use curand
     use cublas
+    use cusparse
     use openacc
     implicit none
+    type, bind(c) :: askew
+      real(8) :: first = 0
+      complex(8) :: z = (1, 2)
+      real(4) :: second = 0
+      complex(4) :: c = (3, 4)
+    end type
+    type(askew), allocatable :: odd
+    type(cusparseHandle) :: sparse
+    type(cusparseSpMatDescr) :: matrix
+    type(cusparseDnVecDescr) :: vector
+    complex(8) :: z(1)
     type(curandGenerator) :: generator
     type(cudaEvent) :: event
     type(cudaDeviceProp) :: prop
@@ -124,6 +146,17 @@ PROGRAM = """
       status = cublasGetPointerMode(handle, bytes)
       print *, largest, bytes
       !$acc end data
+    case ('aligned')
+      allocate(odd)
+      status = cublasCreate(handle)
+      call cublasZscal(1, odd%z, z, 1)
+      status = cublasZdotu_v2(handle, 1, z, 1, z, 1, odd%z)
+      status = cusparseSpMV(sparse, 0, odd%c, matrix, vector, odd%z, vector, 0, 0, x)
+      !$acc data create(odd)
+      !$acc host_data use_device(odd)
+      status = cublasZdotu_v2(handle, 1, z, 1, z, 1, odd%z)
+      !$acc end host_data
+      !$acc end data
     case ('mixed')
       !$acc enter data create(c)
       !$acc host_data use_device(c)
@@ -174,6 +207,7 @@ CALLS = Project(
         ("properties", "Mock 14 76 5 6 7 83 out of memory"),
         ("letters", "1 2 1 2 3 4 5 6 7 8 9 10 7 0 3"),
         ("modes", "1 0 3 1"),
+        ("aligned", "0 2 0 0 4 0 6 8"),
     ],
 )
 def test_arguments_of_any_kind_arrive(fake, program, case, printed):

@@ -101,3 +101,10 @@ def test_stdpar_is_refused_for_cxx(tmp_path):
     (tmp_path / "a.cpp").write_text("int main() {}\n")
     done = shell("gpuld-c++ -stdpar -c a.cpp", tmp_path, check=False)
     assert done.returncode == 1 and "a.cpp: -stdpar is not supported for C++" in done.stderr
+
+
+def test_gccs_default_sizes_are_refused_with_what_to_do(tmp_path):
+    (tmp_path / "a.c").write_text("int a;\n")
+    done = shell("gpuld-cc -fopenacc -fopenacc-dim=8:1:32 -c a.c", tmp_path, check=False)
+    assert done.returncode == 1
+    assert re.search(r"-fopenacc-dim=8:1:32 is not supported\n.*num_gangs", done.stderr)

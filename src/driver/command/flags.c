@@ -204,6 +204,7 @@ const struct flag flag_table[] = {
 
     /* GCC: offloading */
     {"-fopenacc", .means = "-acc=gpu"},
+    {"-fopenacc-dim=", PREFIX, .refusal = "set sizes with the num_gangs, num_workers and vector_length clauses"},
     {"-fopenmp", .set = MODE_OPENMP},
     {"-foffload=disable", .set = MODE_ACC_HOST, .clear = MODE_ACC_GPU | MODE_OPENMP_GPU},
     {"-foffload=nvptx-none -foffload=default", .set = MODE_OPENMP_GPU, .clear = MODE_ACC_HOST},

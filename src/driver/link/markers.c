@@ -4,10 +4,25 @@
 #include "driver/cuda/objects.h"
 #include "format/records.h"
 
+#include <stdlib.h>
+
 /* The device holds only a pointer for a variable under `declare link`. */
 #define LINK_SUFFIX "$linkptr"
 
-static const char *twin_name(const char *name) {
+/* The plugin spells each byte beyond ASCII as `u$` and two hexadecimal digits. */
+static const char *host_spelling(const char *name) {
+  for (const char *at = strstr(name, "u$"); at; at = strstr(at + 1, "u$")) {
+    if (strspn(at + 2, "89abcdef") < 1 || strspn(at + 2, "0123456789abcdef") < 2)
+      continue;
+    int byte = (int)strtol((char[]){at[2], at[3], 0}, NULL, 16), before = (int)(at - name);
+    name = text_format("%.*s%c%s", before, name, byte, at + 4);
+    at = name + before;
+  }
+  return name;
+}
+
+static const char *twin_name(const char *device_name) {
+  const char *name = host_spelling(device_name);
   struct view text = view_of_string(name);
   return view_ends_with(text, LINK_SUFFIX) ? text_of_view(view_of(name, text.size - strlen(LINK_SUFFIX))) : name;
 }

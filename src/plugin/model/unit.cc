@@ -57,7 +57,14 @@ std::string ptx_name(tree declaration) {
       name == std::string("__") + IDENTIFIER_POINTER(DECL_NAME(declaration)) + "_finite")
     name = IDENTIFIER_POINTER(DECL_NAME(declaration));
   std::replace(name.begin(), name.end(), '.', '$');
-  return name;
+  // PTX's names are ASCII.
+  std::string plain;
+  for (unsigned char byte : name) {
+    char spelling[sizeof "u$ff"];
+    snprintf(spelling, sizeof spelling, byte > 127 ? "u$%02x" : "%c", byte);
+    plain += spelling;
+  }
+  return plain;
 }
 
 } // namespace gpuld

@@ -11,6 +11,8 @@
 namespace gpuld {
 
 constexpr int64_t LONGEST_SHORT_ROW = 8192;
+// A loop with no more iterations goes over components or stages, each of which deserves the whole GPU.
+constexpr int64_t MOST_STAGES = 4;
 
 // A copy with its own variables and labels.
 static tree duplicate(Construct &region, tree loop) {
@@ -90,7 +92,8 @@ public:
       tree loop = *node, length = count_constant(0);
       if (is_parallel(loop) || !can_hold_launches(region, loop))
         return false;
-      if (is_short(loop) || !has_rows(loop, body_of(loop), length) || !Effects(loop).is_closed(region.jumps))
+      bool is_few = tree_fits_shwi_p(count_of(loop)) && tree_to_shwi(count_of(loop)) <= MOST_STAGES;
+      if (is_few || !has_rows(loop, body_of(loop), length) || !Effects(loop).is_closed(region.jumps))
         return true;
       tree known = longest(loop, length);
       // A length that only the device knows is short if it differs from row to row, and else may be any.

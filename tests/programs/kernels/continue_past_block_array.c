@@ -1,6 +1,6 @@
 // In a loop of `kernels` that stays on the host, `continue` may leave a block whose array lies on the device.
 // flags: -acc -O2 -w
-enum { ROWS = 6, N = 500 };
+enum { ROWS = 4, N = 500 };
 
 static void sweep(int n, double *restrict a, int offloads) {
 #pragma acc kernels copy(a[0 : N]) if (offloads)

@@ -1,6 +1,7 @@
 // Where the host chooses between one launch and one for each row, both forms keep every clause of an inner loop.
 // flags: -acc -O2 -w
-enum { ROWS = 40, N = 70 };
+// most launches: 1
+enum { ROWS = 24, N = 70 };
 
 #pragma acc routine seq
 static void fill(long *work, long start) {

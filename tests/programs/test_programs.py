@@ -42,6 +42,9 @@ class Program:
             command = (
                 f'[ "$(gpuld-cc -dumpversion | cut -d. -f1)" -ge {oldest[1]} ] || {{ touch old; exit; }}\n{command}'
             )
+        self.has_library = "-cudalib=cu" in self.header["flags"] and not self.refusal
+        if self.has_library:
+            command += ' 2> errors || grep "cannot find CUDA\'s lib" errors > absent || { cat errors; false; }'
         self.project = Project({path.name: text}, command + " 2> errors || test $? = 1" * bool(self.refusal))
 
     def devices(self):
@@ -70,9 +73,14 @@ def test_program(device, program):
     folder, header = program.project.folder, program.header
     if (folder / "old").exists():
         pytest.skip(f"needs {header['needs']}")
+    if (folder / "absent").exists():
+        pytest.skip((folder / "absent").read_text())
     if not (folder / "program").exists():
         program.expect_refusal((folder / "errors").read_text())
         return
+
+    if device.name == "fake" and program.has_library:
+        return  # It has linked. NVIDIA's libraries start only on a real driver.
 
     is_counted = device.name == "fake" or "most launches" in header
     done = device.run(program.project, "./program", status=None, NV_ACC_NOTIFY=1 if is_counted else None)

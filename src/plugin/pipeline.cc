@@ -28,6 +28,7 @@
 #include "plugin/data/indirect.h"
 #include "plugin/data/lenient.h"
 #include "plugin/data/members.h"
+#include "plugin/data/outer_sections.h"
 #include "plugin/data/pointees.h"
 #include "plugin/data/returns.h"
 #include "plugin/data/sites.h"
@@ -128,6 +129,7 @@ static const TreeStep tree_steps[] = {
     {"lower",           EITHER,  EACH_FUNCTION, lower_constructs},
     {"assumed-size",    OPENACC, EACH_FUNCTION, on_function<map_assumed_size_arrays>},
     {"views",           EITHER,  EACH_FUNCTION, on_function<copy_views>},
+    {"outer-sections",  OPENACC, EACH_FUNCTION, on_function<follow_outer_sections>},
     {"mixed-scalars",   OPENACC, EACH_FUNCTION, on_function<share_scalars_across_models>},
     {"defaults",        OPENACC, EACH_FUNCTION, on_function<apply_defaults>},
     {"returns",         OPENACC, EACH_FUNCTION, on_function<return_after_data_constructs>},

@@ -77,6 +77,23 @@ static bool is_fixed(tree place, tree construct) {
   return (VAR_P(place) || TREE_CODE(place) == PARM_DECL) && DECL_NAME(place) && !belongs_to_region(construct, place);
 }
 
+static bool makes_iterator(const std::string &method) {
+  static const std::set<std::string> methods = {"begin", "cbegin", "rbegin", "crbegin", "front", "back"};
+  return methods.count(method);
+}
+
+// A range `for` starts by binding a reference of its own, which the front end or the pre-pass makes up.
+static tree range_bound_by(tree statement) {
+  tree range = TREE_CODE(statement) == DECL_EXPR ? DECL_EXPR_DECL(statement) : NULL_TREE;
+  if (!range || !VAR_P(range) || TREE_CODE(TREE_TYPE(range)) != REFERENCE_TYPE || !DECL_INITIAL(range) ||
+      (!DECL_ARTIFICIAL(range) &&
+       !(DECL_NAME(range) && startswith(IDENTIFIER_POINTER(DECL_NAME(range)), "__gpuld_range"))))
+    return NULL_TREE;
+  tree address = without_conversions(DECL_INITIAL(range));
+  return unshare_expr(TREE_CODE(address) == ADDR_EXPR ? TREE_OPERAND(address, 0)
+                                                      : build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(range)), address));
+}
+
 namespace {
 
 class ContainerOpener {
@@ -88,8 +105,9 @@ public:
     for (const auto &entry : MemberUses(OMP_BODY(construct)).resized)
       resized.insert(entry.first);
     each_source_node(&OMP_BODY(construct), [&](tree *node) {
-      std::string method = container_method(*node);
-      tree container = method.empty() ? NULL_TREE : receiver_of(*node);
+      tree range = range_bound_by(*node);
+      std::string method = range ? "begin" : container_method(*node);
+      tree container = range || method.empty() ? range : receiver_of(*node);
       if (container && is_container(TREE_TYPE(container)) && !find_member(container, "_M_offset") &&
           is_fixed(container, construct) && !resized.count(holder_of(container)))
         *node = opened_call(*node, method, container);
@@ -137,7 +155,10 @@ private:
 
   tree opened_call(tree call, const std::string &method, tree container) {
     bool is_element = method == "operator[]" && INTEGRAL_TYPE_P(TREE_TYPE(CALL_EXPR_ARG(call, 1)));
-    if (!is_element && method != "data" && method != "size")
+    // A route cannot tell how far an iterator's data goes, so the elements are mapped, unless views.cc does it.
+    bool only_maps =
+        makes_iterator(method) && (TREE_CODE(construct) == OMP_TARGET || TREE_CODE(container) == COMPONENT_REF);
+    if (!is_element && !only_maps && method != "data" && method != "size")
       return call;
     auto known =
         std::find_if(all.begin(), all.end(), [&](const Opened &one) { return same(one.container, container); });
@@ -155,6 +176,8 @@ private:
       std::string name = name_of(holder_of(container));
       DECL_NAME(one.data) = get_identifier(name.substr(is_closure(DECL_CONTEXT(holder_of(container))) ? 2 : 0).c_str());
     }
+    if (only_maps)
+      return call;
     tree address = one.data;
     if (is_element)
       address = build2(POINTER_PLUS_EXPR, TREE_TYPE(address), address,

@@ -5,8 +5,7 @@
 namespace gpuld {
 
 #define NOT_MAPPABLE                                                                                                   \
-  "; if it is complete, GCC 12 objects to a template's static members: use GCC 13 or later, or leave it out of the "   \
-  "clause"
+  "; if it is complete, GCC 12 objects to its static members: use GCC 13 or later, or leave it out of the clause"
 
 static const struct {
   const char *original, *better;

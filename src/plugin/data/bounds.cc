@@ -168,4 +168,14 @@ void infer_sections() {
   });
 }
 
+tree without_saves(tree value) {
+  value = unshare_expr(value);
+  each_node(&value, [](tree *node) {
+    while (TREE_CODE(*node) == SAVE_EXPR)
+      *node = unshare_expr(TREE_OPERAND(*node, 0));
+    return true;
+  });
+  return value;
+}
+
 } // namespace gpuld

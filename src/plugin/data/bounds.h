@@ -10,6 +10,9 @@ namespace gpuld {
 // For the current function. A `kernels` construct needs the survey.
 void infer_sections();
 
+// A copy of a section's bound that can be evaluated away from its clause.
+tree without_saves(tree value);
+
 } // namespace gpuld
 
 #endif

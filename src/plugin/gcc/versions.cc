@@ -1,4 +1,5 @@
 #include "plugin/gcc/gcc.h"
+#include "plugin/model/unit.h"
 
 #if BUILDING_GCC_MAJOR < 13
 // Only cc1plus has these.
@@ -73,30 +74,75 @@ void withdraw_messages(MessageTest test) {
 }
 
 #if BUILDING_GCC_MAJOR < 13
+static bool has_static_members(tree type) {
+  tree member = TYPE_FIELDS(type);
+  while (member && !VAR_P(member))
+    member = DECL_CHAIN(member);
+  return member;
+}
+
 // The front end looks for them in the class's chain of members. Once the class has a table of its members' names, which
-// any search for a slot makes, nothing else needs them there. No event tells of a template's instance.
-static void unchain_static_members(void *finished, void *) {
-  tree type = static_cast<tree>(finished);
-  if (!type || TREE_CODE(type) != RECORD_TYPE || !COMPLETE_TYPE_P(type) || in_system_header_at(input_location) ||
-      uses_template_parms(type))
-    return;
-  tree fields = TYPE_FIELDS(type);
-  for (tree *link = &fields; *link;) {
-    if (VAR_P(*link)) {
-      find_member_slot(type, DECL_NAME(*link));
-      *link = DECL_CHAIN(*link);
+// any search for a slot makes, only an explicit instantiation needs them there. Returns them as a chain of their own.
+static tree unchain_static_members(tree type) {
+  tree fields = TYPE_FIELDS(type), taken = NULL_TREE;
+  for (tree *link = &fields, *end = &taken; tree member = *link;) {
+    if (VAR_P(member)) {
+      find_member_slot(type, DECL_NAME(member));
+      *link = std::exchange(DECL_CHAIN(member), NULL_TREE);
+      *std::exchange(end, &DECL_CHAIN(member)) = member;
     } else {
-      link = &DECL_CHAIN(*link);
+      link = &DECL_CHAIN(member);
     }
   }
   for (tree variant = TYPE_MAIN_VARIANT(type); variant; variant = TYPE_NEXT_VARIANT(variant))
     TYPE_FIELDS(variant) = fields;
+  return taken;
+}
+
+static void finish_class(void *finished, void *) {
+  tree type = static_cast<tree>(finished);
+  if (type && TREE_CODE(type) == RECORD_TYPE && COMPLETE_TYPE_P(type) && !in_system_header_at(input_location) &&
+      !uses_template_parms(type))
+    unchain_static_members(type);
+}
+
+// A template's instance and a system header's class lose theirs only while the front end is inside a function.
+static std::vector<tree> new_classes;
+static std::vector<std::pair<tree, tree>> chain_ends; // a class's last other member, and its static members
+
+static void note_class(tree type) {
+  bool is_trait = integer_onep(TYPE_SIZE_UNIT(type)) && DECL_IN_SYSTEM_HEADER(TYPE_STUB_DECL(type));
+  if (!is_trait && has_static_members(type))
+    new_classes.push_back(keep(type));
+}
+
+static void follow_function(tree function) {
+  static bool are_hidden;
+  bool hides = function && symtab->state == PARSING && (are_hidden || !DECL_IN_SYSTEM_HEADER(function));
+  if (std::exchange(are_hidden, hides) != hides)
+    for (const auto &end : chain_ends)
+      DECL_CHAIN(end.first) = hides ? NULL_TREE : end.second;
+  if (!hides)
+    return;
+  for (tree type : std::exchange(new_classes, {}))
+    if (tree members = unchain_static_members(type))
+      chain_ends.emplace_back(tree_last(TYPE_FIELDS(type)), members);
 }
 #endif
 
 void map_classes_with_static_members() {
 #if BUILDING_GCC_MAJOR < 13
-  register_callback("gpuld", PLUGIN_FINISH_TYPE, unchain_static_members, nullptr);
+  static const auto adjust_class = targetm.cxx.adjust_class_at_definition;
+  static const auto set_function = targetm.set_current_function;
+  register_callback("gpuld", PLUGIN_FINISH_TYPE, finish_class, nullptr);
+  targetm.cxx.adjust_class_at_definition = [](tree type) {
+    adjust_class(type);
+    note_class(type);
+  };
+  targetm.set_current_function = [](tree function) {
+    set_function(function);
+    follow_function(function);
+  };
   lang_hooks.types.omp_mappable_type = [](tree type) { return type != error_mark_node && COMPLETE_TYPE_P(type); };
 #endif
 }

@@ -11,7 +11,9 @@
 
 #include "format/kernels.h"
 #include "plugin/analysis/elements.h"
+#include "plugin/cxx/library.h"
 #include "plugin/data/allocatables.h"
+#include "plugin/data/bounds.h"
 #include "plugin/data/clauses.h"
 #include "plugin/gcc/places.h"
 #include "plugin/lower/privates.h"
@@ -32,17 +34,6 @@ static tree find_reduction(tree clauses, tree variable) {
   while (clauses && reduced_variable(clauses) != variable)
     clauses = OMP_CLAUSE_CHAIN(clauses);
   return clauses;
-}
-
-// Several clauses may share a SAVE_EXPR, which GCC would compute for only one of them.
-static tree without_saves(tree value) {
-  value = unshare_expr(value);
-  each_node(&value, [](tree *node) {
-    while (TREE_CODE(*node) == SAVE_EXPR)
-      *node = unshare_expr(TREE_OPERAND(*node, 0));
-    return true;
-  });
-  return value;
 }
 
 // A descriptor's data has no type until the code converts it.
@@ -94,6 +85,8 @@ public:
     }
     if (type)
       element = strip_array_types(type), size = TYPE_SIZE_UNIT(type);
+    if (element && is_standard_class(element, "complex"))
+      element = TREE_TYPE(find_member(build0(ERROR_MARK, element), "_M_value"));
     element = element ? TYPE_MAIN_VARIANT(element) : void_type_node;
     code = combining_operator(clause, element);
   }

@@ -26,8 +26,8 @@ bool has_place(const Uses &uses, const Reach &use) {
 
 class Follower {
 public:
-  Follower(const Construct &followed, const Inputs &inputs, const Effects &around)
-      : region(followed), whole(followed.scope), function(around), pointers(inputs.pointers), known(inputs.known) {
+  Follower(const Construct &followed, const Inputs &inputs)
+      : region(followed), whole(followed.scope), pointers(inputs.pointers), known(inputs.known) {
     Values values;
     certain = follow_list(region.scope, values);
   }
@@ -46,7 +46,6 @@ public:
 private:
   const Construct &region;
   Effects whole;
-  const Effects &function;
   const Variables &pointers, &known;
   Reaches found;
   Uses certain;
@@ -88,24 +87,6 @@ private:
     return true;
   }
 
-  // The size of a variable-length array is saved where it is declared. It can be worked out again only from scalars
-  // that never change.
-  tree without_saved_sizes(tree offset) const {
-    auto may_change = [&](tree node) {
-      tree scalar = scalar_of(node);
-      return scalar && !TREE_READONLY(scalar) &&
-             (is_global_var(scalar) || function.lent.count(scalar) ||
-              count_of(function.writes, scalar) > (VAR_P(scalar) ? 1 : 0));
-    };
-    offset = scratch_copy(offset);
-    each_node(&offset, [&](tree *node) {
-      while (TREE_CODE(*node) == SAVE_EXPR && !any_node(*node, may_change))
-        *node = TREE_OPERAND(*node, 0);
-      return true;
-    });
-    return offset;
-  }
-
   // Takes `p + offset` apart. The pointer is null if the place is anything else.
   Reach locate(tree place) {
     poly_int64 bits, position;
@@ -123,8 +104,7 @@ private:
                  false,
                  count_constant(position.to_constant() / BITS_PER_UNIT)};
     auto add = [&](tree part) {
-      use.offset =
-          build2(PLUS_EXPR, count_type(), use.offset, build1(NOP_EXPR, count_type(), without_saved_sizes(part)));
+      use.offset = build2(PLUS_EXPR, count_type(), use.offset, build1(NOP_EXPR, count_type(), part));
     };
     if (offset)
       add(offset);
@@ -255,15 +235,30 @@ private:
 
 } // namespace
 
+// The size of a variable-length array is saved where it is declared. The tidied copy works it out again, which is right
+// only from scalars that never change.
+static bool has_stale_size(tree node, const Effects &function) {
+  tree type = EXPR_P(node) || DECL_P(node) ? TREE_TYPE(node) : NULL_TREE;
+  tree size = type && POINTER_TYPE_P(type) && !lang_GNU_Fortran() ? TYPE_SIZE_UNIT(TREE_TYPE(type)) : NULL_TREE;
+  return size && any_node(size, [&](tree part) {
+           tree scalar = scalar_of(part);
+           return scalar && !TREE_READONLY(scalar) &&
+                  (is_global_var(scalar) || function.lent.count(scalar) ||
+                   count_of(function.writes, scalar) > (VAR_P(scalar) ? 1 : 0));
+         });
+}
+
 Reaches find_reaches(tree construct, const Inputs &inputs, const Effects &function) {
   if (any_node(construct, [](tree node) { return TREE_CODE(node) == OACC_LOOP && iterations_of(node).empty(); }))
+    return {};
+  if (any_node(OMP_BODY(construct), [&](tree node) { return has_stale_size(node, function); }))
     return {};
   Construct region;
   region.node = new_construct(TREE_CODE(construct), NULL_TREE, new_scope({scratch_copy(OMP_BODY(construct))}),
                               EXPR_LOCATION(construct));
   tidy(region);
   count_plain_loops(region);
-  return Follower(region, inputs, function).finish();
+  return Follower(region, inputs).finish();
 }
 
 } // namespace gpuld

@@ -3,6 +3,7 @@
 #include "base/toolkit.h"
 #include "device/traps.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 enum { OWN_OPTION_COUNT = 5 };
@@ -32,6 +33,21 @@ static const char *const symbols[] = {
 static struct error *open_compiler(struct nvrtc *nvrtc) {
   _Static_assert(COUNT_OF(symbols) * sizeof(void *) == sizeof *nvrtc, "one symbol for each field");
   return toolkit_open_functions("nvrtc", symbols, COUNT_OF(symbols), nvrtc);
+}
+
+/* NVRTC opens this by its soname, and the one in NVIDIA's wheel has no path to it. NVRTC reports a failure itself. */
+static void open_builtins(const struct nvrtc *nvrtc) {
+  Dl_info library;
+  const char *name = dladdr((void *)nvrtc->version, &library) ? strrchr(library.dli_fname, '/') : NULL;
+  if (!name)
+    return;
+  int major = 0, minor = 0;
+  nvrtc->version(&major, &minor);
+  struct buffer path = {0};
+  buffer_printf(&path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(name - library.dli_fname), library.dli_fname, major,
+                minor);
+  dlopen(buffer_text(&path), RTLD_LAZY | RTLD_LOCAL);
+  buffer_free(&path);
 }
 
 struct error *nvrtc_identity(char identity[NVRTC_IDENTITY_SIZE]) {
@@ -112,6 +128,7 @@ struct error *nvrtc_compile(const struct nvrtc_job *job, struct buffer *ptx, str
   struct nvrtc nvrtc;
   void *program;
   TRY(open_compiler(&nvrtc));
+  open_builtins(&nvrtc);
   int result = nvrtc.create(&program, job->source, job->name, 0, NULL, NULL);
   if (result)
     return error_new(ERROR_OTHER, "NVRTC cannot take %s: %s", job->name, nvrtc.describe(result));

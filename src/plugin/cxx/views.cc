@@ -97,14 +97,18 @@ private:
 } // namespace
 
 // For OpenMP the front end maps `*this` if the region uses a member. It may now reach them all in other ways.
-static void drop_unused_this(tree construct) {
+static void mend_this(tree construct) {
   for (tree clause = OMP_CLAUSES(construct); clause && OMP_CLAUSE_CHAIN(clause); clause = OMP_CLAUSE_CHAIN(clause)) {
     tree next = OMP_CLAUSE_CHAIN(clause);
     tree pointer = is_map(next, GOMP_MAP_FIRSTPRIVATE_POINTER) ? OMP_CLAUSE_DECL(next) : NULL_TREE;
-    if (pointer && CONVERT_EXPR_P(pointer) && is_map(clause, GOMP_MAP_TOFROM) && name_of(pointer) == "this" &&
-        !MemberUses(OMP_BODY(construct)).is_used(variable_of(pointer))) {
+    if (!pointer || !CONVERT_EXPR_P(pointer) || !is_map(clause, GOMP_MAP_TOFROM) || name_of(pointer) != "this")
+      continue;
+    if (!MemberUses(OMP_BODY(construct)).is_used(variable_of(pointer))) {
       remove_clause(construct, next);
       remove_clause(construct, clause);
+    } else if (TREE_CODE(without_conversions(pointer)) == PARM_DECL) {
+      // Behind a conversion GCC misses it and adds a second item, and no route follows a pointer that two items set.
+      OMP_CLAUSE_DECL(next) = without_conversions(pointer);
     }
   }
 }
@@ -116,7 +120,7 @@ void copy_views(tree function) {
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *slot, const std::vector<tree> &) {
     tree construct = *slot;
     input_location = EXPR_LOCATION(construct);
-    drop_unused_this(construct);
+    mend_this(construct);
     if (TREE_CODE(construct) == OMP_TARGET && !is_read_target(construct))
       return;
     Variables variables;

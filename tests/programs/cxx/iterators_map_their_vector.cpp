@@ -7,6 +7,9 @@ struct Model {
 #pragma acc parallel loop
     for (int &cell : cells)
       cell += 2;
+#pragma omp target teams distribute parallel for
+    for (int &cell : cells)
+      cell *= 2;
   }
 };
 int main() {
@@ -19,5 +22,5 @@ int main() {
 #pragma omp target teams distribute parallel for
   for (auto at = v.begin(); at != v.end(); ++at)
     *at += model.cells.back();
-  return v[8] != 5;
+  return v[8] != 8;
 }

@@ -88,6 +88,7 @@ template <void (*step)(tree)> static void on_function() {
 static const TreeStep tree_steps[] = {
     {"host-data",       OPENACC, EACH_FUNCTION, on_function<restore_host_data>},
     {"false-pointers",  OPENMP,  EACH_FUNCTION, on_function<drop_false_pointers>},
+    {"mappers",         OPENMP,  ONCE,          [] { refuse_dropped_mappers(all_functions); }},
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
     {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},

@@ -155,6 +155,9 @@ def test_present_modifier_refuses_absent_data(device, function):
     assert "`absent` is not present" in device.refused(ABSENT, f"load('libabsent.so').{function}()")
 
 
+TRANSFORMED = "void f(int *a) {{\n#pragma omp target {}\n#pragma omp {}\nfor (int i = 0; i < 9; i++) a[i]++;\n}}"
+
+
 @pytest.mark.parametrize(
     ("release", "text", "name"),
     [
@@ -164,6 +167,8 @@ def test_present_modifier_refuses_absent_data(device, function):
         (15, "#pragma omp requires self_maps", "self_maps"),
         (15, "void f(omp_interop_t o) {\n#pragma omp interop use(o)\n}", "interop"),
         (16, "void f(int **p) {\n#pragma omp target update to(iterator(i = 0 : 2) : p[i][0 : 1])\n}", "iterator"),
+        (15, TRANSFORMED.format("teams distribute parallel for", "tile sizes(4)"), "tile"),
+        (15, TRANSFORMED.format("teams loop", "unroll partial(4)"), "unroll"),
     ],
 )
 def test_what_the_runtime_cannot_do_is_refused(tmp_path, release, text, name):
@@ -173,6 +178,43 @@ def test_what_the_runtime_cannot_do_is_refused(tmp_path, release, text, name):
     done = shell("gpuld-cc -mp=gpu -c a.c", tmp_path, check=False)
     assert done.returncode
     assert re.search(f"gpuld does not support .*{name}", done.stderr)
+
+
+MAPPERS = """\
+struct span { int count, *data; };
+struct named { int count, *data; };
+struct local { int count, *data; };
+struct outer { struct span inner; };
+#pragma omp declare mapper(struct span s) map(s, s.data[0 : s.count])
+#pragma omp declare mapper(deep : struct named s) map(s, s.data[0 : s.count])
+void f(struct span s, struct span *p, struct named n, struct local l, struct outer o) {
+  struct span several[2];
+#pragma omp declare mapper(struct local s) map(s, s.data[0 : s.count])
+#pragma omp target enter data map(to : s) // refused
+#pragma omp target enter data map(to : l) // refused
+#pragma omp target enter data map(mapper(deep), to : n) // refused
+#pragma omp target enter data map(to : s.count, s.data, s.data[0 : s.count])
+#pragma omp target update from(o) // refused
+#pragma omp target exit data map(from : *p) // refused
+#pragma omp target data map(p[0 : 2]) // refused
+  ;
+#pragma omp target map(several) // refused
+  several[0].data[0]++;
+#pragma omp target // refused
+  o.inner.data[0]++;
+#pragma omp target map(o.inner) map(mapper(deep), tofrom : n)
+  o.inner.data[0] = s.data[0] + l.data[0] + n.data[0];
+}
+"""
+
+
+@pytest.mark.skipif(RELEASE < 16, reason="needs GCC 16")
+@pytest.mark.parametrize("suffix", [".c", ".cpp"])
+def test_a_mapper_that_gcc_would_drop_is_refused(tmp_path, suffix):
+    (tmp_path / f"a{suffix}").write_text(MAPPERS)
+    said = shell(f"{DRIVERS[suffix]} -mp=gpu -c a{suffix}", tmp_path, check=False).stderr
+    lines = re.findall(r":(\d+):\d+: error: gpuld does not support the .declare mapper", said)
+    assert lines == [str(n) for n, line in enumerate(MAPPERS.splitlines(), 1) if line.endswith("refused")], said
 
 
 @pytest.mark.parametrize(

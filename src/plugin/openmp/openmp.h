@@ -73,6 +73,7 @@ void restore_base_functions();
 // On GENERIC: names the clauses of target constructs.
 void note_openmp_clauses();
 void refuse_openmp_additions();
+void refuse_dropped_mappers(const std::vector<tree> &functions);
 
 // Before omplower.
 void adapt_loops();

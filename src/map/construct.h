@@ -80,6 +80,7 @@ static inline const struct shape *item_shape(const struct item *item, struct sha
 }
 /* Whether the item is only there to cover a pointer that the construct attaches or detaches. */
 bool item_is_companion(const struct construct *construct, const struct item *item);
+bool item_is_constant(const struct item *item);
 MUST_CHECK struct error *item_refuse(const struct item *item, const char *directive);
 
 MUST_CHECK struct error *construct_map_data(struct construct *construct);

@@ -4,6 +4,7 @@
  * item that it overlaps. Structures come next, and last the inferred sections and the items that only look data up.
  *
  * A block for a structure has room for all of it. Members that are mapped later, or the whole, fill its gaps. */
+#include "base/memory.h"
 #include "map/construct.h"
 
 enum { MIXED_ALIGNMENT = 16 };
@@ -156,6 +157,14 @@ static struct error *take_pieces(struct construct *construct, struct item *item,
   return NULL;
 }
 
+/* OpenACC lets a compiler drop a Fortran `parameter` from data clauses, and GCC 16 does. A dummy may then stand for one
+ * that is absent. No copy of it can be stale, so whoever needs one makes it. */
+bool item_is_constant(const struct item *item) {
+  const void *host = (const void *)item->host.begin;
+  return !(item->record->flags & ITEM_OPENMP) && memory_is_read_only(host) &&
+         memory_is_readable(host, range_size(item->host));
+}
+
 /* For host data that no one mapping covers. */
 static struct error *place_uncovered(struct construct *construct, struct item *item, struct block *block,
                                      bool is_partly_present) {
@@ -167,6 +176,8 @@ static struct error *place_uncovered(struct construct *construct, struct item *i
     return create_part(construct, item, block);
   if (is_partly_present || block)
     return take_pieces(construct, item, block);
+  if (item->kind == MAP_KIND_FORCE_PRESENT && item_is_constant(item))
+    item->rule = RULE_CREATES | RULE_TO;
   if (may_create(item))
     return create_alone(construct, item);
   bool is_empty = range_size(item->host) == 1 && empty_is_present(construct->work.table, item->address);

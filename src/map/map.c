@@ -176,7 +176,7 @@ static struct error *update_data(struct construct *construct, const struct item 
   if (!is_needed && piece && piece->sparse && !parts_survey(work, piece->block, shape).present)
     return NULL;
   bool is_whole = present_holds(work, shape) && (item->shape || present_find_whole(work->table, item->host));
-  if (piece ? !is_whole : is_needed && !device_owns(work->table->device, item->host.begin))
+  if (piece ? !is_whole : is_needed && !device_owns(work->table->device, item->host.begin) && !item_is_constant(item))
     return report_missing(work, item->host, item->record->name);
   if (direction == RULE_FROM && piece && memory_is_read_only((const void *)item->host.begin))
     return NULL;

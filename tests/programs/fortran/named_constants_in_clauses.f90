@@ -10,7 +10,8 @@ contains
   subroutine add(a, b)
     real :: a(n), b(n)
     integer :: i
-    !$acc parallel loop copyin(b)
+    !$acc update device(b)
+    !$acc parallel loop present(b)
     do i = 1, n
       a(i) = a(i) + b(i)
     end do

@@ -10,7 +10,7 @@ set(gcc_name "%s-${gcc_release}")
 if(gcc_machine MATCHES conda)
   set(gcc_name "${gcc_machine}-%s")
 endif()
-file(STRINGS ${PROJECT_SOURCE_DIR}/src/plugin/gcc/versions.h supported REGEX "^#define (OLDEST|NEWEST)_GCC ")
+file(STRINGS ${PROJECT_SOURCE_DIR}/src/plugin/gcc/versions.h supported REGEX "^#define [A-Z_]+_GCC ")
 list(JOIN supported "\n" supported)
 file(CONFIGURE OUTPUT own_gcc.h @ONLY CONTENT [[
 @supported@

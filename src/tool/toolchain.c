@@ -53,6 +53,7 @@ const struct gcc *toolchain_gcc(void) {
   const char *version = line_after(text, "gcc version "), *options = line_after(text, "Configured with: ");
   host.identity = text_format("%s\n%s", version ? version : "", options ? options : "");
   host.release = version ? (int)strtol(version, NULL, 10) : GCC_RELEASE;
+  host.refuses_old_c = host.release >= FIRST_STRICT_C_GCC;
   host.is_foreign = version && options && !text_is(host.identity, GCC_IDENTITY);
   return &host;
 }

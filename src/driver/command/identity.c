@@ -28,8 +28,8 @@ void identity_add_flags(const struct options *options, enum language language, s
     WORDS_ADD(command, "-D__NVCOMPILER_OPENMP_GPU");
   if (language == LANGUAGE_FORTRAN)
     words_add_split(command, nvfortran_defaults, ' ');
-  /* GCC 14 made errors of implicit declarations and conversions, of which nvc only warns. */
-  if (language == LANGUAGE_C && toolchain_gcc()->release >= 14)
+  /* nvc only warns of implicit declarations and conversions. */
+  if (language == LANGUAGE_C && toolchain_gcc()->refuses_old_c)
     WORDS_ADD(command, "-fpermissive");
 }
 

@@ -10,6 +10,9 @@
 #error "gpuld supports GCC 12 to 16. Use one of those."
 #endif
 
+// For the drivers, to which the build copies each macro that ends in _GCC.
+#define FIRST_STRICT_C_GCC 14
+
 // It takes any reference that a function returns for one into a temporary argument.
 #if BUILDING_GCC_MAJOR >= 13
 #pragma GCC diagnostic ignored "-Wdangling-reference"

@@ -28,6 +28,13 @@ static int64_t load(int64_t address, uint32_t size) {
   return size == 8 ? value : (int64_t)((uint64_t)value << (64 - 8 * size)) >> (64 - 8 * size);
 }
 
+static int64_t argument(const struct site_record *site, void **addresses, const struct trip_step *step) {
+  uint32_t offset = step->value, item = step->value >> TRIP_ITEM_SHIFT;
+  if (offset < site->item_count * sizeof *addresses)
+    return load((int64_t)addresses + offset, step->size);
+  return load((int64_t)addresses[item] + offset - site->items[item].inline_offset, step->size);
+}
+
 static void print_loops(const struct site_record *site, void **addresses) {
   int64_t stack[TRIP_STACK_DEPTH + 1], *top = stack;
   const char *comma = "";
@@ -37,6 +44,8 @@ static void print_loops(const struct site_record *site, void **addresses) {
     case TRIP_ITEM: *++top = (int64_t)addresses[step->value]; break;
     case TRIP_LOAD: *top = load(*top, step->size); break;
     case TRIP_LOAD_GLOBAL: *++top = load(step->value, step->size); break;
+    case TRIP_ARGUMENT: *++top = argument(site, addresses, step); break;
+    case TRIP_NARROW: *top = step->value ? load((int64_t)top, step->size) : *top & ((1L << 8 * step->size) - 1); break;
     case TRIP_ADD: top--; *top += top[1]; break;
     case TRIP_SUBTRACT: top--; *top -= top[1]; break;
     case TRIP_MULTIPLY: top--; *top *= top[1]; break;
@@ -67,6 +76,7 @@ static void print(const char *call, const struct site_record *site, size_t count
   void gpuld_acc_##name(void *site, int flags, size_t count, void **addresses) { print(#name, site, count, addresses); }
 DIRECTIVE(data_start) DIRECTIVE(enter_data) DIRECTIVE(exit_data) DIRECTIVE(update) DIRECTIVE(declare)
 void gpuld_acc_data_end(void) {}
+void gpuld_defer_wait(void) {}
 void gpuld_acc_wait(void *site) { print("wait", site, 0, 0); }
 void gpuld_acc_parallel(void *site, int flags, void *function, size_t count, void **addresses) {
   print("parallel", site, count, addresses);

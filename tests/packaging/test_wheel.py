@@ -31,6 +31,7 @@ def built():
     paths = sorted(path for root in roots for path in [root, *root.rglob("*")] if path.is_file())
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths if path.suffix != ".pyc")).hexdigest()
     files = {f"saxpy/{name}": text for name, text in example_files("nanobind").items()}
+    nvvm = Path(shutil.which("nvcc")).resolve().parents[1] / "nvvm"  # stands for NVIDIA's wheel with libdevice
     commands = f"""
         export PATH=/usr/local/bin:/usr/bin:/bin
         {TOOLS}
@@ -43,6 +44,7 @@ def built():
 
         {make_environment("builder")}
         {PIP} --python builder/bin/python install --no-index wheels/gpuld-*.whl
+        mkdir -p builder/{SITE}/nvidia/cu13; ln -s '{nvvm}' builder/{SITE}/nvidia/cu13
         echo '{sysconfig.get_path("purelib")}' >builder/{SITE}/tools.pth
         builder/bin/python -m pip -q wheel --no-index --no-build-isolation --no-deps -w plain ./saxpy \\
           --config-settings cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O1

@@ -32,6 +32,15 @@ tree refuse_allocation(location_t location, const std::string &name) {
                              build_string_literal(message.size() + 1, message.c_str()));
 }
 
+// Newer releases first give an unallocated array bounds, only to quiet warnings. Those stores would cost a kernel.
+static void drop_unallocated_bounds(Statements &list) {
+  auto is_guard = [](tree node) { return VAR_P(node) && is_generated(node, "unallocated_init_guard"); };
+  auto is_guarded = [&](tree statement) {
+    return TREE_CODE(statement) == COND_EXPR && any_node(COND_EXPR_COND(statement), is_guard);
+  };
+  list.erase(std::remove_if(list.begin(), list.end(), is_guarded), list.end());
+}
+
 // `goto fits; differs: ...realloc...; fits:`. Mapped data cannot move, so a shape that differs is an error.
 static void refuse_reallocation(Statements &list) {
   for (size_t at = 0; at + 2 < list.size(); at++) {
@@ -189,6 +198,7 @@ static void find_temporary_arrays(Construct &region, const Statements &list) {
 void simplify_array_syntax(Construct &region) {
   input_location = region.location();
   edit_lists(&region.scope, [&](Statements &list) {
+    drop_unallocated_bounds(list);
     refuse_reallocation(list);
     merge_extremum_branches(list);
     finish_searches(list);

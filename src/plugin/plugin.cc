@@ -110,7 +110,7 @@ static void parse_file() {
 }
 
 static void install(const char *plugin) {
-  register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(unit_roots));
+  register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(kept_roots));
   register_callback(plugin, PLUGIN_PRAGMAS, register_pragmas, nullptr);
   register_callback(plugin, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
   register_callback(plugin, PLUGIN_START_UNIT, restore_source_path, nullptr);

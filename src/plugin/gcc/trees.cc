@@ -3,6 +3,15 @@
 
 namespace gpuld {
 
+static tree kept;
+const ggc_root_tab kept_roots[] = {{&kept, 1, sizeof kept, gt_ggc_mx_tree_node, gt_pch_nx_tree_node},
+                                   LAST_GGC_ROOT_TAB};
+
+tree keep(tree node) {
+  kept = tree_cons(NULL_TREE, node, kept);
+  return node;
+}
+
 void replace_nodes(tree *root, const std::map<tree, tree> &replacements) {
   each_node(root, [&](tree *node) {
     auto found = replacements.find(*node);

@@ -96,6 +96,10 @@ tree jump(tree label);
 tree place_label(tree label);
 tree add_clause(tree *clauses, omp_clause_code code, tree operand, location_t location);
 
+// Saves a tree from GCC's garbage collector, which cannot see the plugin's own structures.
+tree keep(tree node);
+extern const ggc_root_tab kept_roots[];
+
 // Counters and counts of iterations have this type.
 inline tree count_type() {
   return long_long_integer_type_node;

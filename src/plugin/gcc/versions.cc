@@ -1,5 +1,4 @@
-#include "plugin/gcc/gcc.h"
-#include "plugin/model/unit.h"
+#include "plugin/gcc/trees.h"
 
 #if BUILDING_GCC_MAJOR < 13
 // Only cc1plus has these.

@@ -6,15 +6,6 @@ namespace gpuld {
 Unit unit;
 Tuning tuning;
 
-static tree kept;
-const ggc_root_tab unit_roots[] = {{&kept, 1, sizeof kept, gt_ggc_mx_tree_node, gt_pch_nx_tree_node},
-                                   LAST_GGC_ROOT_TAB};
-
-tree keep(tree node) {
-  kept = tree_cons(NULL_TREE, node, kept);
-  return node;
-}
-
 size_t add_site(location_t location) {
   expanded_location place = expand_location(location);
   Site site;

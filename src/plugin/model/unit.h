@@ -4,7 +4,7 @@
 #ifndef GPULD_PLUGIN_MODEL_UNIT_H
 #define GPULD_PLUGIN_MODEL_UNIT_H
 
-#include "plugin/gcc/gcc.h"
+#include "plugin/gcc/trees.h"
 
 #include "format/records.h"
 
@@ -96,11 +96,8 @@ struct Unit {
 };
 
 extern Unit unit;
-extern const ggc_root_tab unit_roots[];
 
 constexpr uint32_t SLOT_SIZE = 8;
-
-tree keep(tree node);
 
 // Starts a site in the current function, and returns its index.
 size_t add_site(location_t location);

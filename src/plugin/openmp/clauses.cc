@@ -24,6 +24,18 @@ static void keep_lambdas_mapped(tree target) {
       link = &OMP_CLAUSE_CHAIN(clause);
 }
 
+// The pre-pass gives a component in `target update` an associate name. gfortran may move only that name's pointer.
+static void update_component_itself(tree clause) {
+  if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_TO && OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_FROM)
+    return;
+  tree name = OMP_CLAUSE_DECL(clause);
+  if (!VAR_P(name) || !DECL_NAME(name) || !startswith(IDENTIFIER_POINTER(DECL_NAME(name)), "gpuld_component_") ||
+      !POINTER_TYPE_P(TREE_TYPE(name)) || !COMPLETE_TYPE_P(TREE_TYPE(TREE_TYPE(name))))
+    return;
+  OMP_CLAUSE_DECL(clause) = build_fold_indirect_ref(name);
+  OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(name)));
+}
+
 static tree visit_for_clauses(tree *node, int *, void *) {
   switch (TREE_CODE(*node)) {
   case OMP_TARGET:
@@ -40,6 +52,7 @@ static tree visit_for_clauses(tree *node, int *, void *) {
     break;
   case OMP_CLAUSE:
     mend_boolean_sum(*node);
+    update_component_itself(*node);
     if (!HAS_INITIAL_DEVICE_CONSTANT && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_DEVICE)
       renumber_host(*node);
     break;

@@ -100,6 +100,22 @@ struct error *parts_plugin_headers(const char **folder) {
   return error_note(error, "fix", "%s", package_advice(PACKAGE_PLUGIN_HEADERS, gcc));
 }
 
+/* As in CMake's build, the files of a folder are compiled as one. */
+static struct error *add_by_folder(struct words *command, const struct words *sources) {
+  const char *text = "";
+  for (size_t i = 0; i < sources->count; i++) {
+    const char *source = sources->items[i], *next = i + 1 < sources->count ? sources->items[i + 1] : "", *path;
+    size_t folder = (size_t)(strrchr(source, '/') + 1 - source);
+    text = text_format("%s#include \"%s\"\n", text, source);
+    if (strncmp(source, next, folder) == 0 && !strchr(next + folder, '/'))
+      continue;
+    TRY(scratch_write(text_format("folder%zu.cc", i), view_of_string(text), &path));
+    WORDS_ADD(command, path);
+    text = "";
+  }
+  return NULL;
+}
+
 /* Any of GCC's drivers can compile C++. Most of the time would go on GCC's headers, so they are precompiled. */
 static struct error *build_plugin(const char *folder) {
   const struct gcc *gcc = toolchain_gcc();
@@ -119,7 +135,7 @@ static struct error *build_plugin(const char *folder) {
   TRY(file_map(toolchain_path(SOURCES_FOLDER "/plugin.list"), &listed));
   struct words sources = sources_matching(text_of_view(listed));
   words_add_all(&compile, &common);
-  words_add_all(&compile, &sources);
+  TRY(add_by_folder(&compile, &sources));
   WORDS_ADD(&compile, "-include", header, "-shared", "-lstdc++", "-o", text_format("%s/gpuld.so", folder));
   return run_build(gcc, &compile);
 }

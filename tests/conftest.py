@@ -93,6 +93,11 @@ def fake():
     return Device("fake")
 
 
+def pytest_itemcollected(item):
+    if "fake" in item.fixturenames:
+        item.add_marker(pytest.mark.fake)
+
+
 @pytest.fixture
 def device(request):
     if not request.config.getoption("prebuild"):

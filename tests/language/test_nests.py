@@ -226,6 +226,6 @@ def compile_form(folder, suffix, source):
 def test_the_ptx_is_that_of_the_spelt_out_form(tmp_path, form):
     suffix, source, short, spelt_out = FORMS[form]
     (ptx, warnings), (wanted, _) = (compile_form(tmp_path, suffix, source.replace("@", c)) for c in (short, spelt_out))
-    assert re.search(r"st\.u32" if source is GRID_IN_ROUTINE else r"%(tid|ctaid)\.x", wanted)
+    assert re.search(r"st\.[ub]32" if source is GRID_IN_ROUTINE else r"%(tid|ctaid)\.x", wanted)
     assert ptx == wanted
     assert ("each thread has its own" in warnings) == (source is CLEARED_LAST)

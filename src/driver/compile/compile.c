@@ -88,7 +88,7 @@ struct error *compile_without_device_code(const struct options *options) {
   }
   TRY(toolchain_command(options->compiler, &command));
   if (language == LANGUAGE_FORTRAN)
-    TRY(parts_add_modules(&command));
+    TRY(parts_add_modules(&options->flags[LANGUAGE_ANY], &command));
   if (language == LANGUAGE_ANY)
     words_add_all(&command, &options->flags[LANGUAGE_ANY]);
   else
@@ -152,7 +152,7 @@ struct error *compile_without_object(const struct options *options, const struct
   struct words command = {0}, last = {0};
   TRY(toolchain_command(options->compiler, &command));
   if (source->language == LANGUAGE_FORTRAN)
-    TRY(parts_add_modules(&command));
+    TRY(parts_add_modules(&options->flags[LANGUAGE_ANY], &command));
   add_flags(options, source->language, &command);
   if (options_offload(options))
     TRY(add_plugin(options, source, "/dev/null", NULL, &command));
@@ -204,7 +204,7 @@ struct error *compile_source(const struct options *options, const struct operand
   struct words command = {0}, last = {0};
   TRY(toolchain_command(options->compiler, &command));
   if (source->language == LANGUAGE_FORTRAN)
-    TRY(parts_add_modules(&command));
+    TRY(parts_add_modules(&options->flags[LANGUAGE_ANY], &command));
   add_flags(options, source->language, &command);
   name_side_files(options, source, &command);
   if (options_have_device(options))

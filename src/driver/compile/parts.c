@@ -162,7 +162,19 @@ static struct error *build_modules(const char *folder) {
   return run_build(gcc, &command);
 }
 
-struct error *parts_add_modules(struct words *command) {
+/* pkg-config's and CMake's flags do, and gfortran would find the other GCC's modules there first. */
+static bool names_own_include(const struct words *flags) {
+  const char *own = path_resolve(toolchain_path("include"));
+  for (size_t i = 0; i < flags->count; i++) {
+    const char *joined = text_after(flags->items[i], "-I");
+    const char *named = path_resolve(joined ? joined : flags->items[i]);
+    if (own && named && text_is(named, own))
+      return true;
+  }
+  return false;
+}
+
+struct error *parts_add_modules(const struct words *flags, struct words *command) {
   const struct gcc *gcc = toolchain_gcc();
   if (!gcc->is_foreign)
     return NULL;
@@ -173,6 +185,8 @@ struct error *parts_add_modules(struct words *command) {
   TRY(find_part(&(struct part){text_format("gcc-%d-modules", gcc->release), gcc->identity, inputs, build_modules},
                 &folder));
   WORDS_ADD(command, "-fintrinsic-modules-path", folder);
+  if (names_own_include(flags))
+    WORDS_ADD(command, "-I", folder);
   return NULL;
 }
 

@@ -10,7 +10,7 @@ MUST_CHECK struct error *parts_plugin(const char **path);
 /* Finds what building the plugin takes, or says what to install. */
 MUST_CHECK struct error *parts_plugin_headers(const char **folder);
 /* Adds the flags that put rebuilt modules ahead of the prefix's, if there is need. */
-MUST_CHECK struct error *parts_add_modules(struct words *command);
+MUST_CHECK struct error *parts_add_modules(const struct words *flags, struct words *command);
 
 MUST_CHECK struct error *parts_device_library(const struct clang *clang, const char **path);
 

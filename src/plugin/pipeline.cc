@@ -48,6 +48,7 @@
 #include "plugin/print/writers.h"
 #include "plugin/read/jumps.h"
 #include "plugin/read/openmp_loops.h"
+#include "plugin/read/openmp_nests.h"
 #include "plugin/read/read.h"
 #include "plugin/schedule/gangs.h"
 
@@ -114,6 +115,7 @@ static const TreeStep tree_steps[] = {
     {"hints",           OPENACC, EACH_FUNCTION, on_function<apply_hints>},
     {"stray-loops",     OPENACC, EACH_FUNCTION, on_function<ignore_stray_loops>},
     {"deep",            OPENACC, EACH_FUNCTION, on_function<add_deep_copies>},
+    {"teams-loops",     OPENMP,  EACH_FUNCTION, on_function<keep_teams_loops_to_one_thread>},
     {"openmp-loops",    OPENMP,  ONCE,          [] { read_openmp_loops(all_functions); }},
     {"constants",       EITHER,  EACH_FUNCTION, on_function<copy_constants>},
     {"rows",            OPENACC, EACH_FUNCTION, on_function<attach_rows>},

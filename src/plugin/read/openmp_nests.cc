@@ -16,7 +16,7 @@
 namespace gpuld {
 
 // What a call may do, beyond plain code.
-constexpr unsigned USES_OPENMP = 1, IS_UNSEEN = 2;
+constexpr unsigned USES_OPENMP = 1, IS_UNSEEN = 2, HAS_LOOP = 4;
 
 bool is_openmp_loop(tree node) {
   tree_code code = TREE_CODE(node);
@@ -51,6 +51,7 @@ static unsigned reach_of_function(tree function) {
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     reach |= TREE_CODE(*node) == FUNCTION_DECL || TREE_CODE(*node) == CALL_EXPR ? reach_of_call(*node) : 0;
     reach |= is_construct(*node) && TREE_CODE(*node) != OMP_SIMD ? USES_OPENMP : 0;
+    reach |= TREE_CODE(*node) == OMP_LOOP ? HAS_LOOP : 0;
     return true;
   });
   return known[function] = reach;
@@ -61,6 +62,28 @@ static unsigned reach_of_call(tree call) {
   if (TREE_CODE(call) == FUNCTION_DECL)
     return has_attribute(call, "omp declare variant base") ? USES_OPENMP : reach_of_function(call);
   return CALL_EXPR_FN(call) && !get_callee_fndecl(call) ? IS_UNSEEN : 0;
+}
+
+// GCC spreads `teams loop` over each team's threads too. A `loop` in a callee would then share its iterations among
+// threads that are in different calls, and wait for them.
+void keep_teams_loops_to_one_thread(tree function) {
+  auto calls_loop = [](tree node) { return TREE_CODE(node) == FUNCTION_DECL && reach_of_function(node) & HAS_LOOP; };
+  each_source_node(&DECL_SAVED_TREE(function), [&](tree *teams) {
+    if (TREE_CODE(*teams) != OMP_TEAMS)
+      return true;
+    bool found = false;
+    each_source_node(&OMP_BODY(*teams), [&](tree *node) {
+      found |= TREE_CODE(*node) == OMP_LOOP && any_node(OMP_FOR_BODY(*node), calls_loop);
+      return !is_construct(*node);
+    });
+    if (!found)
+      return false;
+    if (tree limit = omp_find_clause(OMP_CLAUSES(*teams), OMP_CLAUSE_THREAD_LIMIT))
+      OMP_CLAUSE_THREAD_LIMIT_EXPR(limit) = integer_one_node;
+    else
+      add_clause(&OMP_CLAUSES(*teams), OMP_CLAUSE_THREAD_LIMIT, integer_one_node, EXPR_LOCATION(*teams));
+    return false;
+  });
 }
 
 // For an unusual step, gfortran counts with a variable of its own.

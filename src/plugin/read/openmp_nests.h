@@ -21,6 +21,9 @@ bool names_index(tree clause, tree loop);
 // The outermost constructs in the code, if all else there just sets scalars that nothing outside can see.
 bool only_prepares(tree code, Statements *inside);
 
+// On GENERIC, for the regions that are no nests because a callee has a `loop`.
+void keep_teams_loops_to_one_thread(tree function);
+
 } // namespace gpuld
 
 #endif

@@ -8,6 +8,18 @@ static struct view section_bytes(const struct elf_file *file, const char *name) 
   return elf_find_section(file, name, &section) ? section.bytes : (struct view){0};
 }
 
+static struct view edges_of(struct view call_graph, enum cubin_relation relation) {
+  const size_t size = 2 * sizeof(uint32_t);
+  struct view edges = {0};
+  for (struct cubin_edge edge = {.rest = call_graph}; cubin_next_edge(&edge);) {
+    if (edge.relation != (int32_t)relation)
+      continue;
+    edges.data = edges.size ? edges.data : edge.rest.data - size;
+    edges.size = (size_t)(edge.rest.data - edges.data);
+  }
+  return edges;
+}
+
 struct error *cubin_open(struct view bytes, struct cubin *cubin) {
   TRY(elf_open(bytes, &cubin->file));
   if (cubin->file.header.e_machine != EM_CUDA)
@@ -15,6 +27,7 @@ struct error *cubin_open(struct view bytes, struct cubin *cubin) {
   cubin->symbols = elf_find_table(&cubin->file, SHT_SYMTAB);
   cubin->prototypes = section_bytes(&cubin->file, ".nv.prototype");
   cubin->call_graph = section_bytes(&cubin->file, ".nv.callgraph");
+  cubin->taken = edges_of(cubin->call_graph, CUBIN_ADDRESS_TAKEN);
   return NULL;
 }
 

@@ -15,6 +15,7 @@ struct cubin {
   struct elf_file file;
   struct elf_table symbols;
   struct view prototypes, call_graph;
+  struct view taken; /* in place of `prototypes`, for the functions whose addresses are taken */
 };
 
 struct cubin_symbol {
@@ -38,8 +39,8 @@ bool nvcc_made_name(struct view name);
 /* A function's machine code; empty when it is not defined. */
 struct view cubin_function_code(const struct cubin *cubin, size_t index, struct view *name);
 
-/* Steps through a copy of `prototypes`. The spelling has the result, then each parameter: `v` for none, `i` for up to 4
- * bytes, `l` for 8, and `b24` for an aggregate of 24. */
+/* Steps through a copy of `prototypes` or `taken`. The spelling has the result, then each parameter: `v` for none, `i`
+ * for up to 4 bytes, `l` for 8, and `b24` for an aggregate of 24. */
 bool cubin_next_prototype(const struct cubin *cubin, struct view *prototypes, uint32_t *symbol, struct view *spelling);
 
 struct cubin_parameter {

@@ -5,6 +5,7 @@
 #include "link/checked_image.h"
 #include "link/job.h"
 #include "link/merge.h"
+#include "link/pointers.h"
 #include "link/rename.h"
 
 static struct error *check_architecture(const struct object *object, unsigned sm) {
@@ -43,6 +44,9 @@ static struct error *gather_inputs(const struct plan *plan, struct jit_job *job)
   VECTOR_EACH (struct member *, member, &plan->members)
     if ((*member)->object->format != FORMAT_OWN_PTX && (*member)->object->symbols.count)
       TRY(add_cuda_input(plan, *member, job));
+  TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = JIT_PTX, .name = "callers.ptx"}));
+  TRY(pointers_write_callers(plan, &job->inputs.items[job->inputs.count - 1].bytes));
+  job->inputs.count -= job->inputs.items[job->inputs.count - 1].bytes.size == 0;
   if (!plan_has_cuda_assertions(plan))
     return NULL;
   TRY(VECTOR_PUSH(&job->inputs, (struct jit_input){.kind = JIT_PTX, .name = "assertion.ptx"}));

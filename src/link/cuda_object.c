@@ -41,19 +41,24 @@ static struct symbol *function_at(const struct object *object, const struct cubi
 }
 
 static struct error *add_prototypes(struct object *object, const struct cubin *cubin) {
+  const struct view lists[] = {cubin->prototypes, cubin->taken};
   uint32_t index;
   struct view spelling;
-  for (struct view rest = cubin->prototypes; cubin_next_prototype(cubin, &rest, &index, &spelling);) {
-    prototype_of_cubin(&object->prototypes, spelling);
-    buffer_extend(&object->prototypes, 1);
+  for (size_t i = 0; i < COUNT_OF(lists); i++) {
+    for (struct view rest = lists[i]; cubin_next_prototype(cubin, &rest, &index, &spelling);) {
+      prototype_of_cubin(&object->prototypes, spelling);
+      buffer_extend(&object->prototypes, 1);
+    }
   }
   TRY(buffer_check(&object->prototypes));
   struct view texts = buffer_view(&object->prototypes), text;
-  for (struct view rest = cubin->prototypes;
-       cubin_next_prototype(cubin, &rest, &index, &spelling) && view_split(&texts, 0, &text);) {
-    struct symbol *function = function_at(object, cubin, index);
-    if (function)
-      function->prototype = text;
+  for (size_t i = 0; i < COUNT_OF(lists); i++) {
+    for (struct view rest = lists[i];
+         cubin_next_prototype(cubin, &rest, &index, &spelling) && view_split(&texts, 0, &text);) {
+      struct symbol *function = function_at(object, cubin, index);
+      if (function)
+        function->prototype = text;
+    }
   }
   return NULL;
 }
@@ -64,7 +69,9 @@ static struct error *read_cubin(struct object *object) {
   TRY(add_symbols(object, &cubin));
   object->source_sm = cubin_source_sm(&cubin);
   for (struct cubin_edge edge = {.rest = cubin.call_graph}; cubin_next_edge(&edge);) {
-    object->takes_addresses |= edge.relation == CUBIN_ADDRESS_TAKEN && function_at(object, &cubin, edge.symbol);
+    struct symbol *taken = edge.relation == CUBIN_ADDRESS_TAKEN ? function_at(object, &cubin, edge.symbol) : NULL;
+    if (taken)
+      object->takes_addresses = taken->address_is_taken = true;
     object->calls_indirectly |= edge.relation == CUBIN_CALLS_INDIRECTLY;
   }
   return add_prototypes(object, &cubin);

@@ -23,7 +23,7 @@ struct symbol {
   enum symbol_linkage linkage;
   enum symbol_space space;
   bool defined;
-  bool address_is_taken;     /* of a function, by this object's PTX */
+  bool address_is_taken;     /* of a function, by this object */
   bool uses_pointers;        /* its PTX takes a function's address, or calls through one */
   struct ptx_range mentions; /* among its object's: the symbols that its body or initialiser names, once each */
   uint64_t size;             /* of a variable; 0 when unknown */

@@ -1,6 +1,7 @@
 #include "link/pointers.h"
 
 #include "link/compile.h"
+#include "link/prototype.h"
 #include "link/resolve.h"
 
 bool plan_uses_pointers(const struct plan *plan) {
@@ -17,6 +18,40 @@ bool image_has_live_functions(const struct image *image) {
         !(*member)->object->library->unloaded)
       return true;
   return false;
+}
+
+static struct error *write_caller(const struct symbol *function, struct table *written, struct buffer *ptx) {
+  if (!function || !function->prototype.size || table_get(written, function->prototype))
+    return NULL;
+  if (!written->count)
+    buffer_add_string(ptx, ".version 7.0\n.target sm_70\n.address_size 64\n");
+  buffer_printf(ptx,
+                ".visible .entry gpuld_keep_callees_%zu(.param .u64 function) {\n"
+                ".reg .u64 %%function;\nld.param.u64 %%function, [function];\n",
+                written->count);
+  prototype_call(ptx, "%function", function->prototype);
+  buffer_add_string(ptx, "ret;\n}\n");
+  return table_put(written, function->prototype, written);
+}
+
+/* An object that only takes the address may declare the function otherwise than it is defined. */
+static struct error *write_callers(const struct plan *plan, struct table *written, struct buffer *ptx) {
+  VECTOR_EACH (struct member *, member, &plan->members) {
+    VECTOR_EACH (const struct symbol, symbol, &(*member)->object->symbols) {
+      if (!symbol->address_is_taken || symbol->object->is_device_runtime)
+        continue;
+      TRY(write_caller(symbol, written, ptx));
+      TRY(write_caller(member_target(*member, symbol), written, ptx));
+    }
+  }
+  return buffer_check(ptx);
+}
+
+struct error *pointers_write_callers(const struct plan *plan, struct buffer *ptx) {
+  struct table written = {0};
+  struct error *error = write_callers(plan, &written, ptx);
+  table_free(&written);
+  return error;
 }
 
 struct comparison {

@@ -16,6 +16,11 @@ bool plan_uses_pointers(const struct plan *plan);
 /* Whether a pointer into the image can still be of use. */
 bool image_has_live_functions(const struct image *image);
 
+/* NVIDIA's linker keeps a function whose address is taken, but drops all that it calls unless some kernel calls through
+ * a pointer of its prototype, and that kernel may come with a later library. So this writes a module with one such
+ * kernel, never launched, for each prototype. It writes nothing if no address is taken. */
+MUST_CHECK struct error *pointers_write_callers(const struct plan *plan, struct buffer *ptx);
+
 /* Plans and compiles the shared image's successor, into an empty plan and cubin. Hold no lock. */
 MUST_CHECK struct error *pointers_relink(const struct image *shared, struct library *newcomer, struct scope *scope,
                                          struct device *device, struct plan *plan, struct buffer *cubin);

@@ -115,22 +115,54 @@ static void declare_parameter(struct buffer *text, struct view type, unsigned nu
     buffer_printf(text, ".param .b%" PRIu64 " value%u", 8 * size, number);
 }
 
-bool prototype_declare(struct buffer *text, struct view name, struct view prototype) {
-  struct view result, list = {0}, type;
-  if (!view_split(&prototype, '(', &result))
-    return false;
-  buffer_add_string(text, ".func ");
+/* Adds the result, `name` and the parameters, in the order of a declaration. */
+static void add_signature(struct buffer *text, struct view name, struct view result, struct view list) {
+  struct view type;
   if (!view_is(result, "0")) {
     buffer_add_string(text, "(");
     declare_parameter(text, result, 0);
     buffer_add_string(text, ") ");
   }
   buffer_printf(text, "%.*s(", VIEW_ARGUMENTS(name));
-  view_split(&prototype, ')', &list);
   for (unsigned number = 1; view_split(&list, ',', &type); number++) {
     buffer_add_string(text, number > 1 ? ", " : "");
     declare_parameter(text, view_trim(type), number);
   }
   buffer_add_string(text, ")");
+}
+
+static bool take_apart(struct view prototype, struct view *result, struct view *list) {
+  return view_split(&prototype, '(', result) && view_split(&prototype, ')', list);
+}
+
+bool prototype_declare(struct buffer *text, struct view name, struct view prototype) {
+  struct view result, list;
+  if (!take_apart(prototype, &result, &list))
+    return false;
+  buffer_add_string(text, ".func ");
+  add_signature(text, name, result, list);
   return true;
+}
+
+void prototype_call(struct buffer *text, const char *pointer, struct view prototype) {
+  struct view result, list, type;
+  if (!take_apart(prototype, &result, &list))
+    return;
+  bool has_result = !view_is(result, "0");
+  unsigned count = 0;
+  buffer_add_string(text, "signature: .callprototype ");
+  add_signature(text, view_of_string("_"), result, list);
+  buffer_add_string(text, ";\n{ ");
+  if (has_result) {
+    declare_parameter(text, result, 0);
+    buffer_add_string(text, "; ");
+  }
+  while (view_split(&list, ',', &type)) {
+    declare_parameter(text, view_trim(type), ++count);
+    buffer_add_string(text, "; ");
+  }
+  buffer_printf(text, "call %s%s, (", has_result ? "(value0), " : "", pointer);
+  for (unsigned number = 1; number <= count; number++)
+    buffer_printf(text, "%svalue%u", number > 1 ? ", " : "", number);
+  buffer_add_string(text, "), signature; }\n");
 }

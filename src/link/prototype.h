@@ -17,5 +17,7 @@ bool prototypes_agree_in_size(struct view a, struct view b);
 bool prototype_adds_aggregate(struct view longer, struct view shorter);
 /* Adds the PTX that declares a function, from `.func` to the last parenthesis. False for an empty prototype. */
 bool prototype_declare(struct buffer *text, struct view name, struct view prototype);
+/* Adds the PTX of a call through the register `pointer`, with arguments that are not set. */
+void prototype_call(struct buffer *text, const char *pointer, struct view prototype);
 
 #endif

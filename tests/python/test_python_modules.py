@@ -245,6 +245,32 @@ def test_a_loop_calls_a_module_by_pointer(device):
 
 
 @gpu
+def test_a_pointer_keeps_what_its_function_calls_before_any_kernel_calls_through_it(device):
+    script = """
+        import os, tempfile
+        cache = tempfile.TemporaryDirectory()
+        os.environ["GPULD_CACHE_DIR"] = cache.name
+        module = gpuld.load_device_code('''
+            extern "C" __device__ double shifted(double);
+            struct Big { double a[3]; };
+            __device__ __noinline__ void for_nothing() { printf("-"); }
+            __device__ __noinline__ Big for_big(Big big, int i) { big.a[i] = 0; return big; }
+            static __device__ void nothing() { for_nothing(); }
+            struct Base { __device__ virtual Big make(Big big, char i) { return for_big(big, i); } };
+            __device__ double doubled(double x) { return 2 * shifted(x); }
+            __global__ void hand_out(void (**f)(), Base **base) { *f = nothing; *base = new Base; }
+            ''', libraries=[gpuld.load("./libtarget.so")])
+        pointer = gpuld.function_pointer(module, "doubled")
+        [image] = [code for file in Path(cache.name).glob("*.image") if b"gpuld_pointer" in (code := file.read_bytes())]
+        assert b".text.shifted" in image
+        gives(doubles(gpuld.load("./libpointed.so")).total(pointer, 4), 36)
+        for callee in b"_Z11for_nothingv", b"_Z7for_big3Bigi":
+            assert b".text." + callee in image, callee
+        """
+    run(device, USERS, script)
+
+
+@gpu
 def test_a_kernel_calls_a_library_by_pointer(device):
     script = """
         model = gpuld.load("./libmodel.so")

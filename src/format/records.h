@@ -64,6 +64,7 @@ enum item_flag {
   ITEM_INFERRED = 1 << 7,     /* what a bare pointer reaches, which is copied only if no other mapping is there */
   ITEM_HAS_ROUTES = 1 << 8,   /* on the first item: route records follow the last, up to one that has no name */
   ITEM_KEEPS_ADDRESS = 1 << 9, /* where ITEM_OPENMP would be null, as OpenMP 5.1 has it */
+  ITEM_TOTAL = 1 << 10,        /* of a reduction: the kernel reads and writes it once, at its end */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */

@@ -90,8 +90,10 @@ static struct error *create_alone(struct construct *construct, struct item *item
   }
   bool has_gaps = !range_covers(host, room);
   struct block *block;
-  construct->work.brief &= !has_gaps;
+  bool is_total = item->record->flags & ITEM_TOTAL && range_covers(item->host, host) && !construct->work.queue;
+  construct->work.brief = !has_gaps && (construct->request->brief || is_total);
   TRY(block_allocate(&construct->work, room, has_gaps ? DEVICE_ALIGNMENT : alignment, item->record->name, &block));
+  construct->work.brief = construct->request->brief;
   return has_gaps ? create_part(construct, item, block) : create(construct, item, host, block);
 }
 

@@ -55,12 +55,12 @@ def test_values_at_every_size_from_many_threads(device, disabled):
         ("sum(256)", "", [0, 0]),
         ("twice(1000)", "", [0, 0]),
         ("sum(256)", "near-memory", [1, 1]),
-        ("sum(100000)", "", [1, 1]),
+        ("sum(100000)", "", [0, 0]),
         ("counted(256)", "", [1, 1]),
         ("twice(3000)", "", [1, 2]),
     ],
 )
-def test_only_a_brief_kernel_with_few_atomics_needs_no_copy(fake, call, disabled, copies):
+def test_only_a_total_or_a_brief_kernel_with_few_atomics_needs_no_copy(fake, call, disabled, copies):
     fake.python(SMALL, f"{COPIES}load('libsmall.so').{call}; expect(copies(), {copies})", GPULD_DISABLE=disabled)
 
 

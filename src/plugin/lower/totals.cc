@@ -5,6 +5,7 @@
 
 #include "format/kernels.h"
 #include "plugin/gcc/places.h"
+#include "plugin/model/origins.h"
 
 namespace gpuld {
 
@@ -131,6 +132,8 @@ void finish_totals(Lowering &lowering) {
     tree total = hold(whole.scope, whole.end, mark_total(MARK_DEPOSIT, index, part.code, part.variable));
     total = hold(whole.scope, collected, mark_total(MARK_COLLECT, index, part.code, total));
     stores.push_back(assign(value_of(part.scalar), combined(part.code, value_of(part.scalar), total)));
+    if (!mentions(*whole.code, part.scalar))
+      lowering.shape.totals.insert(expression_name(part.scalar));
   }
   if (stores.empty())
     return;

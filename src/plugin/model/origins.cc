@@ -67,6 +67,10 @@ static std::string source_name(tree expression, bool gimplified) {
   }
 }
 
+std::string expression_name(tree expression) {
+  return source_name(expression, false);
+}
+
 // These follow the clause for some data, and say how the code reaches it.
 static bool is_follower(tree clause) {
   static const gomp_map_kind kinds[] = {GOMP_MAP_POINTER,

@@ -23,7 +23,9 @@ Origin origin_of(tree clause);
 
 // Whether a clause of a data or compute construct can become one of its items.
 bool names_data(tree clause);
-std::string clause_name(tree clause); // on GENERIC
+// These two on GENERIC.
+std::string clause_name(tree clause);
+std::string expression_name(tree expression);
 
 } // namespace gpuld
 

@@ -18,6 +18,7 @@ struct KernelShape {
   uint32_t dimensions[GOMP_DIM_MAX] = {}; // 0 where the launch has them
   uint32_t most_threads = 1;              // in a block
   bool trusts_restrict = true;            // no array goes by a second name that gfortran calls `restrict`
+  std::set<std::string> totals;           // the names of those that only its end touches
 };
 
 struct LoopShape {

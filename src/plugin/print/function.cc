@@ -32,6 +32,8 @@ Printer::Printer(tree function, Site *launched)
                        (is_light(0) ? KERNEL_LIGHT : 0);
     if (code.spans.size() > 1 && code.spans[1].shape().axes)
       size_nest();
+    for (Item &item : site->items)
+      item.flags |= code.kernel->totals.count(item.name) ? ITEM_TOTAL : 0;
   }
   barriers = find_barriers(code, touches, placement, sources.constant_loads);
 }

@@ -115,8 +115,17 @@ def test_kernels_written_in_python(device):
 @pytest.mark.devices("nvidia")
 def test_a_pytorch_extension_with_relocatable_device_code(device, tmp_path):
     project = example("torch", "gpuld-c++ -shared -fPIC activation.cu -o libactivation.so")
-    script = "need('torch'); import runpy; runpy.run_path('run_leaky.py')"
     if not device.prebuild and not shutil.which("nvcc"):
         pytest.skip("no nvcc")
-    done = device.python(project, script, CXX=PREFIX / "bin" / "gpuld-c++", TORCH_EXTENSIONS_DIR=tmp_path)
-    assert "agree" in done.stdout
+    variables = {"CXX": PREFIX / "bin" / "gpuld-c++", "TORCH_EXTENSIONS_DIR": tmp_path, "TORCH_CUDA_ARCH_LIST": None}
+    # nvcc is long over PyTorch's headers, so the build has a limit of its own, and the run finds it done.
+    build = """
+        import runpy
+        extension = need("torch.utils.cpp_extension")
+        build = extension.load
+        extension.load = lambda *arguments, **options: (build(*arguments, **options), sys.exit())
+        runpy.run_path("run_leaky.py")
+        """
+    device.python(project, build, GPULD_TEST_SECONDS="600", **variables)
+    script = "import runpy; runpy.run_path('run_leaky.py')"
+    assert "agree" in device.python(project, script, **variables).stdout

@@ -61,7 +61,7 @@ class Device:
         environment = {**os.environ, **self._choice(), **variables}
         wrapper = shlex.split(environment.get("GPULD_TEST_GPU_WRAPPER") or "") if self.name == "nvidia" else []
         done = subprocess.run(
-            ["timeout", "--kill-after=2", os.environ.get("GPULD_TEST_SECONDS", "90"), *wrapper, *command],
+            ["timeout", "--kill-after=2", environment.get("GPULD_TEST_SECONDS", "90"), *wrapper, *command],
             cwd=folder,
             env={name: str(value) for name, value in environment.items() if value is not None},
             capture_output=True,

@@ -1,6 +1,16 @@
 cmake_minimum_required(VERSION 3.20)
 project(gpuld VERSION 0.1.0 LANGUAGES C CXX)
 
+file(READ src/plugin/gcc/versions.h versions)
+string(REGEX MATCH "define OLDEST_GCC ([0-9]+)\n#define NEWEST_GCC ([0-9]+)" _ "${versions}")
+set(oldest ${CMAKE_MATCH_1})
+set(newest ${CMAKE_MATCH_2})
+string(REGEX MATCH "^[0-9]+" gcc_release "${CMAKE_C_COMPILER_VERSION}")
+if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR gcc_release LESS oldest OR gcc_release GREATER newest)
+  message(FATAL_ERROR "${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_ID} ${gcc_release}, and gpuld needs GCC ${oldest} to "
+                      "${newest}. Name one with CC and CXX in a new build folder, or use environment.yml with conda.")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

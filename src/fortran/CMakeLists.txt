@@ -5,10 +5,10 @@ include(openacc_lib.cmake)
 
 # A module file can be read only by the gfortran that wrote it, so this is the twin of the C compiler.
 get_filename_component(compiler_folder ${CMAKE_C_COMPILER} DIRECTORY)
-string(REGEX MATCH "^[0-9]+" gcc_major "${CMAKE_C_COMPILER_VERSION}")
-find_program(GPULD_GFORTRAN NAMES gfortran-${gcc_major} gfortran HINTS ${compiler_folder})
+find_program(GPULD_GFORTRAN NAMES gfortran-${gcc_release} gfortran HINTS ${compiler_folder})
 if(NOT GPULD_GFORTRAN)
-  message(FATAL_ERROR "gfortran is missing: install gfortran-${gcc_major}")
+  message(FATAL_ERROR "gfortran is missing: install gfortran-${gcc_release} (apt), gcc-gfortran or "
+                      "gcc-toolset-${gcc_release}-gcc-gfortran (dnf), or gfortran (conda)")
 endif()
 
 set(sources curand_device.f90 libraries.f90 nvtx.f90 openacc.f90)

@@ -2,9 +2,8 @@
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=plugin
                 OUTPUT_VARIABLE gcc_plugin_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(NOT EXISTS "${gcc_plugin_folder}/include/gcc-plugin.h")
-  string(REGEX MATCH "^[0-9]+" gcc_major "${CMAKE_C_COMPILER_VERSION}")
-  message(FATAL_ERROR "${CMAKE_C_COMPILER} has no GCC plugin headers. Install gcc-${gcc_major}-plugin-dev "
-                      "(Debian, Ubuntu) or gcc-plugin-devel (Fedora).")
+  message(FATAL_ERROR "${CMAKE_C_COMPILER} has no GCC plugin headers: install gcc-${gcc_release}-plugin-dev (apt), "
+                      "or gcc-plugin-devel or gcc-toolset-${gcc_release}-gcc-plugin-devel (dnf)")
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)

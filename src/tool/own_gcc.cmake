@@ -1,5 +1,4 @@
 # Tells the drivers which GCC built the plugin and the modules.
-string(REGEX MATCH "^[0-9]+" gcc_release "${CMAKE_C_COMPILER_VERSION}")
 execute_process(COMMAND ${CMAKE_C_COMPILER} -dumpmachine OUTPUT_VARIABLE gcc_machine OUTPUT_STRIP_TRAILING_WHITESPACE)
 execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${CMAKE_C_COMPILER} -v ERROR_VARIABLE description)
 string(REGEX MATCH "\nConfigured with: ([^\n]*).*\ngcc version ([^\n]*)" _ "${description}")

@@ -1,6 +1,7 @@
 """gpuld's wheel, and a wheel built with it. Nothing here uses the build tree or a package index."""
 
 import hashlib
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -85,6 +86,18 @@ def test_the_installed_commands_build_what_the_package_runs(built, tmp_path):
     printed = shell(commands, tmp_path, GPULD_DEVICE="emulated").stdout
     assert f"{built}/builder/{SITE}/gpuld/lib/libgpuld.so.0" in printed
     assert "launches=2" in printed
+
+
+def test_cmake_and_man_find_the_package_through_path(built, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.20)
+        project(user NONE)
+        find_package(gpuld 0.1 REQUIRED)
+        message(STATUS "found ${gpuld_PREFIX}.")
+        """)
+    printed = shell(f"PATH='{built}/builder/bin':/usr/bin:/bin cmake -B build", tmp_path).stdout
+    assert re.search("found (.*)[.]", printed)[1].endswith("/site-packages/gpuld")
+    assert (built / "builder/share/man/man1/gpuld.1").is_file()
 
 
 def test_cuda_is_found_in_nvidias_wheels_first(built, tmp_path):

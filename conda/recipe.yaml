@@ -20,8 +20,8 @@ build:
       - gpuld-fortran = gpuld_commands:main
 
 requirements:
-  # The compilers are here because the plugin, the modules and the device library are made for the very ones that the
-  # package runs.
+  # The compilers are here because the plugin, the modules and the device library are made for the ones that the package
+  # will usually run.
   host:
     - gcc >=12,<17
     - gxx
@@ -42,7 +42,8 @@ requirements:
     - zstd-static
   run:
     - __glibc >=2.28
-    - ${{ pin_compatible("gcc", upper_bound="x.x") }}
+    # Not pinned, since cuda-nvcc needs an older one. The drivers then rebuild the plugin.
+    - gcc >=12,<17
     - gxx
     - gfortran
     - binutils

@@ -18,6 +18,7 @@ static const char *const names[][MANAGER_COUNT] = {
                                "gcc-toolset-# gcc-toolset-#-gcc-plugin-devel"},
     [PACKAGE_C] = {"gcc=#", "gcc-#", "gcc", "gcc-toolset-#-gcc"},
     [PACKAGE_CXX] = {"gxx=#", "g++-#", "gcc-c++", "gcc-toolset-#-gcc-c++"},
+    [PACKAGE_OLDER_CXX] = {"gxx=#", "g++-#", NULL, "gcc-toolset-#-gcc-c++"},
     [PACKAGE_FORTRAN] = {"gfortran=#", "gfortran-#", "gcc-gfortran", "gcc-toolset-#-gcc-gfortran"},
     [PACKAGE_PLUGIN_HEADERS] = {"gxx=# mpc", "g++-# gcc-#-plugin-dev", "gcc-c++ gcc-plugin-devel",
                                 "gcc-toolset-#-gcc-c++ gcc-toolset-#-gcc-plugin-devel"},

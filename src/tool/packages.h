@@ -8,6 +8,7 @@ enum package {
   PACKAGE_SUPPORTED_GCC, /* where the usual one is too old or too new */
   PACKAGE_C,
   PACKAGE_CXX,
+  PACKAGE_OLDER_CXX, /* beside the usual one, for nvcc */
   PACKAGE_FORTRAN,
   PACKAGE_PLUGIN_HEADERS, /* and all else that building the plugin takes */
   PACKAGE_BINUTILS,

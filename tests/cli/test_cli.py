@@ -4,6 +4,7 @@ import os
 import pty
 import random
 import re
+import shutil
 import struct
 import subprocess
 import zipfile
@@ -261,16 +262,22 @@ def test_info_says_how_to_get_what_is_missing():
         ("apt", 13, "sudo apt install gfortran-13"),
         ("dnf", 13, "sudo dnf install gcc-gfortran"),
         ("conda", 13, "conda install -c conda-forge gfortran=13"),
+        ("conda", 16, "conda install -c conda-forge gxx=14"),
         ("apt", 11, "sudo apt install g++-12 gfortran-12 gcc-12-plugin-dev"),
     ],
 )
 def test_info_gives_this_systems_command_for_its_compiler(tmp_path, manager, release, wanted):
-    for name in "gcc", manager:
+    for name in "gcc", "g++", manager:
         (tmp_path / name).write_text(f"#!/bin/sh\necho '\nConfigured with: x\ngcc version {release}.1.0' >&2\n")
         (tmp_path / name).chmod(0o755)
-    environment = {"PATH": tmp_path, "CONDA_PREFIX": tmp_path if manager == "conda" else ""}
+    (tmp_path / "cuda/include/crt").mkdir(parents=True)
+    (tmp_path / "cuda/include/crt/host_config.h").write_text("#error gcc versions later than 14 are not supported!")
+    (tmp_path / "cuda/bin").mkdir()
+    nvcc = shutil.copy(tmp_path / "gcc", tmp_path / "cuda/bin/nvcc")
+    environment = {"PATH": tmp_path, "CONDA_PREFIX": tmp_path if manager == "conda" else "", "GPULD_NVCC": nvcc}
     done = subprocess.run([PREFIX / "bin/gpuld", "info"], env=environment, capture_output=True, text=True, check=True)
-    assert f"fix: run `{wanted}`" in done.stdout
+    assert f"run `{wanted}`" in done.stdout
+    assert ("nvcc takes GCC up to 14" in done.stdout) == (release > 14)
 
 
 def test_cache_shows_prunes_and_clears():

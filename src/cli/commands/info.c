@@ -1,11 +1,15 @@
 /* What this machine has for building and running, and how to get what it lacks. */
-#include "base/toolkit.h"
+#include "base/file.h"
 #include "cli/commands/commands.h"
 #include "cli/model/runtimes.h"
 #include "cli/model/search.h"
 #include "device/device.h"
 #include "driver/compile/parts.h"
+#include "driver/cuda/toolkit.h"
 #include "tool/packages.h"
+#include "tool/path.h"
+
+#define NVCC_REFUSAL "gcc versions later than "
 
 struct part {
   const char *group, *name;
@@ -101,19 +105,50 @@ static void survey_building(struct survey *survey) {
            error);
 }
 
+/* Only a header of nvcc's tells which releases it takes. */
+static struct error *check_nvcc(const char *nvcc) {
+  const char *program = path_of_program(nvcc), *file = program ? path_resolve(program) : NULL;
+  if (!file)
+    return error_new(ERROR_USAGE, "cannot find the program %s", nvcc);
+  struct words headers = {0}, compiler = {0};
+  path_add_matches(&headers, path_folder(file), "../include/crt/host_config.h");
+  path_add_matches(&headers, path_folder(file), "../targets/*/include/crt/host_config.h");
+  error_free(toolchain_command(TOOL_CXX, &compiler));
+  if (!headers.count || !compiler.count)
+    return NULL;
+  struct view text;
+  TRY(file_map(headers.items[0], &text));
+  const char *refusal = strstr(text_of_view(text), NVCC_REFUSAL);
+  struct gcc older = *toolchain_gcc();
+  older.release = refusal ? (int)strtol(refusal + strlen(NVCC_REFUSAL), NULL, 10) : older.release;
+  if (toolchain_gcc()->release <= older.release)
+    return NULL;
+  struct error *error = error_new(ERROR_UNSUPPORTED, "%s takes GCC up to %d", nvcc, older.release);
+  return error_note(error, "fix", "for .cu sources, %s, and put it first on PATH or set GPULD_CXX",
+                    package_advice(PACKAGE_OLDER_CXX, &older));
+}
+
+static void survey_nvcc(struct survey *survey) {
+  const char *path, *fix = NULL;
+  struct error *error = cuda_toolkit_nvcc(&path);
+  if (error)
+    fix = text_format("for .cu sources, %s", package_advice(PACKAGE_NVCC, NULL));
+  else
+    error = check_nvcc(path);
+  add_part(survey, (struct part){"cuda", "nvcc", path, NULL, fix}, error);
+}
+
 static void survey_cuda(struct survey *survey) {
   static const struct {
     const char *name, *pattern, *purpose;
-    enum toolkit_part part;
     enum package package;
   } parts[] = {
-      {"nvcc", "nvcc", ".cu sources", TOOLKIT_PROGRAM, PACKAGE_NVCC},
-      {"cudart", "libcudart.so*", "CUDA code", TOOLKIT_LIBRARY, PACKAGE_CUDART},
-      {"nvJitLink", "libnvJitLink.so.[0-9]*", "`gpuld ldd --link`", TOOLKIT_LIBRARY, PACKAGE_NVJITLINK},
+      {"cudart", "libcudart.so*", "CUDA code", PACKAGE_CUDART},
+      {"nvJitLink", "libnvJitLink.so.[0-9]*", "`gpuld ldd --link`", PACKAGE_NVJITLINK},
   };
   for (size_t i = 0; i < COUNT_OF(parts); i++) {
     struct buffer path = {0};
-    struct error *error = toolkit_find(parts[i].part, parts[i].pattern, &path);
+    struct error *error = toolkit_find(TOOLKIT_LIBRARY, parts[i].pattern, &path);
     const char *fix = text_format("for %s, %s", parts[i].purpose, package_advice(parts[i].package, NULL));
     add_part(survey, (struct part){"cuda", parts[i].name, pool_keep(&path).data, NULL, fix}, error);
   }
@@ -187,6 +222,7 @@ enum exit_status command_info(const struct arguments *arguments) {
   struct survey survey = {0};
   survey_running(&survey);
   survey_building(&survey);
+  survey_nvcc(&survey);
   survey_cuda(&survey);
   survey_openmp(&survey);
   (arguments->json ? print_json : print_text)(&survey);

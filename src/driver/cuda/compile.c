@@ -169,9 +169,8 @@ static struct error *add_host_flags(const struct options *options, struct words 
 static struct error *start_command(const struct options *options, struct words *command) {
   struct words compiler = {0};
   struct view help;
-  const char *nvcc = getenv("GPULD_NVCC");
-  if (!nvcc || !*nvcc)
-    TRY(cuda_toolkit_find(TOOLKIT_PROGRAM, "nvcc", &nvcc));
+  const char *nvcc;
+  TRY(cuda_toolkit_nvcc(&nvcc));
   TRY(toolchain_command(TOOL_CXX, &compiler));
   TRY(ask(nvcc, "--help", &help));
   WORDS_ADD(command, nvcc, "-ccbin", compiler.items[0], "-x", "cu", "-rdc=true", "--extended-lambda",

@@ -11,6 +11,11 @@ struct error *cuda_toolkit_find(enum toolkit_part part, const char *pattern, con
   return error;
 }
 
+struct error *cuda_toolkit_nvcc(const char **path) {
+  *path = getenv("GPULD_NVCC");
+  return *path && **path ? NULL : cuda_toolkit_find(TOOLKIT_PROGRAM, "nvcc", path);
+}
+
 void cuda_toolkit_add_headers(bool includes_runtime, struct words *command) {
   const char *header;
   struct error *error = cuda_toolkit_find(TOOLKIT_HEADER, "cuda_runtime_api.h", &header);

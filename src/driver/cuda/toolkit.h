@@ -7,6 +7,8 @@
 
 /* The path of a file of the toolkit; see toolkit_find. */
 MUST_CHECK struct error *cuda_toolkit_find(enum toolkit_part part, const char *pattern, const char **path);
+/* The one that GPULD_NVCC names, or else the toolkit's. */
+MUST_CHECK struct error *cuda_toolkit_nvcc(const char **path);
 /* Adds nothing when there is no toolkit: a source that needs one then names the header. */
 void cuda_toolkit_add_headers(bool includes_runtime, struct words *command);
 /* Links the libraries if they are used. Only those that -cudalib names must exist. */

@@ -4,6 +4,7 @@
 // Every thread of a `parallel` comes here, unless it has been cancelled.
 template <class Operator, class T> INLINE void reduce(const Thread &thread, Operator how, char *total, T part) {
   bool is_in_warp = has_whole_warp(thread) && !thread.may_cancel;
+  doubt_warp();
   for (u32 distance = WARP_SIZE / 2; is_in_warp && distance; distance /= 2) {
     struct {
       u32 words[sizeof(T) / sizeof(u32)];

@@ -54,6 +54,8 @@ INLINE u32 block_memory_size() {
   return gpuld_checked_position->block_memory_size;
 }
 
+INLINE void doubt_warp() {}
+
 INLINE void warp_barrier() {
   gpuld_checked_warp_barrier();
 }

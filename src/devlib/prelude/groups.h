@@ -191,6 +191,7 @@ template <class T> struct Words { u32 words[(sizeof(T) + 3) / 4]; };
 template <class T> INLINE T from_first_lane(T value) {
   Words<T> parts = {};
   __builtin_memcpy(&parts, &value, sizeof value);
+  doubt_warp();
   for (u32 &word : parts.words)
     word = shuffle(word, 0);
   return bits<T>(parts);

@@ -47,16 +47,26 @@ INLINE u32 block_memory_size() {
   return size;
 }
 
+// The assembler tests once in a basic block whether a warp is together, although a call may split it: a callee with a
+// loop of atomics returns its lanes one by one. CUDA 13.0's then miscounts a barrier, or drops a warp's. This loop
+// never repeats, but starts a block.
+INLINE void doubt_warp() {
+  asm volatile("{ .reg .pred none; .reg .b32 lanes; again: activemask.b32 lanes; setp.eq.u32 none, lanes, 0;"
+               " @none bra again; }");
+}
+
 INLINE void warp_barrier() {
+  doubt_warp();
   __nvvm_bar_warp_sync(~0U);
 }
 
 INLINE void barrier(u32 number, u32 threads) {
-  __nvvm_barrier_sync_cnt(number, threads);
+  asm volatile("bar.sync %0, %1;" : : "r"(number), "r"(threads) : "memory");
 }
 
 // This is `barrier.sync`, which unlike `bar.sync` does not ask a warp to come together.
 INLINE void roaming_barrier(u32 threads) {
+  doubt_warp();
   __nvvm_barrier_sync_cnt(0, threads);
 }
 

@@ -10,6 +10,7 @@
 //     HERE("name")                      a statement before a call, an atomic or a barrier, which reports then name
 //     thread_index, block_size, block_index, grid_size (axis); block_memory(), block_memory_size()
 //     warp_barrier(), barrier(number, threads), shuffle(word, lane), shuffle_down(word, distance), fence()
+//     doubt_warp(), before each run of shuffles
 //     roaming_barrier(threads), which threads may reach from different places; block_fence()
 //     opaque(value), varying_with(value, other), in_device_memory(address), is_in_stack(address),
 //     outside_stack(address), join_blocks() atomic_load<T>, atomic_store<T>, compare_and_swap<T>, for u8 to u64;

@@ -14,6 +14,7 @@ template <class T> INLINE Stamped<T> apply(Latest, Stamped<T> a, Stamped<T> b) {
 }
 
 template <class Operator, class T> INLINE T across_warp(Operator how, T part) {
+  doubt_warp();
 #pragma unroll
   for (u32 distance = WARP_SIZE / 2; distance; distance /= 2) {
     Words<T> other = {};

@@ -165,11 +165,13 @@ Text Printer::internal_call(gcall *call) {
                                     gimple_call_arg(call, 0), gimple_call_arg(call, 1)));
   case IFN_SQRT: // of a double, to find a row in a triangular nest
     return store(target, "__builtin_sqrt(" + argument(0) + ")");
-  case IFN_ATOMIC_COMPARE_EXCHANGE:
-    return text("{ HERE(", quoted(source_name(gimple_call_arg(call, 0))), "); fence(); ", type,
-                " both; both.re = compare_and_swap(", argument(0), ", (", type_text(TREE_TYPE(TREE_TYPE(target))), ")",
-                argument(1), ", (", type_text(TREE_TYPE(TREE_TYPE(target))), ")", argument(2),
-                "); both.im = both.re == ", argument(1), "; fence(); ", store(target, "both"), " }");
+  case IFN_ATOMIC_COMPARE_EXCHANGE: { // (address, expected, wanted, flags, order, order on failure)
+    Text word = type_text(TREE_TYPE(TREE_TYPE(target)));
+    Text fence = integer_zerop(gimple_call_arg(call, 4)) && integer_zerop(gimple_call_arg(call, 5)) ? "" : "fence(); ";
+    return text("{ HERE(", quoted(source_name(gimple_call_arg(call, 0))), "); ", fence, type,
+                " both; both.re = compare_and_swap(", argument(0), ", (", word, ")", argument(1), ", (", word, ")",
+                argument(2), "); both.im = both.re == ", argument(1), "; ", fence, store(target, "both"), " }");
+  }
   case IFN_BUILTIN_EXPECT:
   case IFN_LAUNDER:
   case IFN_ANNOTATE:

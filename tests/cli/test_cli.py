@@ -280,6 +280,14 @@ def test_info_gives_this_systems_command_for_its_compiler(tmp_path, manager, rel
     assert ("nvcc takes GCC up to 14" in done.stdout) == (release > 14)
 
 
+def test_info_writes_only_in_tmpdir_and_leaves_nothing(tmp_path):
+    (tmp_path / "gcc").write_text(f"#!/bin/sh\nreadlink /proc/$$/fd/2 >>'{tmp_path}/written'\n")
+    (tmp_path / "gcc").chmod(0o755)
+    gpuld(".", "info", GPULD_CC=tmp_path / "gcc", TMPDIR=tmp_path)
+    assert (tmp_path / "written").read_text().startswith(f"{tmp_path}/gpuld-")
+    assert not list(tmp_path.glob("gpuld-*"))
+
+
 def test_cache_shows_prunes_and_clears():
     folder = Path(os.environ["GPULD_CACHE_DIR"])
     (folder / "notes.txt").write_text("not gpuld's")

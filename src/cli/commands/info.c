@@ -8,6 +8,7 @@
 #include "driver/cuda/toolkit.h"
 #include "tool/packages.h"
 #include "tool/path.h"
+#include "tool/scratch.h"
 
 #define NVCC_REFUSAL "gcc versions later than "
 
@@ -219,12 +220,16 @@ static void print_json(const struct survey *survey) {
 enum exit_status command_info(const struct arguments *arguments) {
   if (arguments->files.count)
     return print_error(error_new(ERROR_USAGE, "info takes no file"));
+  struct error *error = scratch_create();
+  if (error)
+    return print_error(error);
   struct survey survey = {0};
   survey_running(&survey);
   survey_building(&survey);
   survey_nvcc(&survey);
   survey_cuda(&survey);
   survey_openmp(&survey);
+  scratch_remove();
   (arguments->json ? print_json : print_text)(&survey);
   return STATUS_CLEAN;
 }

@@ -63,6 +63,7 @@ tests:
     script:
       - gpuld-fortran -acc -O2 -shared examples/heat/heat.f90 -o libheat.so
       - GPULD_DEVICE=emulated python examples/heat/heat.py ./libheat.so
+      - echo "int main(void) {}" | cc -x c - -Wl,--no-as-needed,./libheat.so
 
 about:
   summary: "ld.so for the GPU: OpenACC, OpenMP target and CUDA code in ordinary shared libraries"

@@ -34,7 +34,7 @@ static const char *const names[][MANAGER_COUNT] = {
 /* conda is also the answer for any other system, since it needs nothing of it. */
 static enum manager find_manager(const struct gcc *gcc) {
   const char *environment = getenv("CONDA_PREFIX");
-  if ((environment && *environment) || (gcc && strstr(gcc->identity, "-conda-")))
+  if ((environment && *environment) || (gcc && gcc->is_conda))
     return CONDA;
   if (path_of_program("apt"))
     return APT;

@@ -54,6 +54,7 @@ const struct gcc *toolchain_gcc(void) {
   host.identity = text_format("%s\n%s", version ? version : "", options ? options : "");
   host.release = version ? (int)strtol(version, NULL, 10) : GCC_RELEASE;
   host.refuses_old_c = host.release >= FIRST_STRICT_C_GCC;
+  host.is_conda = strstr(host.identity, "-conda-") != NULL;
   host.is_foreign = version && options && !text_is(host.identity, GCC_IDENTITY);
   return &host;
 }
@@ -116,8 +117,18 @@ struct error *toolchain_file(const char *relative, const char **path) {
   return error_note(error_new(ERROR_USAGE, "%s is missing", *path), "fix", "install gpuld again");
 }
 
+/* When conda's ld links a program to the library, it seeks the runtime only under its sysroot, which lies as deep as
+ * its GCC. A second spelling of the folder climbs out of that, and means the same to ld.so. */
+static const char *own_runpath(void) {
+  const char *folder = toolchain_path("lib"), *climb = "";
+  const char *gcc = toolchain_gcc()->is_conda ? path_resolve(host.path) : NULL;
+  for (const char *slash = gcc; slash; slash = strchr(slash + 1, '/'))
+    climb = text_format("%s/..", climb);
+  return gcc ? text_format("%s:%s%s", folder, climb, folder) : folder;
+}
+
 void toolchain_add_runpath(struct words *command) {
   const char *chosen = getenv("GPULD_RUNPATH");
   if (!chosen || *chosen)
-    WORDS_ADD(command, "-Xlinker", "-rpath", "-Xlinker", chosen ? chosen : toolchain_path("lib"));
+    WORDS_ADD(command, "-Xlinker", "-rpath", "-Xlinker", chosen ? chosen : own_runpath());
 }

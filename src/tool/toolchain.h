@@ -16,6 +16,7 @@ struct gcc {
   const char *identity; /* its version and configuration */
   int release;          /* 12 for GCC 12.2 */
   bool is_foreign;      /* it is not the GCC that built gpuld */
+  bool is_conda;        /* it has a sysroot of its own */
   bool refuses_old_c;   /* implicit declarations and conversions are errors, unless it is given -fpermissive */
 };
 

@@ -6,15 +6,14 @@
 enum { X87_MASKS = 0x3f, SSE_FLUSHES = 0x8040 };
 
 struct traps traps_mask(void) {
-  struct traps traps = {.sse = _mm_getcsr()};
+  uint32_t sse = _mm_getcsr();
   uint16_t control;
   __asm__ volatile("fnstcw %0" : "=m"(control));
-  traps.were_unmasked =
-      (traps.sse & (_MM_MASK_MASK | SSE_FLUSHES)) != _MM_MASK_MASK || (control & X87_MASKS) != X87_MASKS;
-  if (traps.were_unmasked) {
-    __asm__ volatile("fnstenv %0" : "=m"(traps.x87)); /* which masks as well as stores */
-    _mm_setcsr((traps.sse | _MM_MASK_MASK) & ~SSE_FLUSHES);
-  }
+  if ((sse & (_MM_MASK_MASK | SSE_FLUSHES)) == _MM_MASK_MASK && (control & X87_MASKS) == X87_MASKS)
+    return (struct traps){0};
+  struct traps traps = {.were_unmasked = true, .sse = sse};
+  __asm__ volatile("fnstenv %0" : "=m"(traps.x87)); /* which masks as well as stores */
+  _mm_setcsr((sse | _MM_MASK_MASK) & ~SSE_FLUSHES);
   return traps;
 }
 

@@ -245,6 +245,10 @@ struct error *present_table_follow_allocatables(struct present_table *table) {
   return present_table_has_allocatables(table) ? follow_all(table, range_of(NULL, 0)) : NULL;
 }
 
+bool present_table_awaits_touch(const struct present_table *table) {
+  return table->has_unmapped_locals;
+}
+
 struct error *present_table_touch(struct present_table *table, const void *host, uint64_t size) {
   return table->has_unmapped_locals ? follow_all(table, range_of(host, size)) : NULL;
 }

@@ -36,5 +36,6 @@ bool present_table_has_allocatables(const struct present_table *table);
 MUST_CHECK struct error *present_table_follow_allocatables(struct present_table *table);
 /* After that, maps the other threads' local allocatable that holds a range, if its own thread has not yet done so. */
 MUST_CHECK struct error *present_table_touch(struct present_table *table, const void *host, uint64_t size);
+bool present_table_awaits_touch(const struct present_table *table);
 
 #endif

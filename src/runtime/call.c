@@ -84,6 +84,8 @@ struct error *call_touch(struct call *call, const void *host, uint64_t size) {
 }
 
 struct error *call_touch_items(struct call *call, const struct map_request *request) {
+  if (!call->table || !(residents_are_waiting(call->target->residents) || present_table_awaits_touch(call->table)))
+    return NULL;
   for (size_t index = 0; index < request->count; index++) {
     struct view ranges[2];
     size_t count = map_item_ranges(request, index, ranges);

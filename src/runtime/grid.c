@@ -4,7 +4,6 @@
 #include "runtime/grid.h"
 
 #include "base/settings.h"
-#include "runtime/trips.h"
 
 enum {
   USUAL_THREADS = 256,
@@ -34,7 +33,9 @@ static uint64_t larger(uint64_t a, uint64_t b) {
 }
 
 static uint64_t pieces(uint64_t count, uint64_t size) {
-  return count / size + (count % size != 0);
+  /* Most sizes are powers of two, and a launch would feel a dozen divisions. */
+  uint64_t whole = size & (size - 1) ? count / size : count >> __builtin_ctzll(size);
+  return whole + (whole * size != count);
 }
 
 unsigned grid_usual_threads(const struct kernel_entry *entry) {
@@ -259,12 +260,12 @@ static void choose_nest(struct choice *choice) {
   grid->shared_size += choice->capacity->entry.needs.gang_size;
 }
 
-struct grid grid_choose(struct capacity *capacity, const struct site_record *site, const struct launch *launch,
-                        struct launch_facts *facts, struct cover *cover) {
+static struct grid choose_anew(struct capacity *capacity, const struct site_record *site, const struct launch *launch,
+                               const struct estimate *estimate, struct launch_facts *facts, struct cover *cover) {
   struct choice choice = {capacity,
                           site,
                           launch,
-                          trips_estimate(site, launch, true),
+                          *estimate,
                           facts,
                           cover,
                           .grid = {{1, 1, 1}, {1, 1, 1}, capacity->entry.needs.exchange_size, 1, 1, 1}};
@@ -281,6 +282,25 @@ struct grid grid_choose(struct capacity *capacity, const struct site_record *sit
   if (grid_pool_size(&choice.grid, facts) > capacity->pool_limit * POOL_SHARE_OF_MEMORY / 4)
     facts->gang_room = facts->worker_room = facts->thread_room = 0;
   return choice.grid;
+}
+
+struct grid grid_choose(struct capacity *capacity, const struct site_record *site, const struct launch *launch,
+                        struct launch_facts *facts, struct cover *cover) {
+  struct first_grid *first = &capacity->first;
+  struct estimate estimate = trips_estimate(site, launch, true);
+  if (first->is_known && trips_are_equal(&estimate, &first->estimate) &&
+      memcmp(launch->dimensions, first->dimensions, sizeof first->dimensions) == 0) {
+    *facts = first->facts;
+    *cover = first->cover;
+    return first->grid;
+  }
+  struct grid grid = choose_anew(capacity, site, launch, &estimate, facts, cover);
+  if (!first->is_claimed && !atomic_exchange(&first->is_claimed, true)) {
+    memcpy(first->dimensions, launch->dimensions, sizeof first->dimensions);
+    first->estimate = estimate, first->grid = grid, first->facts = *facts, first->cover = *cover;
+    first->is_known = true;
+  }
+  return grid;
 }
 
 bool grid_is_brief(const struct capacity *capacity, const struct site_record *site, const struct launch *launch) {

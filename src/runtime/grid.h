@@ -4,9 +4,24 @@
 
 #include "device/code.h"
 #include "format/launch.h"
-#include "runtime/launch.h"
+#include "runtime/trips.h"
 
 #include <stdatomic.h>
+
+/* A KERNEL_SIZED's nest, and how much of it one grid covers. It is all zeros for any other kernel. */
+struct cover {
+  uint64_t counts[3], steps[3];
+};
+
+/* A kernel's first grid, and what it was chosen from. Most kernels have the same counts at every launch. */
+struct first_grid {
+  atomic_bool is_claimed, is_known;
+  struct estimate estimate;
+  uint32_t dimensions[DIMENSION_COUNT];
+  struct grid grid;
+  struct launch_facts facts;
+  struct cover cover;
+};
 
 /* What is settled once for a kernel on a device. */
 struct capacity {
@@ -15,6 +30,7 @@ struct capacity {
   uint64_t resident_threads; /* of this kernel, on the whole device */
   uint64_t gang_limit, pool_limit;
   atomic_bool has_warned;
+  struct first_grid first;
 };
 
 /* The size of block for which to ask the device how many it holds at once. */
@@ -25,11 +41,6 @@ MUST_CHECK struct error *grid_prepare(struct capacity *capacity, const struct de
 
 /* See struct map_request. */
 bool grid_is_brief(const struct capacity *capacity, const struct site_record *site, const struct launch *launch);
-
-/* A KERNEL_SIZED's nest, and how much of it one grid covers. It is all zeros for any other kernel. */
-struct cover {
-  uint64_t counts[3], steps[3];
-};
 
 /* Sets all of `facts` but its addresses, for the first piece. */
 struct grid grid_choose(struct capacity *capacity, const struct site_record *site, const struct launch *launch,

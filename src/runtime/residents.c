@@ -256,6 +256,10 @@ static struct error *serve_stranger(struct residents *residents, struct loaded *
   return error;
 }
 
+bool residents_are_waiting(const struct residents *residents) {
+  return residents->waiting_begin < residents->waiting_end;
+}
+
 struct error *residents_touch(struct residents *residents, const void *host, uint64_t size) {
   struct span span = {(uintptr_t)host, (uintptr_t)host + (size ? size : 1)};
   while (overlap(span, (struct span){residents->waiting_begin, residents->waiting_end})) {

@@ -18,6 +18,9 @@ MUST_CHECK struct error *residents_create(struct device *device, struct present_
                                           struct residents **residents);
 void residents_destroy(struct residents *residents);
 
+/* Whether any variable is yet to become present, at a touch. */
+bool residents_are_waiting(const struct residents *residents);
+
 /* For these three, the thread has entered the device and holds no lock. */
 MUST_CHECK struct error *residents_catch_up(struct residents *residents);
 MUST_CHECK struct error *residents_touch(struct residents *residents, const void *host, uint64_t size);

@@ -47,6 +47,11 @@ static bool is_readable(const struct site_record *site, const struct launch *lau
 }
 
 static uint64_t read_signed(uint64_t address, uint32_t size) {
+  int32_t word; /* the usual size, which then needs no call */
+  if (size == sizeof word) {
+    memcpy(&word, (const void *)address, sizeof word);
+    return (uint64_t)(int64_t)word;
+  }
   uint64_t value = 0, sign = UINT64_C(1) << (8 * size - 1);
   memcpy(&value, (const void *)address, size);
   return (value ^ sign) - sign;
@@ -134,4 +139,10 @@ struct estimate trips_estimate(const struct site_record *site, const struct laun
     }
   }
   return estimate;
+}
+
+#define SAME(member) (memcmp(&a->member, &b->member, sizeof a->member) == 0)
+
+bool trips_are_equal(const struct estimate *a, const struct estimate *b) {
+  return SAME(loops) && SAME(axes) && SAME(tiles) && SAME(rounds) && SAME(rooms) && SAME(is_partial) && SAME(may_idle);
 }

@@ -16,5 +16,6 @@ struct estimate {
 
 /* Before the request is mapped, only the items that travel in the argument block can be read. */
 struct estimate trips_estimate(const struct site_record *site, const struct launch *launch, bool is_mapped);
+bool trips_are_equal(const struct estimate *a, const struct estimate *b);
 
 #endif

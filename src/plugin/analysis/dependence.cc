@@ -49,10 +49,12 @@ public:
   }
 
   bool are_independent(const Access &a, const Access &b) {
-    Path first = path_to(a.place), second = path_to(b.place);
+    const Path &first = path_of(a), &second = path_of(b);
     if (a.whole || b.whole || !are_comparable(first, second))
       return false;
-    SubscriptTest test = subscript_test(a, b);
+    if (differ_in_a_constant(first, second))
+      return true;
+    SubscriptTest &test = subscript_test(a, b);
     for (size_t at = 0; at < std::min(first.steps.size(), second.steps.size()); at++) {
       const Step &left = first.steps[at], &right = second.steps[at];
       if (left.field != right.field)
@@ -73,10 +75,11 @@ public:
 
   // Whether `load` surely reads what another iteration's `store` writes, or the two share one place in all iterations.
   bool plainly_depend(const Access &store, const Access &load) {
-    Path first = path_to(store.place), second = path_to(load.place);
-    if (load.write || load.whole || !are_comparable(first, second) || first.steps.size() != second.steps.size())
+    const Path &first = path_of(store), &second = path_of(load);
+    if (load.write || load.whole || !are_comparable(first, second) || first.steps.size() != second.steps.size() ||
+        differ_in_a_constant(first, second))
       return false;
-    SubscriptTest test = subscript_test(store, load);
+    SubscriptTest &test = subscript_test(store, load);
     unsigned moving = 0;
     for (size_t at = 0; at < first.steps.size(); at++) {
       if (first.steps[at].field != second.steps[at].field)
@@ -117,7 +120,9 @@ private:
   tree loop;
   const Effects &body;
   Factors factors;
-  mutable std::map<tree, Variables> varying; // by counter
+  mutable std::map<tree, Variables> varying;        // by counter
+  std::map<tree, Path> paths;                       // by place
+  std::map<std::vector<tree>, SubscriptTest> tests; // by the inner loops around two accesses
 
   // A scalar varies if any statement that assigns it mentions one that does. An inner counter does not.
   bool varies(tree expression, tree counter) const {
@@ -151,10 +156,29 @@ private:
     });
   }
 
-  SubscriptTest subscript_test(const Access &a, const Access &b) {
+  const Path &path_of(const Access &access) {
+    auto known = paths.find(access.place);
+    return (known != paths.end() ? known : paths.emplace(access.place, path_to(access.place)).first)->second;
+  }
+
+  // Unrolled code has thousands of accesses, and most pairs of them are told apart so.
+  static bool differ_in_a_constant(const Path &a, const Path &b) {
+    for (size_t at = 0; at < std::min(a.steps.size(), b.steps.size()); at++) {
+      const Step &left = a.steps[at], &right = b.steps[at];
+      if (left.field != right.field || left.element != right.element)
+        return false;
+      if (left.subscript.is_constant() && right.subscript.is_constant() && !(left.subscript == right.subscript))
+        return true;
+    }
+    return false;
+  }
+
+  SubscriptTest &subscript_test(const Access &a, const Access &b) {
     std::vector<tree> loops = a.loops;
     loops.insert(loops.end(), b.loops.begin(), b.loops.end());
-    return {factors, loop, body, loops};
+    auto known = tests.find(loops);
+    return (known != tests.end() ? known : tests.emplace(loops, SubscriptTest(factors, loop, body, loops)).first)
+        ->second;
   }
 
   bool are_comparable(const Path &a, const Path &b) const {
@@ -270,6 +294,11 @@ static bool is_named(const Access &access) {
   return DECL_P(object) && DECL_NAME(object) && !is_generated(object, "parm");
 }
 
+static bool is_repeat(const Access &a, const Access &b) {
+  return a.write == b.write && a.whole == b.whole && a.conditional == b.conditional && a.loops == b.loops &&
+         same(a.place, b.place);
+}
+
 std::string memory_obstacle(const Construct &region, tree loop, const Effects &body) {
   const Loop &facts = region.loops.at(loop);
   if (facts.independent && any_node(loop, [](tree node) {
@@ -278,27 +307,33 @@ std::string memory_obstacle(const Construct &region, tree loop, const Effects &b
     return "";
   DependenceTest test(loop, body);
   std::vector<Access> accesses;
-  for (const Access &access : body.accesses)
-    if (!is_private(loop, body, test.resolve(access).place))
-      accesses.push_back(test.resolve(access));
+  for (const Access &written : body.accesses) {
+    Access access = test.resolve(written);
+    auto repeats = [&](const Access &earlier) { return is_repeat(earlier, access); };
+    if (!is_private(loop, body, access.place) &&
+        (facts.array_syntax || std::none_of(accesses.begin(), accesses.end(), repeats)))
+      accesses.push_back(access);
+  }
 
   for (const Access &store : accesses)
     for (const Access &other : accesses) {
       if (!store.write || !may_alias(store, other))
         continue;
-      std::string name = name_of(store.place), other_name = name_of(other.place);
       bool one_array = same_root(root_of(store.place), root_of(other.place));
       // Where two arrays of an assignment may overlap, gfortran has put a temporary between them.
-      bool trusted = facts.array_syntax && !one_array && name != other_name && is_named(store) && is_named(other);
+      bool trusted = facts.array_syntax && !one_array && name_of(store.place) != name_of(other.place) &&
+                     is_named(store) && is_named(other);
       // It gives each element of its own temporary one value.
       Root root = root_of(store.place);
       trusted |= facts.array_syntax && &store == &other && DECL_P(root.object) &&
                  region.temporary_arrays.count(root.object) && test.moves(store, counter_of(loop));
       // An array that all iterations fill and read alike is work space, whatever the loop says.
-      bool is_work_space = one_array && !other.write && !test.moves(store, counter_of(loop)) && !store.conditional;
+      bool is_work_space =
+          facts.independent && one_array && !other.write && !test.moves(store, counter_of(loop)) && !store.conditional;
       if (facts.independent ? !is_work_space && !test.plainly_depend(store, other)
                             : trusted || test.are_independent(store, other))
         continue;
+      std::string name = name_of(store.place), other_name = name_of(other.place);
       if (name != other_name)
         return "`" + name.append("` may overlap `").append(other_name) + "`";
       return std::string(facts.independent ? "" : "possible ") + "loop-carried dependence of `" + name + "`";

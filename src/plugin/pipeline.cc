@@ -102,6 +102,7 @@ static const TreeStep tree_steps[] = {
     {"null-pointers",   EITHER,  EACH_FUNCTION, on_function<nullify_local_pointers>},
     {"openmp-clauses",  OPENMP,  ONCE,          note_openmp_clauses},
     {"named-routines",  OPENACC, ONCE,          [] { name_routines(all_functions); }},
+    {"bare-inline",     EITHER,  EACH_FUNCTION, on_function<inline_bare_definition>},
     {"mapped-globals",  EITHER,  ONCE,          [] { note_mapped_globals(all_functions); }},
     {"loop-forms",      OPENACC, EACH_FUNCTION, on_function<restore_loop_forms>},
     {"cxx-totals",      EITHER,  EACH_FUNCTION, on_function<simplify_reductions>},

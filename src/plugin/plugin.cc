@@ -3,8 +3,9 @@
 // Arguments: -fplugin-arg-gpuld-notes=FILE and -fplugin-arg-gpuld-text=FILE (format/notes.h),
 // -fplugin-arg-gpuld-common=LIST of the common blocks under `declare`,
 // -fplugin-arg-gpuld-source=FILE, the user's name for the Fortran source,
-// -fplugin-arg-gpuld-stdpar and -fplugin-arg-gpuld-deepcopy, for the flags of those names,
-// -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
+// -fplugin-arg-gpuld-stdpar, -fplugin-arg-gpuld-deepcopy and -fplugin-arg-gpuld-safeptr=CHOICE, for the flags of those
+// names, -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
+#include "plugin/analysis/aliases.h"
 #include "plugin/concurrent/concurrent.h"
 #include "plugin/cxx/host_data.h"
 #include "plugin/cxx/messages.h"
@@ -74,6 +75,8 @@ static void read_argument(const plugin_argument &argument) {
     enable_stdpar();
   } else if (key == "deepcopy" && value.empty()) {
     enable_deep_copies();
+  } else if (key == "safeptr") {
+    trust_pointers(value == "all");
   } else if (key == "disable" || key == "common") {
     for (size_t start = 0, end; start <= value.size(); start = end + 1) {
       end = std::min(value.find(',', start), value.size());
@@ -81,7 +84,7 @@ static void read_argument(const plugin_argument &argument) {
     }
   } else {
     error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<source=FILE%>, %<common=LIST%>, "
-          "%<disable=LIST%>, %<stdpar%>, %<deepcopy%> and %<report%>",
+          "%<disable=LIST%>, %<safeptr=CHOICE%>, %<stdpar%>, %<deepcopy%> and %<report%>",
           argument.key);
   }
 }

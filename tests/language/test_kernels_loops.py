@@ -234,3 +234,12 @@ def test_cpp_reduces_through_small_functions(tmp_path):
         """)
     report = shell("gpuld-c++ -acc -Minfo=accel -c norms.cpp", tmp_path).stderr
     assert set(re.findall(r"implicit reduction\((.*)\)", report)) == {"+:sum", "max:most", "&:positive", "+:viewed"}
+
+
+@pytest.mark.parametrize(("flag", "serial"), [("", 2), ("-Msafeptr=arg", 1), ("-Msafeptr", 0)])
+def test_safeptr_keeps_pointers_apart(tmp_path, flag, serial):
+    (tmp_path / "a.c").write_text(
+        "double *g, *h;\nvoid f(int n, double *p, double *q) {\n#pragma acc kernels present(g, h, p, q)\n"
+        f"{{ {EACH} p[i] = q[i];\n{EACH} g[i] = h[i]; }} }}\n"
+    )
+    assert shell(f"gpuld-cc -acc {flag} -c a.c 2>&1", tmp_path).stdout.count("runs serially") == serial

@@ -106,6 +106,12 @@ static const struct flag allocatable_choices[] = {
     {0},
 };
 
+static const struct flag pointer_choices[] = {
+    {"all arg dummy", .role = ROLE_SAFE_POINTERS},
+    {"local auto static global", .form = EXACT},
+    {0},
+};
+
 static const struct flag inform_choices[] = {
     {"inform warn", .undoes = "-w"},
     {"severe fatal", .means = "-w"},
@@ -186,6 +192,8 @@ const struct flag flag_table[] = {
     {"-gopt", .gcc = "-g"},
     {"-Munroll", LIST, .gcc = "-funroll-loops"},
     {"-Mnounroll", .undoes = "-funroll-loops"},
+    {"-Msafeptr", .means = "-Msafeptr=all"},
+    {"-Msafeptr", LIST, .choices = pointer_choices},
     {"-Mnofma", .set = MODE_NO_FMA},
     {"-Mfma", .clear = MODE_NO_FMA},
     {"-Minline -Mnoinline -Mautoinline -Mnoautoinline -Mvect -Mnovect -Mipa -Mnoipa", .form = LIST},

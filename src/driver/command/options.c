@@ -131,6 +131,9 @@ static struct error *play_role(struct options *options, const struct use *use) {
     else if (!options->stdpar)
       options->stdpar = STDPAR_HOST;
     break;
+  case ROLE_SAFE_POINTERS:
+    WORDS_ADD(&options->safe_pointers, use->word);
+    break;
   case ROLE_DEEP_COPY:
     options->deep_copy = text_is(use->word, "deepcopy");
     break;

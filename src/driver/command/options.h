@@ -99,6 +99,7 @@ struct options {
   bool cuda_fortran;    /* -cuda was given, and not only implied */
   enum { STDPAR_OFF, STDPAR_HOST, STDPAR_GPU } stdpar;
   bool deep_copy;
+  struct words safe_pointers;         /* the choices of -Msafeptr */
   struct words flags[LANGUAGE_COUNT]; /* for GCC; those for LANGUAGE_ANY also go to the link */
   bool is_nvhpc;                      /* --nvhpc */
   struct words cuda_libraries;

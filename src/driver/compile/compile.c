@@ -141,6 +141,8 @@ static struct error *add_plugin(const struct options *options, const struct oper
     WORDS_ADD(command, "-fplugin-arg-gpuld-stdpar");
   if (options->deep_copy)
     WORDS_ADD(command, "-fplugin-arg-gpuld-deepcopy");
+  VECTOR_EACH (const char *, choice, &options->safe_pointers)
+    WORDS_ADD(command, text_format("-fplugin-arg-gpuld-safeptr=%s", *choice));
   if (options->modes & MODE_REPORT)
     WORDS_ADD(command, "-fplugin-arg-gpuld-report");
   if (disabled.count)

@@ -22,6 +22,20 @@ bool rewrite_assigns(const struct token *first, const struct token *last, struct
   return false;
 }
 
+struct token *rewrite_function(struct token *directive) {
+  struct token *body = NULL;
+  for (struct token *brace = token_scope(directive); brace && !token_opens_class(brace); brace = token_scope(brace))
+    body = token_opens_namespace(brace) ? body : brace;
+  return body;
+}
+
+struct token *rewrite_parameter_list(struct token *body) {
+  struct token *open = tokens_find(token_start_of_declaration(body), body, "(");
+  while (open < body && token_is(open - 1, "__attribute__ decltype"))
+    open = tokens_find(token_skip(open), body, "(");
+  return open;
+}
+
 static bool starts_with_word(const char *text, const char *words) {
   struct directive directive = {0};
   if (text)
@@ -99,6 +113,7 @@ static struct error *rewrite_directive(struct rewriter *rewriter, struct token *
     return rewrite_routine(rewriter, token);
   if (directive_is(&directive, "cache") && directive.clauses.items[0].arguments)
     drop_whole_caches(token, &directive);
+  rewrite_parameters(token, &directive);
   rewrite_members(rewriter, token);
   return directive_is(&directive, "loop") || directive_find(&directive, "loop") ? rewrite_loop(rewriter, token) : NULL;
 }

@@ -23,11 +23,18 @@ const char *rewrite_new_name(struct rewriter *rewriter, const char *stem);
 void rewrite_need(struct rewriter *rewriter, const char *declarations);
 /* Whether the code from `first` to `last` may give the variable a value. */
 bool rewrite_assigns(const struct token *first, const struct token *last, struct view name);
+/* Whether this use of a name, in the code that starts at `first`, may be its declaration. */
+bool rewrite_may_declare(const struct token *first, const struct token *name);
+/* The `{` of the function that has the directive, or null. */
+struct token *rewrite_function(struct token *directive);
+/* The `(` of that function's parameters, or else `body`. */
+struct token *rewrite_parameter_list(struct token *body);
 /* Whether the directive is in a method that does not declare the name. A variable at file scope passes too. */
 bool rewrite_may_be_member(struct token *directive, struct view name);
 
 /* The steps, each for one directive. */
 void rewrite_this(struct rewriter *rewriter, struct token *token);
+void rewrite_parameters(struct token *token, struct directive *directive);
 void rewrite_members(struct rewriter *rewriter, struct token *token);
 MUST_CHECK struct error *rewrite_loop(struct rewriter *rewriter, struct token *token);
 MUST_CHECK struct error *rewrite_routine(struct rewriter *rewriter, struct token *token);

@@ -30,27 +30,25 @@ static bool is_in_expression(const struct token *first, const struct token *toke
   return false;
 }
 
+bool rewrite_may_declare(const struct token *first, const struct token *name) {
+  return (token_is(name - 1, "* & && > >> , [") && !is_in_expression(first, name)) ||
+         (name[-1].kind == TOKEN_WORD && !token_is(name - 1, "return else do case"));
+}
+
 /* The first use of a name in a function is its declaration, if it has one there. */
 static bool is_declared_in(struct token *first, const struct token *end, struct view name) {
   for (struct token *token = first; token < end; token++)
     if (view_equal(token->source, name) && !token_is(token - 1, ". -> ::"))
-      return (token_is(token - 1, "* & && > >> , [") && !is_in_expression(first, token)) ||
-             (token[-1].kind == TOKEN_WORD && !token_is(token - 1, "return else do case"));
+      return rewrite_may_declare(first, token);
   return false;
 }
 
 bool rewrite_may_be_member(struct token *directive, struct view name) {
-  struct token *function = NULL;
-  bool is_in_class = false;
-  for (struct token *brace = token_scope(directive); brace && !is_in_class; brace = token_scope(brace)) {
-    is_in_class = token_opens_class(brace);
-    function = is_in_class || token_opens_namespace(brace) ? function : brace;
-  }
+  struct token *function = rewrite_function(directive);
   if (!function || view_starts_with(name, "__gpuld_"))
     return false;
-  struct token *start = token_start_of_declaration(function), *parameters = tokens_find(start, function, "(");
-  while (parameters < function && token_is(parameters - 1, "__attribute__ decltype"))
-    parameters = tokens_find(token_skip(parameters), function, "(");
+  struct token *start = token_start_of_declaration(function), *parameters = rewrite_parameter_list(function);
+  bool is_in_class = token_scope(function) && token_opens_class(token_scope(function));
   bool is_qualified = parameters - start > 2 && (token_is(parameters - 2, ":: ~ operator"));
   /* A constructor's initialisers, between the parameters and the body, declare nothing. */
   struct token *initialisers = tokens_find(parameters, function, ":");

@@ -7,6 +7,13 @@
 
 namespace gpuld {
 
+static bool trusts_parameters, trusts_all;
+
+void trust_pointers(bool all) {
+  trusts_parameters = !lang_GNU_Fortran();
+  trusts_all |= all && trusts_parameters;
+}
+
 Root root_of(tree place) {
   while (handled_component_p(place))
     place = TREE_OPERAND(place, 0);
@@ -50,8 +57,10 @@ bool is_restricted(tree pointer) {
   if (!POINTER_TYPE_P(TREE_TYPE(pointer)) || is_other_name(pointer))
     return false;
   tree scalar = scalar_of(pointer);
+  bool promised =
+      TYPE_RESTRICT(TREE_TYPE(pointer)) || trusts_all || (trusts_parameters && TREE_CODE(pointer) == PARM_DECL);
   // The promise of a pointer that a region declares or moves may hold for only one iteration.
-  return TYPE_RESTRICT(TREE_TYPE(pointer)) && !(scalar && survey.written_in_regions.count(scalar));
+  return promised && !(scalar && survey.written_in_regions.count(scalar));
 }
 
 // The variable that holds the storage of an EQUIVALENCE.

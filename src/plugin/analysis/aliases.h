@@ -12,6 +12,9 @@ struct Root {
   bool is_pointer;
 };
 
+// Takes the user's word, given by -Msafeptr, that `all` pointers or else those that are parameters overlap nothing.
+void trust_pointers(bool all);
+
 Root root_of(tree place);
 bool same_root(const Root &a, const Root &b);
 bool may_alias(const Access &a, const Access &b);

@@ -157,6 +157,12 @@ static tree find_bound(tree function, const std::string &name, const Variables &
   return found;
 }
 
+void inline_bare_definition(tree function) {
+  if (lang_GNU_C() && optimize && DECL_EXTERNAL(function) && DECL_DECLARED_INLINE_P(function) &&
+      !DECL_UNINLINABLE(function) && !DECL_IN_SYSTEM_HEADER(function))
+    DECL_DISREGARD_INLINE_LIMITS(function) = 1;
+}
+
 void name_routines(const std::vector<tree> &functions) {
   Variables all(functions.begin(), functions.end());
   for (tree function : functions)

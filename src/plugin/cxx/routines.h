@@ -11,6 +11,9 @@ void register_attributes(void *, void *);
 // Once the file is parsed: finds the functions that directives name.
 void name_routines(const std::vector<tree> &functions);
 
+// A C99 `inline` function has no definition of its own to call. Programs that give it none count on its being inlined.
+void inline_bare_definition(tree function);
+
 } // namespace gpuld
 
 #endif

@@ -9,7 +9,7 @@ from support import PREFIX, ROOT, shell
 
 PLUGIN = f"-fopenacc -foffload=disable -fchecking -fPIC -fplugin='{PREFIX}/lib/gpuld/gpuld.so'"
 COMPILERS = {"c": "gcc", "cpp": "g++", "f90": "gfortran"}
-IMPLICIT, FIRSTPRIVATE, POINTER, ARRAY, HAS_ROUTES = 1, 2, 4, 8, 256
+IMPLICIT, FIRSTPRIVATE, POINTER, ARRAY, HAS_ROUTES, TOTAL = 1, 2, 4, 8, 256, 1024
 READ_ONLY, ZERO, LINK, ALLOCATABLE = 1, 2, 4, 8
 GANG, WORKER, VECTOR = 1, 2, 4
 
@@ -168,7 +168,7 @@ def test_items_have_their_names_and_flags(build):
     assert unit.items("acc parallel", "flags") == {
         "d": POINTER | HAS_ROUTES,
         "y": FIRSTPRIVATE,
-        "sum": IMPLICIT,
+        "sum": IMPLICIT | TOTAL,
         "p": IMPLICIT | FIRSTPRIVATE | POINTER,
         "x": IMPLICIT | FIRSTPRIVATE,
         "b": IMPLICIT | ARRAY,

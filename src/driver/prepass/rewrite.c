@@ -92,6 +92,26 @@ static void declare_complex_reductions(struct token *token) {
   }
 }
 
+/* To NVIDIA's compilers, `unsigned restrict char *p` qualifies the pointer. */
+static void move_early_restricts(struct token *token) {
+  static const char types[] = "void char short int long float double signed unsigned";
+  static const char qualifiers[] = "const volatile restrict __restrict __restrict__";
+  for (; token->kind; token++) {
+    if (!token_is(token, "*") || token_is(token + 1, "*"))
+      continue;
+    struct token *early = NULL;
+    bool has_type = false;
+    for (struct token *word = token - 1; token_is(word, types) || token_is(word, qualifiers); word--) {
+      has_type |= token_is(word, types);
+      early = token_is(word, "restrict __restrict __restrict__") ? word : early;
+    }
+    if (early && has_type) {
+      token_add_after(token, " __restrict__ ");
+      token_replace(early, "");
+    }
+  }
+}
+
 static struct error *refuse_cuda_kernels(const struct tokens *tokens) {
   for (struct token *token = tokens->first; token->kind; token++) {
     struct token *end = token_is(token, KERNEL_ATTRIBUTE) ? token + 1 : token;
@@ -132,6 +152,8 @@ struct error *rewrite_c(const struct c_source *source, struct view *text, const 
     rewrite_this(&rewriter, token);
     TRY(tokens_blame(&rewriter.tokens, token, rewrite_directive(&rewriter, token)));
   }
+  if (!source->cxx)
+    move_early_restricts(rewriter.tokens.first);
   if (reduces && source->cxx)
     declare_complex_reductions(rewriter.tokens.first);
   *text = tokens_write(&rewriter.tokens);

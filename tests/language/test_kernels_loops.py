@@ -17,6 +17,8 @@ IN_C = {
     "restrict": (f"{EACH} r[i] = p[i] + q[i];", None),
     "distinct arrays": (f"{EACH} a[i] = b[i + 1];", None),
     "own allocations": (f"{EACH} own[i] = p[i];", None),
+    "a local array": (f"{EACH} local[i] = p[i];", None),
+    "a parameter aimed at it": (f"{EACH} local[i + 1] = aimed[i];", "`local` may overlap `aimed`"),
     "different types": (f"{EACH} p[i] = where[i];", None),
     "one element in place": (f"{EACH} p[i] *= 2;", None),
     "odd and even": (f"{EACH} a[2 * i] = a[2 * i + 3];", None),
@@ -65,8 +67,10 @@ C_START = """#include <math.h>
     static double twice(double x) { return 2 * x; }
     #pragma acc routine seq
     double elsewhere(int);
-    void f(int n, int m, double *restrict r, double *p, double *q, int *where, double **rows, double v[n][m]) {
-    double *own = malloc(8 * n);
+    void f(int n, int m, double *restrict r, double *p, double *q, int *where, double **rows, double v[n][m],
+           double *aimed) {
+    double *own = malloc(8 * n), local[999];
+    if (!aimed) aimed = local;
     """
 
 DO, DO_J = "do i = 1, n;", "do j = 1, m;"
@@ -243,3 +247,18 @@ def test_safeptr_keeps_pointers_apart(tmp_path, flag, serial):
         f"{{ {EACH} p[i] = q[i];\n{EACH} g[i] = h[i]; }} }}\n"
     )
     assert shell(f"gpuld-cc -acc {flag} -c a.c 2>&1", tmp_path).stdout.count("runs serially") == serial
+
+
+@pytest.mark.parametrize(("length", "levels"), [(4, "gang, vector"), (64, "gang")])
+def test_only_a_long_simd_loop_takes_the_lanes_of_its_caller(tmp_path, length, levels):
+    (tmp_path / "a.c").write_text(f"""
+        static void row(double *out) {{
+          #pragma omp simd
+          for (int l = 0; l < {length}; l++) out[l] *= 2;
+        }}
+        void all(int n, double *a) {{
+          #pragma omp target teams distribute parallel for
+          for (int i = 0; i < n; i++) row(a + {length} * i);
+        }}
+        """)
+    assert f"loop {levels} /*" in shell("gpuld-cc -mp=gpu -Minfo -c a.c", tmp_path).stderr

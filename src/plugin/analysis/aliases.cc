@@ -107,7 +107,10 @@ static bool roots_are_apart(const Root &a, const Root &b) {
     // It is apart from every other allocation, and from the structure that holds it.
     if (is_allocatable_component(one) && (is_allocatable_component(other) || same_root(root_of(one.object), other)))
       return true;
-    // What the function allocates did not exist when it was called.
+    // What the function declares or allocates did not exist when it was called.
+    if (!one.is_pointer && VAR_P(one.object) && !DECL_HAS_VALUE_EXPR_P(one.object) && is_own_object(one) &&
+        TREE_CODE(other.object) == PARM_DECL && auto_var_in_fn_p(one.object, DECL_CONTEXT(other.object)))
+      return !survey.assigned.count(other.object) && !survey.escaped.count(other.object);
     return one.is_pointer && is_own_object(one) &&
            (lang_GNU_Fortran() || (TREE_CODE(other.object) == PARM_DECL && !survey.assigned.count(other.object)));
   };

@@ -281,8 +281,10 @@ void Scheduler::schedule(tree *code, const Nest &nest) {
     bool is_examined = facts && !facts->sequential &&
                        (nest.free_levels || construct.kind == Construct::KERNELS ||
                         (facts->directive && !facts->trusted && construct.kind != Construct::SERIAL));
+    // A function's short `simd` loop is not worth the lanes that its caller's loop would have to give up.
+    bool is_asked = facts && facts->directive && (construct.node || !construct.is_openmp());
     if (is_examined && is_parallel(loop, nest) && nest.free_levels &&
-        (facts->directive || !is_short(loop) || has_counted_loop(body_of(loop)))) {
+        (is_asked || !is_short(loop) || has_counted_loop(body_of(loop)))) {
       *node = make_parallel(loop, nest);
       return false;
     }

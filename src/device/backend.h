@@ -17,6 +17,7 @@ struct queue {
   _Atomic uint64_t scratch;
   _Atomic(struct queue *) next_busy, *busy_link; /* the link that points to it; null unless it is busy */
   _Atomic uint64_t works;                        /* how often it has been given work */
+  _Atomic uint64_t waits;
   struct queue *next_shared;
   atomic_bool is_shared;
 };
@@ -34,8 +35,8 @@ struct device {
    */
   pthread_mutex_t lock;
   _Atomic(struct queue *) queues, busy_queues, shared_queues, buckets[QUEUE_BUCKETS];
-  _Atomic uint64_t scratch;       /* the null queue's */
-  atomic_bool has_foreign_stream; /* which the legacy default stream may not be ordered with */
+  _Atomic uint64_t scratch, waits; /* the null queue's */
+  atomic_bool has_foreign_stream;  /* which the legacy default stream may not be ordered with */
 
   void *context;
   unsigned long long context_id;

@@ -16,6 +16,8 @@ enum device_kind { DEVICE_HOST, DEVICE_EMULATED, DEVICE_NVIDIA, DEVICE_CHECKED, 
 
 /* Device memory is aligned to at least this. */
 #define DEVICE_ALIGNMENT 256
+/* With this bit, a host address leads nowhere, on the host or on any device. */
+#define POISON (UINT64_C(1) << 48)
 
 struct device;
 struct queue;
@@ -26,6 +28,7 @@ struct device_properties {
   const char *vendor;
   uint64_t memory;
   unsigned sm, multiprocessors, warps_per_multiprocessor; /* 0 unless it is a GPU */
+  bool reaches_host; /* its kernels could use ordinary host memory without a fault, as with HMM or ATS */
 };
 
 /* The work that all devices of a kind have been given since the process began. */
@@ -137,6 +140,8 @@ void device_note_work(struct device *device, struct queue *queue);
 /* The queue's CUstream, for a program that may put work into it or capture it at any time. */
 void *device_share_stream(struct device *device, struct queue *queue);
 MUST_CHECK struct error *device_wait(struct device *device, struct queue *queue);
+/* How often the queue has been seen idle, before any fault. */
+uint64_t device_wait_count(const struct device *device, const struct queue *queue);
 /* Into a CUDA graph, during which it cannot be waited for. */
 bool device_is_capturing(const struct device *device, struct queue *queue);
 MUST_CHECK struct error *device_wait_all(struct device *device);

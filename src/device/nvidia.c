@@ -16,7 +16,7 @@ static struct error *count(int *gpus) {
 
 static struct error *describe(int number, struct device_properties *properties) {
   CUdevice gpu;
-  int version, major, minor, multiprocessors, threads;
+  int version, major, minor, multiprocessors, threads, reaches_host;
   size_t memory;
   TRY(CUDA(NULL, cuDeviceGet, &gpu, number));
   TRY(CUDA(NULL, cuDeviceGetName, properties->name, sizeof properties->name, gpu));
@@ -26,9 +26,11 @@ static struct error *describe(int number, struct device_properties *properties) 
   TRY(CUDA(NULL, cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
   TRY(CUDA(NULL, cuDeviceGetAttribute, &multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu));
   TRY(CUDA(NULL, cuDeviceGetAttribute, &threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, gpu));
+  TRY(CUDA(NULL, cuDeviceGetAttribute, &reaches_host, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, gpu));
   snprintf(properties->driver, sizeof properties->driver, "CUDA %d.%d", version / 1000, version % 1000 / 10);
   properties->vendor = "NVIDIA";
   properties->memory = memory;
+  properties->reaches_host = reaches_host;
   properties->sm = (unsigned)(10 * major + minor);
   properties->multiprocessors = (unsigned)multiprocessors;
   properties->warps_per_multiprocessor = (unsigned)threads / 32;

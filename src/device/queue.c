@@ -92,6 +92,7 @@ void device_note_work(struct device *device, struct queue *queue) {
 
 /* The queue has finished the first `works` of its works. */
 static void note_idle(struct device *device, struct queue *queue, uint64_t works) {
+  atomic_fetch_add_explicit(queue ? &queue->waits : &device->waits, !device->fault, memory_order_relaxed);
   if (!queue)
     return;
   pthread_mutex_lock(&device->lock);
@@ -103,6 +104,10 @@ static void note_idle(struct device *device, struct queue *queue, uint64_t works
     queue->busy_link = NULL;
   }
   pthread_mutex_unlock(&device->lock);
+}
+
+uint64_t device_wait_count(const struct device *device, const struct queue *queue) {
+  return queue ? queue->waits : device->waits;
 }
 
 void *device_share_stream(struct device *device, struct queue *queue) {

@@ -24,6 +24,8 @@
 #define LIBRARY_SYMBOL "gpuld_objects_must_be_linked_by_a_gpuld_driver"
 /* Every exported device symbol has a host twin, its marker, named with this prefix. See struct import_record. */
 #define MARKER_PREFIX "gpuld.device."
+/* A routine that other files may call has a struct routine_record, named with this prefix. */
+#define ROUTINE_PREFIX "gpuld.routes."
 
 /* The most that a kernel takes by value. A larger argument block is copied to the device and passed by address. */
 #define KERNEL_PARAMETER_LIMIT 4096
@@ -65,6 +67,7 @@ enum item_flag {
   ITEM_HAS_ROUTES = 1 << 8,   /* on the first item: route records follow the last, up to one that has no name */
   ITEM_KEEPS_ADDRESS = 1 << 9, /* where ITEM_OPENMP would be null, as OpenMP 5.1 has it */
   ITEM_TOTAL = 1 << 10,        /* of a reduction: the kernel reads and writes it once, at its end */
+  ITEM_HAS_JOURNEY = 1 << 11,  /* with ITEM_HAS_ROUTES: a pointer to a struct journey_record follows that null name */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */
@@ -87,6 +90,9 @@ enum route_flag {
   ROUTE_COMPARED = 1 << 4,  /* it is read beside one that is followed, and may mark the end of the same data */
   ROUTE_REPLACED = 1 << 5,  /* the kernel stores another in its place */
   ROUTE_GOES_BACK = 1 << 6, /* code may subtract from it, so it may point just past its data */
+  ROUTE_GUARDED = 1 << 7,   /* every use of it is certain, or tests its bit in launch_facts.absent */
+  ROUTE_EXPOSED = 1 << 8,   /* its value may be compared, stored or printed */
+  ROUTE_UNSETTLED = 1 << 9, /* code may store pointers where it leads */
 };
 
 enum route_extent {
@@ -112,6 +118,45 @@ struct route_record {
   int64_t offset;         /* from where its parent points */
   uint64_t stride, count; /* if it lies in each element of an array; a count of 0 is for all that are mapped */
   uint64_t size;
+};
+
+enum loan_flag {
+  LOAN_CERTAIN = 1 << 0,       /* the call is made, if the parallel loops around it have iterations */
+  LOAN_MAY_BE_ABSENT = 1 << 1, /* no clause has set the pointer */
+  LOAN_MAY_REPLACE = 1 << 2,   /* the callee may store pointers where it leads, for all that the caller knows */
+  LOAN_OF_COPY = 1 << 3,       /* the callee gets a local copy of what the pointer leads to */
+};
+
+/* A pointer that is handed to another file's routine. */
+struct loan_record {
+  const struct routine_record *routine; /* a weak reference */
+  const char *name;                     /* of what it points to */
+  int32_t route;                        /* -1 for a call, which may reach declared variables whatever it is lent */
+  int32_t parameter;
+  uint32_t flags;
+  int32_t inside; /* where it lies in the local variable that the argument leads to; -1 if it is the argument */
+  int64_t offset; /* these three move it, as they do a route */
+  uint64_t stride, count;
+};
+
+enum journey_flag {
+  JOURNEY_EXPOSES_MEMBERS = 1 << 0, /* ROUTE_EXPOSED may hold of any pointer that is read from memory */
+  JOURNEY_EXPOSES_ALL = 1 << 1,
+};
+
+/* All that a kernel or a routine does with pointers. A routine's items are its parameters. */
+struct journey_record {
+  uint32_t route_count, loan_count;
+  uint64_t flags;
+  const struct route_record *routes;
+  const char *const *places; /* for each route: the file and the line of a use, or null */
+  const struct loan_record *loans;
+};
+
+struct routine_record {
+  const struct library_record *library;
+  const char *name; /* as the PTX spells it */
+  struct journey_record journey;
 };
 
 /* A stack program that estimates, from host values, how many iterations a kernel's loops have, and how large its

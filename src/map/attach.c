@@ -41,6 +41,7 @@ static struct attachment *attachment_at(const struct present_table *table, uintp
 }
 
 static void forget(struct present_table *table, struct attachment *attachment) {
+  table->detachments += attachment->translated && !attachment->is_implicit;
   tree_remove(&table->attachments, &attachment->node);
   free(attachment);
 }
@@ -210,6 +211,7 @@ struct error *pointer_detach(struct work *work, uintptr_t address, bool finalize
   if (attachment->count || holder->dying)
     return error;
   if (attachment->is_brief) {
+    work->table->detachments += !attachment->is_implicit;
     attachment->seen = attachment->is_implicit ? POINTER_HOSTS : POINTER_UNKNOWN;
     attachment->translated = attachment->is_brief = false;
     attachment->doubted = true;

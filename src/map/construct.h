@@ -90,8 +90,6 @@ MUST_CHECK struct error *construct_attach_rest(struct construct *construct);
 /* Until the construct ends. */
 MUST_CHECK struct error *construct_attach(struct construct *construct, const struct mapping *holder,
                                           struct pointer pointer);
-/* Null if the site has none. */
-const struct route_record *routes_of(const struct site_record *site);
 /* May finish the work and begin another. */
 MUST_CHECK struct error *construct_follow_routes(struct construct *construct, struct map_region *region);
 /* Needs no lock. Leaves in the region the device memory that it took, even on failure. */

@@ -32,7 +32,7 @@ static struct error *take_holds(struct mapper *mapper, struct present_table *tab
   struct error *error = construct_map_data(&construct);
   if (!error)
     error = construct_set_pointers(&construct);
-  if (!error && block && routes_of(request->site))
+  if (!error && block && request->routes)
     error = construct_follow_routes(&construct, region);
   if (error) {
     /* Undone before unlocking, so that no other thread finds a mapping that will never be filled. */
@@ -53,19 +53,6 @@ struct error *map_begin(struct mapper *mapper, struct present_table *table, cons
   TRACE(block ? TRACE_ENTER_COMPUTE : TRACE_ENTER_DATA, table->device, .site = request->site,
         .routine = request->routine);
   return take_holds(mapper, table, request, block, region);
-}
-
-struct error *map_note_absent(const struct mapper *mapper, struct error *fault) {
-  for (size_t index = 0; index < mapper->items.count; index++) {
-    const struct item *item = &mapper->items.items[index];
-    bool is_bare = item->role == ROLE_DATA && !range_size(item->host) && !(item->placed && item->device);
-    uintptr_t address = is_bare ? item->address : item->role == ROLE_PRIVATE && !item->patched ? item->value : 0;
-    if (!item->record->name || !memory_is_readable((const void *)address, 1))
-      continue;
-    error_note(fault, "absent", "the region was given `%s`, whose data is not present", item->record->name);
-    error_note(fault, "fix", ABSENT_ROUTE_FIX, item->record->name, "[0:n]");
-  }
-  return fault;
 }
 
 static void forget_holds(struct mapper *mapper, const struct map_region *region) {

@@ -9,6 +9,7 @@
 #include "base/vector.h"
 #include "map/declared.h"
 #include "map/kinds.h"
+#include "map/routes.h"
 #include "map/shape.h"
 
 struct map_request {
@@ -20,7 +21,8 @@ struct map_request {
   const unsigned short *kinds;
   struct queue *queue;
   bool brief; /* a synchronous kernel that will touch its data only a few times, so small data need not move */
-  /* For a site with routes: whether each of the kernel's parallel loops is known to have iterations. */
+  struct routes *routes; /* of a compute construct; may be null */
+  /* With those: whether each of the kernel's parallel loops is known to have iterations. */
   bool (*has_work)(const struct map_request *request);
   const void *launch; /* for that */
 };
@@ -51,12 +53,10 @@ struct map_region {
   size_t first_hold;
   uint64_t spill, spill_size; /* device memory for the private items that the argument block has no room for */
   bool computes;
-  uint64_t absent;                   /* for launch_facts */
-  const struct route_record *needed; /* an absent route that the kernel follows if it has work */
-  bool may_defer;                    /* a synchronous kernel is waited for only if something is copied back */
+  uint64_t absent;            /* for launch_facts */
+  const struct route *needed; /* an absent route that the kernel follows if it has work */
+  bool may_defer;             /* a synchronous kernel is waited for only if something is copied back */
 };
-
-MUST_CHECK struct error *map_refuse_route(const struct route_record *route);
 
 /* For a compute construct, `block` is the site's argument block, which this fills, and nothing is waited for until
  * map_end. For a data construct it is null. */
@@ -65,8 +65,6 @@ MUST_CHECK struct error *map_begin(struct mapper *mapper, struct present_table *
 /* If `table` is not the one that the region began in, the device has been shut down: nothing is left to unmap, and a
  * lost copy-out gets a warning. */
 MUST_CHECK struct error *map_end(struct mapper *mapper, struct present_table *table, const struct map_region *region);
-/* Names the pointers to absent data that the mapper's last construct handed to its kernel. */
-MUST_CHECK struct error *map_note_absent(const struct mapper *mapper, struct error *fault);
 /* Ends a region whose work has failed, copying nothing out. With a null or newer table, only the mapper changes. */
 void map_abandon(struct mapper *mapper, struct present_table *table, const struct map_region *region);
 

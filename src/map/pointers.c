@@ -137,7 +137,7 @@ static struct error *set_attach(struct construct *construct, struct item *item) 
     return NULL;
   struct pointer pointer = resolve(construct, item);
   const struct item *data = target_of(construct, item, pointer_of(item).value);
-  if (data && routes_of(work->site) && !item->is_put_off) {
+  if (data && construct->request->routes && !item->is_put_off) {
     item->is_put_off = true;
     return NULL;
   }

@@ -2,7 +2,9 @@
  *
  * Each is followed on the host, as long as it lies in mapped data or in a private item. One that still holds a host
  * address is attached for the length of the construct, after its data has been copied if that is absent and has a known
- * extent. What is left is absent, and the kernel must not go there.
+ * extent. What is left is absent, and the kernel must not go there. Where neither the launch nor a guard can be
+ * refused for it, the route keeps a doubt for absent.c, and a device that could read the host's data gets a poisoned
+ * address instead.
  *
  * A program may set the device's pointer itself, by a copy or in a kernel. So one that was mapped earlier and is not
  * attached is read from the device, once. That cannot be done under the lock: the pass asks, and is run again. */
@@ -17,6 +19,7 @@ enum answer { UNASKED, ASKED, ANSWERED };
 struct finding {
   bool is_absent;  /* somewhere */
   bool may_be_set; /* somewhere */
+  uintptr_t absent_at;
   enum answer answer;
   uint64_t asked_at, value; /* on the device */
   uintptr_t asked_of;
@@ -25,11 +28,12 @@ struct finding {
 
 struct walk {
   struct construct *construct;
-  const struct route_record *routes;
+  struct route *routes;
   struct finding *findings;
   size_t count;
   uint64_t first_serial;
   bool has_questions;
+  bool is_unsettled; /* it has met a pointer that the program has not attached */
 };
 
 /* A pointer on the host, and the copy of it that the kernel reads. */
@@ -40,21 +44,9 @@ struct hop {
   const struct mapping *holder;
 };
 
-const struct route_record *routes_of(const struct site_record *site) {
-  bool has_routes = site && site->item_count && site->items && site->items[0].flags & ITEM_HAS_ROUTES;
-  return has_routes ? (const struct route_record *)(site->items + site->item_count) : NULL;
-}
-
-static size_t end_of(const struct walk *walk, size_t number) {
-  size_t end = number + 1;
-  while (end < walk->count && walk->routes[end].parent >= (int32_t)number)
-    end++;
-  return end;
-}
-
 /* Nothing can be said of the route, or of those beyond it. */
 static struct error *give_up(struct walk *walk, size_t number) {
-  for (size_t end = end_of(walk, number); number < end; number++)
+  for (size_t end = walk->routes[number].end; number < end; number++)
     walk->findings[number].may_be_set = true;
   return NULL;
 }
@@ -118,7 +110,7 @@ static struct error *hold_data(struct walk *walk, const struct route_record *rou
 
 static struct error *redirect(struct walk *walk, const struct hop *hop, uint64_t value) {
   struct work *work = &walk->construct->work;
-  const struct route_record *route = &walk->routes[hop->number];
+  const struct route_record *route = &walk->routes[hop->number].record;
   if (hop->private)
     return VECTOR_PUSH(&work->mapper->patches, (struct patch){hop->private, hop->address, value});
   struct pointer pointer = {
@@ -158,9 +150,21 @@ static enum pointer_state ask(struct walk *walk, const struct hop *hop) {
 
 static struct error *follow_beyond(struct walk *walk, size_t parent, uintptr_t start, struct item *private);
 
-static struct error *note_absent(struct walk *walk, size_t number) {
+static void note_doubt(struct walk *walk, struct route *route, enum doubt doubt, uintptr_t address) {
+  const struct work *work = &walk->construct->work;
+  route->doubt = doubt, route->doubted = address, route->queue = work->queue;
+  route->waits = device_wait_count(work->table->device, work->queue);
+}
+
+static void note_absent(struct walk *walk, size_t number, uintptr_t address) {
   walk->findings[number].is_absent = true;
-  return NULL;
+  walk->findings[number].absent_at = address;
+}
+
+/* A guard stops the kernel only if the data is absent in every element. */
+static bool needs_poison(const struct walk *walk, const struct route_record *route) {
+  return !(route->flags & ROUTE_EXPOSED) && (!(route->flags & ROUTE_GUARDED) || route->stride) &&
+         device_properties_of(walk->construct->work.table->device)->reaches_host;
 }
 
 static struct error *follow_data(struct walk *walk, size_t number, uintptr_t start, struct item *private) {
@@ -171,7 +175,7 @@ static struct error *follow_data(struct walk *walk, size_t number, uintptr_t sta
 /* For a pointer that holds a host address, unless the state says that the device has yet to be asked. */
 static struct error *follow_host_address(struct walk *walk, const struct hop *hop, enum pointer_state state) {
   struct present_table *table = walk->construct->work.table;
-  const struct route_record *route = &walk->routes[hop->number];
+  const struct route_record *route = &walk->routes[hop->number].record;
   struct shape shape;
   read_extent(route, hop, &shape);
   struct mapping *target = shape.run ? present_find(table, shape.hull) : present_find_target(table, hop->value);
@@ -189,8 +193,10 @@ static struct error *follow_host_address(struct walk *walk, const struct hop *ho
   if (state != POINTER_HOSTS && state != POINTER_NULL)
     return give_up(walk, hop->number);
   bool is_covered = target && range_covers(target->block->span, shape.hull);
-  if (state == POINTER_NULL || (target ? shape.run && !is_covered && is_new(walk, target) : !copies))
-    return note_absent(walk, hop->number);
+  if (state == POINTER_NULL || (target ? shape.run && !is_covered && is_new(walk, target) : !copies)) {
+    note_absent(walk, hop->number, hop->value);
+    return state != POINTER_NULL && needs_poison(walk, route) ? redirect(walk, hop, hop->value | POISON) : NULL;
+  }
   uint64_t shift = target ? target->shift : 0;
   if (copies || (shape.run && is_covered &&
                  (is_new(walk, target) || (!target->sparse && range_covers(target->host, shape.hull)))))
@@ -205,14 +211,15 @@ static struct error *follow_host_address(struct walk *walk, const struct hop *ho
 
 static struct error *follow_pointer(struct walk *walk, size_t number, uintptr_t address, struct item *private) {
   struct present_table *table = walk->construct->work.table;
-  const struct route_record *route = &walk->routes[number];
+  const struct route_record *route = &walk->routes[number].record;
   struct range bytes = range_of((void *)address, route->extent == EXTENT_DESCRIPTOR ? route->size : sizeof address);
   struct hop hop = {number, address, 0, private, private ? NULL : present_find_whole(table, bytes)};
+  enum pointer_state state = private ? POINTER_HOSTS : pointer_state_of(table, address);
+  walk->is_unsettled |= state != POINTER_ATTACHED;
   if (private ? !range_covers(private->host, bytes) : !hop.holder)
     return give_up(walk, number);
   hop.value = *(const uintptr_t *)address;
   bool is_first = private && address == private->host.begin;
-  enum pointer_state state = private ? POINTER_HOSTS : pointer_state_of(table, address);
   if (route->flags & ROUTE_REPLACED) {
     if (!private && !is_new(walk, hop.holder) && state != POINTER_ATTACHED)
       pointer_remember(table, address, POINTER_PROGRAMS_OWN);
@@ -244,44 +251,69 @@ static bool any_is_attached(const struct present_table *table, uintptr_t first, 
 /* A pointer that is attached in any element is one that the program looks after in all. */
 static struct error *follow_elements(struct walk *walk, size_t number, uintptr_t first, struct item *private) {
   const struct present_table *table = walk->construct->work.table;
-  const struct route_record *route = &walk->routes[number];
+  const struct route_record *route = &walk->routes[number].record;
   const struct mapping *holder = private ? NULL : present_find(table, range_of((void *)first, 1));
+  walk->is_unsettled |= private || pointer_state_of(table, first) != POINTER_ATTACHED;
   if (!private && (!holder || holder->sparse || !range_covers(holder->host, range_of((void *)first, sizeof first))))
     return give_up(walk, number);
-  struct range all = {first, private ? private->host.end : holder->host.end};
-  uint64_t count = range_size(all) < sizeof first ? 0 : (range_size(all) - sizeof first) / route->stride + 1;
-  count = route->count && route->count < count ? route->count : count;
+  uint64_t count = route_element_count(route, first, private ? private->host.end : holder->host.end);
   if (holder && !is_new(walk, holder) && walk->findings[number].answer == UNASKED &&
       (count > MOST_OLD_ELEMENTS || any_is_attached(table, first, count, route->stride) ||
-       pointer_state_of(table, first) == POINTER_PROGRAMS_OWN))
+       pointer_state_of(table, first) == POINTER_PROGRAMS_OWN)) {
+    note_doubt(walk, &walk->routes[number], DOUBT_UNCHECKED, first);
     return give_up(walk, number);
+  }
   for (uint64_t index = 0; index < count; index++)
     TRY(follow_pointer(walk, number, first + index * route->stride, private));
   return NULL;
 }
 
 static struct error *follow_beyond(struct walk *walk, size_t parent, uintptr_t start, struct item *private) {
-  for (size_t number = parent + 1; number < walk->count && walk->routes[number].parent == (int32_t)parent;
-       number = end_of(walk, number))
-    TRY((walk->routes[number].stride ? follow_elements : follow_pointer)(walk, number,
-                                                                         start + walk->routes[number].offset, private));
+  for (size_t number = parent + 1; number < walk->routes[parent].end; number = walk->routes[number].end)
+    TRY((walk->routes[number].record.stride ? follow_elements : follow_pointer)(
+        walk, number, start + walk->routes[number].record.offset, private));
+  return NULL;
+}
+
+/* What the program has attached stays so until it says otherwise, and need not be looked at for every launch. */
+static struct error *follow_item(struct walk *walk, size_t number, uintptr_t start, struct item *private) {
+  struct route *route = &walk->routes[number];
+  uint64_t detachments = walk->construct->work.table->detachments;
+  bool is_settled = !private && route->settled_at == start && route->settled_for_detachments == detachments;
+  for (struct route *beyond = route + 1; beyond < walk->routes + route->end; beyond++)
+    if (is_settled && beyond->doubt == DOUBT_UNCHECKED)
+      note_doubt(walk, beyond, DOUBT_UNCHECKED, beyond->doubted);
+    else if (beyond->doubt == DOUBT_UNCHECKED)
+      beyond->doubt = DOUBT_NONE;
+  if (is_settled)
+    return NULL;
+  route->settled_at = 0;
+  walk->is_unsettled = false;
+  TRY(follow_data(walk, number, start, private));
+  route->settled_at = walk->is_unsettled ? 0 : start, route->settled_for_detachments = detachments;
   return NULL;
 }
 
 static struct error *follow_items(struct walk *walk) {
   struct device *device = walk->construct->work.table->device;
-  for (size_t number = 0; number < walk->count; number = end_of(walk, number)) {
-    if (walk->routes[number].item < 0) {
-      TRY(follow_data(walk, number, (uintptr_t)walk->routes[number].offset, NULL));
+  for (size_t number = 0; number < walk->count; number = walk->routes[number].end) {
+    if (walk->routes[number].record.item < 0) {
+      TRY(follow_item(walk, number, (uintptr_t)walk->routes[number].record.offset, NULL));
       continue;
     }
-    struct item *item = &walk->construct->items[walk->routes[number].item];
+    struct item *item = &walk->construct->items[walk->routes[number].record.item];
     if (!item->address || item->role == ROLE_VALUE || item->role == ROLE_DEVICE_POINTER)
       continue;
-    bool is_absent = walk->routes[number].flags & ROUTE_FOLLOWED && item->role == ROLE_DATA &&
-                     (!item->device || is_neighbour(walk, &walk->routes[number], item->address) ||
+    bool is_absent = walk->routes[number].record.flags & ROUTE_FOLLOWED && item->role == ROLE_DATA &&
+                     (!item->device || is_neighbour(walk, &walk->routes[number].record, item->address) ||
                       (!item->placed && !device_shares(device, item->address)));
-    TRY(is_absent ? note_absent(walk, number) : follow_data(walk, number, item->address, item->private ? item : NULL));
+    if (!is_absent) {
+      TRY(follow_item(walk, number, item->address, item->private ? item : NULL));
+      continue;
+    }
+    note_absent(walk, number, item->address);
+    if (!item->placed && item->device && needs_poison(walk, &walk->routes[number].record))
+      item->device |= POISON;
   }
   return NULL;
 }
@@ -299,21 +331,25 @@ static struct error *read_answers(struct walk *walk) {
   return NULL;
 }
 
-static void conclude(const struct walk *walk, struct map_region *region) {
+static void conclude(struct walk *walk, struct map_region *region) {
   for (size_t number = 0; number < walk->count; number++) {
-    if (!walk->findings[number].is_absent || walk->findings[number].may_be_set)
+    const struct finding *finding = &walk->findings[number];
+    struct route *route = &walk->routes[number];
+    if (finding->is_absent && (finding->may_be_set || !(route->record.flags & ROUTE_GUARDED)))
+      note_doubt(walk, route, DOUBT_ABSENT, finding->absent_at);
+    if (!finding->is_absent || finding->may_be_set)
       continue;
-    region->absent |= number < GUARDED_ROUTES ? UINT64_C(1) << number : 0;
-    if (walk->routes[number].flags & ROUTE_CERTAIN && !region->needed)
-      region->needed = &walk->routes[number];
+    region->absent |= route->guard;
+    if (route->record.flags & ROUTE_CERTAIN && !region->needed)
+      region->needed = route;
   }
 }
 
 struct error *construct_follow_routes(struct construct *construct, struct map_region *region) {
   struct work *work = &construct->work;
-  struct walk walk = {construct, routes_of(work->site), .first_serial = work->serial};
-  while (walk.routes[walk.count].name)
-    walk.count++;
+  struct routes *routes = construct->request->routes;
+  struct walk walk = {construct, routes->all, .count = routes->count, .first_serial = work->serial};
+  routes->table_serial = work->table->serial;
   struct finding findings[walk.count + 1];
   walk.findings = memset(findings, 0, sizeof findings);
   for (;;) {
@@ -328,9 +364,4 @@ struct error *construct_follow_routes(struct construct *construct, struct map_re
     work_begin(work, work->mapper, work->table, construct->request);
     TRY(error);
   }
-}
-
-struct error *map_refuse_route(const struct route_record *route) {
-  struct error *error = error_new(ERROR_NOT_PRESENT, ABSENT_ROUTE_MESSAGE, route->name);
-  return error_note(error, "fix", ABSENT_ROUTE_FIX, route->name, route->extent == EXTENT_UNKNOWN ? "[0:n]" : "");
 }

@@ -1,5 +1,6 @@
 #include "runtime/call.h"
 
+#include "device/failure.h"
 #include "runtime/target.h"
 
 static struct error *enter(struct call *call, struct device_choice choice) {
@@ -58,7 +59,20 @@ struct error *call_choose(struct device_choice choice) {
   return call_make_current(choice);
 }
 
+/* Any call may be the one that learns of a kernel's fault. */
+static void explain_fault(const struct call *call, struct error *fault) {
+  struct loaded_list all = {0};
+  error_free(registry_list(0, &all));
+  VECTOR_EACH (struct loaded *, loaded, &all.libraries)
+    for (const struct routes *routes = (*loaded)->routes; routes; routes = routes->next)
+      routes_explain(routes, call->table, 0, fault);
+  loaded_list_free(&all);
+}
+
 struct error *call_leave(struct call *call, struct error *error) {
+  if (error && error->kind == ERROR_DEVICE_FAULT && call->target && call->target->choice.kind == DEVICE_NVIDIA &&
+      !device_was_stopped(call->device))
+    explain_fault(call, error);
   if (call->target) {
     device_leave(call->device, &call->scope);
     target_release(call->target);

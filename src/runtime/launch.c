@@ -4,8 +4,8 @@
 
 #include "device/checked/checked.h"
 #include "device/emulated.h"
-#include "device/failure.h"
 #include "runtime/grid.h"
+#include "runtime/journeys.h"
 #include "runtime/target.h"
 #include "runtime/teams.h"
 #include "runtime/trips.h"
@@ -20,6 +20,7 @@ struct prepared {
   uint64_t epoch;
   struct linked_kernel linked;
   uint32_t flags; /* enum kernel_flag */
+  struct routes *routes;
   struct capacity capacity;
   struct teams teams; /* for KERNEL_TEAMS */
 };
@@ -77,10 +78,14 @@ static struct error *prepare(const struct call *call, struct prepared **found) {
   TRY(registry_find(call->site->object->library, &loaded));
   struct prepared *prepared = calloc(1, sizeof *prepared);
   struct error *error = prepared ? look_up(call, loaded, prepared) : error_no_memory();
+  if (!error && call->table)
+    error = journeys_join(call->site, &prepared->routes);
   if (error) {
     free(prepared);
     return error;
   }
+  while (prepared->routes && !atomic_compare_exchange_weak(&loaded->routes, &prepared->routes->next, prepared->routes))
+    continue;
   loaded_keep(loaded, &prepared->keepsake);
   void **head = (void **)&call->site->state, *next = NULL;
   while (!__atomic_compare_exchange_n(head, &next, prepared, true, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE))
@@ -182,10 +187,11 @@ static void note_if_holder(void *context, const struct map_entry *entry) {
                entry->name && *entry->name ? entry->name : "mapped data");
 }
 
-/* Says when a host address that reached the checked device is of data that is present. */
+/* Says which pointer took a host address to the checked device, or that the address is of data that is present. */
 static struct error *with_host_data(const struct call *call, struct error *error) {
   struct stray stray = {error ? checked_host_address(error) : 0, error};
-  if (stray.address)
+  const struct prepared *prepared = stray.address ? find_prepared(call) : NULL;
+  if (prepared && (!prepared->routes || !routes_explain(prepared->routes, call->table, stray.address, error)))
     map_each(call->table, note_if_holder, &stray);
   return error;
 }
@@ -230,6 +236,7 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
   struct map_region region;
   TRY(prepare(call, &prepared)); /* first, since linking the library makes its declared variables present */
   TRY(call_touch_items(call, request));
+  request->routes = prepared->routes;
   request->has_work = has_work;
   request->launch = launch;
   request->brief = !launch->queue && grid_is_brief(&prepared->capacity, call->site, launch);
@@ -238,16 +245,13 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
   launch->absent = region.absent;
   region.may_defer = launch->may_defer && !mapper->transfers.count && !region.absent && waits_may_defer(call, launch);
   struct error *error = region.needed && !trips_estimate(call->site, launch, true).may_idle
-                            ? map_refuse_route(region.needed)
+                            ? route_refuse(region.needed)
                             : launch_kernel(call, launch);
   if (error) {
     map_abandon(mapper, call->table, &region);
     return error;
   }
-  error = TRACED(map_end(mapper, call->table, &region), TRACE_EXIT, call->device, launch->queue, .is_implicit = true);
-  if (error)
-    return error->kind == ERROR_DEVICE_FAULT && !device_was_stopped(call->device) ? map_note_absent(mapper, error)
-                                                                                  : error;
+  TRY(TRACED(map_end(mapper, call->table, &region), TRACE_EXIT, call->device, launch->queue, .is_implicit = true));
   if (region.may_defer && !mapper->transfers.count)
     waits_note_deferred(call);
   return NULL;

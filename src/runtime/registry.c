@@ -3,6 +3,7 @@
 #include "base/fork.h"
 #include "device/emulated.h"
 #include "format/version.h"
+#include "map/routes.h"
 #include "runtime/cuda_symbols.h"
 #include "runtime/extent.h"
 #include "runtime/failure.h"
@@ -222,6 +223,10 @@ void loaded_release(struct loaded *loaded) {
   for (struct keepsake *keepsake = loaded->keepsakes, *next; keepsake; keepsake = next) {
     next = keepsake->next;
     free(keepsake);
+  }
+  for (struct routes *routes = loaded->routes, *next; routes; routes = next) {
+    next = routes->next;
+    free(routes);
   }
   free(loaded->path);
   free(loaded);

@@ -30,6 +30,7 @@ struct loaded {
   bool emulated; /* the emulated device has shadows of its variables */
   VECTOR(struct library *) readings;
   _Atomic(struct keepsake *) keepsakes;
+  _Atomic(struct routes *) routes; /* of its sites, on every device */
 };
 
 struct loaded_list {

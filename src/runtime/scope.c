@@ -18,13 +18,22 @@ static struct library_record *const *bind_marker(const struct library_record *re
   return marker;
 }
 
-static struct error *find(struct scope *scope, struct library *library, struct view name, struct library **provider) {
-  (void)scope;
-  const struct library_record *record = ((struct loaded *)library->owner)->record;
+static struct library_record *const *marker_of(const struct library_record *record, struct view name) {
   struct import_record *import =
       record->import_count ? bsearch(&name, record->imports, record->import_count, sizeof *import, compare_with_import)
                            : NULL;
-  struct library_record *const *marker = import ? bind_marker(record, import) : NULL;
+  return import ? bind_marker(record, import) : NULL;
+}
+
+const struct library_record *scope_supplier(const struct library_record *user, const char *name) {
+  struct library_record *const *marker = marker_of(user, view_of_string(name));
+  return marker ? *marker : user;
+}
+
+static struct error *find(struct scope *scope, struct library *library, struct view name, struct library **provider) {
+  (void)scope;
+  const struct library_record *record = ((struct loaded *)library->owner)->record;
+  struct library_record *const *marker = marker_of(record, name);
   struct loaded *loaded;
   *provider = NULL;
   if (!marker || *marker == record)

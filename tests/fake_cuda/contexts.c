@@ -62,6 +62,7 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
       {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, (int)fake.sm / 10},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, (int)fake.sm % 10},
+      {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0},
   };
   size_t i = 0;
   while (i < COUNT_OF(attributes) && attributes[i][0] != attribute)

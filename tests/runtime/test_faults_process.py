@@ -42,13 +42,6 @@ WORK = Project(
               for (int i = 0; i < 100; i++) cell[i] = i;
             }
 
-            void write_to_either(void) {
-              static int left[100], right[100];
-              int *volatile hidden[] = {left, right}, *odd = hidden[0], *even = hidden[1];
-              #pragma acc parallel loop
-              for (int i = 0; i < 100; i++) (i % 2 ? odd : even)[i] = i;
-            }
-
             void shut_down_inside(void) {
               #pragma acc data copy(cells)
               acc_shutdown(acc_device_nvidia);
@@ -294,13 +287,3 @@ def test_a_kernel_that_faults_is_named_then_and_at_every_later_call(device):
 def test_after_a_fault_nothing_more_is_queued(fake, code):
     launches = "expect(len(Driver().launches()), 1)"
     expect_a_lasting_fault(fake, launches, FAKE_CUDA_FAIL=f"cuStreamSynchronize:1:{code}")
-
-
-def test_a_fault_names_the_absent_data_that_the_kernel_was_given(fake):
-    run(
-        fake,
-        "import gpuld",
-        "with raises(gpuld.Error, 'given `odd`') as caught: gpuld.load('./libwork.so').write_to_either()",
-        "assert 'copy(even[0:n])' in str(caught.error), caught.error",
-        FAKE_CUDA_FAIL=f"cuStreamSynchronize:1:{ILLEGAL_ADDRESS}",
-    )

@@ -102,6 +102,7 @@ uintptr_t checked_host_address(const struct error *report) {
 static struct error *describe(int number, struct device_properties *properties) {
   TRY(host_describe(number, properties));
   strcpy(properties->name, "checked device");
+  properties->reaches_host = true; /* so that it runs what the most lenient GPU would */
   properties->multiprocessors = MULTIPROCESSORS;
   properties->warps_per_multiprocessor = threads_resident_blocks(MOST_BLOCK_THREADS) * MOST_WARPS / MULTIPROCESSORS;
   struct setting memory;

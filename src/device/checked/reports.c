@@ -84,6 +84,7 @@ struct complaint {
 };
 
 static struct complaint complain_of_stranger(uintptr_t address, struct access access) {
+  address &= ~POISON;
   if (address < NULL_PAGE)
     return (struct complaint){"goes through a null pointer", "set the pointer, and put its target in a data clause"};
   if (fiber_holds(&running()->fiber, address) && access.kind == ACCESS_CONSTANT_READ)

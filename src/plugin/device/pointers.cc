@@ -1,5 +1,5 @@
-// The kernel is run on symbols, whatever the order of its statements, until no value changes. A value is a spot in a
-// local variable, a spot behind one of the pointers, or unknown. Each call of a function gets variables of its own.
+// The code is run on symbols, whatever the order of its statements, until no value changes. Each call of a function
+// gets variables of its own.
 #include "plugin/device/pointers.h"
 
 #include "plugin/data/constants.h"
@@ -8,6 +8,7 @@
 #include "plugin/device/certainty.h"
 #include "plugin/device/teams.h"
 #include "plugin/device/touches.h"
+#include "plugin/device/values.h"
 
 namespace gpuld {
 
@@ -15,47 +16,6 @@ constexpr unsigned MOST_ROUNDS = 12, DEEPEST_CALL = 16, LONGEST_ROUTE = 8;
 constexpr size_t MOST_CALLED_STATEMENTS = 20000;
 
 namespace {
-
-struct Value {
-  enum Kind { UNSET, LOCAL, BEHIND, UNKNOWN } kind = UNSET;
-  int base = 0; // the number of the variable or the pointer
-  Spot spot;
-  std::string name;
-  bool is_member = false;
-
-  bool is_traced() const { return kind == LOCAL || kind == BEHIND; }
-};
-
-const Value unknown_value = {Value::UNKNOWN, 0, {}, "", false};
-
-void vary(Spot &spot, int64_t stride, int64_t count) {
-  bool is_regular = stride > 0 && (!spot.stride || spot.stride == stride);
-  spot.count = is_regular && !spot.stride ? count : 0;
-  spot.stride = is_regular ? stride : Spot::IRREGULAR;
-}
-
-// Returns whether `value` has changed.
-bool join(Value &value, const Value &other) {
-  bool is_near = value.kind == other.kind && value.base == other.base;
-  if (other.kind == Value::UNSET || value.kind == Value::UNKNOWN ||
-      (is_near && (value.spot.key() == other.spot.key() || value.spot.stride == Spot::IRREGULAR)))
-    return false;
-  if (is_near)
-    value.spot = {0, Spot::IRREGULAR, 0};
-  else
-    value = value.kind == Value::UNSET ? other : unknown_value;
-  return true;
-}
-
-struct Local {
-  struct Copy {
-    int64_t offset, size;
-    Value source; // its address
-  };
-  std::map<int64_t, Value> words;
-  std::map<const void *, Copy> copies; // by the statement or the parameter that makes it
-  bool is_lost = false;
-};
 
 struct Body {
   Code code;
@@ -122,12 +82,36 @@ bool is_table_pointer(tree place) {
   return TREE_CODE(place) == COMPONENT_REF && DECL_VIRTUAL_P(TREE_OPERAND(place, 1));
 }
 
+bool holds_pointers(tree type) {
+  type = strip_array_types(type);
+  for (tree field = RECORD_OR_UNION_TYPE_P(type) ? TYPE_FIELDS(type) : NULL_TREE; field; field = DECL_CHAIN(field))
+    if (TREE_CODE(field) == FIELD_DECL && holds_pointers(TREE_TYPE(field)))
+      return true;
+  return POINTER_TYPE_P(type);
+}
+
+// Whether another file of the user's may define it, and so give it a record.
+bool may_have_record(tree function) {
+  if (!function || seen_definition(function) || fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function))
+    return false;
+  std::string name = ptx_name(function);
+  for (const char *prefix : {"_gfortran_", "__cxa_", "gpuld_", "acc_", "omp_"})
+    if (startswith(name.c_str(), prefix))
+      return false;
+  return true;
+}
+
 class Interpreter {
 public:
-  Interpreter(const Code &kernel, const Site &own)
+  Interpreter(const Code &kernel, const Site *own)
       : site(own), top{&body_of_function(kernel.function), 0, true, {}, {}, {}} {}
 
   Pointers run() {
+    int number = 0;
+    for (tree parameter = site ? NULL_TREE : DECL_ARGUMENTS(top.body->code.function); parameter;
+         parameter = DECL_CHAIN(parameter))
+      write(address_of(top, parameter), TREE_TYPE(parameter), behind(-1, {number++, 0, 0}, name_of(parameter), false),
+            parameter);
     for (unsigned round = 0; has_changed; round++) {
       if (round == MOST_ROUNDS)
         return {};
@@ -136,17 +120,21 @@ public:
     }
     is_noting = true;
     walk(top, true);
+    found.is_complete = true;
     return found;
   }
 
 private:
-  const Site &site;
+  const Site *site;
   Call top;
   Pointers found;
   std::vector<Local> locals;
   std::map<std::tuple<int, int64_t, int64_t, int64_t>, int> numbers;
   size_t called_statements = 0;
   bool has_changed = true, is_noting = false;
+  std::set<int> exposed_locals;
+  std::set<tree> called_routines;
+  gimple *current = nullptr;
   gimple *outermost = nullptr; // the statement of the kernel's own
   bool is_sure = false;        // that the present statement runs whenever that does
 
@@ -230,8 +218,12 @@ private:
       }
       return value;
     }
-    if (locals[address.base].is_lost || address.spot.stride)
+    if (!locals[address.base].spoilers.empty() || address.spot.stride) {
+      for (int64_t offset : locals[address.base].pointers)
+        if (place && POINTER_TYPE_P(TREE_TYPE(place)) && (address.spot.stride || offset == address.spot.offset))
+          note_choice(locals[address.base].words[offset], unknown_value);
       return unknown_value;
+    }
     Value value = locals[address.base].words[address.spot.offset];
     for (const auto &entry : locals[address.base].copies) {
       Value source = entry.second.source;
@@ -255,9 +247,9 @@ private:
   }
 
   Value computed(Call &call, gimple *assignment) {
-    int slot = call.depth ? -1 : loaded_slot(call.body->code, assignment);
+    int slot = call.depth || !site ? -1 : loaded_slot(call.body->code, assignment);
     if (slot >= 0)
-      return behind(-1, {slot, 0, 0}, site.items[slot].name, false);
+      return behind(-1, {slot, 0, 0}, site->items[slot].name, false);
     tree left = gimple_assign_rhs1(assignment), right = gimple_assign_rhs2(assignment);
     if (gimple_assign_single_p(assignment) || gimple_assign_cast_p(assignment))
       return value_of(call, left);
@@ -277,7 +269,7 @@ private:
 
   void lose(const Value &address) {
     if (address.kind == Value::LOCAL)
-      has_changed |= !std::exchange(locals[address.base].is_lost, true);
+      has_changed |= locals[address.base].spoilers.insert(current).second;
   }
 
   // For a structure, `value` is the address of the one that is copied.
@@ -288,11 +280,14 @@ private:
       note_replacement(address, type);
     if (address.kind != Value::LOCAL)
       return;
-    if (address.spot.stride)
-      return lose(address);
     Local &local = locals[address.base];
     if (POINTER_TYPE_P(type))
-      note_choice(value, local.words[address.spot.offset]);
+      note_choice(value, address.spot.stride ? unknown_value : local.words[address.spot.offset]);
+    local.is_jumbled |= address.spot.stride && holds_pointers(type);
+    if (address.spot.stride)
+      return lose(address);
+    if (POINTER_TYPE_P(type))
+      local.pointers.insert(address.spot.offset);
     if (may_be_address(type)) {
       has_changed |= join(local.words[address.spot.offset], value);
       return;
@@ -310,7 +305,67 @@ private:
     found.all[value.base].may_go_back = true;
   }
 
+  // The code may show the pointer's value, and that of any which it leads to.
+  void expose(const Value &value) {
+    if (!is_noting || value.kind == Value::UNSET)
+      return;
+    if (value.kind == Value::UNKNOWN) {
+      found.exposure |= JOURNEY_EXPOSES_ALL;
+    } else if (value.kind == Value::BEHIND) {
+      found.all[value.base].is_exposed = true;
+      found.exposure |= JOURNEY_EXPOSES_MEMBERS;
+    } else if (exposed_locals.insert(value.base).second) {
+      const Local &local = locals[value.base];
+      found.exposure |= local.is_jumbled ? JOURNEY_EXPOSES_ALL : 0;
+      for (int64_t offset : local.pointers)
+        expose(local.words.at(offset));
+      for (const auto &copy : local.copies)
+        expose(copy.second.source);
+    }
+  }
+
+  // For a structure, `value` is its address.
+  void expose(tree operand, const Value &value) {
+    bool is_global = TREE_CODE(operand) == ADDR_EXPR && !pointer_to(TREE_OPERAND(operand, 0)) && !value.is_traced();
+    if (!CONSTANT_CLASS_P(operand) && TREE_CODE(operand) != CONSTRUCTOR && !is_global &&
+        (holds_pointers(TREE_TYPE(operand)) ||
+         (value.kind == Value::BEHIND && !AGGREGATE_TYPE_P(TREE_TYPE(operand)) && is_pointer(found.all[value.base]))))
+      expose(value);
+  }
+
+  static bool is_pointer(const Pointer &pointer) {
+    return pointer.is_followed || (pointer.place && POINTER_TYPE_P(TREE_TYPE(pointer.place)));
+  }
+
+  // A pointer stays hidden while it is copied among locals, moved, followed, or compared with null.
+  void note_exposure(Call &call, gimple *statement) {
+    tree target = gimple_get_lhs(statement);
+    bool is_assignment = is_gimple_assign(statement);
+    if (!is_assignment && gimple_code(statement) != GIMPLE_COND &&
+        (gimple_code(statement) != GIMPLE_RETURN || &call != &top))
+      return;
+    tree_code kind = gimple_code(statement) == GIMPLE_RETURN ? RETURN_EXPR : gimple_expr_code(statement);
+    bool is_moved = is_assignment && address_of(call, target).kind == Value::LOCAL &&
+                    (gimple_assign_single_p(statement) ? TREE_CODE(gimple_assign_rhs1(statement)) != VIEW_CONVERT_EXPR
+                                                       : POINTER_TYPE_P(TREE_TYPE(target)) &&
+                                                             (kind == POINTER_PLUS_EXPR || CONVERT_EXPR_CODE_P(kind)));
+    if (is_moved || ((kind == EQ_EXPR || kind == NE_EXPR) && integer_zerop(gimple_op(statement, is_assignment + 1))))
+      return;
+    for (unsigned index = is_assignment; index < gimple_num_ops(statement); index++) {
+      tree operand = gimple_op(statement, index);
+      if (!operand || TREE_CODE(operand) == LABEL_DECL)
+        continue;
+      Value value = AGGREGATE_TYPE_P(TREE_TYPE(operand)) ? address_of(call, operand) : value_of(call, operand);
+      expose(operand, value);
+      // Once it is in memory or in an integer, its uses cannot be traced. A member must keep its value there.
+      if (value.kind == Value::BEHIND && found.all[value.base].parent < 0 && POINTER_TYPE_P(TREE_TYPE(operand)) &&
+          TREE_CODE_CLASS(kind) != tcc_comparison && kind != POINTER_DIFF_EXPR && site)
+        note_choice(value, unknown_value);
+    }
+  }
+
   void note_replacement(const Value &address, tree type) {
+    found.all[address.base].is_unsettled |= holds_pointers(type);
     if (POINTER_TYPE_P(type) && address.spot.stride != Spot::IRREGULAR)
       behind(address.base, address.spot, address.name, address.is_member);
     for (Pointer &pointer : found.all)
@@ -327,13 +382,16 @@ private:
     Pointer &pointer = found.all[address.base];
     bool is_fixed = pointer.reach >= 0 && !address.spot.stride && address.spot.offset >= 0 && size > 0;
     pointer.reach = is_fixed ? std::max(pointer.reach, address.spot.offset + size) : Spot::IRREGULAR;
+    bool always_runs = is_certain && top.body->certainty.always_runs(gimple_bb(outermost));
+    if ((!pointer.used_at || (always_runs && !pointer.is_certain)) && gimple_location(current))
+      pointer.used_at = gimple_location(current);
     pointer.is_followed = true;
     pointer.may_go_back |= address.spot.offset < 0 || lang_GNU_Fortran();
     pointer.is_written_through |= writes;
-    if (is_certain) {
+    pointer.is_certain |= always_runs;
+    pointer.has_doubtful_use |= !is_certain;
+    if (is_certain)
       pointer.followers.insert(outermost);
-      pointer.is_certain |= top.body->certainty.always_runs(gimple_bb(outermost));
-    }
   }
 
   void access(Call &call, tree place, bool writes) {
@@ -346,11 +404,75 @@ private:
     return AGGREGATE_TYPE_P(TREE_TYPE(operand)) ? address_of(call, operand) : value_of(call, operand);
   }
 
+  // `size` is that of what the value points to.
+  void note_lending(Lending lending, const Value &value, int64_t size, unsigned depth = 0) {
+    if (value.kind == Value::BEHIND) {
+      lending.pointer = value.base, lending.spot = value.spot, lending.name = value.name;
+      if (lending.spot.stride == 1) // gfortran counts in bytes
+        lending.spot.stride = std::max<int64_t>(size, 1);
+      if (lending.inside >= 0)
+        found.all[value.base].reach = Spot::IRREGULAR;
+      found.lendings.push_back(lending);
+      return;
+    }
+    if (value.kind != Value::LOCAL || value.spot.stride || lending.inside >= 0 || depth > DEEPEST_CALL ||
+        locals[value.base].is_jumbled)
+      return expose(value);
+    const Local &local = locals[value.base];
+    if (local.spoilers.size() > local.spoilers.count(current))
+      lending.flags &= ~LOAN_CERTAIN;
+    if (local.copies.size() == 1 && local.pointers.empty()) {
+      const Local::Copy &copy = local.copies.begin()->second;
+      Value source = copy.source;
+      int64_t inside = value.spot.offset - copy.offset;
+      source.spot.offset += inside;
+      lending.flags |= LOAN_OF_COPY;
+      return inside >= 0 && size > 0 && inside + size <= copy.size ? note_lending(lending, source, size, depth + 1)
+                                                                   : expose(value);
+    }
+    if (!local.copies.empty())
+      return expose(value);
+    lending.flags = (lending.flags & ~LOAN_OF_COPY) | LOAN_MAY_REPLACE;
+    for (int64_t offset : local.pointers) {
+      lending.inside = static_cast<int>(offset - value.spot.offset);
+      if (lending.inside >= 0)
+        note_lending(lending, local.words.at(offset), 0);
+    }
+  }
+
+  void note_argument(gcall *statement, unsigned index, const Value &value, unsigned how) {
+    tree argument = gimple_call_arg(statement, index), type = TREE_TYPE(argument);
+    tree object = POINTER_TYPE_P(type) ? TREE_TYPE(type) : type;
+    bool may_replace = POINTER_TYPE_P(type) && how & WRITES && !is_number(strip_array_types(object));
+    if (!may_have_record(gimple_call_fndecl(statement)) || !value.is_traced() || !holds_pointers(type)) {
+      if (may_replace && value.kind == Value::BEHIND)
+        found.all[value.base].is_unsettled = true;
+      return how & ATOMIC ? void() : expose(argument, value);
+    }
+    note_lending({gimple_call_fndecl(statement),
+                  -1,
+                  static_cast<int>(index),
+                  -1,
+                  certainty_of_call() | (may_replace ? LOAN_MAY_REPLACE : 0),
+                  {},
+                  ""},
+                 value, int_size_in_bytes(object));
+  }
+
+  uint32_t certainty_of_call() const {
+    return is_sure && top.body->certainty.always_runs(gimple_bb(outermost)) ? LOAN_CERTAIN : 0;
+  }
+
   void lend(Call &call, gcall *statement) {
     Summary summary = summary_of(statement);
+    tree routine = gimple_call_fndecl(statement);
+    if (is_noting && may_have_record(routine) && (certainty_of_call() || called_routines.insert(routine).second))
+      found.lendings.push_back({routine, -1, -1, -1, certainty_of_call(), {}, ""});
     for (unsigned index = 0; index < gimple_call_num_args(statement); index++) {
       tree argument = gimple_call_arg(statement, index), type = TREE_TYPE(argument);
       Value value = operand_of(call, argument);
+      if (is_noting)
+        note_argument(statement, index, value, summary.arguments[index]);
       if (!POINTER_TYPE_P(type) || !value.is_traced())
         continue;
       bool writes = summary.arguments[index] & WRITES, is_atomic = summary.arguments[index] & ATOMIC;
@@ -422,18 +544,24 @@ private:
     if (is_in_place)
       pass(DECL_RESULT(function), target ? address_of(call, target) : unknown_value);
     walk(*callee, is_sure);
+    current = statement;
     return is_in_place ? Value() : callee->result;
   }
 
   void walk(Call &call, bool is_surely_called) {
     for (gimple *statement : call.body->code.statements) {
+      current = statement;
       outermost = call.is_own ? statement : outermost;
       is_sure = call.is_own || (is_surely_called && call.body->certainty.always_runs(gimple_bb(statement)));
       tree target = gimple_get_lhs(statement);
       access(call, target, true);
+      if (is_noting)
+        note_exposure(call, statement);
       Value value;
       if (gcall *called = dyn_cast<gcall *>(statement)) {
         value = run_call(call, called);
+        if (target && holds_pointers(TREE_TYPE(target)) && address_of(call, target).kind != Value::LOCAL)
+          expose(value);
       } else if (is_gimple_assign(statement)) {
         access(call, gimple_assign_rhs1(statement), false);
         value = AGGREGATE_TYPE_P(TREE_TYPE(target)) ? address_of(call, gimple_assign_rhs1(statement))
@@ -451,8 +579,8 @@ private:
 
 } // namespace
 
-Pointers trace_pointers(const Code &kernel, const Site &site) {
-  return site.items.empty() ? Pointers() : Interpreter(kernel, site).run();
+Pointers trace_pointers(const Code &code, const Site *site) {
+  return site && site->items.empty() ? Pointers() : Interpreter(code, site).run();
 }
 
 } // namespace gpuld

@@ -1,5 +1,7 @@
 // A pointer needs a route unless a clause has set it. The runtime then finds or makes its data, or says in
 // launch_facts.absent that there is none, and a guard stops the kernel before it goes that way.
+//
+// A routine that other files may call has routes too, from its parameters. The runtime joins them to its callers'.
 #include "plugin/device/routes.h"
 
 #include "plugin/cxx/library.h"
@@ -11,21 +13,24 @@ namespace gpuld {
 
 Routing routing;
 
-static bool is_named_by_clause(const Site &site, const Pointer &pointer) {
+// A routine has no site, and no clauses.
+static bool is_named_by_clause(const Site *site, const Pointer &pointer) {
   auto plain = [](std::string name) {
     for (size_t at; (at = name.find("->")) != std::string::npos;)
       name.replace(at, 2, ".");
     return startswith(name.c_str(), "this.") ? name.substr(strlen("this.")) : name;
   };
-  return std::any_of(site.items.begin(), site.items.end(),
-                     [&](const Item &item) { return item.is_attachment && plain(item.name) == pointer.name; });
+  return site && std::any_of(site->items.begin(), site->items.end(),
+                             [&](const Item &item) { return item.is_attachment && plain(item.name) == pointer.name; });
 }
 
-static bool may_be_absent(const Site &site, const Pointer &pointer) {
+static bool may_be_absent(const Site *site, const Pointer &pointer) {
   if (pointer.variable)
     return pointer.parent >= 0 &&
            (pointer.is_member || !flag_openacc || !lang_hooks.decls.omp_allocatable_p(pointer.variable));
-  const Item &item = site.items[pointer.item];
+  if (!site)
+    return true;
+  const Item &item = site->items[pointer.item];
   if (pointer.parent < 0)
     return item.may_be_absent;
   bool is_in_class = pointer.place && any_node(pointer.place, is_class_data);
@@ -62,7 +67,12 @@ static void describe_extent(const Pointer &pointer, Route &route) {
   }
 }
 
-static Route describe(const Site &site, const Pointer &pointer, bool is_doubtful) {
+static std::string place_text(location_t location) {
+  expanded_location place = expand_location(location);
+  return place.file && place.line ? std::string(place.file) + ":" + std::to_string(place.line) : "";
+}
+
+static Route describe(const Site *site, const Pointer &pointer, bool is_doubtful) {
   Route route = {pointer.name,
                  pointer.item,
                  -1,
@@ -72,7 +82,8 @@ static Route describe(const Site &site, const Pointer &pointer, bool is_doubtful
                  pointer.spot.stride,
                  pointer.spot.count,
                  0,
-                 pointer.variable && pointer.parent < 0 ? keep(pointer.variable) : NULL_TREE};
+                 pointer.variable && pointer.parent < 0 ? keep(pointer.variable) : NULL_TREE,
+                 place_text(pointer.used_at)};
   if (pointer.is_replaced)
     route.flags = ROUTE_REPLACED;
   else if (pointer.is_followed && may_be_absent(site, pointer))
@@ -81,6 +92,7 @@ static Route describe(const Site &site, const Pointer &pointer, bool is_doubtful
     route.flags |= ROUTE_CERTAIN;
   route.flags |= pointer.is_written_through ? ROUTE_WRITES : 0;
   route.flags |= pointer.may_go_back ? ROUTE_GOES_BACK : 0;
+  route.flags |= (pointer.is_exposed ? ROUTE_EXPOSED : 0) | (pointer.is_unsettled ? ROUTE_UNSETTLED : 0);
   if (pointer.parent >= 0)
     describe_extent(pointer, route);
   return route;
@@ -92,33 +104,23 @@ static std::string message_of(const Route &route) {
                          route.extent == EXTENT_UNKNOWN ? "[0:n]" : "");
   std::string message = text;
   free(text);
-  return message;
+  return route.place.empty() ? message : message + "\n  used at    " + route.place;
 }
 
 namespace {
 
 class Router {
 public:
-  Router(const Code &code, Site &routed, const std::vector<Pointer> &traced)
-      : site(routed), pointers(traced), certainty(code), has_counts(code.kernel && !may_lack_counts(site.trip)) {}
-
-  // Each route is followed by those beyond it.
-  void add_beyond(int parent, bool is_doubtful) {
-    size_t first = site.routes.size();
-    int before = parent < 0 ? -1 : static_cast<int>(first) - 1;
-    for (size_t index = 0; index < pointers.size(); index++)
-      if (pointers[index].parent == parent)
-        add(static_cast<int>(index), before, is_doubtful);
-    // The end of a range is only compared with its start, and must move with it.
-    for (size_t index = 0; parent >= 0 && site.routes.size() > first && index < pointers.size(); index++) {
-      const Pointer &pointer = pointers[index];
-      if (pointer.parent == parent && pointer.is_loaded && !pointer.is_followed && !pointer.is_replaced &&
-          pointer.place && POINTER_TYPE_P(TREE_TYPE(pointer.place))) {
-        site.routes.push_back(describe(site, pointer, is_doubtful));
-        site.routes.back().parent = before, site.routes.back().flags |= ROUTE_COMPARED;
-      }
-    }
+  Router(const Code &code, const Site *routed, const Pointers &traced)
+      : site(routed), pointers(traced.all), lendings(traced.lendings), certainty(code),
+        has_counts(site && code.kernel && !may_lack_counts(site->trip)) {
+    journey.flags = traced.exposure;
+    add_beyond(-1, false);
+    for (const Lending &lending : lendings)
+      add_loan(lending);
   }
+
+  Journey journey;
 
   // A guard covers the blocks that it dominates.
   void place_guards() const {
@@ -128,44 +130,110 @@ public:
         for (size_t number : guards.count(block) ? guards.at(block) : std::set<size_t>())
           numbers.erase(number);
       for (size_t number : numbers)
-        routing.guards[entry.first][number] = message_of(site.routes[number]);
+        routing.guards[entry.first][number] = message_of(journey.routes[number]);
     }
   }
 
 private:
-  Site &site;
+  const Site *site;
   const std::vector<Pointer> &pointers;
+  const std::vector<Lending> &lendings;
   Certainty certainty;
   bool has_counts;
   std::map<basic_block, std::set<size_t>> guards;
+  std::map<int, int> loaned_routes; // by the pointer's index
 
-  void add(int index, int parent, bool is_doubtful) {
+  // Each route is followed by those beyond it. Returns whether any is needed apart from the loans.
+  bool add_beyond(int parent, bool is_doubtful) {
+    std::vector<Route> &routes = journey.routes;
+    int before = parent < 0 ? -1 : static_cast<int>(routes.size()) - 1;
+    bool is_needed = false;
+    for (size_t index = 0; index < pointers.size(); index++)
+      if (pointers[index].parent == parent)
+        is_needed |= add(static_cast<int>(index), before, is_doubtful);
+    // The end of a range is only compared with its start, and must move with it.
+    for (size_t index = 0; parent >= 0 && is_needed && index < pointers.size(); index++) {
+      const Pointer &pointer = pointers[index];
+      if (pointer.parent == parent && pointer.is_loaded && !pointer.is_followed && !pointer.is_replaced &&
+          pointer.place && POINTER_TYPE_P(TREE_TYPE(pointer.place))) {
+        routes.push_back(describe(site, pointer, is_doubtful));
+        routes.back().parent = before, routes.back().flags |= ROUTE_COMPARED;
+      }
+    }
+    return is_needed;
+  }
+
+  bool add(int index, int parent, bool is_doubtful) {
     const Pointer &pointer = pointers[index];
-    size_t number = site.routes.size();
-    site.routes.push_back(describe(site, pointer, is_doubtful));
-    site.routes[number].parent = parent;
-    if (!pointer.is_replaced && pointer.is_followed)
-      add_beyond(index, is_doubtful || pointer.is_lent);
-    uint32_t flags = site.routes[number].flags;
+    std::vector<Route> &routes = journey.routes;
+    size_t number = routes.size();
+    routes.push_back(describe(site, pointer, is_doubtful));
+    routes[number].parent = parent;
+    // A routine may read the pointers in a structure that it gets by value, and follow nothing else.
+    bool leads_on = !pointer.is_replaced && (pointer.is_followed || (!site && pointer.parent < 0)) &&
+                    add_beyond(index, is_doubtful || pointer.is_lent);
+    uint32_t &flags = routes[number].flags;
     bool is_own = flags & ROUTE_FOLLOWED && !is_named_by_clause(site, pointer);
-    if (!is_own && site.routes.size() == number + 1 && !(flags & ROUTE_REPLACED && pointer.place == NULL_TREE))
-      site.routes.pop_back();
-    else if (is_own && !is_doubtful && number < GUARDED_ROUTES && !(flags & ROUTE_CERTAIN && has_counts))
+    bool is_needed = is_own || leads_on || (flags & ROUTE_REPLACED && pointer.place == NULL_TREE);
+    bool is_loaned = !pointer.is_replaced && std::any_of(lendings.begin(), lendings.end(),
+                                                         [&](const Lending &one) { return one.pointer == index; });
+    bool tells_callers = !site && pointer.parent < 0 && flags & (ROUTE_EXPOSED | ROUTE_UNSETTLED);
+    if (!is_needed && !is_loaned && !tells_callers && routes.size() == number + 1) {
+      routes.pop_back();
+      return false;
+    }
+    if (is_loaned)
+      loaned_routes[index] = static_cast<int>(number);
+    if (!is_needed)
+      flags &= ~(ROUTE_FOLLOWED | ROUTE_CERTAIN | ROUTE_REPLACED);
+    if (!site || !is_own || is_doubtful || number >= GUARDED_ROUTES)
+      return is_needed;
+    flags |= pointer.has_doubtful_use ? 0 : ROUTE_GUARDED;
+    if (!(flags & ROUTE_CERTAIN && has_counts))
       for (gimple *follower : pointer.followers)
         guards[gimple_bb(follower)].insert(number);
+    return true;
+  }
+
+  void add_loan(const Lending &lending) {
+    auto route = loaned_routes.find(lending.pointer);
+    if (lending.pointer >= 0 && route == loaned_routes.end()) {
+      journey.flags |= JOURNEY_EXPOSES_MEMBERS;
+      return;
+    }
+    Loan loan = {ptx_name(lending.routine), lending.name,        -1,
+                 lending.parameter,         lending.flags,       lending.inside,
+                 lending.spot.offset,       lending.spot.stride, lending.spot.count};
+    if (lending.pointer >= 0) {
+      const Pointer &pointer = pointers[lending.pointer];
+      loan.route = route->second;
+      loan.flags |= may_be_absent(site, pointer) && !is_named_by_clause(site, pointer) ? LOAN_MAY_BE_ABSENT : 0;
+    }
+    journey.loans.push_back(loan);
   }
 };
 
 } // namespace
 
 void find_routes(const Code &code, Site &site) {
-  Pointers pointers = trace_pointers(code, site);
-  Router router(code, site, pointers.all);
-  router.add_beyond(-1, false);
-  if (!site.routes.empty())
-    site.items[0].flags |= ITEM_HAS_ROUTES;
+  Pointers pointers = trace_pointers(code, &site);
+  Router router(code, &site, pointers);
+  site.journey = router.journey;
+  if (!site.journey.routes.empty() || !site.journey.loans.empty())
+    site.items[0].flags |= ITEM_HAS_ROUTES | ITEM_HAS_JOURNEY;
   router.place_guards();
   routing.host_dispatches.insert(pointers.host_dispatches.begin(), pointers.host_dispatches.end());
+}
+
+void describe_routine(tree function) {
+  // Another definition, which may be CUDA's and have no record, can take a weak one's place.
+  if (DECL_WEAK(function) && !DECL_COMDAT(function))
+    return;
+  Code code(function);
+  Pointers pointers = trace_pointers(code, nullptr);
+  if (pointers.is_complete)
+    unit.routines.push_back(
+        {ptx_name(function), DECL_VISIBILITY(function) >= VISIBILITY_HIDDEN, Router(code, nullptr, pointers).journey});
 }
 
 } // namespace gpuld

@@ -16,8 +16,10 @@ struct Routing {
 // Of the kernels so far, and of the bodies of their `parallel` constructs.
 extern Routing routing;
 
-// Fills `site.routes`. The site has its trip program, and the kernel still reads each item through its slot.
+// Fills `site.journey`. The site has its trip program, and the kernel still reads each item through its slot.
 void find_routes(const Code &code, Site &site);
+// Adds the function to `unit.routines`, if its pointers can be traced.
+void describe_routine(tree function);
 
 } // namespace gpuld
 

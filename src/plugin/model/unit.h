@@ -38,6 +38,27 @@ struct Route {
   route_extent extent;
   int64_t offset, stride, count, size;
   tree variable; // whose address is the offset
+  std::string place;
+};
+
+struct Loan {
+  std::string routine, name;
+  int route, parameter;
+  uint32_t flags;
+  int inside;
+  int64_t offset, stride, count;
+};
+
+struct Journey {
+  std::vector<Route> routes;
+  std::vector<Loan> loans;
+  uint32_t flags = 0;
+};
+
+struct Routine {
+  std::string name;
+  bool is_hidden;
+  Journey journey;
 };
 
 struct TripStep {
@@ -51,7 +72,7 @@ struct Site {
   std::string file, function;
   uint32_t line = 0;
   std::vector<Item> items;
-  std::vector<Route> routes;
+  Journey journey;
   bool called = false;
 
   bool openmp = false;
@@ -92,6 +113,7 @@ struct Unit {
   std::vector<Site> sites;
   std::map<tree, size_t> site_of; // by outlined function, else by the name or open record of the construct's addresses
   std::vector<DeclaredVariable> variables;
+  std::vector<Routine> routines; // that other files may call
   bool is_printed = false;
 };
 

@@ -3,6 +3,7 @@
 #include "plugin/print/writers.h"
 
 #include "plugin/device/arguments.h"
+#include "plugin/device/routes.h"
 #include "plugin/model/bindings.h"
 #include "plugin/print/printer.h"
 
@@ -19,12 +20,16 @@ static Text print_kernel(Site &site) {
   return printed;
 }
 
+static bool is_offered(tree function) {
+  return is_for_device(function) && TREE_PUBLIC(function) && !DECL_EXTERNAL(function) && seen_definition(function) &&
+         (!DECL_COMDAT(function) || cgraph_node::get(function)->forced_by_abi) && !unit.site_of.count(function) &&
+         !is_bound(function);
+}
+
 static void ask_for_public_symbols() {
   cgraph_node *node;
   FOR_EACH_DEFINED_FUNCTION(node)
-  if (is_for_device(node->decl) && TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) &&
-      seen_definition(node->decl) && (!DECL_COMDAT(node->decl) || node->forced_by_abi) &&
-      !unit.site_of.count(node->decl) && !is_bound(node->decl))
+  if (is_offered(node->decl))
     entry_symbol(node->decl, {NULL_TREE, DECL_SOURCE_LOCATION(node->decl)});
   for (const DeclaredVariable &variable : unit.variables)
     global_address(variable.declaration, {NULL_TREE, DECL_SOURCE_LOCATION(variable.declaration)});
@@ -50,6 +55,8 @@ std::string print_device_code() {
     while (tree function = next_function()) {
       push_cfun(DECL_STRUCT_FUNCTION(function));
       bodies += Printer(function, nullptr).print();
+      if (is_offered(function))
+        describe_routine(function);
       pop_cfun();
     }
   Text variables = variable_definitions();

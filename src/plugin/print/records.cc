@@ -8,7 +8,8 @@
 namespace gpuld {
 
 static_assert(sizeof(variable_record) == 40 && sizeof(object_record) == 32 && sizeof(item_record) == 24 &&
-                  sizeof(route_record) == 56 && sizeof(trip_step) == 16 && sizeof(site_record) == 72,
+                  sizeof(route_record) == 56 && sizeof(loan_record) == 56 && sizeof(routine_record) == 56 &&
+                  sizeof(trip_step) == 16 && sizeof(site_record) == 72,
               "this file spells out each record, field by field");
 
 static const char OBJECT_LABEL[] = ".Lgpuld.object";
@@ -26,6 +27,11 @@ public:
   void end_section() { fputs("\t.popsection\n", file); }
   void label(const std::string &name) { fprintf(file, "%s:\n", name.c_str()); }
   void hidden(const char *name) { fprintf(file, "\t.hidden %s\n", name); }
+  void weak(const std::string &name) { fprintf(file, "\t.weak %s\n", name.c_str()); }
+  void object(const std::string &name, size_t size) {
+    fprintf(file, "\t.type %s, @object\n\t.size %s, %zu\n", name.c_str(), name.c_str(), size);
+    label(name);
+  }
   void word(uint32_t value) { fprintf(file, "\t.long %u\n", value); }
   void quad(int64_t value) { fprintf(file, "\t.quad %lld\n", static_cast<long long>(value)); }
   void pointer(const std::string &name) { fprintf(file, "\t.quad %s\n", name.c_str()); }
@@ -96,14 +102,13 @@ static void write_object(Assembly &out) {
   out.end_section();
 }
 
-static void write_items(Assembly &out, const Site &site) {
-  for (const Item &item : site.items) {
-    out.string(item.name);
-    out.word(item.flags);
-    out.word(item.inline_offset);
-    out.quad(item.extent);
-  }
-  for (const Route &route : site.routes) {
+static std::string routine_symbol(const std::string &name) {
+  return "\"" ROUTINE_PREFIX + name + "\"";
+}
+
+static void write_routes(Assembly &out, const Journey &journey, const std::string &label) {
+  out.label(label + ".routes");
+  for (const Route &route : journey.routes) {
     out.string(route.name.empty() ? "?" : route.name);
     for (uint32_t word :
          {static_cast<uint32_t>(route.item), static_cast<uint32_t>(route.parent), route.flags, uint32_t{route.extent}})
@@ -115,8 +120,59 @@ static void write_items(Assembly &out, const Site &site) {
     for (int64_t quad : {route.stride, route.count, route.size})
       out.quad(quad);
   }
-  if (!site.routes.empty())
-    out.quad(0);
+}
+
+// The record, and after it all that it points to but its routes.
+static void write_journey(Assembly &out, const Journey &journey, const std::string &label) {
+  out.label(label + ".journey");
+  out.word(journey.routes.size());
+  out.word(journey.loans.size());
+  out.quad(journey.flags);
+  for (const char *part : {".routes", ".places", ".loans"})
+    out.pointer(label + part);
+  out.label(label + ".places");
+  for (const Route &route : journey.routes)
+    out.string(route.place);
+  out.label(label + ".loans");
+  for (const Loan &loan : journey.loans) {
+    out.weak(routine_symbol(loan.routine));
+    out.pointer(routine_symbol(loan.routine));
+    out.string(loan.name);
+    for (int word : {loan.route, loan.parameter, static_cast<int>(loan.flags), loan.inside})
+      out.word(word);
+    for (int64_t quad : {loan.offset, loan.stride, loan.count})
+      out.quad(quad);
+  }
+}
+
+// It is weak, so that a routine which is defined twice is reported once, by its own name.
+static void write_routine(Assembly &out, const Routine &routine, const std::string &label) {
+  std::string symbol = routine_symbol(routine.name);
+  out.begin_section(".data.rel.ro", "aw");
+  out.weak(symbol);
+  if (routine.is_hidden)
+    out.hidden(symbol.c_str());
+  out.object(symbol, sizeof(routine_record));
+  out.pointer(LIBRARY_SYMBOL);
+  out.string(routine.name);
+  write_journey(out, routine.journey, label);
+  write_routes(out, routine.journey, label);
+  out.end_section();
+}
+
+static void write_items(Assembly &out, const Site &site, const std::string &label) {
+  for (const Item &item : site.items) {
+    out.string(item.name);
+    out.word(item.flags);
+    out.word(item.inline_offset);
+    out.quad(item.extent);
+  }
+  if (site.items.empty() || !(site.items[0].flags & ITEM_HAS_ROUTES))
+    return;
+  write_routes(out, site.journey, label);
+  out.quad(0);
+  out.pointer(label + ".journey");
+  write_journey(out, site.journey, label);
 }
 
 static void write_trip(Assembly &out, const Site &site) {
@@ -134,7 +190,7 @@ static void write_site(Assembly &out, const Site &site, const std::string &symbo
   std::string items = ".L" + symbol + ".items", trip = ".L" + symbol + ".trip";
   out.begin_section(".data.rel.ro", "aw");
   out.label(items);
-  write_items(out, site);
+  write_items(out, site, items);
   out.label(trip);
   write_trip(out, site);
   out.end_section();
@@ -164,6 +220,8 @@ void write_records() {
     if (site.called && (!site.kernel || site.is_printed))
       write_site(out, site, site_symbol(index));
   }
+  for (size_t index = 0; index < unit.routines.size(); index++)
+    write_routine(out, unit.routines[index], ".Lgpuld.routine." + std::to_string(index));
   out.write_strings();
 }
 

@@ -56,15 +56,15 @@ struct object_record {
 };
 
 enum item_flag {
-  ITEM_IMPLICIT = 1 << 0,     /* the compiler added it; no clause names it */
-  ITEM_FIRSTPRIVATE = 1 << 1, /* GCC calls it `to`, but it is a private copy, never looked up in the present table */
-  ITEM_POINTER = 1 << 2,      /* the item is a C or C++ pointer variable itself, not the data that it points to */
-  ITEM_ARRAY = 1 << 3,        /* an array or a section; only for reports */
-  ITEM_COUNTED = 1 << 4,      /* an OpenMP clause names it, so it is counted even if it is a pointer that is attached */
-  ITEM_OPENMP = 1 << 5,       /* as a section of length 0, it is null unless it points to mapped or device memory */
-  ITEM_ZERO = 1 << 6,         /* the `zero:` modifier: a new device copy starts as zeros */
-  ITEM_INFERRED = 1 << 7,     /* what a bare pointer reaches, which is copied only if no other mapping is there */
-  ITEM_HAS_ROUTES = 1 << 8,   /* on the first item: route records follow the last, up to one that has no name */
+  ITEM_IMPLICIT = 1 << 0,      /* the compiler added it; no clause names it */
+  ITEM_FIRSTPRIVATE = 1 << 1,  /* GCC calls it `to`, but it is a private copy, never looked up in the present table */
+  ITEM_POINTER = 1 << 2,       /* the item is a C or C++ pointer variable itself, not the data that it points to */
+  ITEM_ARRAY = 1 << 3,         /* an array or a section; only for reports */
+  ITEM_COUNTED = 1 << 4,       /* it is counted even if it is a pointer that is attached, as where OpenMP names it */
+  ITEM_OPENMP = 1 << 5,        /* as a section of length 0, it is null unless it points to mapped or device memory */
+  ITEM_ZERO = 1 << 6,          /* the `zero:` modifier: a new device copy starts as zeros */
+  ITEM_INFERRED = 1 << 7,      /* what a bare pointer reaches, which is copied only if no other mapping is there */
+  ITEM_HAS_ROUTES = 1 << 8,    /* on the first item: route records follow the last, up to one that has no name */
   ITEM_KEEPS_ADDRESS = 1 << 9, /* where ITEM_OPENMP would be null, as OpenMP 5.1 has it */
   ITEM_TOTAL = 1 << 10,        /* of a reduction: the kernel reads and writes it once, at its end */
   ITEM_HAS_JOURNEY = 1 << 11,  /* with ITEM_HAS_ROUTES: a pointer to a struct journey_record follows that null name */

@@ -6,6 +6,8 @@
  *
  * A pointer that a compute construct attaches is set before the kernel and restored after it, on the kernel's queue.
  * The program cannot know to order those writes against its other queues, so the queues take turns at such a pointer.
+ * Nor can it know of the write that brings a lasting one up to date. That comes after the other queues that have used
+ * the old value, and each queue's first use comes after it.
  */
 #include "map/present.h"
 
@@ -15,10 +17,12 @@ struct attachment {
   size_t count; /* OpenACC's attachment counter; 0 for a pointer that is only kept up to date */
   bool translated, doubted;
   bool is_implicit;
-  bool is_brief;           /* set for the length of a kernel */
-  struct queue *turn;      /* the last queue to use it so; the null queue is ordered with all, and takes no turn */
-  uint64_t restorer;       /* the serial of the work that ended that */
-  enum pointer_state seen; /* of one that is not translated */
+  bool is_brief;                /* set for the length of a kernel */
+  struct queue *turn;           /* the last queue to use it so; the null queue is ordered with all, and takes no turn */
+  uint64_t restorer;            /* the serial of the work that ended that */
+  enum pointer_state seen;      /* of one that is not translated */
+  struct queue *writer;         /* of one that lasts */
+  VECTOR(struct queue *) users; /* since that write, with the writer */
   char shadow[];
 };
 
@@ -43,6 +47,7 @@ static struct attachment *attachment_at(const struct present_table *table, uintp
 static void forget(struct present_table *table, struct attachment *attachment) {
   table->detachments += attachment->translated && !attachment->is_implicit;
   tree_remove(&table->attachments, &attachment->node);
+  VECTOR_FREE(&attachment->users);
   free(attachment);
 }
 
@@ -54,6 +59,33 @@ static struct error *take_turn(struct work *work, struct attachment *attachment)
     TRY(work_follow(work, range_of_attachment(attachment), attachment->turn));
   attachment->turn = attachment->turn || attachment->is_brief ? work->queue : NULL;
   return NULL;
+}
+
+static struct error *note_use(struct work *work, struct attachment *attachment) {
+  if (!work->queue || attachment->is_brief)
+    return NULL;
+  VECTOR_EACH (struct queue *, user, &attachment->users)
+    if (*user == work->queue)
+      return NULL;
+  if (attachment->writer)
+    TRY(work_follow(work, range_of_attachment(attachment), attachment->writer));
+  return VECTOR_PUSH(&attachment->users, work->queue);
+}
+
+static struct error *await_users(struct work *work, const struct attachment *attachment) {
+  VECTOR_EACH (struct queue *, user, &attachment->users)
+    if (work->queue && *user != work->queue)
+      TRY(work_follow(work, range_of_attachment(attachment), *user));
+  return NULL;
+}
+
+struct error *pointer_use(struct work *work, uintptr_t address, bool *is_counted) {
+  struct attachment *attachment = attachment_at(work->table, address);
+  *is_counted = attachment->count;
+  if (*is_counted)
+    return NULL;
+  work_depend(work, range_of_attachment(attachment));
+  return note_use(work, attachment);
 }
 
 struct error *attachments_await(struct work *work, struct range range) {
@@ -149,7 +181,9 @@ static struct error *set(struct work *work, const struct mapping *holder, const 
   if (old)
     TRY(take_turn(work, old));
   if (old && !old->doubted && is_current(old, pointer))
-    return NULL;
+    return note_use(work, old);
+  if (old)
+    TRY(await_users(work, old));
   struct range host = pointer->host;
   if (old)
     host = range_hull(host, range_of_attachment(old));
@@ -173,6 +207,8 @@ static struct error *set(struct work *work, const struct mapping *holder, const 
   attachments_forget(work->table, host, true);
   tree_insert(&work->table->attachments, &attachment->node);
   *result = attachment;
+  TRY(note_use(work, attachment));
+  attachment->writer = attachment->is_brief ? NULL : work->queue;
   return NULL;
 }
 

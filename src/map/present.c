@@ -35,7 +35,7 @@ void present_table_destroy(struct present_table *table) {
       free(mapping->block);
   }
   free_nodes(table->by_host);
-  free_nodes(table->attachments);
+  attachments_forget(table, all, true);
   free_nodes(table->variables);
   free_nodes(table->empties);
   pthread_cond_destroy(&table->landed);

@@ -256,6 +256,8 @@ enum pointer_state pointer_state_of(const struct present_table *table, uintptr_t
 /* Until it is next set or uploaded. Without memory for that, the pointer is only asked about again. */
 void pointer_remember(struct present_table *table, uintptr_t address, enum pointer_state state);
 
+/* Orders a kernel that reads a POINTER_ATTACHED against the writes that only keep it up to date. */
+MUST_CHECK struct error *pointer_use(struct work *work, uintptr_t address, bool *is_counted);
 /* Whether a work after the serial `since` has ended a kernel's attachment. */
 bool pointer_was_restored(const struct present_table *table, uintptr_t address, uint64_t since);
 

@@ -215,7 +215,10 @@ static struct error *follow_pointer(struct walk *walk, size_t number, uintptr_t 
   struct range bytes = range_of((void *)address, route->extent == EXTENT_DESCRIPTOR ? route->size : sizeof address);
   struct hop hop = {number, address, 0, private, private ? NULL : present_find_whole(table, bytes)};
   enum pointer_state state = private ? POINTER_HOSTS : pointer_state_of(table, address);
-  walk->is_unsettled |= state != POINTER_ATTACHED;
+  bool is_counted = false;
+  if (state == POINTER_ATTACHED)
+    TRY(pointer_use(&walk->construct->work, address, &is_counted));
+  walk->is_unsettled |= !is_counted;
   if (private ? !range_covers(private->host, bytes) : !hop.holder)
     return give_up(walk, number);
   hop.value = *(const uintptr_t *)address;

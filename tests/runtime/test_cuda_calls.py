@@ -205,6 +205,43 @@ def test_queues_take_turns_at_a_pointer_that_is_attached_only_for_their_kernels(
     )
 
 
+POINTING = library(
+    "pointing.f90",
+    """
+    module pointing
+      real, target :: a(10), b(10)
+      real, pointer :: p(:)
+      !$acc declare create(a, b, p)
+    contains
+      subroutine read_through(is_first, queue) bind(c)
+        integer, value :: is_first, queue
+        p => b
+        if (is_first /= 0) p => a
+        call clear(p, queue)
+      end subroutine
+      subroutine clear(dummy, queue)
+        real, pointer :: dummy(:)
+        integer :: queue
+        !$acc parallel loop present(dummy) async(queue)
+        do i = 1, 5
+          dummy(i + 5 * (queue - 1)) = 0
+        end do
+      end subroutine
+    end module
+    """,
+)
+
+
+def test_queues_are_ordered_only_where_a_descriptor_is_brought_up_to_date(fake):
+    script = """
+        work, cuda = load('./libpointing.so'), Driver()
+        for is_first, queue, waits in [(1, 1, 0), (1, 2, 1), (1, 1, 1), (1, 2, 1), (0, 2, 2), (0, 2, 2), (0, 1, 3)]:
+            work.read_through(is_first, queue)
+            expect(cuda.calls('cuStreamWaitEvent'), waits)
+    """
+    fake.python(POINTING, script)
+
+
 def test_giving_a_queue_the_stream_that_it_has_waits_for_nothing(run):
     run(
         "cuda.enter(0), work.enter()",

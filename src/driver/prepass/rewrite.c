@@ -149,7 +149,7 @@ struct error *rewrite_c(const struct c_source *source, struct view *text, const 
     if (token[-1].kind != TOKEN_DIRECTIVE)
       drop_loop_hints(token, source->openacc);
     reduces |= strstr(token_text(token), "reduction") != NULL;
-    rewrite_this(&rewriter, token);
+    TRY(tokens_blame(&rewriter.tokens, token, rewrite_this(&rewriter, token)));
     TRY(tokens_blame(&rewriter.tokens, token, rewrite_directive(&rewriter, token)));
   }
   if (!source->cxx)

@@ -91,9 +91,23 @@ Elements elements_of(tree container) {
           is_span ? TYPE_READONLY(element) != 0 : TYPE_READONLY(type) || TREE_READONLY(container)};
 }
 
+// Both kinds of call have their function and their arguments at the same places.
+constexpr int FUNCTION_OPERAND = 1, FIRST_ARGUMENT = 3;
+
+tree callee_of(tree node) {
+  if (TREE_CODE(node) == CALL_EXPR)
+    return get_callee_fndecl(node);
+  if (!VL_EXP_CLASS_P(node) || strcmp(get_tree_code_name(TREE_CODE(node)), "aggr_init_expr") != 0)
+    return NULL_TREE;
+  tree address = without_conversions(TREE_OPERAND(node, FUNCTION_OPERAND));
+  return TREE_CODE(address) == ADDR_EXPR && TREE_CODE(TREE_OPERAND(address, 0)) == FUNCTION_DECL
+             ? TREE_OPERAND(address, 0)
+             : NULL_TREE;
+}
+
 std::string container_method(tree node) {
-  tree callee = TREE_CODE(node) == CALL_EXPR && call_expr_nargs(node) ? get_callee_fndecl(node) : NULL_TREE;
-  if (!callee || TREE_CODE(TREE_TYPE(callee)) != METHOD_TYPE || !DECL_NAME(callee) ||
+  tree callee = callee_of(node);
+  if (!callee || DECL_CXX_CONSTRUCTOR_P(callee) || TREE_CODE(TREE_TYPE(callee)) != METHOD_TYPE || !DECL_NAME(callee) ||
       !is_container(DECL_CONTEXT(callee)))
     return "";
   std::string name = IDENTIFIER_POINTER(DECL_NAME(callee));
@@ -102,10 +116,10 @@ std::string container_method(tree node) {
 }
 
 tree receiver_of(tree call) {
-  tree address = without_conversions(CALL_EXPR_ARG(call, 0));
+  tree argument = TREE_OPERAND(call, FIRST_ARGUMENT), address = without_conversions(argument);
   if (TREE_CODE(address) == ADDR_EXPR)
     return TREE_OPERAND(address, 0);
-  address = POINTER_TYPE_P(TREE_TYPE(address)) ? address : CALL_EXPR_ARG(call, 0);
+  address = POINTER_TYPE_P(TREE_TYPE(address)) ? address : argument;
   return build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(address)), address);
 }
 

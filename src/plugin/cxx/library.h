@@ -26,6 +26,8 @@ struct Elements {
 };
 Elements elements_of(tree container);
 
+// The function that a call names, or null. A call whose result has a constructor is a node of the C++ front end's.
+tree callee_of(tree node);
 // For a call of a container's method: its name, with no spaces. Otherwise nothing.
 std::string container_method(tree node);
 // The object that it is called on.

@@ -1,6 +1,7 @@
 #include "plugin/cxx/loops.h"
 
 #include "format/hints.h"
+#include "plugin/cxx/library.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
 #include "plugin/model/hints.h"
@@ -26,19 +27,35 @@ static bool take_unequal_hints(tree *code) {
   return found;
 }
 
+// libstdc++ spells out the copying of a reverse iterator, which only copies the iterator inside it.
+static bool is_its_bytes(tree object) {
+  tree inner = is_standard_class(TREE_TYPE(object), "reverse_iterator") ? find_member(object, "current") : NULL_TREE;
+  return inner ? is_its_bytes(inner) : !TREE_ADDRESSABLE(TREE_TYPE(object));
+}
+
+static tree bytes_of(tree variable) {
+  tree type = TREE_TYPE(variable);
+  return build2(
+      MEM_REF,
+      build_aligned_type(build_array_type_nelts(unsigned_char_type_node, int_size_in_bytes(type)), TYPE_ALIGN(type)),
+      take_address_of(variable), build_int_cst(build_pointer_type(char_type_node), 0));
+}
+
 // GCC counts with a number, and starts the body with `iterator += number - last; last = number`. So that iterations are
 // independent, each gets its own iterator and `last`, as they were before the loop.
 static void restart_iterator(tree loop, tree iterator, tree last) {
   tree scope = new_scope({OMP_FOR_BODY(loop)});
   Statements start;
   for (tree variable : {iterator, last}) {
-    if (TREE_ADDRESSABLE(TREE_TYPE(variable)))
+    if (!is_its_bytes(variable))
       error_at(EXPR_LOCATION(loop),
                "a parallel loop needs an iterator that is trivially copyable; count with a number");
     tree own = declare(scope, new_variable(TREE_TYPE(variable), variable));
     TREE_ADDRESSABLE(own) = TREE_ADDRESSABLE(variable);
     replace_variable(&BIND_EXPR_BODY(scope), variable, own);
-    start.push_back(assign(own, variable == last ? build_zero_cst(TREE_TYPE(last)) : variable));
+    start.push_back(TREE_ADDRESSABLE(TREE_TYPE(variable))
+                        ? assign(bytes_of(own), bytes_of(variable))
+                        : assign(own, variable == last ? build_zero_cst(TREE_TYPE(last)) : variable));
     for (tree *link = &OMP_FOR_CLAUSES(loop); *link;)
       if (find_private(*link, variable) == *link || is_clause(*link, OMP_CLAUSE_LASTPRIVATE, variable))
         *link = OMP_CLAUSE_CHAIN(*link);

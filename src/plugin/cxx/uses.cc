@@ -18,7 +18,7 @@ bool MemberUses::visit_call(tree call) {
   static const std::set<std::string> resizing = {"push_back", "emplace_back", "pop_back", "resize", "reserve", "clear",
                                                  "insert",    "emplace",      "erase",    "assign", "swap"};
   std::string method = container_method(call);
-  tree receiver = method.empty() ? NULL_TREE : receiver_of(call), callee = get_callee_fndecl(call);
+  tree receiver = method.empty() ? NULL_TREE : receiver_of(call), callee = callee_of(call);
   if (receiver && holder_of(receiver) && resizing.count(method))
     resized.insert({holder_of(receiver), call});
   if (receiver && (method == "size" || method == "empty") && !INDIRECT_REF_P(receiver)) {
@@ -76,10 +76,8 @@ bool MemberUses::visit(tree node, bool is_target) {
   case ADDR_EXPR:
     walk(TREE_OPERAND(node, 0), true);
     return false;
-  case CALL_EXPR:
-    return visit_call(node);
   default:
-    return true;
+    return !callee_of(node) || visit_call(node);
   }
 }
 

@@ -1,7 +1,7 @@
 // A region that uses a lambda or a container gets a copy of its bytes among its arguments, so nothing is allocated or
 // copied back for it. The runtime then translates the pointers in that copy that the kernel follows (device/routes.cc).
 //
-// Routes do not reach into another file's routine, nor know every container. So the elements of one are mapped here,
+// Routes do not reach into CUDA's functions, nor know every container. So the elements of one are mapped here,
 // and the region starts by pointing its copy at them.
 #include "plugin/cxx/views.h"
 

@@ -104,6 +104,8 @@ static Item describe_item(tree clause) {
   item.is_attachment = is_map(clause, GOMP_MAP_ATTACH) || is_map(clause, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION);
   item.is_set_by_clause =
       is_map(clause, GOMP_MAP_POINTER) || is_map(clause, GOMP_MAP_TO_PSET) || is_map(clause, GOMP_MAP_FORCE_DEVICEPTR);
+  if (origin.is_counted)
+    item.flags |= ITEM_COUNTED;
   if (is_zeroed(clause))
     item.flags |= ITEM_ZERO;
   if (is_inferred(clause))

@@ -12,7 +12,7 @@
 
 namespace gpuld {
 
-constexpr unsigned MOST_ROUNDS = 12, DEEPEST_CALL = 16, LONGEST_ROUTE = 8;
+constexpr unsigned MOST_ROUNDS = 48, DEEPEST_CALL = 16, LONGEST_ROUTE = 8;
 constexpr size_t MOST_CALLED_STATEMENTS = 20000;
 
 namespace {
@@ -44,7 +44,8 @@ bool may_be_address(tree type) {
   return POINTER_TYPE_P(type) || (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) == POINTER_SIZE);
 }
 
-// The library's own members, and gfortran's, start with an underscore. So do a lambda's captures.
+// The library's own members, and gfortran's, start with an underscore or are protected. An underscore also starts a
+// lambda's captures.
 void name_member(Value &value, tree reference) {
   tree field = TREE_OPERAND(reference, 1), holder = TREE_OPERAND(reference, 0);
   std::string name = DECL_NAME(field) ? IDENTIFIER_POINTER(DECL_NAME(field)) : "";
@@ -53,7 +54,7 @@ void name_member(Value &value, tree reference) {
   value.is_member = true;
   if (startswith(name.c_str(), "__") && !lang_GNU_Fortran())
     value.name = name.substr(2);
-  else if (!name.empty() && name[0] != '_')
+  else if (!name.empty() && name[0] != '_' && !(TREE_PROTECTED(field) && DECL_IN_SYSTEM_HEADER(field)))
     value.name = value.name == "this" ? name : value.name + (lang_GNU_Fortran() ? "%" : ".") + name;
 }
 
@@ -183,7 +184,8 @@ private:
       value.spot.offset += int_byte_position(TREE_OPERAND(place, 1));
       name_member(value, place);
     } else if (TREE_CODE(place) == ARRAY_REF) {
-      add_subscript(value.spot, place);
+      if (!VAR_P(inner) || !has_attribute(inner, "omp simd array")) // of which a thread uses one element
+        add_subscript(value.spot, place);
     } else if (TREE_CODE(place) == IMAGPART_EXPR) {
       value.spot.offset += int_size_in_bytes(TREE_TYPE(place));
     } else if (TREE_CODE(place) != VIEW_CONVERT_EXPR && TREE_CODE(place) != REALPART_EXPR) {

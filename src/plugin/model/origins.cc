@@ -130,7 +130,7 @@ Origin origin_of(tree clause) {
   if (noted == unit.origins.end())
     return {source_name(OMP_CLAUSE_DECL(clause), true), false};
   bool named_by_reduction = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_MAP_IN_REDUCTION(clause);
-  return {noted->second.name, noted->second.implicit && !named_by_reduction};
+  return {noted->second.name, noted->second.implicit && !named_by_reduction, noted->second.is_counted};
 }
 
 } // namespace gpuld

@@ -14,6 +14,7 @@ namespace gpuld {
 struct Origin {
   std::string name;
   bool implicit = false;
+  bool is_counted = false; // though it only holds a pointer that is attached
 };
 
 struct Item {

@@ -22,5 +22,14 @@ int main() {
 #pragma omp target teams distribute parallel for
   for (auto at = v.begin(); at != v.end(); ++at)
     *at += model.cells.back();
-  return v[8] != 8;
+#pragma omp target teams distribute parallel for
+  for (auto at = v.rbegin(); at != v.rend() - 1; ++at)
+    *at += 10;
+#pragma omp target teams loop
+  for (auto at = v.begin(); at < v.end(); ++at)
+    *at += 100;
+#pragma acc parallel loop
+  for (auto at = v.rbegin(); at != v.rend(); ++at)
+    *at += 1000 * (at - v.rbegin());
+  return v[8] != 118 || v[0] != 8108;
 }

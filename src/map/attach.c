@@ -45,7 +45,7 @@ static struct attachment *attachment_at(const struct present_table *table, uintp
 }
 
 static void forget(struct present_table *table, struct attachment *attachment) {
-  table->detachments += attachment->translated && !attachment->is_implicit;
+  table->detachments += attachment->translated ? !attachment->is_implicit : attachment->seen == POINTER_PROGRAMS_OWN;
   tree_remove(&table->attachments, &attachment->node);
   VECTOR_FREE(&attachment->users);
   free(attachment);
@@ -157,6 +157,7 @@ void pointer_remember(struct present_table *table, uintptr_t address, enum point
   }
   if (attachment && attachment->node.key == address && !attachment->translated) {
     memcpy(attachment->shadow, (const void *)address, sizeof address);
+    table->detachments += attachment->seen == POINTER_PROGRAMS_OWN && state != POINTER_PROGRAMS_OWN;
     attachment->seen = state;
     attachment->doubted = true;
   }

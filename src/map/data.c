@@ -274,8 +274,9 @@ static struct error *place_inferred(struct construct *construct, struct item *it
 }
 
 static struct error *place_empty(struct construct *construct, const struct item *item) {
-  if (construct->computes || item->role != ROLE_DATA || !item->address || !(item->rule & RULE_CREATES) ||
-      item->record->flags & ITEM_OPENMP)
+  /* GCC gives a pointer's section this kind in place of its own when its length turns out to be 0. */
+  bool creates = item->rule & RULE_CREATES || item->kind == MAP_KIND_ZERO_LENGTH;
+  if (construct->computes || item->role != ROLE_DATA || !item->address || !creates || item->record->flags & ITEM_OPENMP)
     return NULL;
   if (!VECTOR_RESERVE(&construct->work.mapper->holds, 1))
     return error_no_memory();

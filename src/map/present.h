@@ -79,7 +79,7 @@ struct present_table {
   uint64_t serial; /* unique in the process */
   struct tree_node *by_host, *by_device, *attachments, *variables, *empties;
   uint64_t work_count;
-  uint64_t detachments; /* changes whenever a pointer ceases to be POINTER_ATTACHED */
+  uint64_t detachments; /* changes whenever a pointer ceases to be POINTER_ATTACHED or POINTER_PROGRAMS_OWN */
   struct work *in_flight;
   pthread_cond_t landed;
   struct variable *allocatables;

@@ -33,7 +33,7 @@ struct walk {
   size_t count;
   uint64_t first_serial;
   bool has_questions;
-  bool is_unsettled; /* it has met a pointer that the program has not attached */
+  bool is_unsettled; /* it has met a pointer that the program has neither attached nor set */
 };
 
 /* A pointer on the host, and the copy of it that the kernel reads. */
@@ -218,7 +218,7 @@ static struct error *follow_pointer(struct walk *walk, size_t number, uintptr_t 
   bool is_counted = false;
   if (state == POINTER_ATTACHED)
     TRY(pointer_use(&walk->construct->work, address, &is_counted));
-  walk->is_unsettled |= !is_counted;
+  walk->is_unsettled |= !is_counted && state != POINTER_PROGRAMS_OWN;
   if (private ? !range_covers(private->host, bytes) : !hop.holder)
     return give_up(walk, number);
   hop.value = *(const uintptr_t *)address;

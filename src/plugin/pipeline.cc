@@ -97,6 +97,7 @@ static const TreeStep tree_steps[] = {
     {"routine-data",    OPENACC, EACH_FUNCTION, on_function<drop_data_in_routine>},
     {"jumps",           OPENACC, EACH_FUNCTION, on_function<keep_jumps_inside>},
     {"subscripts",      EITHER,  EACH_FUNCTION, on_function<describe_subscripts>},
+    {"data-conditions", OPENACC, EACH_FUNCTION, on_function<test_data_conditions_first>},
     {"use-device",      EITHER,  EACH_FUNCTION, on_function<mend_use_device>},
     {"conditions",      EITHER,  EACH_FUNCTION, on_function<test_conditions_first>},
     {"null-pointers",   EITHER,  EACH_FUNCTION, on_function<nullify_local_pointers>},

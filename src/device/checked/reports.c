@@ -84,7 +84,6 @@ struct complaint {
 };
 
 static struct complaint complain_of_stranger(uintptr_t address, struct access access) {
-  address &= ~POISON;
   if (address < NULL_PAGE)
     return (struct complaint){"goes through a null pointer", "set the pointer, and put its target in a data clause"};
   if (fiber_holds(&running()->fiber, address) && access.kind == ACCESS_CONSTANT_READ)
@@ -119,6 +118,7 @@ static struct complaint complain_of_region(const struct region *region, uintptr_
 }
 
 struct error *report_bad_address(const struct region *region, uintptr_t address, uint64_t size, struct access access) {
+  address &= ~POISON;
   struct complaint complaint =
       region ? complain_of_region(region, address, size, access) : complain_of_stranger(address, access);
   struct error *error =

@@ -85,9 +85,11 @@ static tree under_condition(tree directive, Statements before, tree function) {
   return scope.finish();
 }
 
-void test_conditions_first(tree function) {
+static void test_first(tree function, bool of_data_constructs) {
   std::set<tree> done;
-  auto is_next = [&](tree node) { return if_clause_of(node) && done.insert(node).second; };
+  auto is_next = [&](tree node) {
+    return if_clause_of(node) && (TREE_CODE(node) == OACC_DATA) == of_data_constructs && done.insert(node).second;
+  };
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     Statements list =
         lang_GNU_Fortran() && TREE_CODE(*node) == BIND_EXPR ? statements_of(BIND_EXPR_BODY(*node)) : Statements();
@@ -103,6 +105,14 @@ void test_conditions_first(tree function) {
     }
     return true;
   });
+}
+
+void test_data_conditions_first(tree function) {
+  test_first(function, true);
+}
+
+void test_conditions_first(tree function) {
+  test_first(function, false);
 }
 
 static tree address_of_zeros() {

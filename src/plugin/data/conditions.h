@@ -8,6 +8,8 @@ namespace gpuld {
 
 // On GENERIC.
 void test_conditions_first(tree function);
+// OpenACC's `data` comes earlier, while one may still stand for a `host_data` with members.
+void test_data_conditions_first(tree function);
 // Before omplower.
 void skip_loads_of_operands();
 

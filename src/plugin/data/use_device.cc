@@ -50,16 +50,20 @@ static void redirect_member(tree *code, tree field, tree host, tree device) {
   });
 }
 
-static void use_member(tree construct, tree member, Scope &outer, Scope &inner) {
+static void use_member(tree construct, tree member, tree condition, Scope &outer, Scope &inner) {
+  auto if_used = [&](tree address) {
+    return fold_build3(COND_EXPR, TREE_TYPE(address), condition, address, build_zero_cst(TREE_TYPE(address)));
+  };
   tree type = TYPE_MAIN_VARIANT(TREE_TYPE(member));
   bool is_indirect = is_descriptor(member) || POINTER_TYPE_P(type);
-  tree host = outer.define("host", fold_convert(ptr_type_node, take_address_of(unshare_expr(member))));
-  tree data = outer.define("data", fold_convert(build_pointer_type(char_type_node),
-                                                is_indirect ? pointer_in(object_at(host, TREE_TYPE(member))) : host));
+  tree host = outer.define("host", if_used(fold_convert(ptr_type_node, take_address_of(unshare_expr(member)))));
+  tree data =
+      outer.define("data", if_used(fold_convert(build_pointer_type(char_type_node),
+                                                is_indirect ? pointer_in(object_at(host, TREE_TYPE(member))) : host)));
   OMP_CLAUSE_DECL(OMP_CLAUSES(construct)) = data;
   if (is_indirect) {
     tree copy = inner.declare(is_descriptor(member) ? TREE_TYPE(member) : type, "member");
-    inner.assign(copy, object_at(host, TREE_TYPE(copy)));
+    inner.add(when(condition, {assign(copy, object_at(host, TREE_TYPE(copy)))}));
     inner.assign(pointer_in(copy), fold_convert(TREE_TYPE(pointer_in(copy)), data));
     data = take_address_of(copy);
   }
@@ -70,6 +74,7 @@ static tree translate_members(tree carrier, tree function, bool if_present) {
   location_t location = EXPR_LOCATION(carrier);
   Scope outer(function, location), inner(function, location);
   tree construct = build2_loc(location, OACC_HOST_DATA, void_type_node, OMP_BODY(carrier), NULL_TREE);
+  tree test = omp_find_clause(OMP_CLAUSES(carrier), OMP_CLAUSE_IF);
   note_explicit_clauses(OMP_CLAUSES(carrier));
   for (tree clause = OMP_CLAUSES(carrier); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     tree member = is_map(clause, GOMP_MAP_IF_PRESENT) ? member_named_by(clause) : NULL_TREE;
@@ -85,7 +90,7 @@ static tree translate_members(tree carrier, tree function, bool if_present) {
     OMP_CLAUSE_CHAIN(use) = std::exchange(OMP_CLAUSES(construct), use);
     OMP_CLAUSE_USE_DEVICE_PTR_IF_PRESENT(use) = if_present;
     unit.origins.insert({keep(use), origin_of(clause)});
-    use_member(construct, member, outer, inner);
+    use_member(construct, member, test ? OMP_CLAUSE_IF_EXPR(test) : boolean_true_node, outer, inner);
   }
   inner.add(OMP_BODY(construct));
   OMP_BODY(construct) = inner.finish();

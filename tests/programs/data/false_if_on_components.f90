@@ -6,6 +6,12 @@ module extras
     type(extra), pointer :: next => null()
   end type
 contains
+  subroutine set_on_device(v)
+    real(8) :: v(4)
+    !$acc serial deviceptr(v)
+    v(2) = 6
+    !$acc end serial
+  end subroutine
   subroutine move(e)
     type(extra), optional :: e
     !$acc enter data copyin(e%v) if(present(e))
@@ -14,6 +20,9 @@ contains
     !$omp target enter data map(to: e%v) if(present(e))
     !$omp target exit data map(from: e%v) if(present(e))
     !$acc data copy(e%v) if(present(e))
+    !$acc host_data use_device(e%v) if(present(e))
+    if (present(e)) call set_on_device(e%v)
+    !$acc end host_data
     if (present(e)) then
       !$acc data copy(e%next%v) if(associated(e%next))
       !$acc serial
@@ -30,5 +39,5 @@ program main
   allocate(e%v(4))
   call move()
   call move(e)
-  if (e%v(1) /= 5) error stop
+  if (e%v(1) /= 5 .or. e%v(2) /= 6) error stop
 end program

@@ -14,6 +14,8 @@ static __attribute__((noipa)) int run(Extra *e) {
   ran++;
 #pragma omp target enter data map(to: e->v[0:e->n]) if (e)
 #pragma omp target exit data map(from: e->v[0:e->n]) if (e)
+#pragma acc host_data use_device(e->next->v) if (e && !e->n)
+  ran += e && !e->next->v;
   return ran;
 }
 int main() {

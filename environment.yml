@@ -5,7 +5,6 @@
 name: gpuld
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   # To compile with gpuld. What is linked against this sysroot runs on any Linux with glibc 2.28 or later.
   - gcc>=12,<17

@@ -92,6 +92,7 @@ static const TreeStep tree_steps[] = {
     {"mappers",         OPENMP,  ONCE,          [] { refuse_dropped_mappers(all_functions); }},
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
+    {"cray-pointees",   EITHER,  EACH_FUNCTION, on_function<spell_out_pointees>},
     {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},
     {"null-pointers",   EITHER,  EACH_FUNCTION, on_function<nullify_pointers>},
     {"routine-data",    OPENACC, EACH_FUNCTION, on_function<drop_data_in_routine>},

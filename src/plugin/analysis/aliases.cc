@@ -38,7 +38,7 @@ static bool is_associate_name(tree variable) {
   return DECL_LANG_FLAG_7(variable);
 }
 
-static bool is_cray_pointee(tree variable) {
+bool is_cray_pointee(tree variable) {
   return DECL_LANG_FLAG_4(variable);
 }
 
@@ -46,6 +46,8 @@ static bool is_cray_pointee(tree variable) {
 bool is_other_name(tree object) {
   while (EXPR_P(object) && TREE_CODE(object) != CALL_EXPR)
     object = TREE_OPERAND(object, 0);
+  if (DECL_P(object) && survey.cray_pointers.count(object))
+    return true;
   if (!lang_GNU_Fortran() || !VAR_P(object) || survey.allocations.count(object))
     return false;
   bool temporary =

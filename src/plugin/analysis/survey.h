@@ -14,6 +14,7 @@ struct Survey {
   Variables allocations;        // pointers that only ever hold memory allocated for them
   Variables set_outside_loops;  // given a value anywhere but in an `acc loop`
   Variables written_in_regions; // pointers that `kernels` assigns to
+  Variables cray_pointers;      // integers that a construct uses as addresses
 };
 
 extern Survey survey;

@@ -3,9 +3,9 @@
 // comes before it. So this file withdraws that one error.
 //
 // The same goes for a scalar there; for a structure beside its components; for an array in a reduction, which
-// arrays/reductions.cc compiles; for an assumed-size array in a data clause, which pointees.cc checks; for a pointer in
-// `deviceptr`; for a named constant (lenient.cc); and for one model's directive in the other's (openmp/mixed.h).
-// GCC before 15 refuses to `map` a structure that has allocatable components.
+// arrays/reductions.cc compiles; for an assumed-size array or a Cray pointee in a data clause, which pointees.cc
+// checks; for a pointer in `deviceptr`; for a named constant (lenient.cc); and for one model's directive in the other's
+// (openmp/mixed.h). GCC before 15 refuses to `map` a structure that has allocatable components.
 #include "plugin/data/allocatables.h"
 
 #include "plugin/data/declared.h"
@@ -30,6 +30,7 @@ static bool is_needless(const char *format, va_list *arguments) {
          refuses_in_clause(_("Assumed size array %qs in %s clause at %L"), "MAP") ||
          refuses_in_clause(_("Assumed size array %qs in %s clause at %L"), "USE_DEVICE") ||
          refuses_in_clause(_("ALLOCATABLE object %qs in %s clause at %L"), "MAP") ||
+         refuses_in_clause(_("Cray pointee %qs in %s clause at %L"), "MAP") ||
          refuses_in_clause(_("POINTER object %qs in %s clause at %L"), "MAP") ||
          strcmp(format, _("The %s directive cannot be specified within a %s region at %L")) == 0 ||
          strcmp(format, _("List item %qs with allocatable components is not permitted in map clause at %L")) == 0 ||

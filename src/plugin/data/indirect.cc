@@ -26,13 +26,13 @@ static tree variable_behind(tree pointer) {
   return DECL_P(variable) && !DECL_ARTIFICIAL(variable) ? variable : NULL_TREE;
 }
 
-static bool is_cray_pointee(tree node) {
+static bool is_scalar_pointee(tree node) {
   return lang_GNU_Fortran() && VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node) && INDIRECT_REF_P(DECL_VALUE_EXPR(node)) &&
          is_number(TREE_TYPE(node));
 }
 
 static bool is_pointer_like(tree node) {
-  return lang_GNU_Fortran() && !is_cray_pointee(node);
+  return lang_GNU_Fortran() && !is_scalar_pointee(node);
 }
 
 // The variable, if the node is such a pointer, or such a C++ name. A lambda's capture needs no binding.

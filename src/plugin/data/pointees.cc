@@ -3,6 +3,8 @@
 // mapping takes only an address, so here each becomes a section of one byte.
 #include "plugin/data/pointees.h"
 
+#include "plugin/analysis/aliases.h"
+#include "plugin/analysis/survey.h"
 #include "plugin/data/declared.h"
 #include "plugin/gcc/places.h"
 
@@ -111,8 +113,13 @@ void attach_rows(tree function) {
   });
 }
 
+static bool is_pointee(tree variable) {
+  return VAR_P(variable) && DECL_HAS_VALUE_EXPR_P(variable) && is_cray_pointee(variable);
+}
+
 bool is_assumed_size(tree node) {
-  return TREE_CODE(node) == PARM_DECL && array_type_of(node) && !TYPE_SIZE_UNIT(array_type_of(node));
+  return (TREE_CODE(node) == PARM_DECL || (lang_GNU_Fortran() && is_pointee(node))) && array_type_of(node) &&
+         !TYPE_SIZE_UNIT(array_type_of(node));
 }
 
 // The clause for the data of a dummy array, which a clause for the pointer follows.
@@ -123,10 +130,50 @@ static tree find_array_data(tree clauses, tree array) {
   return NULL_TREE;
 }
 
+static tree cray_pointer_of(tree pointee) {
+  tree address = DECL_VALUE_EXPR(pointee);
+  return scalar_of(without_conversions(INDIRECT_REF_P(address) ? TREE_OPERAND(address, 0) : address));
+}
+
+void spell_out_pointees(tree function) {
+  if (!lang_GNU_Fortran())
+    return;
+  each_compute_construct(&DECL_SAVED_TREE(function), {}, [](tree *construct, const std::vector<tree> &) {
+    tree *body = &OMP_BODY(*construct);
+    std::map<tree, bool> is_set_inside;
+    each_node(body, [&](tree *node) {
+      tree pointer = is_pointee(*node) ? cray_pointer_of(*node) : NULL_TREE;
+      if (pointer && !is_set_inside.count(pointer))
+        is_set_inside[pointer] = any_node(*body, [&](tree part) { return assigned_scalar(part) == pointer; });
+      if (pointer && is_set_inside[pointer]) {
+        *node = unshare_expr(DECL_VALUE_EXPR(*node));
+        survey.cray_pointers.insert(pointer);
+      }
+      return TREE_CODE(*node) != OMP_CLAUSE;
+    });
+  });
+}
+
+// An OpenMP region would go through the Cray pointer, which holds the host's address.
+static void refuse_pointees(tree directive) {
+  static const std::set<tree_code> directives = {OMP_TARGET, OMP_TARGET_DATA, OMP_TARGET_ENTER_DATA,
+                                                 OMP_TARGET_EXIT_DATA};
+  if (!directives.count(TREE_CODE(directive)))
+    return;
+  bool has_body = TREE_CODE(directive) == OMP_TARGET || TREE_CODE(directive) == OMP_TARGET_DATA;
+  for (tree clause = has_body ? OMP_CLAUSES(directive) : OMP_STANDALONE_CLAUSES(directive); clause;
+       clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && is_pointee(OMP_CLAUSE_DECL(clause)))
+      error_at(OMP_CLAUSE_LOCATION(clause),
+               "OpenMP cannot map the Cray pointee %qD; pass it to a procedure, and map the dummy",
+               OMP_CLAUSE_DECL(clause));
+}
+
 void size_whole_arrays(tree function) {
   if (!lang_GNU_Fortran())
     return;
   each_source_node(&DECL_SAVED_TREE(function), [](tree *node) {
+    refuse_pointees(*node);
     tree clause = *node;
     bool maps = TREE_CODE(clause) == OMP_CLAUSE && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP;
     tree item = maps ? OMP_CLAUSE_DECL(clause) : NULL_TREE;

@@ -12,6 +12,9 @@ void name_pointees(const std::vector<tree> &functions);
 // Makes `enter data` and `exit data` on `a[i][0:n]` attach and detach the pointer `a[i]`, if that is present.
 void attach_rows(tree function);
 
+// Where a construct sets a Cray pointer, writes its pointees in terms of it, so that they follow a private copy.
+void spell_out_pointees(tree function);
+
 bool is_assumed_size(tree node);
 // Gives an assumed-size array in `present` or `delete` a size, and refuses one in any other data clause.
 void size_whole_arrays(tree function);

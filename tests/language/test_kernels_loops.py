@@ -262,3 +262,11 @@ def test_only_a_long_simd_loop_takes_the_lanes_of_its_caller(tmp_path, length, l
         }}
         """)
     assert f"loop {levels} /*" in shell("gpuld-cc -mp=gpu -Minfo -c a.c", tmp_path).stderr
+
+
+def test_restrict_before_the_star_qualifies_the_pointer(tmp_path):
+    (tmp_path / "a.c").write_text(
+        "void f(int n, const unsigned restrict char *in, restrict int *out) {\n"
+        f"#pragma acc kernels present(in, out)\n{EACH} out[i] = in[i] + 1; }}\n"
+    )
+    assert "3, Loop is parallelizable" in shell("gpuld-cc -acc -Minfo -c a.c", tmp_path).stderr

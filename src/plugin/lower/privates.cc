@@ -21,7 +21,8 @@ tree own_storage(Holder &holder, tree namesake, tree type, tree size) {
   if (type && int_size_in_bytes(type) >= 0) {
     tree variable = declare(holder.scope, new_variable(type, namesake));
     set_home(variable, holder.inside);
-    return data_address(variable);
+    TREE_ADDRESSABLE(variable) = 1;
+    return fold_convert(ptr_type_node, build_fold_addr_expr(variable));
   }
   std::string name = name_of(lang_hooks.decls.omp_report_decl(namesake));
   tree label = fold_convert(const_ptr_type_node, build_string_literal(name.size() + 1, name.c_str()));

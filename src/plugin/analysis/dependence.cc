@@ -5,6 +5,7 @@
 #include "plugin/analysis/dependence.h"
 
 #include "plugin/analysis/aliases.h"
+#include "plugin/analysis/fixed_shapes.h"
 #include "plugin/analysis/subscripts.h"
 
 namespace gpuld {
@@ -18,6 +19,7 @@ struct Step {
   tree field;          // for a member; otherwise:
   tree element, array; // their types; there is no array for a pointer
   Polynomial subscript;
+  std::vector<Polynomial> parts = {}; // those of the source, in a Fortran array of fixed shape; or none
 };
 
 struct Path {
@@ -66,6 +68,9 @@ public:
         return false;
       if (left.subscript == right.subscript && test.has_own_dimension(left.subscript, constant_strides(left.array)))
         return true;
+      for (size_t part = 0; left.array == right.array && part < std::min(left.parts.size(), right.parts.size()); part++)
+        if (test.never_meet(left.parts[part], right.parts[part]))
+          return true;
       for (const auto &dimension : dimensions(left.subscript, right.subscript))
         if (test.never_meet(dimension.first, dimension.second))
           return true;
@@ -190,20 +195,6 @@ private:
     return TYPE_SIZE_UNIT(a) && TYPE_SIZE_UNIT(b) && factors.read(TYPE_SIZE_UNIT(a)) == factors.read(TYPE_SIZE_UNIT(b));
   }
 
-  // gfortran describes a flat array to the debugger as nested arrays, the first dimension outermost.
-  static std::vector<int64_t> constant_strides(tree array) {
-    tree name = array && lang_GNU_Fortran() ? TYPE_NAME(array) : NULL_TREE;
-    std::vector<int64_t> strides;
-    int64_t stride = 1;
-    for (tree shape = name && TREE_CODE(name) == TYPE_DECL ? DECL_ORIGINAL_TYPE(name) : NULL_TREE;
-         shape && TREE_CODE(shape) == ARRAY_TYPE && !TYPE_STRING_FLAG(shape) && stride > 0; shape = TREE_TYPE(shape)) {
-      strides.push_back(stride);
-      tree low = TYPE_MIN_VALUE(TYPE_DOMAIN(shape)), high = TYPE_MAX_VALUE(TYPE_DOMAIN(shape));
-      stride *= tree_fits_shwi_p(low) && tree_fits_shwi_p(high) ? tree_to_shwi(high) - tree_to_shwi(low) + 1 : 0;
-    }
-    return strides;
-  }
-
   // The first stride of a descriptor is left out where gfortran knows that it is 1, so it never marks a dimension.
   static bool is_first_stride(tree factor) {
     return is_field(factor, "stride") && descriptor_around(factor) &&
@@ -269,7 +260,8 @@ private:
     if (TREE_CODE(place) == COMPONENT_REF)
       path.steps.push_back({TREE_OPERAND(place, 1), NULL_TREE, NULL_TREE, 0});
     else if (TREE_CODE(place) == ARRAY_REF)
-      path.steps.push_back({NULL_TREE, TREE_TYPE(place), TREE_TYPE(outer), factors.read(TREE_OPERAND(place, 1))});
+      path.steps.push_back({NULL_TREE, TREE_TYPE(place), TREE_TYPE(outer), factors.read(TREE_OPERAND(place, 1)),
+                            source_subscripts(factors, place)});
     else
       path.exact &= TREE_CODE(place) == REALPART_EXPR || TREE_CODE(place) == IMAGPART_EXPR;
     return path;
@@ -341,9 +333,13 @@ std::string memory_obstacle(const Construct &region, tree loop, const Effects &b
   return "";
 }
 
-bool follows_counter(tree loop, tree part) {
+bool follows_scalar(tree loop, tree part, tree scalar) {
   Effects body(body_of(loop));
-  return DependenceTest(loop, body).moves({part, false, false, false, {}}, counter_of(loop));
+  return DependenceTest(loop, body).moves({part, false, false, false, {}}, scalar);
+}
+
+bool follows_counter(tree loop, tree part) {
+  return follows_scalar(loop, part, counter_of(loop));
 }
 
 unsigned strided_accesses(tree loop, int dimension, tree inner) {

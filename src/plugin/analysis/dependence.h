@@ -12,6 +12,8 @@ std::string memory_obstacle(const Construct &region, tree loop, const Effects &b
 
 // Whether a part of the loop's body depends on its counter.
 bool follows_counter(tree loop, tree part);
+// Or on another scalar.
+bool follows_scalar(tree loop, tree part, tree scalar);
 
 // How many of the body's accesses would not coalesce if neighbouring threads had neighbouring iterations of one
 // dimension of the loop. With an `inner` loop, only those inside it count.

@@ -7,6 +7,8 @@ namespace gpuld {
 
 SubscriptTest::SubscriptTest(Factors &all, tree tested, const Effects &effects, const std::vector<tree> &loops)
     : factors(all), body(effects), counter(all.read(counter_of(tested)).terms.begin()->first[0]) {
+  if (tree index = Construct::loops[tested].index)
+    own_step = factors.read(index).take(counter);
   add_loop(tested);
   for (tree loop : loops)
     add_loop(loop);
@@ -89,6 +91,9 @@ bool SubscriptTest::never_meet(const Polynomial &a, const Polynomial &b) {
     else if (!widen(low, high, part.first, part.second))
       return false;
   if (steps[0] + steps[1] == 0 && low.exists && high.exists) {
+    Polynomial multiple = steps[0];
+    if (low.value == 0 && high.value == 0 && multiple.divide(own_step) && multiple.is_constant() && multiple.constant())
+      return true;
     Polynomial step = is_positive(steps[0]) ? steps[0] : steps[1];
     if (is_positive(step) && is_positive(step - high.value) && is_positive(step + low.value))
       return true;

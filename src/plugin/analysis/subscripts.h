@@ -29,6 +29,7 @@ private:
   Factors &factors;
   const Effects &body;
   int counter;
+  Polynomial own_step;          // of the index, which is never 0
   std::map<int, Bound> counts;  // by the factor of each counter
   std::map<int, int64_t> least; // what is known of other factors, since the loops run
 

@@ -77,14 +77,16 @@ static void read_argument(const plugin_argument &argument) {
     enable_deep_copies();
   } else if (key == "safeptr") {
     trust_pointers(value == "all");
-  } else if (key == "disable" || key == "common") {
+  } else if (key == "disable" || key == "common" || key == "routine") {
     for (size_t start = 0, end; start <= value.size(); start = end + 1) {
       end = std::min(value.find(',', start), value.size());
-      (key == "common" ? name_declared_common : disable)(value.substr(start, end - start));
+      (key == "common"    ? name_declared_common
+       : key == "routine" ? name_routine_level
+                          : disable)(value.substr(start, end - start));
     }
   } else {
     error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<source=FILE%>, %<common=LIST%>, "
-          "%<disable=LIST%>, %<safeptr=CHOICE%>, %<stdpar%>, %<deepcopy%> and %<report%>",
+          "%<routine=LIST%>, %<disable=LIST%>, %<safeptr=CHOICE%>, %<stdpar%>, %<deepcopy%> and %<report%>",
           argument.key);
   }
 }

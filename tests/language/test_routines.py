@@ -384,6 +384,37 @@ def test_a_function_with_no_directive_runs_a_vector_routine_on_its_own_thread(de
     assert device.call(BETWEEN, "run") == 50 * 4950
 
 
+UNDECLARED = Project(
+    {
+        "fill.f90": """
+            subroutine fill(a)
+              !$acc routine vector
+              integer :: a(50)
+              !$acc loop vector
+              do i = 1, 50
+                a(i) = a(i) + i
+              end do
+            end subroutine
+            """,
+        "main.f90": """
+            !$acc routine(fill) vector
+            integer :: a(50, 4) = 0
+            !$acc parallel loop
+            do j = 1, 4
+              call fill(a(1, j))
+            end do
+            print '(i0)', sum(a)
+            end
+            """,
+    },
+    "gpuld-fortran -acc fill.f90 main.f90 -o program",
+)
+
+
+def test_routine_gives_a_level_to_a_procedure_that_nothing_declares(device):
+    assert device.run(UNDECLARED, "./program").stdout == "5100\n"
+
+
 def test_printf_prints_once(device):
     assert device.python(PRINTING, "load('libprinting.so').greet(3)").stdout == "3 0.75 words\nplain\n"
 

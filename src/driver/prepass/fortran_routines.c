@@ -17,6 +17,13 @@ static bool heads(const char *heading, const char *name) {
   return rest && (!character_is_in_name(*rest) || text_after(rest, "bind("));
 }
 
+static bool is_dummy(const char *heading, const char *name) {
+  for (const char *at = heading; at && (at = strpbrk(at, "(,")); at++)
+    if (heads(at + 1, name))
+      return true;
+  return false;
+}
+
 static void drop(struct directive *directive) {
   directive->clauses.count = 0;
   directive->changed = true;
@@ -30,6 +37,11 @@ static void mend_name(struct routines *routines, struct directive *directive) {
   } else if (text_is_among(text_squeeze(directive_text(directive), true),
                            text_format("routine(%s) routine(%s)seq", name, name))) {
     POOL_PUSH(&routines->named, name);
+    drop(directive);
+  } else if (!routines->is_in_module && !routines->interfaces && !is_dummy(routines->heading, name) &&
+             directive->clauses.count == 2 && directive_find(directive, "gang worker vector") &&
+             !directive->clauses.items[1].arguments) {
+    POOL_PUSH(&routines->levels, text_format("%s:%s", text_squeeze(directive->clauses.items[1].name, true), name));
     drop(directive);
   }
 }
@@ -97,6 +109,9 @@ bool routines_add_statement(struct routines *routines, const char *plain) {
   follow_interfaces(routines, plain);
   bool is_pure;
   const char *heading = read_heading(plain, &is_pure);
+  if (!routines->interfaces && (heading || starts_with_one(plain, "module submodule endmodule endsubmodule") ||
+                                text_is_among(plain, "end contains")))
+    routines->is_in_module = starts_with_one(plain, "module submodule");
   if (heading || statement_ends_procedure(plain)) {
     routines->heading = heading;
     routines->is_pure = heading && is_pure;

@@ -1,7 +1,8 @@
 /* Where nvfortran takes a directive in a procedure, and gfortran does not.
  *
  * `routine(name)` may stand anywhere. In the procedure itself it loses the name. Any call may be to a `seq` routine, so
- * elsewhere such a directive only matters to a definition, and moves there.
+ * elsewhere such a directive only matters to a definition, and moves there. One of another level goes to the plugin,
+ * since gfortran wants the name declared before it; but not from a module's declarations, which its users must see.
  *
  * A pure procedure may have any directive. One that launches or moves anything loses `pure`. Any other stays pure for
  * its callers, runs on one thread, and so needs none of its directives. */
@@ -13,6 +14,8 @@
 struct routines {
   const char *heading; /* of the current procedure, from its name on; or null */
   struct words named;
+  struct words levels;        /* each is LEVEL:NAME */
+  bool is_in_module;          /* among its declarations */
   bool is_pure, is_host_pure; /* the second is of the procedure that has the open interface blocks */
   unsigned interfaces;
 };

@@ -189,6 +189,9 @@ static struct error *translate(struct job *job, const char *name, struct view te
   if (job->source.common_blocks.count)
     WORDS_ADD(&prepass->command,
               text_format("-fplugin-arg-gpuld-common=%s", words_join(&job->source.common_blocks, ",")));
+  if (job->source.routines.levels.count)
+    WORDS_ADD(&prepass->command,
+              text_format("-fplugin-arg-gpuld-routine=%s", words_join(&job->source.routines.levels, ",")));
   if (!result.changed)
     return NULL;
   fwrite(warnings.data, 1, warnings.size, stderr);

@@ -16,6 +16,7 @@ static const char BOUND_NAME[] = "gpuld bound name";
 
 // The typedefs and lambdas that have the attribute, with its arguments.
 static std::vector<std::pair<tree, tree>> waiting_directives;
+static std::map<std::string, std::string> levels_by_name;
 
 static tree directive_part(tree arguments, int index) {
   return tree_strip_any_location_wrapper(TREE_VALUE(chain_index(index, arguments)));
@@ -34,12 +35,30 @@ static void add_attribute(tree declaration, const char *name, tree value) {
   DECL_ATTRIBUTES(declaration) = tree_cons(get_identifier(name), value, DECL_ATTRIBUTES(declaration));
 }
 
-static void make_routine(tree function, tree arguments, bool is_bound_to = false) {
+static tree level_clause(const std::string &level, location_t location) {
   static const std::map<std::string, omp_clause_code> levels = {
       {"gang", OMP_CLAUSE_GANG}, {"worker", OMP_CLAUSE_WORKER}, {"vector", OMP_CLAUSE_VECTOR}, {"seq", OMP_CLAUSE_SEQ}};
-  location_t location = DECL_SOURCE_LOCATION(function);
   tree clauses = NULL_TREE;
-  add_clause(&clauses, levels.at(directive_word(arguments, 0)), NULL_TREE, location);
+  return add_clause(&clauses, levels.at(level), NULL_TREE, location);
+}
+
+void name_routine_level(const std::string &entry) {
+  size_t colon = entry.find(':');
+  levels_by_name[entry.substr(colon + 1)] = entry.substr(0, colon);
+}
+
+static void give_named_level(tree function) {
+  auto level = levels_by_name.find(name_of(function));
+  if (level == levels_by_name.end() || DECL_SAVED_TREE(function) || oacc_get_fn_attrib(function))
+    return;
+  tree clause = level_clause(level->second, DECL_SOURCE_LOCATION(function));
+  oacc_replace_fn_attrib(function, oacc_build_routine_dims(clause));
+  add_attribute(function, "omp declare target", clause);
+}
+
+static void make_routine(tree function, tree arguments, bool is_bound_to = false) {
+  location_t location = DECL_SOURCE_LOCATION(function);
+  tree clauses = level_clause(directive_word(arguments, 0), location);
   if (integer_onep(directive_part(arguments, 1)) && directive_word(arguments, 2).empty())
     add_clause(&clauses, OMP_CLAUSE_NOHOST, NULL_TREE, location);
   if (!oacc_get_fn_attrib(function)) {
@@ -169,6 +188,8 @@ void name_routines(const std::vector<tree> &functions) {
     each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
       if (TREE_CODE(*node) == FUNCTION_DECL && (!waiting_directives.empty() || has_attribute(*node, BOUND_NAME)))
         all.insert(*node);
+      if (TREE_CODE(*node) == FUNCTION_DECL && !levels_by_name.empty())
+        give_named_level(*node);
       return true;
     });
   for (const auto &directive : waiting_directives)

@@ -8,6 +8,9 @@ namespace gpuld {
 
 void register_attributes(void *, void *);
 
+// `LEVEL:NAME`, from a Fortran directive about a procedure of another file.
+void name_routine_level(const std::string &entry);
+
 // Once the file is parsed: finds the functions that directives name.
 void name_routines(const std::vector<tree> &functions);
 

@@ -10,6 +10,7 @@
 #include "plugin/cxx/members.h"
 #include "plugin/cxx/reductions.h"
 #include "plugin/cxx/routines.h"
+#include "plugin/cxx/unmentioned.h"
 #include "plugin/cxx/views.h"
 #include "plugin/data/allocatables.h"
 #include "plugin/data/bounds.h"
@@ -50,6 +51,7 @@
 #include "plugin/read/openmp_loops.h"
 #include "plugin/read/openmp_nests.h"
 #include "plugin/read/read.h"
+#include "plugin/read/strides.h"
 #include "plugin/schedule/gangs.h"
 
 namespace gpuld {
@@ -93,6 +95,7 @@ static const TreeStep tree_steps[] = {
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
     {"cray-pointees",   EITHER,  EACH_FUNCTION, on_function<spell_out_pointees>},
+    {"wide-counts",     EITHER,  EACH_FUNCTION, on_function<widen_counts>},
     {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},
     {"null-pointers",   EITHER,  EACH_FUNCTION, on_function<nullify_pointers>},
     {"routine-data",    OPENACC, EACH_FUNCTION, on_function<drop_data_in_routine>},
@@ -133,6 +136,7 @@ static const TreeStep tree_steps[] = {
     {"split",           OPENACC, EACH_FUNCTION, split_regions},
     {"schedule",        EITHER,  EACH_FUNCTION, schedule_constructs},
     {"lower",           EITHER,  EACH_FUNCTION, lower_constructs},
+    {"unmentioned",     EITHER,  EACH_FUNCTION, on_function<keep_unmentioned_data>},
     {"assumed-size",    OPENACC, EACH_FUNCTION, on_function<map_assumed_size_arrays>},
     {"views",           EITHER,  EACH_FUNCTION, on_function<copy_views>},
     {"outer-sections",  OPENACC, EACH_FUNCTION, on_function<follow_outer_sections>},

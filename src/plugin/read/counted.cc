@@ -6,6 +6,7 @@
 #include "plugin/analysis/effects.h"
 #include "plugin/model/hints.h"
 #include "plugin/read/jumps.h"
+#include "plugin/read/strides.h"
 #include "plugin/read/temporaries.h"
 
 namespace gpuld {
@@ -29,8 +30,7 @@ static tree as_signed(tree step) {
   return fold_convert(count_type(), fold_convert(signed_type_for(TREE_TYPE(step)), step));
 }
 
-// What the statement adds to the scalar, or null.
-static tree step_of(tree statement, tree scalar) {
+tree step_of(tree statement, tree scalar) {
   tree_code code = TREE_CODE(statement);
   if (code == PREINCREMENT_EXPR || code == POSTINCREMENT_EXPR || code == PREDECREMENT_EXPR ||
       code == POSTDECREMENT_EXPR) {
@@ -203,11 +203,7 @@ static void restore_index(Progression &loop, tree body) {
   for (auto at = statements.begin(); at != statements.end() && assigned_scalar(*at); ++at) {
     if (!mentions(*at, loop.index))
       continue;
-    auto value_at = [&](int round) {
-      tree value = unshare_expr(TREE_OPERAND(*at, 1));
-      return simplify_replace_tree(value, loop.index, build_int_cst(TREE_TYPE(loop.index), round));
-    };
-    tree first = value_at(0), step = fold_build2(MINUS_EXPR, TREE_TYPE(first), value_at(1), value_at(0));
+    tree first = first_index(*at, loop.index), step = index_step(*at, loop.index);
     loop = {assigned_scalar(*at), first, fold_convert(count_type(), step), loop.limit, ERROR_MARK, NULL_TREE};
     statements.erase(at);
     BIND_EXPR_BODY(body) = sequence(statements);

@@ -21,6 +21,9 @@ Statements count_directive(Construct &region, tree directive, tree body, tree sc
 // Does the same for each LOOP_EXPR whose iterations can be counted before it starts.
 void count_plain_loops(Construct &region);
 
+// What the statement adds to the scalar, or null.
+tree step_of(tree statement, tree scalar);
+
 } // namespace gpuld
 
 #endif

@@ -181,6 +181,32 @@ def test_switch_turns_off_its_own_optimisation_only(switch, tmp_path):
     assert {name for name, sign in SIGNS.items() if not re.search(sign, text)} == {switch}
 
 
+TILE = """
+#include <omp.h>
+void reverse(float *a) {
+#pragma omp target teams num_teams(8) thread_limit(512) is_device_ptr(a)
+  {
+    float tile[512];
+#pragma omp parallel
+    {
+      int own = omp_get_thread_num(), at = 512 * omp_get_team_num() + own;
+      tile[own] = a[at];
+#pragma omp barrier
+      a[at] = tile[omp_get_num_threads() - 1 - own];
+    }
+  }
+}
+"""
+
+
+def test_teams_that_only_fork_become_a_plain_block_with_shared_memory(tmp_path):
+    (tmp_path / "tile.c").write_text(TILE)
+    text = shell("gpuld-cc -mp=gpu -gpu=keep -c tile.c; cat tile.ptx", tmp_path).stdout
+    assert "ld.shared.f32" in text
+    assert ".maxntid 512" in text
+    assert not re.search(r"\bcall\b|\.local", text)
+
+
 def test_arithmetic_flags_reach_the_instructions():
     exact, fast = modules(TUNED)["c.c"], modules(FAST)["c.c"]
     assert "div.rn.f32" in exact

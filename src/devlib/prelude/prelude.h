@@ -33,4 +33,5 @@
 #include "devlib/prelude/reductions.h"
 #include "devlib/prelude/rooms.h"
 #include "devlib/prelude/teams.h"
+#include "devlib/prelude/unison.h"
 #include "devlib/prelude/vectors.h"

@@ -5,6 +5,8 @@
 // it, all then take the value of the last iteration that set it.
 #include "plugin/device/placement.h"
 
+#include "plugin/device/unison.h"
+
 namespace gpuld {
 
 // Copies of anything larger would cost more local memory than sharing costs barriers.
@@ -147,6 +149,7 @@ static Placement place_in_team(const Code &code, const Touches &touches) {
   if (!flag_openmp || code.kernel)
     return placement;
   const Callees &reach = reach_of(code.function);
+  placement.is_in_unison = is_in_unison(code.function);
   bool leads = (placement.role == ROLE_KERNEL || placement.role == ROLE_MAY_LEAD) && reach.may_fork();
   for (gimple *statement : code.statements) {
     tree target = is_gimple_assign(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
@@ -154,7 +157,7 @@ static Placement place_in_team(const Code &code, const Touches &touches) {
     bool is_shown = (reach.meets && target && !(holder && is_in_frame(holder))) || reach.copies_private;
     for (const Touch &touch : touches.of(statement)) {
       tree variable = touch.target.variable;
-      if (!touch.target.is_variable() || !(touch.how & (ESCAPES | LENT)))
+      if (!touch.target.is_variable() || !(touch.how & (ESCAPES | LENT)) || is_only_handed_over(variable))
         continue;
       bool is_published = is_shown && (target || gimple_call_builtin_p(statement, BUILT_IN_GOMP_SINGLE_COPY_END));
       if (is_published)

@@ -19,6 +19,7 @@ struct Placement {
   // In OpenMP's teams, `shared` has what others may see if a team's leader runs the function, and these whoever does.
   Variables published;
   TeamRole role = ROLE_NONE;
+  bool is_in_unison = false;
 
   bool is_own(const Target &target) const { return target.is_variable() && !shared.count(target.variable); }
 };

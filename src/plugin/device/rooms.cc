@@ -1,6 +1,7 @@
 #include "plugin/device/rooms.h"
 
 #include "format/launch.h"
+#include "plugin/device/unison.h"
 
 namespace gpuld {
 
@@ -201,7 +202,8 @@ TeamNeeds team_needs(const Code &code, const std::vector<Room> &rooms) {
       size += tree_fits_uhwi_p(room.size) && !room.near ? constant_bytes(room) : 0;
     thread = std::max(thread, size);
   }
-  needs.near = std::min<uint64_t>(team + (needs.is_open ? uint64_t{UNSEEN_TEAM_ROOMS} : 0), TEAM_MEMORY);
+  needs.near = std::min<uint64_t>(team + (needs.is_open ? uint64_t{UNSEEN_TEAM_ROOMS} : 0),
+                                  is_in_unison(code.function) ? UNISON_MEMORY : uint64_t{TEAM_MEMORY});
   if (team > needs.near)
     needs.team_rooms.push_back(size_int(team));
   if (thread)

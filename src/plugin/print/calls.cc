@@ -273,7 +273,7 @@ Text Printer::call_text(gcall *call) {
     return "";
   }
   if (takes_thread(callee))
-    return thread_call(call, ptx_name(callee));
+    return placement.is_in_unison ? unison_call(call, ptx_name(callee)) : thread_call(call, ptx_name(callee));
   if (starts_formatted_output(call))
     refuse("device code cannot write to a variable, or in any format but '*'",
            "use 'print *' with numbers and characters");

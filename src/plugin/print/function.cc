@@ -224,15 +224,20 @@ void Printer::print_statement() {
       whole += text(" HERE(\"\"); share_out(", owner, ", ", local(variable), ");");
     uses_exchange |= !results.empty();
   }
+  if (stores_for_team())
+    whole = text("HERE(\"\"); meet_team(); if (!thread_index(0)) { ", whole, " } meet_team();");
   emit(whole + stamps());
 }
 
 Text Printer::guard(size_t route, const Text &message) {
   Signature signature;
   signature.result = "void", signature.parameters = {"pointer"};
-  return text("if (__builtin_expect(", site ? "launch.absent" : "team_absent()", " >> ", route, " & 1, 0)) { ",
-              library_symbol("gpuld_fail", signature, here()).name, "((pointer)", quoted(message),
-              "); __builtin_unreachable(); }");
+  return text("if (__builtin_expect(",
+              site                     ? "launch.absent"
+              : placement.is_in_unison ? "unison(thread).absent"
+                                       : "team_absent()",
+              " >> ", route, " & 1, 0)) { ", library_symbol("gpuld_fail", signature, here()).name, "((pointer)",
+              quoted(message), "); __builtin_unreachable(); }");
 }
 
 void Printer::print_block(basic_block block) {
@@ -258,9 +263,10 @@ Text Printer::heading() {
   std::vector<Text> parameters;
   if (site) {
     bool is_by_value = site->note_flags & KERNEL_BY_VALUE;
-    Text start = text("KERNEL(", code.kernel ? code.kernel->most_threads : 0, ") void ", ptx_name(code.function), "(",
-                      is_by_value ? blob_text(std::max(site->block_size, SLOT_SIZE), SLOT_SIZE) : "pointer",
-                      " block, launch_facts launch)");
+    Text start =
+        text("KERNEL(", code.kernel ? code.kernel->most_threads : team_threads(), ") void ", ptx_name(code.function),
+             "(", is_by_value ? blob_text(std::max(site->block_size, SLOT_SIZE), SLOT_SIZE) : "pointer",
+             " block, launch_facts launch)");
     tree block = DECL_ARGUMENTS(code.function);
     return text(start, " {\n", "pointer ", names[block] = "arguments",
                 is_by_value ? " = (pointer)&block; " : " = block; ");

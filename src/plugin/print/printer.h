@@ -116,9 +116,15 @@ private:
   Text lend(const Variables &lent, const Text &call);
 
   // teams.cc
-  bool may_lead() const { return placement.role == ROLE_KERNEL || (placement.role == ROLE_MAY_LEAD && !rooms.empty()); }
+  bool may_lead() const {
+    return !placement.is_in_unison &&
+           (placement.role == ROLE_KERNEL || (placement.role == ROLE_MAY_LEAD && !rooms.empty()));
+  }
   void plan_teams();
   Text thread_call(gcall *call, const Text &name);
+  Text unison_call(gcall *call, const Text &name);
+  bool stores_for_team() const;
+  uint32_t team_threads() const;
   Text serve_leader();
   Text team_prologue();
   Text team_exit() const;

@@ -4,6 +4,7 @@
 
 #include "format/marks.h"
 #include "plugin/device/teams.h"
+#include "plugin/device/unison.h"
 #include "plugin/model/construct.h"
 
 namespace gpuld {
@@ -79,8 +80,10 @@ static const Symbol &add_symbol(const Text &name, tree function, const Signature
   symbol.name = identifier_of(function, "fn", symbols.size());
   symbol.signature = signature;
   // One copy of a `parallel`'s body lets the leader's warp run it together.
-  symbol.start = text(linkage, "FUNCTION ", is_parallel_body(function) ? "__attribute__((noinline)) " : "",
-                      signature.result, " ", symbol.name);
+  const char *inlining = !is_parallel_body(function) ? ""
+                         : is_in_unison(function)    ? "__attribute__((always_inline)) "
+                                                     : "__attribute__((noinline)) ";
+  symbol.start = text(linkage, "FUNCTION ", inlining, signature.result, " ", symbol.name);
   Text label = linkage == "static " ? "" : " SYMBOL(" + quoted(name) + ")";
   declarations_of_functions += text(symbol.start, "(", listed(signature.all_parameters()), ")", label, ";\n");
   return symbol;

@@ -3,10 +3,13 @@
 #include "plugin/print/printer.h"
 
 #include "format/kernels.h"
+#include "format/launch.h"
 #include "plugin/device/arguments.h"
 #include "plugin/device/trips.h"
 
 namespace gpuld {
+
+constexpr uint32_t MOST_TEAM_THREADS = 1024;
 
 void Printer::plan_teams() {
   TeamNeeds needs = team_needs(code, rooms);
@@ -45,6 +48,41 @@ Text Printer::thread_call(gcall *call, const Text &name) {
   return "HERE(\"\"); " + with_result(call, symbol.name + "(" + listed(arguments) + ")", symbol.signature.result);
 }
 
+Text Printer::unison_call(gcall *call, const Text &name) {
+  std::vector<Text> arguments = {"thread"};
+  if (gimple_call_builtin_p(call, BUILT_IN_GOMP_PARALLEL)) {
+    tree work = TREE_OPERAND(gimple_call_arg(call, 0), 0);
+    return text("HERE(\"\"); if (fork_unison(thread, ", value(gimple_call_arg(call, 2)), ")) ",
+                function_symbol(work, nullptr, here()).name, "(", value(gimple_call_arg(call, 1)),
+                ", thread); join_unison(thread, ", reach_of(work).meets ? "true" : "false", ");");
+  }
+  for (unsigned index = 0; index < gimple_call_num_args(call); index++)
+    arguments.push_back(value(gimple_call_arg(call, index)));
+  Text result = text("unison_", name.substr(0, name.find_last_not_of('_') + 1), "(", listed(arguments), ")");
+  return "HERE(\"\"); " + with_result(call, result, gimple_call_lhs(call) ? "i32" : "void");
+}
+
+// In unison, thread 0 makes the stores of the team's code, apart from those to each thread's own variables.
+bool Printer::stores_for_team() const {
+  if (!placement.is_in_unison || placement.role != ROLE_KERNEL || !is_gimple_assign(statement))
+    return false;
+  tree target = gimple_assign_lhs(statement);
+  tree variable = code.variable_at(target);
+  return TREE_CODE(target) != SSA_NAME && (!variable || !is_in_frame(variable) || room_of(variable));
+}
+
+// The most that a team in unison can have by its clauses, for which its registers must leave room; or 0.
+uint32_t Printer::team_threads() const {
+  uint32_t threads = reach_of(code.function).most_threads;
+  for (gimple *one : code.statements) {
+    tree limit = gimple_call_builtin_p(one, BUILT_IN_GOMP_TEAMS4) ? gimple_call_arg(one, 2) : NULL_TREE;
+    if (limit && tree_fits_uhwi_p(limit) && !integer_zerop(limit))
+      threads = std::min<uint64_t>(threads, tree_to_uhwi(limit));
+  }
+  return placement.is_in_unison && threads != UINT32_MAX ? ROUND_UP(std::min(threads, MOST_TEAM_THREADS), WARP_SIZE)
+                                                         : 0;
+}
+
 // A call through a pointer makes the kernel as large as any function that the pointer could lead to.
 Text Printer::serve_leader() {
   const Callees &reach = reach_of(code.function);
@@ -59,6 +97,11 @@ Text Printer::serve_leader() {
 }
 
 Text Printer::team_prologue() {
+  if (placement.is_in_unison)
+    return placement.role == ROLE_PARALLEL
+               ? "own.stack = unison(thread).stack; "
+               : text("Unison state; pointer thread = (pointer)&state; own.stack = start_unison(thread, launch, ",
+                      team_memory, "); ");
   if (placement.role == ROLE_KERNEL)
     return text("ThreadState state; pointer thread = (pointer)&state; ",
                 reach_of(code.function).may_fork() ? serve_leader() : "", "const bool leads = true; ",
@@ -74,9 +117,9 @@ Text Printer::team_prologue() {
 }
 
 Text Printer::team_exit() const {
-  return placement.role == ROLE_KERNEL ? "HERE(\"\"); end_team(); "
-         : may_lead()                  ? "if (leads) team_stack() = found; "
-                                       : "";
+  if (!may_lead())
+    return "";
+  return placement.role == ROLE_KERNEL ? "HERE(\"\"); end_team(); " : "if (leads) team_stack() = found; ";
 }
 
 Text Printer::team_note() const {

@@ -32,7 +32,7 @@ struct walk {
   struct finding *findings;
   size_t count;
   uint64_t first_serial;
-  bool has_questions;
+  bool has_findings, has_questions;
   bool is_unsettled; /* it has met a pointer that the program has neither attached nor set */
 };
 
@@ -278,45 +278,53 @@ static struct error *follow_beyond(struct walk *walk, size_t parent, uintptr_t s
   return NULL;
 }
 
-/* What the program has attached stays so until it says otherwise, and need not be looked at for every launch. */
-static struct error *follow_item(struct walk *walk, size_t number, uintptr_t start, struct item *private) {
+static struct error *follow_root(struct walk *walk, size_t number, uintptr_t start, struct item *private) {
   struct route *route = &walk->routes[number];
-  uint64_t detachments = walk->construct->work.table->detachments;
-  bool is_settled = !private && route->settled_at == start && route->settled_for_detachments == detachments;
   for (struct route *beyond = route + 1; beyond < walk->routes + route->end; beyond++)
-    if (is_settled && beyond->doubt == DOUBT_UNCHECKED)
-      note_doubt(walk, beyond, DOUBT_UNCHECKED, beyond->doubted);
-    else if (beyond->doubt == DOUBT_UNCHECKED)
-      beyond->doubt = DOUBT_NONE;
-  if (is_settled)
-    return NULL;
+    beyond->doubt = beyond->doubt == DOUBT_UNCHECKED ? DOUBT_NONE : beyond->doubt;
   route->settled_at = 0;
   walk->is_unsettled = false;
   TRY(follow_data(walk, number, start, private));
-  route->settled_at = walk->is_unsettled ? 0 : start, route->settled_for_detachments = detachments;
+  route->settled_at = walk->is_unsettled || private ? 0 : start;
+  route->settled_for_detachments = walk->construct->work.table->detachments;
   return NULL;
 }
 
+/* What the program has attached stays so until it says otherwise, and need not be looked at for every launch. */
+static bool keep_if_settled(struct walk *walk, struct route *route, uintptr_t start) {
+  if (route->settled_at != start || route->settled_for_detachments != walk->construct->work.table->detachments)
+    return false;
+  for (struct route *beyond = route + 1; route->leads_to_array && beyond < walk->routes + route->end; beyond++)
+    if (beyond->doubt == DOUBT_UNCHECKED)
+      note_doubt(walk, beyond, DOUBT_UNCHECKED, beyond->doubted);
+  return true;
+}
+
+static bool is_absent(const struct walk *walk, const struct route_record *route, const struct item *item) {
+  return route->flags & ROUTE_FOLLOWED && item->role == ROLE_DATA &&
+         (!item->device || is_neighbour(walk, route, item->address) ||
+          (!item->placed && !device_shares(walk->construct->work.table->device, item->address)));
+}
+
 static struct error *follow_items(struct walk *walk) {
-  struct device *device = walk->construct->work.table->device;
   for (size_t number = 0; number < walk->count; number = walk->routes[number].end) {
-    if (walk->routes[number].record.item < 0) {
-      TRY(follow_item(walk, number, (uintptr_t)walk->routes[number].record.offset, NULL));
+    struct route *route = &walk->routes[number];
+    struct item *item = route->record.item < 0 ? NULL : &walk->construct->items[route->record.item];
+    uintptr_t start = item ? item->address : (uintptr_t)route->record.offset;
+    if (item && (!start || item->role == ROLE_VALUE || item->role == ROLE_DEVICE_POINTER))
       continue;
+    bool is_missing = item && is_absent(walk, &route->record, item);
+    if (!is_missing && (route->end == number + 1 || (!(item && item->private) && keep_if_settled(walk, route, start))))
+      continue;
+    if (!walk->has_findings)
+      memset(walk->findings, 0, walk->count * sizeof *walk->findings);
+    walk->has_findings = true;
+    if (is_missing) {
+      note_absent(walk, number, start);
+      item->device |= !item->placed && item->device && needs_poison(walk, &route->record) ? POISON : 0;
+    } else {
+      TRY(follow_root(walk, number, start, item && item->private ? item : NULL));
     }
-    struct item *item = &walk->construct->items[walk->routes[number].record.item];
-    if (!item->address || item->role == ROLE_VALUE || item->role == ROLE_DEVICE_POINTER)
-      continue;
-    bool is_absent = walk->routes[number].record.flags & ROUTE_FOLLOWED && item->role == ROLE_DATA &&
-                     (!item->device || is_neighbour(walk, &walk->routes[number].record, item->address) ||
-                      (!item->placed && !device_shares(device, item->address)));
-    if (!is_absent) {
-      TRY(follow_item(walk, number, item->address, item->private ? item : NULL));
-      continue;
-    }
-    note_absent(walk, number, item->address);
-    if (!item->placed && item->device && needs_poison(walk, &walk->routes[number].record))
-      item->device |= POISON;
   }
   return NULL;
 }
@@ -335,7 +343,7 @@ static struct error *read_answers(struct walk *walk) {
 }
 
 static void conclude(struct walk *walk, struct map_region *region) {
-  for (size_t number = 0; number < walk->count; number++) {
+  for (size_t number = 0; walk->has_findings && number < walk->count; number++) {
     const struct finding *finding = &walk->findings[number];
     struct route *route = &walk->routes[number];
     if (finding->is_absent && (finding->may_be_set || !(route->record.flags & ROUTE_GUARDED)))
@@ -354,7 +362,7 @@ struct error *construct_follow_routes(struct construct *construct, struct map_re
   struct walk walk = {construct, routes->all, .count = routes->count, .first_serial = work->serial};
   routes->table_serial = work->table->serial;
   struct finding findings[walk.count + 1];
-  walk.findings = memset(findings, 0, sizeof findings);
+  walk.findings = findings;
   for (;;) {
     TRY(follow_items(&walk));
     if (!walk.has_questions) {

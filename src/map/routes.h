@@ -18,6 +18,7 @@ struct route {
   size_t end;        /* of the routes beyond it */
   const char *place; /* of a use; may be null */
   uint64_t guard;    /* its bit in launch_facts.absent, or 0 */
+  bool leads_to_array;
 
   /* The rest is what the last walk left, under the table's lock. */
   enum doubt doubt;

@@ -246,6 +246,8 @@ static void lay_out(const struct tree *tree, int32_t parent, struct routes *rout
       *names = stpcpy(*names, node->record.name) + 1;
       lay_out(tree, (int32_t)(node - tree->nodes.items), routes, names);
       route->end = routes->count;
+      if (parent >= 0)
+        routes->all[before].leads_to_array |= route->leads_to_array || route->record.stride;
     }
   }
 }

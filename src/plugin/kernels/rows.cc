@@ -232,6 +232,17 @@ private:
         *node = build_zero_cst(TREE_TYPE(*node));
       return true;
     });
+    // The loop may test a divisor before it divides.
+    each_node(&length, [](tree *node) {
+      bool divides = TREE_CODE(*node) == TRUNC_DIV_EXPR || TREE_CODE(*node) == TRUNC_MOD_EXPR;
+      if (!divides || TREE_CONSTANT(TREE_OPERAND(*node, 1)))
+        return true;
+      tree type = TREE_TYPE(*node), divisor = TREE_OPERAND(*node, 1);
+      tree is_zero = build2(EQ_EXPR, boolean_type_node, unshare_expr(divisor), build_zero_cst(TREE_TYPE(divisor)));
+      *node = build2(TREE_CODE(*node), type, TREE_OPERAND(*node, 0),
+                     build2(BIT_IOR_EXPR, type, divisor, build1(NOP_EXPR, type, is_zero)));
+      return true;
+    });
     bool is_known = suits_host(region, length) || can_be_read_first(body, length, differs);
     return is_known && !body.may_change(length) ? length : NULL_TREE;
   }

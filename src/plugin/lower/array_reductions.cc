@@ -3,8 +3,7 @@
 //  - By copies. Each group that runs iterations has its own array, which starts as the operator's identity. Afterwards
 //    the copies meet element by element. This suits any code, and is quick for a few elements.
 //  - By updates, if the code does nothing else with the array. A read gives the identity, and an assignment combines
-//  its
-//    value atomically with the element: that of the gang's own copy, if that fits in shared memory.
+//    its value atomically with the element: that of the gang's own copy, if that fits in shared memory.
 //
 // An element that is still the identity is left alone, so one that is not mapped is never touched.
 #include "plugin/lower/array_reductions.h"
@@ -153,7 +152,7 @@ private:
   // Holds the array's bounds in variables.
   void measure(tree scope, Statements &out) {
     first = hold(scope, out, fold_convert(ptr_type_node, without_saves(first)));
-    size = size ? hold(scope, out, fold_convert(sizetype, without_saves(size))) : NULL_TREE;
+    size = size ? hold(scope, out, fold_convert(sizetype, size_if_present(variable, without_saves(size)))) : NULL_TREE;
   }
 
   tree offset_of(tree address) const {
@@ -226,7 +225,10 @@ private:
                       ? copy_descriptor(holder, variable, data_address(variable), copy)
                   : is_section ? fold_build_pointer_plus(copy, offset_of(data_address(variable)))
                                : copy;
-    redirections.push_back({variable, is_section ? hold(holder.scope, holder.start, origin) : origin});
+    bool is_optional =
+        !is_section && !descriptor_type_of(variable) && lang_hooks.decls.omp_check_optional_argument(variable, false);
+    origin = is_optional ? if_set(first, origin) : origin;
+    redirections.push_back({variable, is_section || is_optional ? hold(holder.scope, holder.start, origin) : origin});
   }
 
   void redirect_elements(const ElementUses &uses, tree copy) const {

@@ -37,9 +37,14 @@ static tree copy_bytes(tree target, tree source, tree size) {
                              fold_convert(size_type_node, size));
 }
 
-static tree if_set(tree pointer, tree value) {
+tree if_set(tree pointer, tree value) {
   tree is_set = build2(NE_EXPR, boolean_type_node, unshare_expr(pointer), build_zero_cst(TREE_TYPE(pointer)));
   return build3(COND_EXPR, TREE_TYPE(value), is_set, value, build_zero_cst(TREE_TYPE(value)));
+}
+
+tree size_if_present(tree variable, tree size) {
+  bool may_be_absent = lang_GNU_Fortran() && TREE_CODE(TREE_TYPE(variable)) == POINTER_TYPE && array_type_of(variable);
+  return may_be_absent && TREE_CODE(size) != INTEGER_CST ? if_set(variable, size) : size;
 }
 
 // A descriptor starts with the address of its data.
@@ -64,7 +69,7 @@ public:
   // GCC gives a kernel its own copy of whatever has a constant size.
   bool is_left_to_gcc() const {
     tree array = array_type_of(variable);
-    return is_initialised && item == variable && !is_allocatable_array() &&
+    return is_initialised && item == variable && !is_allocatable_array() && !is_hosts_allocatable_scalar() &&
            !(array && TYPE_SIZE_UNIT(array) && int_size_in_bytes(array) < 0);
   }
 
@@ -83,15 +88,16 @@ public:
       error_at(input_location, "the private array %qD needs a size", variable);
       return;
     }
-    tree size = size_of(TYPE_SIZE_UNIT(object)), address = own_storage(holder, variable, object, size);
-    if (is_initialised)
+    tree size = size_of(size_if_present(variable, TYPE_SIZE_UNIT(object))),
+         address = own_storage(holder, variable, object, size);
+    if (is_initialised && !is_hosts_allocatable_scalar())
       initialise(address, data_address(variable), size);
     else if (int_size_in_bytes(object) >= 0)
       construct_object(clause, TREE_OPERAND(without_conversions(address), 0));
     if (object == type && int_size_in_bytes(object) >= 0)
       replace_variable(code(), variable, TREE_OPERAND(without_conversions(address), 0));
     else
-      redirect_data(code(), variable, address);
+      redirect_data(code(), variable, unless_absent(address));
   }
 
 private:
@@ -106,11 +112,24 @@ private:
     return descriptor_type_of(variable) && lang_hooks.decls.omp_allocatable_p(variable);
   }
 
+  // OpenMP would pass only its address.
+  bool is_hosts_allocatable_scalar() const {
+    return lowering.construct.is_openmp() && is_hosts() && is_scalar_allocatable(variable);
+  }
+
   bool is_hosts() const { return lowering.construct.node && !declares(lowering.construct.scope, variable); }
 
   // A fact about the original.
   tree size_of(tree value) const {
     return is_hosts() ? from_host(lowering, value) : hold(holder.scope, holder.start, unshare_expr(value));
+  }
+
+  // The copy of an absent `optional` argument is absent.
+  tree unless_absent(tree address) const {
+    if (TREE_CODE(variable) != PARM_DECL || !lang_hooks.decls.omp_check_optional_argument(variable, false))
+      return address;
+    tree is_present = size_of(fold_build2(NE_EXPR, boolean_type_node, variable, build_zero_cst(type)));
+    return hold(holder.scope, holder.start, if_set(is_present, address));
   }
 
   // A C++ class runs its constructor. Fortran's allocatable and pointer components start with no data.
@@ -122,6 +141,8 @@ private:
           size_of(fold_build2(NE_EXPR, boolean_type_node, original, build_zero_cst(TREE_TYPE(original))));
       holder.start.push_back(
           assign(object, if_set(is_allocated, own_storage(holder, variable, target, TYPE_SIZE_UNIT(target)))));
+      if (is_initialised)
+        initialise(object, original, size_of(if_set(original, TYPE_SIZE_UNIT(target))));
     } else if (lang_GNU_Fortran() && has_pointers(TREE_TYPE(object))) {
       holder.start.push_back(
           build2(MODIFY_EXPR, void_type_node, object, build_constructor(TREE_TYPE(object), nullptr)));

@@ -19,6 +19,11 @@ tree copy_descriptor(Holder &holder, tree variable, tree original, tree data);
 // Computes the value before the construct starts, and passes it in.
 tree from_host(Lowering &lowering, tree value);
 
+// The value, or 0 if the pointer is null.
+tree if_set(tree pointer, tree value);
+// An absent `optional` array has a null address, and any size.
+tree size_if_present(tree variable, tree size);
+
 } // namespace gpuld
 
 #endif

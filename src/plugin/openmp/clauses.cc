@@ -62,11 +62,21 @@ static tree visit_for_clauses(tree *node, int *, void *) {
   return NULL_TREE;
 }
 
+// gfortran passes an allocatable or character result as an argument of its own making, and would never copy that back.
+// This flag says that a variable is a result.
+static void mark_result(tree function) {
+  tree first = lang_GNU_Fortran() ? DECL_ARGUMENTS(function) : NULL_TREE;
+  if (first && DECL_NAME(first) && id_equal(DECL_NAME(first), "__result"))
+    DECL_LANG_FLAG_5(first) = 1;
+}
+
 void note_openmp_clauses() {
   refuse_openmp_additions();
   cgraph_node *node;
-  FOR_EACH_FUNCTION (node)
+  FOR_EACH_FUNCTION (node) {
+    mark_result(node->decl);
     walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), visit_for_clauses, nullptr);
+  }
   prepare_link_variables();
 }
 

@@ -119,11 +119,11 @@ static void refuse_firstprivate_arrays(tree target) {
   for (tree clause = OMP_CLAUSES(target); (clause = omp_find_clause(clause, OMP_CLAUSE_FIRSTPRIVATE));
        clause = OMP_CLAUSE_CHAIN(clause)) {
     tree array = OMP_CLAUSE_DECL(clause);
-    if (DECL_P(array) && lang_hooks.decls.omp_array_data(array, true) &&
-        (lang_hooks.decls.omp_allocatable_p(array) || !lang_hooks.decls.omp_is_allocatable_or_ptr(array)))
+    if (DECL_P(array) &&
+        (lang_hooks.decls.omp_allocatable_p(array) ||
+         (lang_hooks.decls.omp_array_data(array, true) && !lang_hooks.decls.omp_is_allocatable_or_ptr(array))))
       error_at(EXPR_LOCATION(target),
-               "the firstprivate array %qD needs GCC 13 or later in this region; or map it, or give it a fixed shape",
-               array);
+               "the firstprivate %qD needs GCC 13 or later in this region; or map it, or give it a fixed shape", array);
   }
 }
 

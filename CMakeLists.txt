@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(gpuld VERSION 0.1.0 LANGUAGES C CXX)
+project(gpuld VERSION 0.2.0 LANGUAGES C CXX)
 
 file(READ src/plugin/gcc/versions.h versions)
 string(REGEX MATCH "define OLDEST_GCC ([0-9]+)\n#define NEWEST_GCC ([0-9]+)" _ "${versions}")

@@ -114,16 +114,25 @@ static void read_callees(tree target, std::set<tree> &routines) {
   });
 }
 
-// GCC 12 would copy only the descriptor.
-static void refuse_firstprivate_arrays(tree target) {
+// GCC would copy only a scalar's address, and GCC 12 only an array's descriptor.
+static void refuse_firstprivate_allocatables(tree target) {
   for (tree clause = OMP_CLAUSES(target); (clause = omp_find_clause(clause, OMP_CLAUSE_FIRSTPRIVATE));
        clause = OMP_CLAUSE_CHAIN(clause)) {
-    tree array = OMP_CLAUSE_DECL(clause);
-    if (DECL_P(array) &&
-        (lang_hooks.decls.omp_allocatable_p(array) ||
-         (lang_hooks.decls.omp_array_data(array, true) && !lang_hooks.decls.omp_is_allocatable_or_ptr(array))))
+    tree item = OMP_CLAUSE_DECL(clause);
+    if (!DECL_P(item))
+      continue;
+    bool is_array = lang_hooks.decls.omp_array_data(item, true),
+         is_allocatable = lang_hooks.decls.omp_allocatable_p(item);
+    if (is_allocatable && !is_array)
+      error_at(
+          EXPR_LOCATION(target),
+          "the allocatable scalar %qD cannot be firstprivate in this region; map it, or copy it to a plain variable",
+          item);
+    else if (is_array && !COPIES_FIRSTPRIVATE_ARRAYS &&
+             (is_allocatable || !lang_hooks.decls.omp_is_allocatable_or_ptr(item)))
       error_at(EXPR_LOCATION(target),
-               "the firstprivate %qD needs GCC 13 or later in this region; or map it, or give it a fixed shape", array);
+               "the firstprivate array %qD needs GCC 13 or later in this region; or map it, or give it a fixed shape",
+               item);
   }
 }
 
@@ -140,8 +149,8 @@ void read_openmp_loops(std::vector<tree> &functions) {
       if (is_nest_of_loops(*node)) {
         read_target(*node);
         read_callees(*node, routines);
-      } else if (!COPIES_FIRSTPRIVATE_ARRAYS) {
-        refuse_firstprivate_arrays(*node);
+      } else {
+        refuse_firstprivate_allocatables(*node);
       }
     });
   }

@@ -1,6 +1,6 @@
-! A constant range that gfortran has already counted wrongly is refused.
+! A constant range is counted rightly, or refused where gfortran has already counted it wrongly.
 ! flags: -acc
-! refused with: overflows its index; use a wider kind
+! or refused with: overflows its index; use a wider kind
 program overflows
   implicit none
   integer :: i, rounds

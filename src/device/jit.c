@@ -77,7 +77,8 @@ bool jit_open_compiler(struct device *device) {
 }
 
 static struct ptx_job job_for(const struct jit_job *job, const struct jit_input *input) {
-  return (struct ptx_job){buffer_view(&input->bytes), job->sm, job->only_this_gpu, job->line_info, !job->is_whole};
+  return (struct ptx_job){
+      buffer_view(&input->bytes), job->sm, job->only_this_gpu, job->line_info, !job->is_whole, job->streams};
 }
 
 struct error *jit_compile(struct device *device, const struct jit_job *job, struct buffer *cubin) {

@@ -21,6 +21,7 @@ struct jit_job {
   bool only_this_gpu; /* some input is for sm_90a or the like */
   bool line_info;
   bool is_whole; /* the one input is PTX, and needs nothing but the driver's functions */
+  bool streams;  /* loads and stores outside the stack are the first to leave the caches */
   VECTOR(struct jit_input) inputs;
 };
 

@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 
-enum { RESULT_OUT_OF_MEMORY = 5, RESULT_UNSUPPORTED_VERSION = 7, MOST_OPTIONS = 3 };
+enum { RESULT_OUT_OF_MEMORY = 5, RESULT_UNSUPPORTED_VERSION = 7, MOST_OPTIONS = 5 };
 
 struct functions {
   int (*create)(void **handle, size_t size, const char *text);
@@ -72,6 +72,10 @@ static int list_options(const struct ptx_job *job, struct architecture *architec
     options[count++] = "--generate-line-info";
   if (job->is_relocatable)
     options[count++] = "--compile-only";
+  if (job->streams) {
+    options[count++] = "--def-load-cache=cs";
+    options[count++] = "--def-store-cache=cs";
+  }
   return count;
 }
 

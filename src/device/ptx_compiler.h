@@ -8,7 +8,7 @@
 struct ptx_job {
   struct view text; /* followed by a zero byte */
   unsigned sm;
-  bool only_this_gpu, line_info, is_relocatable;
+  bool only_this_gpu, line_info, is_relocatable, streams;
 };
 
 /* False when the driver has none. Until it has been true once it calls dlopen, so hold no lock. */

@@ -14,7 +14,7 @@ enum { PATIENCE_SECONDS = 3, SMALLEST_WATCHED = 64 << 10 };
 
 void job_seal(struct job *job, const char *identity) {
   job->key = digest_bytes(view_of_string(identity));
-  unsigned options[] = {job->jit.sm, job->jit.line_info, job->jit.is_whole};
+  unsigned options[] = {job->jit.sm, job->jit.line_info, job->jit.is_whole, job->jit.streams};
   digest_add(&job->key, view_of(options, sizeof options));
   VECTOR_EACH (struct jit_input, input, &job->jit.inputs)
     digest_add(&job->key, buffer_view(&input->bytes));

@@ -22,11 +22,20 @@ struct crew {
   unsigned helper_count;
 };
 
+/* A heavy kernel with a long loop, which is what prefetches, spills registers. Its data would push them out of the
+ * cache, and each would then wait for memory in every iteration. */
+static bool should_stream(const struct part *part, const struct part_text *text) {
+  return part->weight > USUAL_PART_WEIGHT && strstr(buffer_text(&text->ptx), "prefetch.global");
+}
+
 static struct error *make_job(const struct crew *crew, const struct part *part, struct part_text *text,
                               struct job *job) {
   const struct part_source *source = crew->source;
   TRY(part_write(source->parts, part, source->plan, text));
-  *job = (struct job){.jit = {.sm = source->library->sm, .line_info = text->has_line_info, .is_whole = true},
+  *job = (struct job){.jit = {.sm = source->library->sm,
+                              .line_info = text->has_line_info,
+                              .is_whole = true,
+                              .streams = should_stream(part, text)},
                       .device = source->device,
                       .library = source->library->path};
   TRY(VECTOR_PUSH(&job->jit.inputs, (struct jit_input){JIT_PTX, "gpuld.ptx", text->ptx}));

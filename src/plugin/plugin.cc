@@ -40,6 +40,7 @@ static const struct {
     {"trip-counts", &tuning.trip_counts},
     {"flat-nests", &tuning.flat_nests},
     {"constant-loads", &tuning.constant_loads},
+    {"prefetches", &tuning.prefetches},
     {"deferred-waits", &tuning.deferred_waits},
     {"ascending-loops", &tuning.ascending},
 };

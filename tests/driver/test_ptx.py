@@ -6,7 +6,8 @@ import struct
 
 import pytest
 
-from support import Project, library, shell
+from support import ROOT, Project, library, shell
+from support.projects import DRIVERS
 
 SOURCES = {
     "c.c": """
@@ -205,6 +206,15 @@ def test_teams_that_only_fork_become_a_plain_block_with_shared_memory(tmp_path):
     assert "ld.shared.f32" in text
     assert ".maxntid 512" in text
     assert not re.search(r"\bcall\b|\.local", text)
+
+
+@pytest.mark.parametrize("name", ["long_column_loop.F90", "long_column_loop_in_c.c"])
+def test_a_long_loop_prefetches_all_that_it_safely_can(name, tmp_path):
+    source = ROOT / "tests/programs/loops" / name
+    command = f"{DRIVERS[source.suffix.lower()]} -acc -gpu=keep -c {source}; cat *.gpuld.cu"
+    assert shell(command, tmp_path).stdout.count("PREFETCH(") == 5  # three are an inner loop's
+    assert "prefetch.global" in (tmp_path / f"{source.stem}.ptx").read_text()
+    assert "PREFETCH(" not in shell(command, tmp_path, GPULD_DISABLE="prefetches").stdout
 
 
 def test_arithmetic_flags_reach_the_instructions():

@@ -39,9 +39,10 @@ static struct ptx_job read_options(int count, const char *const *options) {
   require(count && view_starts_with(view_of_string(options[0]), architecture), "the code is not for this GPU");
   job.only_this_gpu = view_ends_with(view_of_string(options[0]), "a");
   for (int i = 1; i < count; i++) {
-    bool *flag = !strcmp(options[i], "--generate-line-info") ? &job.line_info
-                 : !strcmp(options[i], "--compile-only")     ? &job.is_relocatable
-                                                             : NULL;
+    bool *flag = !strcmp(options[i], "--generate-line-info")               ? &job.line_info
+                 : !strcmp(options[i], "--compile-only")                   ? &job.is_relocatable
+                 : view_ends_with(view_of_string(options[i]), "-cache=cs") ? &job.streams
+                                                                           : NULL;
     require(flag, "option %s is not faked", options[i]);
     *flag = true;
   }

@@ -130,6 +130,7 @@ AT_BUILD_TIME = [
     "deferred-waits",
     "flat-nests",
     "native-atomics",
+    "prefetches",
     "trip-counts",
 ]
 AT_RUN_TIME = ["compiling-ahead", "near-memory", "staged-copies"]

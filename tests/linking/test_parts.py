@@ -161,3 +161,23 @@ def test_ldd_fills_the_cache_with_every_part(fake):
 def test_a_driver_that_exports_no_compiler_links_each_part(fake, tmp_path):
     script = RUN_ALL.format("whole.so") + "; expect(Driver().calls('cuLinkComplete'), 4)"
     fake.python(PARTS, script, **driver_with_no_compiler(tmp_path))
+
+
+def test_only_a_heavy_kernel_that_prefetches_streams_its_data(tmp_path):
+    source = """
+        void work(int n, double *a) {
+          #pragma acc parallel loop copy(a[:n * n])
+          for (int i = 0; i < n; i++)
+            for (int k = 1; k < n; k++) {
+              double x = a[(k - 1) * n + i];
+              %s
+              a[k * n + i] = x;
+            }
+        }
+        """
+    for name, steps in ("light", 8), ("heavy", 80):
+        (tmp_path / f"{name}.c").write_text(source % ("x = k / (__builtin_exp(x) + 1);" * steps))
+        link = f"gpuld-cc -acc -shared {name}.c -lm -o {name}.so; gpuld ldd --link --arch sm_80 ./{name}.so"
+        shell(link, tmp_path, GPULD_CACHE_DIR=str(tmp_path / name))
+        images = b"".join(image.read_bytes() for image in (tmp_path / name).glob("*.image"))
+        assert (b"-dlcm cs" in images) == (name == "heavy")

@@ -104,6 +104,9 @@ INLINE char *in_device_memory(char *address) {
   return address;
 }
 
+#define PREFETCH(address) (void)(address)
+struct Prefetches {};
+
 INLINE bool is_in_stack(char *) {
   return false;
 }

@@ -112,6 +112,15 @@ INLINE char *in_device_memory(char *address) {
   return address;
 }
 
+// clang takes a volatile instruction to write to memory, so these are kept by a value that passes through them all. The
+// address may come from variables that are not set, so it must not be a function's argument.
+#define PREFETCH(address) asm("prefetch.global.L2 [%1];" : "+r"(prefetches.chain) : "l"(address))
+
+struct Prefetches {
+  u32 chain = 0;
+  FUNCTION ~Prefetches() { asm volatile("" : : "r"(chain)); }
+};
+
 #define CONSTANT_LOAD(T, suffix)                                                                                       \
   INLINE T read_constant(const T *address) {                                                                           \
     return __nvvm_ldg_##suffix(address);                                                                               \

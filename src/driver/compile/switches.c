@@ -2,7 +2,8 @@
 
 #include "base/settings.h"
 
-#define PLUGIN_SWITCHES "by-value native-atomics constant-loads trip-counts flat-nests deferred-waits ascending-loops"
+#define PLUGIN_SWITCHES                                                                                                \
+  "by-value native-atomics constant-loads prefetches trip-counts flat-nests deferred-waits ascending-loops"
 #define RUNTIME_SWITCHES "compiling-ahead near-memory staged-copies"
 
 static struct error *check_names(void) {

@@ -12,7 +12,7 @@ static bool is_math_call(const gimple *statement) {
          FLOAT_TYPE_P(TREE_TYPE(gimple_call_lhs(statement)));
 }
 
-static bool is_subroutine(const gimple *statement) {
+bool is_subroutine(const gimple *statement) {
   return is_math_call(statement) || (is_gimple_assign(statement) && gimple_assign_rhs_code(statement) == RDIV_EXPR);
 }
 

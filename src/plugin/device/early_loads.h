@@ -12,6 +12,7 @@ struct EarlyLoads {
   std::set<gimple *> loads;
 };
 
+bool is_subroutine(const gimple *statement);
 // By the statement that they are to precede.
 std::map<gimple *, EarlyLoads> find_early_loads(const Code &code, const std::set<gimple *> &constant_loads);
 

@@ -103,6 +103,7 @@ struct Tuning {
   bool trip_counts = true;
   bool flat_nests = true;
   bool constant_loads = true;
+  bool prefetches = true;
   bool deferred_waits = true;
   bool ascending = true; // without it, parallel loops run backwards
 };

@@ -6,6 +6,7 @@
 #include "plugin/data/constants.h"
 #include "plugin/device/arguments.h"
 #include "plugin/device/barriers.h"
+#include "plugin/device/prefetches.h"
 #include "plugin/device/routes.h"
 #include "plugin/device/trips.h"
 
@@ -36,6 +37,7 @@ Printer::Printer(tree function, Site *launched)
       item.flags |= code.kernel->totals.count(item.name) ? ITEM_TOTAL : 0;
   }
   barriers = find_barriers(code, touches, placement, sources.constant_loads);
+  prefetches = find_prefetches(code);
 }
 
 // Whether an iteration is a few loads and stores, with no loop or call.
@@ -244,7 +246,9 @@ void Printer::print_block(basic_block block) {
   emit(text("b", block->index, ":;"));
   for (const auto &route : routing.guards[block])
     emit(guard(route.first, route.second));
-  gimple *last = nullptr;
+  gimple *last = statement = nullptr;
+  for (tree place : prefetches[block])
+    emit("PREFETCH(" + address_of(place) + ");");
   each_statement_of(block, [&](gimple *next) {
     statement = last = next;
     print_statement();
@@ -340,6 +344,7 @@ Text Printer::prologue() {
 
 Text Printer::print() {
   Text start = heading();
+  declarations += prefetches.empty() ? "" : "Prefetches prefetches; ";
   emit(jump(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(code.body))));
   for (basic_block block : code.blocks)
     print_block(block);

@@ -65,8 +65,8 @@ Text Printer::conversion(tree type, tree operand) {
   if (to == "pointer" || type_text(from) == "pointer" || !is_computable(type))
     return converted(value(operand), type_text(from), to);
   // Widened first, the neighbours of an index share its products.
-  gimple *before = gimple_uid(statement) ? code.statements[gimple_uid(statement) - 1] : statement;
-  if ((to == "i64" || to == "u64") && type_text(from) == "i32" && TYPE_OVERFLOW_UNDEFINED(from) &&
+  gimple *before = statement && gimple_uid(statement) ? code.statements[gimple_uid(statement) - 1] : nullptr;
+  if (before && (to == "i64" || to == "u64") && type_text(from) == "i32" && TYPE_OVERFLOW_UNDEFINED(from) &&
       is_gimple_assign(before) && gimple_assign_lhs(before) == operand && gimple_bb(before) == gimple_bb(statement) &&
       gimple_assign_rhs_code(before) == PLUS_EXPR && gimple_assign_rhs1(before) != operand &&
       TREE_CODE(gimple_assign_rhs2(before)) == INTEGER_CST)

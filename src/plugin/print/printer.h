@@ -39,6 +39,7 @@ private:
   std::set<gimple *> barriers;
   std::map<gimple *, EarlyLoads> early_loads;
   std::map<gimple *, Text> early_values;
+  std::map<basic_block, std::vector<tree>> prefetches;
 
   gimple *statement = nullptr;
   location_t location;

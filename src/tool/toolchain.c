@@ -117,10 +117,10 @@ struct error *toolchain_file(const char *relative, const char **path) {
   return error_note(error_new(ERROR_USAGE, "%s is missing", *path), "fix", "install gpuld again");
 }
 
-/* When conda's ld links a program to the library, it seeks the runtime only under its sysroot, which lies as deep as
- * its GCC. A second spelling of the folder climbs out of that, and means the same to ld.so. */
-static const char *own_runpath(void) {
-  const char *folder = toolchain_path("lib"), *climb = "";
+/* When conda's ld links a program to the library, it seeks what that needs only under its sysroot, which lies as
+ * deep as its GCC. A second spelling of the folder climbs out of that, and means the same to ld.so. */
+const char *toolchain_runpath_to(const char *folder) {
+  const char *climb = "";
   const char *gcc = toolchain_gcc()->is_conda ? path_resolve(host.path) : NULL;
   for (const char *slash = gcc; slash; slash = strchr(slash + 1, '/'))
     climb = text_format("%s/..", climb);
@@ -130,5 +130,5 @@ static const char *own_runpath(void) {
 void toolchain_add_runpath(struct words *command) {
   const char *chosen = getenv("GPULD_RUNPATH");
   if (!chosen || *chosen)
-    WORDS_ADD(command, "-Xlinker", "-rpath", "-Xlinker", chosen ? chosen : own_runpath());
+    WORDS_ADD(command, "-Xlinker", "-rpath", "-Xlinker", chosen ? chosen : toolchain_runpath_to(toolchain_path("lib")));
 }

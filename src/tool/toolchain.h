@@ -38,6 +38,8 @@ struct clang {
 MUST_CHECK struct error *toolchain_clang(struct clang *clang);
 MUST_CHECK struct error *toolchain_libdevice(const char **path);
 
+/* The entries of a RUNPATH that lead to a folder. */
+const char *toolchain_runpath_to(const char *folder);
 /* Adds the linker flags that lead a library to the runtime. */
 void toolchain_add_runpath(struct words *command);
 

@@ -32,7 +32,7 @@ static void add_library(const char *path, struct table *folders, struct words *c
   if (!folder || table_get(folders, view_of_string(folder)))
     return;
   pool_put(folders, view_of_string(folder), folder);
-  WORDS_ADD(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder);
+  WORDS_ADD(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", toolchain_runpath_to(folder));
 }
 
 struct error *cuda_toolkit_add_libraries(const struct options *options, struct words *command) {

@@ -213,7 +213,8 @@ def test_program_exports_only_the_markers_that_are_needed(sh, cc):
 def test_library_exports_only_its_own_symbols_and_their_markers(sh):
     sh("gpuld-cc -shared base.o api.o math.o lone.o product.o")
     own = {"scale", "twice", "guarded"}
-    assert exports(sh, "a.out") == own | {"absent", "wave", "product"} | {f"gpuld.device.{n}" for n in [*own, "lone"]}
+    marks = {f"gpuld.device.{n}" for n in [*own, "lone"]} | {f"gpuld.routes.{n}" for n in ("twice", "guarded", "lone")}
+    assert exports(sh, "a.out") == own | {"absent", "wave", "product"} | marks
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from support import PREFIX, ROOT, shell
 
 PLUGIN = f"-fopenacc -foffload=disable -fchecking -fPIC -fplugin='{PREFIX}/lib/gpuld/gpuld.so'"
 COMPILERS = {"c": "gcc", "cpp": "g++", "f90": "gfortran"}
-IMPLICIT, FIRSTPRIVATE, POINTER, ARRAY, HAS_ROUTES, TOTAL = 1, 2, 4, 8, 256, 1024
+IMPLICIT, FIRSTPRIVATE, POINTER, ARRAY, HAS_ROUTES, TOTAL, HAS_JOURNEY = 1, 2, 4, 8, 256, 1024, 2048
 READ_ONLY, ZERO, LINK, ALLOCATABLE = 1, 2, 4, 8
 GANG, WORKER, VECTOR = 1, 2, 4
 
@@ -166,7 +166,7 @@ def test_every_directive_passes_its_place(build):
 def test_items_have_their_names_and_flags(build):
     unit = build("unit.c", DIRECTIVES)
     assert unit.items("acc parallel", "flags") == {
-        "d": POINTER | HAS_ROUTES,
+        "d": POINTER | HAS_ROUTES | HAS_JOURNEY,
         "y": FIRSTPRIVATE,
         "sum": IMPLICIT | TOTAL,
         "p": IMPLICIT | FIRSTPRIVATE | POINTER,

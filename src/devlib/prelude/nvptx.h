@@ -17,8 +17,9 @@
   extern "C" __attribute__((global, launch_bounds((most_threads) > 256 ? (most_threads) : 0)))
 #define SYMBOL(name) __asm__(name)
 
-#define READ(T, address, name) (*(T *)(address))
-#define WRITE(T, address, name) (*(T *)(address))
+// Without the `+`, newer clangs give an offset from a variable the alignment of `char`, and move it byte by byte.
+#define READ(T, address, name) (*(T *)+(address))
+#define WRITE(T, address, name) (*(T *)+(address))
 #define READ_CONSTANT(T, address, name) read_constant((const T *)(address))
 #define WITHIN(offset, size, limit, name) (offset)
 #define HERE(name)
@@ -51,8 +52,8 @@ INLINE u32 block_memory_size() {
 // loop of atomics returns its lanes one by one. CUDA 13.0's then miscounts a barrier, or drops a warp's. This loop
 // never repeats, but starts a block.
 INLINE void doubt_warp() {
-  asm volatile("{ .reg .pred none; .reg .b32 lanes; again: activemask.b32 lanes; setp.eq.u32 none, lanes, 0;"
-               " @none bra again; }");
+  asm volatile("{ .reg .pred %none; .reg .b32 %lanes; gpuld_again: activemask.b32 %lanes;"
+               " setp.eq.u32 %none, %lanes, 0; @%none bra gpuld_again; }");
 }
 
 INLINE void warp_barrier() {

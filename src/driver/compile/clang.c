@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "driver/command/architecture.h"
+#include "driver/compile/narrow_stores.h"
 #include "driver/compile/parts.h"
 #include "tool/path.h"
 #include "tool/process.h"
@@ -65,5 +66,7 @@ struct error *clang_compile(const struct options *options, const char *text_path
   WORDS_ADD(&command, "-S", "-o", output, "-x", "cuda", text_path);
   struct printed printed;
   struct error *error = process_capture(&command, &printed);
-  return error ? own_fault(options, error, &printed) : file_map(output, ptx);
+  TRY(error ? own_fault(options, error, &printed) : file_map(output, ptx));
+  *ptx = narrow_stores_copy_first(*ptx);
+  return NULL;
 }

@@ -126,7 +126,8 @@ private:
 
   // The copy of an absent `optional` argument is absent.
   tree unless_absent(tree address) const {
-    if (TREE_CODE(variable) != PARM_DECL || !lang_hooks.decls.omp_check_optional_argument(variable, false))
+    tree dummy = lang_hooks.decls.omp_report_decl(variable); // differs for an assumed shape
+    if (TREE_CODE(dummy) != PARM_DECL || !lang_hooks.decls.omp_check_optional_argument(dummy, false))
       return address;
     tree is_present = size_of(fold_build2(NE_EXPR, boolean_type_node, variable, build_zero_cst(type)));
     return hold(holder.scope, holder.start, if_set(is_present, address));

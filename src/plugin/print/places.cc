@@ -169,7 +169,7 @@ Text Printer::access(const char *macro, const Text &type, const Place &place, ui
                         : "") +
                    type;
   if (place.is_own)
-    return text("(*(", qualified, " *)(", address, "))");
+    return text("(*(", qualified, " *)+(", address, "))"); // READ in devlib/prelude/nvptx.h explains the `+`
   auto object = sources.objects.find(statement);
   bool is_numbered = object != sources.objects.end() && qualified == type_text(TREE_TYPE(reference)) &&
                      strcmp(macro, "READ_CONSTANT") != 0;

@@ -4,7 +4,7 @@ program absent
   implicit none
   integer :: counts(3) = 0, total = 0, work(2), more(2)
   if (rounds_with() /= 0) error stop 1
-  if (rounds_with(counts, total, work, more) /= 120 .or. counts(2) /= 40 .or. total /= 40) error stop 2
+  if (rounds_with(counts, total, work, more) /= 160 .or. counts(2) /= 40 .or. total /= 40) error stop 2
 contains
   integer function rounds_with(counts, total, work, more) result(rounds)
     integer, optional :: counts(:), total, work(2), more(:)
@@ -19,7 +19,7 @@ contains
       end if
       if (present(more)) then
         more = 1
-        rounds = rounds + sum(more)
+        rounds = rounds + 1 + sum(more)
       end if
     end do
     !$acc parallel loop reduction(+:total)

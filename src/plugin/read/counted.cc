@@ -278,7 +278,9 @@ Statements count_directive(Construct &region, tree directive, tree body, tree sc
   facts.independent |= facts.trusted;
   // Beside `tile`, one level speaks for only the tiles or their elements, and leaves the others' to the compiler.
   // But it brings in no gangs, which may each be meant to run the whole loop.
-  if (is_tiled && pow2p_hwi(facts.named_levels))
+  // Gangs of several dimensions are never the compiler's choice, so there `gang` stays.
+  bool keeps_gangs = facts.named_levels == LEVEL_GANG && region.node && directive_hints[region.node].gangs[0];
+  if (is_tiled && pow2p_hwi(facts.named_levels) && !keeps_gangs)
     facts.named_levels = facts.named_levels == LEVEL_GANG ? 0 : facts.named_levels | LEVEL_VECTOR;
   // `collapse` and `tile` give a rectangular nest of loops, which is merged again later.
   Statements limits, out;

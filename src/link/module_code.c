@@ -109,7 +109,6 @@ struct error *module_code_compile(const struct nvrtc_job *given, struct buffer *
   return reads_files ? compile_afresh(&job, fatbin) : cache_fetch(key, compile_afresh, &job, fatbin);
 }
 
-/* A linker drops a variable that no kernel uses. */
 static struct error *require_seq(const struct symbol *function) {
   struct buffer mark = {0};
   buffer_printf(&mark, "%.*s" PARALLEL_ROUTINE_MARK, VIEW_ARGUMENTS(function->name));
@@ -121,6 +120,7 @@ static struct error *require_seq(const struct symbol *function) {
   return error;
 }
 
+/* A linker drops a variable that no kernel uses. */
 struct error *module_code_of_pointer(const struct symbol *function, struct buffer *ptx) {
   TRY(require_seq(function));
   buffer_add_string(ptx, ".version 7.0\n.target sm_70\n.address_size 64\n.extern ");

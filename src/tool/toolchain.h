@@ -53,6 +53,7 @@ MUST_CHECK struct error *toolchain_file(const char *relative, const char **path)
 #define NVHPC_FOLDER "lib/gpuld/nvhpc"
 #define PLUGIN_FILE "lib/gpuld/gpuld.so"
 #define SHIM_FILE "lib/gpuld/libgpuld_shim.a"
+#define SWAP_SHIM_FILE "lib/gpuld/libgpuld_swap.a"
 #define CUDART_SHIM_FILE "lib/gpuld/libgpuld_cudart.a"
 #define RUNTIME_FILE "lib/libgpuld.so.0"
 

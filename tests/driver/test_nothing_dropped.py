@@ -1,5 +1,7 @@
 """Whatever a source or a command line says is obeyed, or gets a diagnostic."""
 
+import struct
+
 import pytest
 
 from support import shell
@@ -138,6 +140,72 @@ def test_bytes_are_swapped_in_the_files_that_a_library_opens(run, tmp_path, name
     assert done.stderr == ""
     written = [(tmp_path / file).read_bytes() for file in ["a).bin", "b", "c"]]
     assert written == [b"\0\0\0\1", b"\0\0\0\1", b"\1\0\0\0"]
+
+
+NEVER_OPENS = """
+module records
+  type pair
+    integer first, second
+  end type
+  interface write(unformatted)
+    module procedure write_pair
+  end interface
+contains
+  subroutine write_pair(item, unit, status, message)
+    class(pair), intent(in) :: item
+    integer, intent(in) :: unit
+    integer, intent(out) :: status
+    character(*), intent(inout) :: message
+    write (unit, iostat=status, iomsg=message) item%second
+  end
+  subroutine files() bind(c)
+    read (10) n
+    write (11) n + 1
+    write (11) pair(0, n + 2)
+    write (12, '(i0)') n
+    write (13, iostat=iostat) n
+    if (iostat == 0) error stop
+  end
+end
+"""
+
+
+def big_endian_record(value):
+    return struct.pack(">3i", 4, value, 4)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        "-shared -o liba.so",
+        "-acc -shared -o liba.so",
+        "-O2 -flto -c a.f90; gfortran -shared a.o -o liba.so; :",
+    ],
+    ids=["host", "acc", "linked_by_gfortran"],
+)
+def test_bytes_are_swapped_in_the_units_that_a_library_never_opens(run, tmp_path, build):
+    (tmp_path / "main.c").write_text("void files(void); int main(void) { files(); }")
+    (tmp_path / "fort.10").write_bytes(big_endian_record(5))
+    (tmp_path / "fort.13").mkdir()
+    done = run("a.f90", NEVER_OPENS, f"-Mbyteswapio {build}", "gcc main.c ./liba.so; ./a.out")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert (tmp_path / "fort.11").read_bytes() == big_endian_record(6) + big_endian_record(7)
+    assert (tmp_path / "fort.12").read_text() == "5\n"
+
+
+def test_one_source_swaps_no_bytes_for_another(run, tmp_path):
+    (tmp_path / "main.f90").write_text("call one; call two; write (9) 3; end\n")
+    (tmp_path / "two.f90").write_text("subroutine two; write (8) 2; end\n")
+    command = "gpuld-fortran main.f90 one.o two.o; ./a.out"
+    done = run("one.f90", "subroutine one; write (7) 1; end\n", "-Mbyteswapio -c two.f90", command)
+    assert done.stderr == ""
+    written = [(tmp_path / f"fort.{unit}").read_bytes() for unit in [7, 8, 9]]
+    assert written == [big_endian_record(1), big_endian_record(2), struct.pack("<3i", 4, 3, 4)]
+
+
+def test_assembly_that_would_not_swap_is_refused(compile_only):
+    done = compile_only("a.f90", "subroutine s; write (7) 1; end\n", "-S -Mbyteswapio")
+    assert (done.returncode, "a.f90: -S cannot hold what swaps" in done.stderr) == (1, True)
 
 
 SAVES = "call s; call s; end\nsubroutine s\nreal, allocatable :: a(:)\nallocate (a(1))\nend\n"

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "driver/command/identity.h"
+#include "driver/compile/byte_order.h"
 #include "driver/compile/device_code.h"
 #include "driver/compile/head_start.h"
 #include "driver/compile/module_names.h"
@@ -20,8 +21,8 @@
 static void add_model_flags(const struct options *options, struct words *command) {
   if (options->modes & MODE_OPENMP)
     WORDS_ADD(command, "-fopenmp");
-  if (options->float_mode)
-    WORDS_ADD(command, "-fno-lto"); /* which would hide `main` from float_mode_add */
+  if (options->float_mode || byte_order_is_swapped(options))
+    WORDS_ADD(command, "-fno-lto"); /* which would hide the symbols that these look for */
   if (options->modes & MODE_NO_FMA)
     WORDS_ADD(command, "-ffp-contract=off");
   if (options->modes & MODE_ACC)
@@ -223,6 +224,8 @@ struct error *compile_source(const struct options *options, const struct operand
     TRY(identity_name_submodules(options));
   if (source->language == LANGUAGE_FORTRAN && !assembly)
     TRY(module_names_add(*path));
+  if (source->language == LANGUAGE_FORTRAN)
+    TRY(byte_order_apply(options, source->text, path));
   if (assembly && path_is_file(notes))
     return error_note(error_new(ERROR_UNSUPPORTED, "%s: -S cannot hold this file's device code", source->text), "fix",
                       "use -c, with -save-temps for the host assembly and -gpu=keep for the PTX");

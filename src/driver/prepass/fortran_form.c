@@ -101,20 +101,6 @@ const char *fortran_line_enable(const struct fortran_source *source, struct view
   return text_format("%*s%s", (int)at + SENTINEL_SIZE, "", name + 3);
 }
 
-/* Fixed form has no room for more, so there each insertion and what follows it go on continuation lines. */
-void fortran_line_insert(const struct fortran_source *source, struct view whole, struct fortran_line line,
-                         const struct offsets *places, const char *insertion, const char *marker,
-                         struct buffer *output) {
-  const char *gap = source->fixed_form ? text_format("\n%s     &", marker) : "";
-  size_t done = 0;
-  buffer_add(output, whole.data, line.column);
-  VECTOR_EACH (const size_t, place, places) {
-    buffer_printf(output, "%.*s%s%s%s", (int)(*place - done), line.text + done, gap, insertion, gap);
-    done = *place;
-  }
-  buffer_printf(output, "%s%s\n", line.text + done, line.continued ? "&" : "");
-}
-
 void fortran_line_write(const struct fortran_source *source, enum line_kind kind, const char *text, const char *marker,
                         struct buffer *output) {
   size_t width = source->fixed_form ? SIZE_MAX : FREE_WIDTH;

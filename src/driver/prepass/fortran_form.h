@@ -4,7 +4,6 @@
 
 #include "driver/prepass/lines.h"
 #include "driver/prepass/scan.h"
-#include "driver/prepass/statements.h"
 
 enum line_kind { LINE_COMMENT, LINE_CODE, LINE_OPENACC, LINE_OPENMP, LINE_MISPLACED_OPENACC, LINE_CUDA };
 
@@ -20,10 +19,6 @@ struct fortran_line {
 struct fortran_line fortran_line_read(const struct fortran_source *source, struct view line, char *quote);
 /* The line with blanks in place of its `!@acc` or `!@cuf`, if that makes it code. Otherwise null. */
 const char *fortran_line_enable(const struct fortran_source *source, struct view line);
-/* Writes a line of code with an insertion at each of some places in its text. `marker` is the line's own. */
-void fortran_line_insert(const struct fortran_source *source, struct view whole, struct fortran_line line,
-                         const struct offsets *places, const char *insertion, const char *marker,
-                         struct buffer *output);
 /* Writes a statement or a directive on as many lines as it needs, each after `marker`. */
 void fortran_line_write(const struct fortran_source *source, enum line_kind kind, const char *text, const char *marker,
                         struct buffer *output);

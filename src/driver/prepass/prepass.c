@@ -148,7 +148,7 @@ struct error *prepass_run(const struct options *options, const struct operand *s
   bool exists = text_is(source->text, "-") || path_resolve(source->text);
   /* gfortran parses the source to list its modules. */
   bool parses = !prepass_has_flag(&prepass, is_fortran ? "-E" : "-E -M -MM");
-  bool has_fortran_work = options->modes & MODE_ACC || options->cuda_fortran || prepass_has_flag(&prepass, SWAP_FLAG);
+  bool has_fortran_work = options->modes & MODE_ACC || options->cuda_fortran;
   prepass.translates = parses && options_offload(options);
   prepass.scans = parses && (options_have_device(options) || (is_fortran && has_fortran_work));
   if (exists && is_fortran)

@@ -6,9 +6,6 @@
 
 #include "driver/command/options.h"
 
-/* gfortran obeys this only in a main program. */
-#define SWAP_FLAG "-fconvert=swap"
-
 struct copy {
   const char *path, *original;
 };

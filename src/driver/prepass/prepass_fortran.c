@@ -39,8 +39,6 @@ static void read_flags(struct job *job) {
       job->source.line_length = (unsigned)strtoul(length, NULL, 10);
     if (text_is_among(*word, "-ffixed-form -ffree-form"))
       job->source.fixed_form = text_is(*word, "-ffixed-form");
-    if (text_after(*word, "-fconvert="))
-      job->source.swaps_bytes = text_is(*word, SWAP_FLAG);
     if (text_is_among(*word, "-cpp -nocpp"))
       job->preprocesses = text_is(*word, "-cpp");
     if (text_after(*word, "-I") || text_after(*word, "-J"))

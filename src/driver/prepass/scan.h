@@ -40,7 +40,6 @@ struct fortran_source {
   bool keeps_directives;  /* OpenACC's are left as they are, since they are not compiled for a GPU */
   bool has_plugin;        /* which takes hints */
   bool implicit_sections; /* -gpu=implicitsections */
-  bool swaps_bytes;       /* in the files that it opens */
   /* Called at each `include` line, to scan that file. It may change `*name` to the name of a copy. May be null. */
   struct error *(*include)(struct fortran_source *source, const char **name);
   void *context;

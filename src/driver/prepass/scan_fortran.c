@@ -6,6 +6,7 @@
 #include "driver/prepass/fortran_form.h"
 #include "driver/prepass/selectors.h"
 #include "driver/prepass/spaces.h"
+#include "driver/prepass/statements.h"
 #include "format/hints.h"
 
 #include <strings.h>
@@ -319,21 +320,15 @@ static struct error *scan_code(struct scanner *scanner, struct fortran_line line
     TRY(source->include(source, &copy));
   if (!name && starts && source->sections.count)
     follow_declarations(scanner, line.text);
-  struct offsets opens = {0};
   if (starts)
     scanner->statement = (struct statement){0};
-  TRY(lines_blame(&scanner->lines, statement_add_line(&scanner->statement, line.text, &opens)));
+  TRY(lines_blame(&scanner->lines, statement_add_line(&scanner->statement, line.text)));
   if (!name && starts && source->has_plugin && rewrite_statements(scanner))
     return NULL;
-  if (copy != name) {
+  if (copy != name)
     write_line(scanner, LINE_CODE, text_format("include '%s'", copy), "");
-  } else if (opens.count && source->swaps_bytes) {
-    fortran_line_insert(source, scanner->lines.line, line, &opens, ",convert='swap'", lines_marker(&scanner->lines, 0),
-                        &scanner->output);
-    scanner->result->changed = true;
-  } else {
+  else
     pass_lines(scanner, &scanner->lines, false);
-  }
   return NULL;
 }
 

@@ -51,12 +51,6 @@ static struct error *check(const struct statement *statement) {
   return check_attributes(outline);
 }
 
-/* The outline ends with a parenthesis, and so does the statement. */
-static bool ends_plain_open(const char *outline) {
-  const char *list = text_after(after_condition(outline), "open(");
-  return list && !strchr(list, ')')[1] && !text_after(list, "convert=") && !strstr(list, ",convert=");
-}
-
 /* Whether the character joins the outline. */
 static bool read_character(struct statement *statement, char character) {
   if (statement->quote || character == '"' || character == '\'') {
@@ -70,7 +64,7 @@ static bool read_character(struct statement *statement, char character) {
   return is_shallow && !is_label && !isspace((unsigned char)character);
 }
 
-struct error *statement_add_line(struct statement *statement, const char *text, struct offsets *opens) {
+struct error *statement_add_line(struct statement *statement, const char *text) {
   bool started_short = statement->outline.count < LONGEST_HEAD;
   for (const char *at = text; *at; at++) {
     if (!read_character(statement, *at))
@@ -81,8 +75,6 @@ struct error *statement_add_line(struct statement *statement, const char *text, 
       continue;
     }
     POOL_PUSH(&statement->outline, (char)tolower((unsigned char)*at));
-    if (*at == ')' && strchr(";", at[1 + strspn(at + 1, " \t")]) && ends_plain_open(statement->outline.items))
-      POOL_PUSH(opens, (size_t)(at - text));
   }
   return started_short ? check(statement) : NULL;
 }

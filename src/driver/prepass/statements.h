@@ -1,4 +1,4 @@
-/* What Fortran's statements say that gfortran would refuse for the wrong reason, or not act on.
+/* What Fortran's statements say that gfortran would refuse for the wrong reason.
  *
  * A statement is known by its outline: its text in lower case, with no label, blanks or strings, and with nothing that
  * is more than one parenthesis deep. */
@@ -13,14 +13,8 @@ struct statement {
   char quote;
 };
 
-struct offsets {
-  size_t *items;
-  size_t count, capacity;
-};
-
-/* Adds a line of code, which may hold several statements, and refuses CUDA Fortran. `opens` gets the place in the line
- * of the last parenthesis of each `open` statement that does not name a byte order. */
-MUST_CHECK struct error *statement_add_line(struct statement *statement, const char *text, struct offsets *opens);
+/* Adds a line of code, which may hold several statements, and refuses CUDA Fortran. */
+MUST_CHECK struct error *statement_add_line(struct statement *statement, const char *text);
 
 MUST_CHECK struct error *cuda_fortran_refuse(const char *feature);
 

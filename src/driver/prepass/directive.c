@@ -112,6 +112,16 @@ struct clause *directive_find(const struct directive *directive, const char *nam
   return NULL;
 }
 
+struct clause_list clause_read_list(const struct clause *clause, bool fortran) {
+  const char *text = clause->arguments, *colon = text_find_outside(text, ":", fortran);
+  size_t size = *colon ? (size_t)(colon + 1 - text) : 0;
+  return (struct clause_list){text_of_view(view_of(text, size)), text_split_outside(text + size, ',', fortran)};
+}
+
+void clause_write_list(struct clause *clause, const struct clause_list *list) {
+  clause->arguments = text_format("%s%s", list->modifiers, words_join(&list->items, ", "));
+}
+
 void directive_add(struct directive *directive, const char *name, const char *arguments) {
   POOL_PUSH(&directive->clauses, (struct clause){name, arguments});
   directive->changed = true;

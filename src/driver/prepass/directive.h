@@ -27,6 +27,15 @@ bool directive_is(const struct directive *directive, const char *names);
 /* The first such word after the directive's name, or null. */
 struct clause *directive_find(const struct directive *directive, const char *names);
 
+/* A clause's list, and what comes before it: nothing, or modifiers and their colon. */
+struct clause_list {
+  const char *modifiers;
+  struct words items;
+};
+
+struct clause_list clause_read_list(const struct clause *clause, bool fortran);
+void clause_write_list(struct clause *clause, const struct clause_list *list);
+
 /* Moves the clauses. */
 void directive_add(struct directive *directive, const char *name, const char *arguments);
 void directive_remove(struct directive *directive, struct clause *clause);

@@ -187,9 +187,8 @@ static bool rewrite_next(struct rewriter *rewriter, struct token *place, struct 
   VECTOR_EACH (const struct clause, clause, &directive.clauses) {
     if (!clause->arguments || !clause_is(clause, place == token ? VARIABLE_CLAUSES " " DATA_CLAUSES : "reduction"))
       continue;
-    const char *colon = text_find_outside(clause->arguments, ":", false);
-    struct words items = text_split_outside(*colon ? colon + 1 : clause->arguments, ',', false);
-    VECTOR_EACH (const char *, item, &items) {
+    struct clause_list list = clause_read_list(clause, false);
+    VECTOR_EACH (const char *, item, &list.items) {
       struct member member = read_member(*item);
       if (!needs_variable(rewriter, token, clause, &member) || !is_known_to_host(&member, place, token))
         continue;

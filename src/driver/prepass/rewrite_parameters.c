@@ -34,19 +34,16 @@ void rewrite_parameters(struct token *token, struct directive *directive) {
     if (!clause->arguments || !clause_is(clause, DATA_CLAUSES) || clause_is(clause, "present no_create delete") ||
         (clause_is(clause, "self") && !directive_is(directive, "update")))
       continue;
-    const char *colon = text_find_outside(clause->arguments, ":", false),
-               *list = *colon ? colon + 1 : clause->arguments;
-    struct words items = text_split_outside(list, ',', false);
+    struct clause_list list = clause_read_list(clause, false);
     bool has_changed = false;
-    VECTOR_EACH (const char *, item, &items) {
+    VECTOR_EACH (const char *, item, &list.items) {
       const char *extent = strpbrk(*item, "[.>") ? NULL : declared_extent(token, view_of_string(*item));
       *item = extent ? text_format("%s[0:(%s)]", *item, extent) : *item;
       has_changed |= extent != NULL;
     }
     if (!has_changed)
       continue;
-    clause->arguments =
-        text_format("%.*s%s", (int)(list - clause->arguments), clause->arguments, words_join(&items, ", "));
+    clause_write_list(clause, &list);
     token_set_directive(token, directive);
   }
 }

@@ -161,16 +161,13 @@ struct error *rewrite_this(struct rewriter *rewriter, struct token *token) {
   VECTOR_EACH (struct clause, clause, &directive.clauses) {
     if (!clause->arguments || !clause_is(clause, DATA_CLAUSES " attach detach use_device map to from"))
       continue;
-    const char *colon = text_find_outside(clause->arguments, ":", false),
-               *list = *colon ? colon + 1 : clause->arguments;
-    struct words items = text_split_outside(list, ',', false);
-    VECTOR_EACH (const char *, item, &items) {
+    struct clause_list list = clause_read_list(clause, false);
+    VECTOR_EACH (const char *, item, &list.items) {
       const char *written = *item;
       TRY(qualify(rewriter, token, item));
       has_changed |= *item != written;
     }
-    clause->arguments =
-        text_format("%.*s%s", (int)(list - clause->arguments), clause->arguments, words_join(&items, ", "));
+    clause_write_list(clause, &list);
   }
   if (has_changed)
     token_replace(token, text_format("#pragma %s %s", space, directive_text(&directive)));

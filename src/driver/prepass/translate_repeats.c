@@ -19,22 +19,20 @@ const char *item_array(const char *item, bool fortran) {
 static void take_repeats(struct directive *directive, struct clause *clause, struct table *seen,
                          struct directive *rest) {
   bool fortran = directive->fortran;
-  const char *colon = text_find_outside(clause->arguments, ":", fortran),
-             *list = *colon ? colon + 1 : clause->arguments;
-  const char *modifier = text_of_view(view_of(clause->arguments, (size_t)(list - clause->arguments)));
-  struct words items = text_split_outside(list, ',', fortran), kept = {0};
-  VECTOR_EACH (const char *, item, &items) {
+  struct clause_list list = clause_read_list(clause, fortran);
+  struct words kept = {0};
+  VECTOR_EACH (const char *, item, &list.items) {
     const char *whole = text_squeeze(*item, fortran);
     struct view array = view_of(whole, (size_t)(item_array(whole, fortran) - whole));
     const char *earlier = table_get(seen, array);
     if (earlier && !text_is(earlier, whole)) {
-      directive_add(rest, clause->name, text_format("%s%s", modifier, *item));
+      directive_add(rest, clause->name, text_format("%s%s", list.modifiers, *item));
       continue;
     }
     pool_put(seen, array, whole);
-    POOL_PUSH(&kept, kept.count ? *item : text_format("%s%s", modifier, *item));
+    POOL_PUSH(&kept, kept.count ? *item : text_format("%s%s", list.modifiers, *item));
   }
-  if (kept.count < items.count)
+  if (kept.count < list.items.count)
     directive_set_items(directive, clause, &kept);
 }
 

@@ -52,17 +52,14 @@ void translate_subscripts(struct directive *directive) {
     if (!clause->arguments || !clause_is(clause, SECTION_LISTS) ||
         (directive_is(directive, "target") && clause_is(clause, "device")))
       continue;
-    const char *colon = text_find_outside(clause->arguments, ":", false),
-               *list = *colon ? colon + 1 : clause->arguments;
-    struct words items = text_split_outside(list, ',', false);
+    struct clause_list list = clause_read_list(clause, false);
     bool has_changed = false;
-    VECTOR_EACH (const char *, item, &items) {
+    VECTOR_EACH (const char *, item, &list.items) {
       const char *written = *item;
       has_changed |= (*item = with_one_range(written)) != written;
     }
     if (has_changed)
-      clause->arguments =
-          text_format("%.*s%s", (int)(list - clause->arguments), clause->arguments, words_join(&items, ", "));
+      clause_write_list(clause, &list);
     directive->changed |= has_changed;
   }
 }
@@ -112,17 +109,15 @@ struct words translate_components(struct directive *directive) {
   VECTOR_EACH (struct clause, clause, &directive->clauses) {
     if (!clause->arguments || !clause_is(clause, "to from"))
       continue;
-    const char *colon = text_find_outside(clause->arguments, ":", true), *list = *colon ? colon + 1 : clause->arguments;
-    struct words items = text_split_outside(list, ',', true);
-    VECTOR_EACH (const char *, item, &items) {
+    struct clause_list list = clause_read_list(clause, true);
+    VECTOR_EACH (const char *, item, &list.items) {
       if (!*text_find_outside(*item, "%", true) || strstr(text_squeeze(clause->arguments, true), "iterator("))
         continue;
       const char *name = text_format("gpuld_component_%zu", names.count);
       POOL_PUSH(&names, text_format("%s => %s", name, *item));
       *item = name;
     }
-    clause->arguments =
-        text_format("%.*s%s", (int)(list - clause->arguments), clause->arguments, words_join(&items, ", "));
+    clause_write_list(clause, &list);
   }
   return names;
 }

@@ -39,6 +39,7 @@
 #include "plugin/kernels/kernels.h"
 #include "plugin/lower/atomics.h"
 #include "plugin/lower/calls.h"
+#include "plugin/lower/logicals.h"
 #include "plugin/lower/loops.h"
 #include "plugin/lower/waits.h"
 #include "plugin/model/hints.h"
@@ -172,6 +173,9 @@ static const PassStep pass_steps[] = {
     {"host-teams",      PASS_POS_INSERT_BEFORE, "ompdevlow", follow_teams_on_host},
     {"waits",           PASS_POS_INSERT_BEFORE, "optimized", defer_waits},
 };
+
+static const PassStep logical_step =
+    {"logicals",        PASS_POS_INSERT_BEFORE, "omplower",  test_logicals_for_zero};
 // clang-format on
 
 static bool is_dumped(const char *step) {
@@ -280,15 +284,22 @@ static void finish_unit(void *, void *) {
     write_notes(outputs.notes);
 }
 
+static void install_pass(const char *plugin, const PassStep &step) {
+  register_pass_info place = {new StepPass(step), step.neighbour, 1, step.position};
+  register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
+}
+
+void install_logical_step(const char *plugin) {
+  install_pass(plugin, logical_step);
+}
+
 void install_steps(const char *plugin) {
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(mixed_roots));
   watch_implicit_clauses(describe_implicit_array);
   watch_device_selectors();
   language_finish_debug = std::exchange(lang_hooks.finalize_early_debug, finish_debug);
-  for (const PassStep &step : pass_steps) {
-    register_pass_info place = {new StepPass(step), step.neighbour, 1, step.position};
-    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
-  }
+  for (const PassStep &step : pass_steps)
+    install_pass(plugin, step);
   register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, generate_device_code, nullptr);
   register_callback(plugin, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
 }

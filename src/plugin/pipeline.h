@@ -15,6 +15,8 @@ extern Outputs outputs;
 // When the source is parsed, and nothing is gimplified.
 void run_tree_steps();
 void install_steps(const char *plugin);
+// Comes before those, or alone in a source with no device code.
+void install_logical_step(const char *plugin);
 
 } // namespace gpuld
 

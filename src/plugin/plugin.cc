@@ -3,8 +3,9 @@
 // Arguments: -fplugin-arg-gpuld-notes=FILE and -fplugin-arg-gpuld-text=FILE (format/notes.h),
 // -fplugin-arg-gpuld-common=LIST of the common blocks under `declare`,
 // -fplugin-arg-gpuld-source=FILE, the user's name for the Fortran source,
-// -fplugin-arg-gpuld-stdpar, -fplugin-arg-gpuld-deepcopy and -fplugin-arg-gpuld-safeptr=CHOICE, for the flags of those
-// names, -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
+// -fplugin-arg-gpuld-stdpar, -fplugin-arg-gpuld-deepcopy, -fplugin-arg-gpuld-unixlogical and
+// -fplugin-arg-gpuld-safeptr=CHOICE, for the flags of those names, -fplugin-arg-gpuld-report (-Minfo), and
+// -fplugin-arg-gpuld-disable=LIST of the optimisations below. Without notes, it makes no device code.
 #include "plugin/analysis/aliases.h"
 #include "plugin/concurrent/concurrent.h"
 #include "plugin/cxx/host_data.h"
@@ -30,6 +31,7 @@ extern const char *gfc_source_file __attribute__((weak));
 namespace gpuld {
 
 static const char *users_source;
+static bool has_unix_logicals;
 
 static const struct {
   const char *name;
@@ -76,6 +78,8 @@ static void read_argument(const plugin_argument &argument) {
     enable_stdpar();
   } else if (key == "deepcopy" && value.empty()) {
     enable_deep_copies();
+  } else if (key == "unixlogical" && value.empty()) {
+    has_unix_logicals = true;
   } else if (key == "safeptr") {
     trust_pointers(value == "all");
   } else if (key == "disable" || key == "common" || key == "routine") {
@@ -87,7 +91,8 @@ static void read_argument(const plugin_argument &argument) {
     }
   } else {
     error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<source=FILE%>, %<common=LIST%>, "
-          "%<routine=LIST%>, %<disable=LIST%>, %<safeptr=CHOICE%>, %<stdpar%>, %<deepcopy%> and %<report%>",
+          "%<routine=LIST%>, %<disable=LIST%>, %<safeptr=CHOICE%>, %<stdpar%>, %<deepcopy%>, %<unixlogical%> "
+          "and %<report%>",
           argument.key);
   }
 }
@@ -136,8 +141,10 @@ EXPORT int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *versio
   }
   for (int index = 0; index < plugin_info->argc; index++)
     gpuld::read_argument(plugin_info->argv[index]);
+  if (gpuld::has_unix_logicals)
+    gpuld::install_logical_step(plugin_info->base_name);
   // A link with -flto loads plugins into lto1, where the work has already been done.
-  if (strcmp(lang_hooks.name, "GNU GIMPLE") != 0)
+  if (gpuld::outputs.notes && strcmp(lang_hooks.name, "GNU GIMPLE") != 0)
     gpuld::install(plugin_info->base_name);
   return 0;
 }

@@ -8,6 +8,7 @@ import pytest
 from support import PREFIX, ROOT, shell
 
 PLUGIN = f"-fopenacc -foffload=disable -fchecking -fPIC -fplugin='{PREFIX}/lib/gpuld/gpuld.so'"
+PLUGIN += " -fplugin-arg-gpuld-notes=/dev/null"
 COMPILERS = {"c": "gcc", "cpp": "g++", "f90": "gfortran"}
 IMPLICIT, FIRSTPRIVATE, POINTER, ARRAY, HAS_ROUTES, TOTAL, HAS_JOURNEY = 1, 2, 4, 8, 256, 1024, 2048
 READ_ONLY, ZERO, LINK, ALLOCATABLE = 1, 2, 4, 8

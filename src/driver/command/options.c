@@ -137,6 +137,9 @@ static struct error *play_role(struct options *options, const struct use *use) {
   case ROLE_DEEP_COPY:
     options->deep_copy = text_is(use->word, "deepcopy");
     break;
+  case ROLE_UNIX_LOGICALS:
+    options->unix_logicals = text_is(use->word, "-Munixlogical");
+    break;
   case ROLE_OUTPUT:
     options->output = use->value;
     break;

@@ -151,6 +151,16 @@ static struct error *add_plugin(const struct options *options, const struct oper
   return NULL;
 }
 
+static struct error *add_unix_logicals(const struct options *options, const struct operand *source,
+                                       struct words *command) {
+  const char *plugin;
+  if (!options->unix_logicals || source->language != LANGUAGE_FORTRAN)
+    return NULL;
+  TRY(parts_plugin(&plugin));
+  WORDS_ADD(command, text_format("-fplugin=%s", plugin), "-fplugin-arg-gpuld-unixlogical");
+  return NULL;
+}
+
 struct error *compile_without_object(const struct options *options, const struct operand *source) {
   struct words command = {0}, last = {0};
   TRY(toolchain_command(options->compiler, &command));
@@ -212,6 +222,7 @@ struct error *compile_source(const struct options *options, const struct operand
   name_side_files(options, source, &command);
   if (options_have_device(options))
     TRY(add_plugin(options, source, notes, text, &command));
+  TRY(add_unix_logicals(options, source, &command));
   WORDS_ADD(&last, assembly ? "-S" : "-c", "-o", *path);
   struct head_start start = {0};
   if (options_have_device(options) && !assembly)

@@ -133,6 +133,10 @@ template <class Bits, class T> INLINE T value_of_class(i32 which) {
   return which == negative ? -size : size;
 }
 
+// From release 13, gfortran spells ieee_class out with this built-in.
+FORWARD(i32, gpuld_issignalingf, (f32 x), class_of<u32>(x) == SIGNALING_NAN)
+FORWARD(i32, gpuld_issignaling, (f64 x), class_of<u64>(x) == SIGNALING_NAN)
+
 typedef blob<sizeof(i32), alignof(i32)> IeeeClass;
 
 #define IEEE(Result, name, parameters, value) FORWARD(Result, __ieee_arithmetic_MOD_ieee_##name, parameters, value)

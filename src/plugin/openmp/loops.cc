@@ -3,7 +3,7 @@
 
 namespace gpuld {
 
-constexpr unsigned NARROWEST_COUNT = 32;
+constexpr unsigned NARROWEST_COUNT = 32, WIDEST_COUNT = 64;
 
 static tree add_clause(gomp_for *loop, omp_clause_code code) {
   tree clause = build_omp_clause(gimple_location(loop), code);
@@ -14,6 +14,12 @@ static tree add_clause(gomp_for *loop, omp_clause_code code) {
 
 static tree emit_operation(gbind *scope, tree_code code, tree left, tree right) {
   return emit_local(scope, TREE_TYPE(left), build2(code, TREE_TYPE(left), left, right));
+}
+
+// GCC needs a triangle's factor to stay a constant, and divides faster by a count that is one.
+static tree convert_or_fold(gbind *scope, tree type, tree value) {
+  return CONSTANT_CLASS_P(value) ? build_int_cst(type, int_cst_value(fold_convert(long_integer_type_node, value)))
+                                 : emit_converted(scope, type, value);
 }
 
 // What is added to the index. An unsigned one counts down by adding a large number.
@@ -27,42 +33,85 @@ static tree emit_step(gbind *scope, gomp_for *loop, size_t level) {
                                        : amount;
 }
 
-// GCC counts threads and teams in the index's type.
-static void widen_index(gbind *scope, gomp_for *loop) {
-  tree narrow = gimple_omp_for_index(loop, 0), type = long_integer_type_node, wide = new_local(scope, type);
-  tree step = emit_step(scope, loop, 0);
-  gimple_omp_for_set_index(loop, 0, wide);
-  gimple_omp_for_set_initial(loop, 0, emit_converted(scope, type, gimple_omp_for_initial(loop, 0)));
-  gimple_omp_for_set_final(loop, 0, emit_converted(scope, type, gimple_omp_for_final(loop, 0)));
-  gimple_omp_for_set_incr(loop, 0, build2(PLUS_EXPR, type, wide, step));
+static bool is_rectangular(gomp_for *loop) {
+  for (size_t level = 0; level < gimple_omp_for_collapse(loop); level++)
+    if (TREE_CODE(gimple_omp_for_initial(loop, level)) == TREE_VEC ||
+        TREE_CODE(gimple_omp_for_final(loop, level)) == TREE_VEC)
+      return false;
+  return true;
+}
+
+namespace {
+
+struct WideIndex {
+  tree variable, first;
+};
+using WideIndices = std::map<tree, WideIndex>; // by the narrow one
+
+} // namespace
+
+// Returns the bound's first value. One that depends on an outer index is {index, factor, offset}, of which an unsigned
+// type hides the signs; so the offset is found from that value.
+static tree widen_bound(gbind *scope, tree *bound, const WideIndices &indices) {
+  tree type = long_integer_type_node;
+  if (TREE_CODE(*bound) != TREE_VEC)
+    return *bound = convert_or_fold(scope, type, *bound);
+  tree narrow = TREE_TYPE(TREE_VEC_ELT(*bound, 0));
+  const WideIndex &outer = indices.at(TREE_VEC_ELT(*bound, 0));
+  tree factor = convert_or_fold(scope, type, convert_or_fold(scope, signed_type_for(narrow), TREE_VEC_ELT(*bound, 1)));
+  tree product = emit_operation(scope, MULT_EXPR, outer.first, factor);
+  tree sum = emit_operation(scope, PLUS_EXPR, product, emit_converted(scope, type, TREE_VEC_ELT(*bound, 2)));
+  tree first = emit_converted(scope, type, emit_converted(scope, narrow, sum));
+  *bound = make_tree_vec(3);
+  TREE_VEC_ELT(*bound, 0) = outer.variable;
+  TREE_VEC_ELT(*bound, 1) = factor;
+  TREE_VEC_ELT(*bound, 2) = emit_operation(scope, MINUS_EXPR, first, product);
+  return first;
+}
+
+static void widen_index(gbind *scope, gomp_for *loop, size_t level, WideIndices &indices) {
+  tree narrow = gimple_omp_for_index(loop, level), type = long_integer_type_node, wide = new_local(scope, type);
+  tree step = omp_get_for_step_from_incr(gimple_location(loop), gimple_omp_for_incr(loop, level));
+  if (gimple_omp_for_cond(loop, level) == NE_EXPR)
+    gimple_omp_for_set_cond(loop, level, integer_onep(step) ? LT_EXPR : GT_EXPR);
+  step = integer_onep(step) ? build_one_cst(type) : emit_step(scope, loop, level);
+  gimple_omp_for_set_index(loop, level, wide);
+  indices[narrow] = {wide, widen_bound(scope, gimple_omp_for_initial_ptr(loop, level), indices)};
+  widen_bound(scope, gimple_omp_for_final_ptr(loop, level), indices);
+  gimple_omp_for_set_incr(loop, level, build2(PLUS_EXPR, type, wide, step));
   OMP_CLAUSE_DECL(add_clause(loop, OMP_CLAUSE_PRIVATE)) = wide;
   if (gimple_omp_for_combined_p(loop))
     return;
   gbind *body = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE);
   gimple_bind_add_stmt(body, gimple_build_assign(narrow, emit_converted(body, TREE_TYPE(narrow), wide)));
   gimple_bind_add_seq(body, gimple_omp_body(loop));
-  // For `lastprivate`.
-  tree next = emit_operation(body, PLUS_EXPR, wide, step);
-  gimple_bind_add_stmt(body, gimple_build_assign(narrow, emit_converted(body, TREE_TYPE(narrow), next)));
+  // For `lastprivate`, whose clause takes this step itself in a collapsed nest.
+  if (gimple_omp_for_collapse(loop) == 1) {
+    tree next = emit_operation(body, PLUS_EXPR, wide, step);
+    gimple_bind_add_stmt(body, gimple_build_assign(narrow, emit_converted(body, TREE_TYPE(narrow), next)));
+  }
   gimple_omp_set_body(loop, body);
 }
 
-static bool has_narrow_index(gomp_for *loop) {
-  return gimple_omp_for_collapse(loop) == 1 && gimple_omp_for_cond(loop, 0) != NE_EXPR &&
-         TYPE_PRECISION(TREE_TYPE(gimple_omp_for_index(loop, 0))) < NARROWEST_COUNT;
+// GCC counts threads, teams and iterations in the widest index's type, but a triangle's in that of its own indices.
+static std::vector<size_t> narrow_levels(gomp_for *loop) {
+  size_t depth = gimple_omp_for_collapse(loop);
+  std::vector<size_t> levels;
+  for (size_t level = 0; level < depth; level++)
+    if (TYPE_PRECISION(TREE_TYPE(gimple_omp_for_index(loop, level))) < (depth > 1 ? WIDEST_COUNT : NARROWEST_COUNT))
+      levels.push_back(level);
+  if (is_rectangular(loop))
+    levels.resize(levels.size() == depth && (depth > 1 || gimple_omp_for_cond(loop, 0) != NE_EXPR));
+  return levels;
 }
 
 // A collapsed `simd` steps through all the rows that are left after each chunk.
 static bool may_take_chunks(gomp_for *loop) {
-  for (size_t level = 0; level < gimple_omp_for_collapse(loop); level++)
-    if (TREE_CODE(gimple_omp_for_initial(loop, level)) == TREE_VEC ||
-        TREE_CODE(gimple_omp_for_final(loop, level)) == TREE_VEC)
-      return false;
   for (tree clause = gimple_omp_for_clauses(loop); clause; clause = OMP_CLAUSE_CHAIN(clause))
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_SCHEDULE ||
         (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && OMP_CLAUSE_REDUCTION_INSCAN(clause)))
       return false;
-  return gimple_omp_for_collapse(loop) == 1 || !gimple_omp_for_combined_p(loop);
+  return is_rectangular(loop) && (gimple_omp_for_collapse(loop) == 1 || !gimple_omp_for_combined_p(loop));
 }
 
 // The chunk is 1 on a device. The host makes it about a thread's share, from a rough count.
@@ -108,12 +157,15 @@ void adapt_loops() {
       keep_to_one_lane(loop);
     bool is_for = is_loop(loop, GF_OMP_FOR_KIND_FOR);
     tree ordered = omp_find_clause(gimple_omp_for_clauses(loop), OMP_CLAUSE_ORDERED);
-    if (!(is_for || is_loop(loop, GF_OMP_FOR_KIND_DISTRIBUTE)) || (ordered && OMP_CLAUSE_ORDERED_EXPR(ordered)))
+    bool is_counted = is_for || is_loop(loop, GF_OMP_FOR_KIND_DISTRIBUTE) ||
+                      (!is_gimple_omp_oacc(loop) && gimple_omp_for_collapse(loop) > 1);
+    if (!is_counted || (ordered && OMP_CLAUSE_ORDERED_EXPR(ordered)))
       return;
     gbind *scope = gimple_build_bind(NULL_TREE, gimple_omp_for_pre_body(loop), NULL_TREE);
     gimple_omp_for_set_pre_body(loop, nullptr);
-    if (has_narrow_index(loop))
-      widen_index(scope, loop);
+    WideIndices indices;
+    for (size_t level : narrow_levels(loop))
+      widen_index(scope, loop, level, indices);
     if (is_for && !ordered && may_take_chunks(loop))
       interleave(scope, loop);
     gsi_set_stmt(at, scope);

@@ -1,6 +1,6 @@
 """What OpenMP's target regions compute, as nests of loops and as teams."""
 
-from support import checks, each_check
+from support import Project, checks, each_check
 
 LOOPS = checks(
     "loops.c",
@@ -319,6 +319,56 @@ CLASSES = checks(
     """,
     "-mp=gpu -O2",
 )
+
+
+SCRATCH = Project(
+    {
+        "ask.c": """
+        #include <omp.h>
+        #pragma omp declare target
+        int place(void) { return omp_get_team_num() * 1024 + omp_get_thread_num(); }
+        #pragma omp end declare target
+        """,
+        "main.c": r"""
+        #include <stdio.h>
+        #pragma omp declare target
+        int place(void);
+        #pragma omp end declare target
+        #define SHOW(directive, wrong)                               \
+          _Pragma(#directive) for (int i = 0; i < 64; i++) a[i] = place(); \
+          count = 0;                                                 \
+          for (int i = 0; i < 64; i++) count += wrong;               \
+          printf("%d ", count);
+        int main(void) {
+          int a[64], count;
+          SHOW(omp target parallel for, a[i] >= 1024)
+          SHOW(omp target parallel for num_threads(4) schedule(static, 1), a[i] != i % 4)
+          SHOW(omp target teams distribute parallel for dist_schedule(static, 32), a[i] / 1024 != a[i & 32] / 1024)
+          SHOW(omp target teams distribute parallel for num_threads(4) schedule(static, 1), a[i] % 1024 != i % 4)
+        }
+        """,
+        "count.c": """
+        #include <omp.h>
+        #pragma omp declare target
+        int place(void);
+        #pragma omp end declare target
+        int main(void) {
+          int teams = 0, last = 0;
+        #pragma omp target teams reduction(max : teams)
+          teams = omp_get_num_teams();
+        #pragma omp target teams distribute parallel for reduction(max : last)
+          for (int i = 0; i < 20000; i++) last = place() > last ? place() : last;
+          return last / 1024 >= teams;
+        }
+        """,
+    },
+    "gpuld-cc -mp=gpu -O2 ask.c main.c -o program && gpuld-cc -mp=gpu -O2 ask.c count.c -o count",
+)
+
+
+def test_another_files_function_finds_the_team_and_thread_that_the_source_promises(device):
+    assert device.run(SCRATCH, "./program").stdout == "0 0 0 0 "
+    device.run(SCRATCH, "./count")
 
 
 @each_check(LOOPS)

@@ -2,8 +2,9 @@
 // threads do nothing but their loops, and if nothing asks which team or thread it is. Any other region keeps OpenMP's
 // own teams (devlib/openmp).
 //
-// A function of another file may ask. Called from a nest, it finds a team of one thread. That is a true answer inside a
-// loop of threads, unless the source has fixed the number of teams.
+// A function of another file may ask. Called from a nest, it finds that each thread is a team of its own. That is a
+// true answer inside a loop of threads, unless the source says how many teams or threads there are, or which team has
+// an iteration. A `for` outside `teams` says that there is one team.
 #include "plugin/read/openmp_nests.h"
 
 #include "plugin/analysis/aliases.h"
@@ -64,6 +65,22 @@ static unsigned reach_of_call(tree call) {
   return CALL_EXPR_FN(call) && !get_callee_fndecl(call) ? IS_UNSEEN : 0;
 }
 
+// Such a file may have made room for each team.
+static bool file_counts_teams() {
+  static const bool found = [] {
+    bool counts = false;
+    cgraph_node *function;
+    FOR_EACH_FUNCTION (function)
+      each_source_node(&DECL_SAVED_TREE(function->decl), [&](tree *node) {
+        counts |=
+            TREE_CODE(*node) == FUNCTION_DECL && DECL_NAME(*node) && id_equal(DECL_NAME(*node), "omp_get_num_teams");
+        return !counts;
+      });
+    return counts;
+  }();
+  return found;
+}
+
 // GCC spreads `teams loop` over each team's threads too. A `loop` in a callee would then share its iterations among
 // threads that are in different calls, and wait for them.
 void keep_teams_loops_to_one_thread(tree function) {
@@ -86,13 +103,26 @@ void keep_teams_loops_to_one_thread(tree function) {
   });
 }
 
+// Whose loops are all there, and are not over iterators.
+static bool is_rectangle(tree loop) {
+  if (awaits_transformation(loop))
+    return false;
+  tree originals = OMP_FOR_ORIG_DECLS(loop);
+  for (int level = 0; level < TREE_VEC_LENGTH(OMP_FOR_INIT(loop)); level++)
+    if ((originals && TREE_CODE(TREE_VEC_ELT(originals, level)) == TREE_LIST) ||
+        TREE_CODE(TREE_OPERAND(TREE_VEC_ELT(OMP_FOR_INIT(loop), level), 1)) == TREE_VEC ||
+        TREE_CODE(TREE_OPERAND(TREE_VEC_ELT(OMP_FOR_COND(loop), level), 1)) == TREE_VEC)
+      return false;
+  return true;
+}
+
 // For an unusual step, gfortran counts with a variable of its own.
 bool names_index(tree clause, tree loop) {
   omp_clause_code code = OMP_CLAUSE_CODE(clause);
   if (code != OMP_CLAUSE_LASTPRIVATE && code != OMP_CLAUSE_LINEAR)
     return false;
   return any_node(loop, [&](tree inner) {
-    if (!is_openmp_loop(inner) || is_outer_part(inner) || awaits_transformation(inner))
+    if (!is_openmp_loop(inner) || is_outer_part(inner) || !is_rectangle(inner))
       return false;
     std::vector<Iterations> all = iterations_of(inner);
     return std::any_of(all.begin(), all.end(), [&](const Iterations &one) {
@@ -211,14 +241,16 @@ namespace {
 
 class NestTest {
 public:
-  explicit NestTest(tree tested) : target(tested) {}
+  explicit NestTest(tree tested)
+      : target(tested), is_numbered(tested && omp_find_clause(OMP_CLAUSES(tested), OMP_CLAUSE_THREAD_LIMIT)) {}
 
   // `outer` is the kind of construct that the code is directly in.
   bool accepts(tree code, tree_code outer, bool is_in_threads) {
     bool all = true;
     each_source_node(&code, [&](tree *node) {
       unsigned reach = TREE_CODE(*node) == FUNCTION_DECL || TREE_CODE(*node) == CALL_EXPR ? reach_of_call(*node) : 0;
-      all &= !(reach & USES_OPENMP) && !(reach & IS_UNSEEN && target && (!is_in_threads || counts_teams));
+      all &= !(reach & USES_OPENMP) &&
+             !(reach & IS_UNSEEN && target && (!is_in_threads || is_numbered || file_counts_teams()));
       all = all && (!is_construct(*node) || accepts_construct(*node, outer, is_in_threads));
       return all && !is_construct(*node);
     });
@@ -227,7 +259,7 @@ public:
 
 private:
   tree target; // null in a function
-  bool counts_teams = false;
+  bool has_teams = false, is_numbered;
 
   bool accepts_construct(tree node, tree_code outer, bool is_in_threads) {
     tree_code code = TREE_CODE(node);
@@ -235,6 +267,8 @@ private:
     if (!(is_group || is_openmp_loop(node)) || (!target && code != OMP_SIMD) ||
         (code == OMP_FOR && outer != OMP_PARALLEL))
       return false;
+    has_teams |= code == OMP_TEAMS;
+    is_numbered |= code == OMP_FOR && !has_teams;
     Statements inside;
     if (is_group || is_outer_part(node)) {
       if (!only_prepares(OMP_BODY(node), &inside) || declares_memory(OMP_BODY(node)) || inside.empty() ||
@@ -259,14 +293,8 @@ private:
 
   // Rectangular, and over numbers or pointers whose last values the host does not want.
   bool is_plain_loop(tree loop) const {
-    if (awaits_transformation(loop))
+    if (!is_rectangle(loop))
       return false;
-    tree originals = OMP_FOR_ORIG_DECLS(loop);
-    for (int level = 0; level < TREE_VEC_LENGTH(OMP_FOR_INIT(loop)); level++)
-      if ((originals && TREE_CODE(TREE_VEC_ELT(originals, level)) == TREE_LIST) ||
-          TREE_CODE(TREE_OPERAND(TREE_VEC_ELT(OMP_FOR_INIT(loop), level), 1)) == TREE_VEC ||
-          TREE_CODE(TREE_OPERAND(TREE_VEC_ELT(OMP_FOR_COND(loop), level), 1)) == TREE_VEC)
-        return false;
     std::vector<Iterations> all = iterations_of(loop);
     bool keeps_index = TREE_CODE(loop) == OMP_SIMD || TREE_CODE(loop) == OMP_LOOP;
     return !all.empty() && std::none_of(all.begin(), all.end(),
@@ -309,16 +337,17 @@ private:
       return TREE_CODE(node) == OMP_SIMD ||
              (OMP_CLAUSE_IF_MODIFIER(clause) == ERROR_MARK && is_condition_of_target(OMP_CLAUSE_IF_EXPR(clause)));
     case OMP_CLAUSE_NUM_TEAMS:
-      counts_teams = true;
-      // FALLTHROUGH
     case OMP_CLAUSE_NUM_THREADS:
     case OMP_CLAUSE_THREAD_LIMIT:
+      is_numbered = true;
       return !integer_onep(OMP_CLAUSE_OPERAND(clause, 0));
+    case OMP_CLAUSE_DIST_SCHEDULE:
+      is_numbered = true;
+      return true;
     case OMP_CLAUSE_SHARED:
     case OMP_CLAUSE_DEFAULT:
     case OMP_CLAUSE_COLLAPSE:
     case OMP_CLAUSE_SCHEDULE:
-    case OMP_CLAUSE_DIST_SCHEDULE:
     case OMP_CLAUSE_NOWAIT:
     case OMP_CLAUSE_PROC_BIND:
     case OMP_CLAUSE_ORDER:

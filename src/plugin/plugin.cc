@@ -13,6 +13,7 @@
 #include "plugin/cxx/routines.h"
 #include "plugin/data/allocatables.h"
 #include "plugin/data/commons.h"
+#include "plugin/data/declared.h"
 #include "plugin/data/deep.h"
 #include "plugin/gcc/newer.h"
 #include "plugin/gcc/pragmas.h"
@@ -82,17 +83,18 @@ static void read_argument(const plugin_argument &argument) {
     has_unix_logicals = true;
   } else if (key == "safeptr") {
     trust_pointers(value == "all");
-  } else if (key == "disable" || key == "common" || key == "routine") {
+  } else if (key == "disable" || key == "common" || key == "declared" || key == "routine") {
     for (size_t start = 0, end; start <= value.size(); start = end + 1) {
       end = std::min(value.find(',', start), value.size());
-      (key == "common"    ? name_declared_common
-       : key == "routine" ? name_routine_level
-                          : disable)(value.substr(start, end - start));
+      (key == "common"     ? name_declared_common
+       : key == "declared" ? name_openacc_variable
+       : key == "routine"  ? name_routine_level
+                           : disable)(value.substr(start, end - start));
     }
   } else {
     error("bad gpuld plugin argument %qs; it takes %<notes=FILE%>, %<source=FILE%>, %<common=LIST%>, "
-          "%<routine=LIST%>, %<disable=LIST%>, %<safeptr=CHOICE%>, %<stdpar%>, %<deepcopy%>, %<unixlogical%> "
-          "and %<report%>",
+          "%<declared=LIST%>, %<routine=LIST%>, %<disable=LIST%>, %<safeptr=CHOICE%>, %<stdpar%>, %<deepcopy%>, "
+          "%<unixlogical%> and %<report%>",
           argument.key);
   }
 }

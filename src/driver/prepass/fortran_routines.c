@@ -110,8 +110,10 @@ bool routines_add_statement(struct routines *routines, const char *plain) {
   bool is_pure;
   const char *heading = read_heading(plain, &is_pure);
   if (!routines->interfaces && (heading || starts_with_one(plain, "module submodule endmodule endsubmodule") ||
-                                text_is_among(plain, "end contains")))
+                                text_is_among(plain, "end contains"))) {
     routines->is_in_module = starts_with_one(plain, "module submodule");
+    routines->scope = routines->is_in_module ? text_after(plain, "module") : heading;
+  }
   if (heading || statement_ends_procedure(plain)) {
     routines->heading = heading;
     routines->is_pure = heading && is_pure;

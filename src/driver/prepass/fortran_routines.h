@@ -13,6 +13,7 @@
 
 struct routines {
   const char *heading; /* of the current procedure, from its name on; or null */
+  const char *scope;   /* the same, or the current module's name; null in a main program */
   struct words named;
   struct words levels;        /* each is LEVEL:NAME */
   bool is_in_module;          /* among its declarations */

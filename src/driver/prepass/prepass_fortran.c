@@ -187,6 +187,8 @@ static struct error *translate(struct job *job, const char *name, struct view te
   if (job->source.common_blocks.count)
     WORDS_ADD(&prepass->command,
               text_format("-fplugin-arg-gpuld-common=%s", words_join(&job->source.common_blocks, ",")));
+  if (job->source.openmp && job->source.declared.count)
+    WORDS_ADD(&prepass->command, text_format("-fplugin-arg-gpuld-declared=%s", words_join(&job->source.declared, ",")));
   if (job->source.routines.levels.count)
     WORDS_ADD(&prepass->command,
               text_format("-fplugin-arg-gpuld-routine=%s", words_join(&job->source.routines.levels, ",")));

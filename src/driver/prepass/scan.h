@@ -45,6 +45,7 @@ struct fortran_source {
   void *context;
 
   struct words common_blocks; /* under `declare` */
+  struct words declared;      /* the variables there, each as SCOPE:NAME */
 
   /* What a file leaves for the text after it. */
   struct loops loops;

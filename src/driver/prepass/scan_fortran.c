@@ -210,6 +210,9 @@ static struct error *translate_in_place(struct scanner *scanner, const char *tex
   TRY(translate_directive(*adapted ? adapted : text, true, scanner->source->implicit_sections, translation));
   struct directive *directive = &translation->directive;
   directive->changed |= adapted != text;
+  const char *scope = source->routines.scope ? source->routines.scope : "";
+  VECTOR_EACH (const char *, name, &translation->declared)
+    POOL_PUSH(&source->declared, text_format("%.*s:%s", (int)strcspn(scope, "("), scope, *name));
   const char *warning = routines_mend_directive(&source->routines, directive);
   if (warning)
     lines_warn(&scanner->lines, warning, &scanner->result->warnings);

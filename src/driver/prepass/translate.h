@@ -36,9 +36,10 @@ struct translation {
   /* Stands in for the original when `changed`. With no clauses, there is nothing to write. */
   struct directive directive;
   bool waits_at_end; /* a data construct, whose body must end by waiting for every queue */
-  /* For `declare`: the clauses with sections, as a `data` directive; and the names of Fortran's common blocks. */
+  /* For `declare`: the clauses with sections, as a `data` directive; and the names of Fortran's common blocks and
+   * variables. */
   struct directive sections;
-  struct words common_blocks;
+  struct words common_blocks, declared;
   struct translation *next; /* what is left of a directive that had to be divided */
 };
 

@@ -267,6 +267,7 @@ static void split_declare(struct translation *translation) {
     VECTOR_EACH (const char *, item, &items) {
       const char *name = text_squeeze(*item, true);
       size_t length = strlen(name);
+      POOL_PUSH(&translation->declared, text_of_view(view_of(name, strcspn(name, "("))));
       if (directive->fortran && is_static && length > 2 && name[0] == '/' && name[length - 1] == '/')
         POOL_PUSH(&translation->common_blocks, text_of_view(view_of(name + 1, length - 2)));
       else

@@ -61,6 +61,17 @@ static void protect_update(tree *link) {
   }
 }
 
+// Under `declare target`, a Fortran scalar's twin points to whatever `map` has made present.
+static void protect_scalar_pointers(tree clause) {
+  for (; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree pointer = is_map(clause, GOMP_MAP_POINTER) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (!pointer || !is_declared(pointer) || has_attribute(pointer, LINK) || !POINTER_TYPE_P(TREE_TYPE(pointer)))
+      continue;
+    OMP_CLAUSE_DECL(clause) = through_address(pointer);
+    OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_ALWAYS_POINTER);
+  }
+}
+
 // While omplower runs on one function, these pass for ordinary variables, which are mapped and found present.
 static std::vector<varpool_node *> disguised;
 
@@ -79,6 +90,8 @@ void protect_declared_clauses() {
   each_nested_statement([](gimple *statement) {
     if (gimple_code(statement) == GIMPLE_OMP_FOR && is_gimple_omp_oacc(statement))
       protect_reductions(gimple_omp_for_clauses(statement));
+    if (flag_openmp && lang_GNU_Fortran() && gimple_code(statement) == GIMPLE_OMP_TARGET)
+      protect_scalar_pointers(gimple_omp_target_clauses(statement));
     if (!is_openacc_construct(statement))
       return;
     protect_reductions(gimple_omp_target_clauses(statement));
@@ -111,6 +124,34 @@ static void describe_allocatable(DeclaredVariable &variable) {
     variable.flags |= VARIABLE_ALLOCATABLE;
 }
 
+static std::set<std::string> openacc_variables;
+
+void name_openacc_variable(const std::string &name) {
+  openacc_variables.insert(name);
+}
+
+static std::string scoped_name(tree variable) {
+  auto name = [](tree node) {
+    return node && DECL_P(node) && DECL_NAME(node) ? IDENTIFIER_POINTER(DECL_NAME(node)) : "";
+  };
+  return std::string(name(DECL_CONTEXT(variable))) + ":" + name(variable);
+}
+
+// The pre-pass cannot name every scope, so one counts only where it has such a variable.
+static bool is_openaccs(tree variable) {
+  if (!flag_openacc || !flag_openmp)
+    return flag_openacc;
+  std::string own = scoped_name(variable);
+  std::set<std::string> names = openacc_variables;
+  varpool_node *node;
+  FOR_EACH_VARIABLE (node)
+    if (scoped_name(node->decl) != own)
+      names.erase(scoped_name(node->decl));
+  return std::any_of(names.begin(), names.end(), [&](const std::string &name) {
+    return name.substr(name.find(':') + 1) == own.substr(own.find(':') + 1);
+  });
+}
+
 static DeclaredVariable describe(tree declaration) {
   DeclaredVariable variable = {keep(declaration), tree_to_uhwi(DECL_SIZE_UNIT(declaration)), 0, 0, 0};
   tree initial = DECL_INITIAL(declaration);
@@ -121,7 +162,7 @@ static DeclaredVariable describe(tree declaration) {
     variable.flags |= VARIABLE_ZERO;
   if (has_attribute(declaration, LINK))
     variable.flags |= VARIABLE_LINK;
-  if (flag_openacc && lang_hooks.decls.omp_allocatable_p(declaration)) // OpenMP leaves its data to `map`
+  if (lang_hooks.decls.omp_allocatable_p(declaration) && is_openaccs(declaration)) // OpenMP leaves its data to `map`
     describe_allocatable(variable);
   return variable;
 }

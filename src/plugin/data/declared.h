@@ -8,6 +8,9 @@ namespace gpuld {
 
 uint32_t descriptor_rank(tree type);
 
+// Takes SCOPE:NAME from the pre-pass, since gfortran marks a variable alike for `declare` and for `declare target`.
+void name_openacc_variable(const std::string &name);
+
 // After the last such call.
 void prepare_link_variables();
 

@@ -32,6 +32,7 @@
 #include "plugin/data/outer_sections.h"
 #include "plugin/data/pointees.h"
 #include "plugin/data/returns.h"
+#include "plugin/data/row_pointers.h"
 #include "plugin/data/sites.h"
 #include "plugin/data/structures.h"
 #include "plugin/data/use_device.h"
@@ -125,7 +126,7 @@ static const TreeStep tree_steps[] = {
     {"teams-loops",     OPENMP,  EACH_FUNCTION, on_function<keep_teams_loops_to_one_thread>},
     {"openmp-loops",    OPENMP,  ONCE,          [] { read_openmp_loops(all_functions); }},
     {"constants",       EITHER,  EACH_FUNCTION, on_function<copy_constants>},
-    {"rows",            OPENACC, EACH_FUNCTION, on_function<attach_rows>},
+    {"rows",            EITHER,  EACH_FUNCTION, on_function<attach_rows>},
     {"indirect",        OPENACC, EACH_FUNCTION, bind_indirect_scalars},
     {"implicit",        EITHER,  EACH_FUNCTION, complete_clauses},
     {"survey",          EITHER,  ONCE,          take_survey},

@@ -69,50 +69,6 @@ void name_pointees(const std::vector<tree> &functions) {
   });
 }
 
-// The element of an array of pointers that a section starts from, or null.
-static tree row_of(tree clause) {
-  if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP || !OMP_CLAUSE_SIZE(clause) || !INDIRECT_REF_P(OMP_CLAUSE_DECL(clause)))
-    return NULL_TREE;
-  tree row = TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0);
-  while (TREE_CODE(row) == POINTER_PLUS_EXPR || CONVERT_EXPR_P(row) || TREE_CODE(row) == NON_LVALUE_EXPR)
-    row = TREE_OPERAND(row, 0);
-  bool is_element = TREE_CODE(row) == ARRAY_REF ||
-                    (INDIRECT_REF_P(row) && TREE_CODE(TREE_TYPE(TREE_OPERAND(row, 0))) == POINTER_TYPE);
-  return is_element && TREE_CODE(TREE_TYPE(row)) == POINTER_TYPE ? row : NULL_TREE;
-}
-
-// GCC follows the row with a clause for `a` itself, as if the row were a part of it.
-static bool attach_row(tree clause, gomp_map_kind action, Scope &scope) {
-  tree row = row_of(clause), next = OMP_CLAUSE_CHAIN(clause);
-  if (!row)
-    return false;
-  if (next && follows_section(next))
-    OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
-  tree start = fold_convert(sizetype, unshare_expr(TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0)));
-  add_follower(clause, action, object_at(scope.define("row", take_address_of(unshare_expr(row))), ptr_type_node),
-               fold_build2(MINUS_EXPR, sizetype, start, fold_convert(sizetype, unshare_expr(row))));
-  unit.origins.insert({keep(OMP_CLAUSE_CHAIN(clause)), {"", true}});
-  return true;
-}
-
-void attach_rows(tree function) {
-  if (lang_GNU_Fortran())
-    return;
-  each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
-    if (TREE_CODE(*node) != OACC_ENTER_DATA && TREE_CODE(*node) != OACC_EXIT_DATA)
-      return true;
-    Scope scope(function, EXPR_LOCATION(*node));
-    bool attached = false;
-    for (tree clause = OMP_STANDALONE_CLAUSES(*node); clause; clause = OMP_CLAUSE_CHAIN(clause))
-      attached |= attach_row(clause, TREE_CODE(*node) == OACC_ENTER_DATA ? GOMP_MAP_ATTACH : GOMP_MAP_DETACH, scope);
-    if (attached) {
-      scope.add(*node);
-      *node = scope.finish();
-    }
-    return false;
-  });
-}
-
 static bool is_pointee(tree variable) {
   return VAR_P(variable) && DECL_HAS_VALUE_EXPR_P(variable) && is_cray_pointee(variable);
 }

@@ -9,9 +9,6 @@ namespace gpuld {
 // Makes `present(p)` and `delete(p)` mean the data that `p` points to. `functions` are all those of the unit.
 void name_pointees(const std::vector<tree> &functions);
 
-// Makes `enter data` and `exit data` on `a[i][0:n]` attach and detach the pointer `a[i]`, if that is present.
-void attach_rows(tree function);
-
 // Where a construct sets a Cray pointer, writes its pointees in terms of it, so that they follow a private copy.
 void spell_out_pointees(tree function);
 

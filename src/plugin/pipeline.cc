@@ -29,6 +29,7 @@
 #include "plugin/data/indirect.h"
 #include "plugin/data/lenient.h"
 #include "plugin/data/members.h"
+#include "plugin/data/operands.h"
 #include "plugin/data/outer_sections.h"
 #include "plugin/data/pointees.h"
 #include "plugin/data/returns.h"
@@ -113,10 +114,11 @@ static const TreeStep tree_steps[] = {
     {"mapped-globals",  EITHER,  ONCE,          [] { note_mapped_globals(all_functions); }},
     {"loop-forms",      OPENACC, EACH_FUNCTION, on_function<restore_loop_forms>},
     {"cxx-totals",      EITHER,  EACH_FUNCTION, on_function<simplify_reductions>},
-    {"containers",      EITHER,  EACH_FUNCTION, on_function<open_containers>},
-    {"cxx-members",     EITHER,  EACH_FUNCTION, on_function<mend_member_items>},
     {"whole-arrays",    EITHER,  EACH_FUNCTION, on_function<size_whole_arrays>},
     {"gaps",            EITHER,  EACH_FUNCTION, on_function<describe_sections>},
+    {"region-operands", EITHER,  EACH_FUNCTION, on_function<test_region_conditions_first>},
+    {"containers",      EITHER,  EACH_FUNCTION, on_function<open_containers>},
+    {"cxx-members",     EITHER,  EACH_FUNCTION, on_function<mend_member_items>},
     {"components",      OPENMP,  EACH_FUNCTION, on_function<attach_openmp_components>},
     {"commons",         OPENACC, ONCE,          declare_commons},
     {"pointees",        OPENACC, ONCE,          [] { name_pointees(all_functions); }},
@@ -158,6 +160,7 @@ static const PassStep pass_steps[] = {
     {"report-data",     PASS_POS_INSERT_BEFORE, "omplower",  report_data},
     {"declared",        PASS_POS_INSERT_BEFORE, "omplower",  protect_declared_clauses},
     {"members",         PASS_POS_INSERT_BEFORE, "omplower",  translate_structure_pointers},
+    {"region-operands", PASS_POS_INSERT_BEFORE, "omplower",  skip_loads_of_addresses},
     {"atomics",         PASS_POS_INSERT_BEFORE, "omplower",  call_native_atomics},
     {"openmp-loops",    PASS_POS_INSERT_BEFORE, "omplower",  adapt_loops},
     {"combiners",       PASS_POS_INSERT_BEFORE, "omplower",  combine_atomically},

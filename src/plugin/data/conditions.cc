@@ -1,12 +1,11 @@
 // A directive with no body goes under the condition. A data construct cannot, and GCC must see its items as they are
 // written; so only its sizes do, and the loads that the gimplifier makes for its addresses then read zeros.
+// A compute construct runs either way, so operands.h picks what it can do without.
 #include "plugin/data/conditions.h"
 
+#include "plugin/data/operands.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
-#include "plugin/model/unit.h"
-
-#include "gimplify-me.h"
 
 namespace gpuld {
 
@@ -16,9 +15,13 @@ static bool has_body(tree directive) {
   return TREE_CODE(directive) == OACC_DATA || TREE_CODE(directive) == OMP_TARGET_DATA;
 }
 
+static bool is_region(tree node) {
+  return is_compute_construct(node) || TREE_CODE(node) == OMP_TARGET;
+}
+
 // A task's dependences hold whatever the condition is.
 static tree if_clause_of(tree node) {
-  tree *clauses = is_compute_construct(node) || TREE_CODE(node) == OMP_TARGET ? nullptr : data_clauses_of(node);
+  tree *clauses = is_region(node) ? nullptr : data_clauses_of(node);
   return clauses && !omp_find_clause(*clauses, OMP_CLAUSE_DEPEND) ? omp_find_clause(*clauses, OMP_CLAUSE_IF)
                                                                   : NULL_TREE;
 }
@@ -36,33 +39,41 @@ static bool prepares(tree statement, tree scope, tree directive) {
   if (!variable)
     return is_empty(statement);
   return VAR_P(variable) && DECL_ARTIFICIAL(variable) && chain_member(variable, BIND_EXPR_VARS(scope)) &&
-         !(has_body(directive) && mentions(OMP_BODY(directive), variable));
+         !((has_body(directive) || is_region(directive)) && mentions(OMP_BODY(directive), variable));
 }
 
 static bool may_fault(tree node) {
   return TREE_CODE(node) == CALL_EXPR || TREE_CODE(node) == TRUNC_DIV_EXPR || TREE_CODE(node) == TRUNC_MOD_EXPR;
 }
 
-// `before` is what gfortran has put ahead of the directive.
-static tree under_condition(tree directive, Statements before, tree function) {
-  tree *clauses = data_clauses_of(directive), clause = if_clause_of(directive), &test = OMP_CLAUSE_IF_EXPR(clause);
-  Scope scope(function, EXPR_LOCATION(directive));
+// Moves to the scope the statements of `before` that the operands need.
+static void prepare_first(Scope &scope, Statements &before, Statements needs) {
   Statements first;
   for (size_t at = before.size(); at-- > 0;) {
     auto is_needed = [&](tree node) {
       tree variable = TREE_CODE(node) == MODIFY_EXPR ? get_base_address(TREE_OPERAND(node, 0)) : NULL_TREE;
-      return variable && (mentions(test, variable) || std::any_of(first.begin(), first.end(), [&](tree later) {
-                            return mentions(later, variable);
-                          }));
+      return variable && std::any_of(needs.begin(), needs.end(), [&](tree later) { return mentions(later, variable); });
     };
     if (any_node(before[at], is_needed)) {
+      needs.push_back(before[at]);
       first.insert(first.begin(), before[at]);
       before.erase(before.begin() + static_cast<int>(at));
     }
   }
   for (tree statement : first)
     scope.add(statement);
-  tree condition = scope.define("if", build2(NE_EXPR, boolean_type_node, test, build_zero_cst(TREE_TYPE(test))));
+}
+
+static tree define_condition(Scope &scope, tree test) {
+  return scope.define("if", build2(NE_EXPR, boolean_type_node, test, build_zero_cst(TREE_TYPE(test))));
+}
+
+// `before` is what gfortran has put ahead of the directive.
+static tree under_condition(tree directive, Statements before, tree function) {
+  tree *clauses = data_clauses_of(directive), clause = if_clause_of(directive), &test = OMP_CLAUSE_IF_EXPR(clause);
+  Scope scope(function, EXPR_LOCATION(directive));
+  prepare_first(scope, before, {test});
+  tree condition = define_condition(scope, test);
   if (!has_body(directive)) {
     while (*clauses != clause)
       clauses = &OMP_CLAUSE_CHAIN(*clauses);
@@ -85,11 +96,32 @@ static tree under_condition(tree directive, Statements before, tree function) {
   return scope.finish();
 }
 
-static void test_first(tree function, bool of_data_constructs) {
+// Null if no operand can fault.
+static tree with_guarded_operands(tree region, Statements before, tree function) {
+  Statements items, others;
+  for (tree clause = OMP_CLAUSES(region); clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP)
+      items.push_back(clause);
+    else
+      for (int index = 0; index < omp_clause_num_ops[OMP_CLAUSE_CODE(clause)]; index++)
+        others.push_back(OMP_CLAUSE_OPERAND(clause, index));
+  Scope scope(function, EXPR_LOCATION(region));
+  prepare_first(scope, before, others);
+  if (!operands_can_fault(items, before))
+    return NULL_TREE;
+  tree &test = OMP_CLAUSE_IF_EXPR(omp_find_clause(OMP_CLAUSES(region), OMP_CLAUSE_IF));
+  test = define_condition(scope, test);
+  guard_operands(items, before, test);
+  scope.add(sequence(before));
+  scope.add(region);
+  return scope.finish();
+}
+
+// Puts `rewrite(directive, before, function)`, unless that is null, for each chosen directive and what prepares it.
+template <typename Test>
+static void rewrite_directives(tree function, Test is_chosen, tree (*rewrite)(tree, Statements, tree)) {
   std::set<tree> done;
-  auto is_next = [&](tree node) {
-    return if_clause_of(node) && (TREE_CODE(node) == OACC_DATA) == of_data_constructs && done.insert(node).second;
-  };
+  auto is_next = [&](tree node) { return is_chosen(node) && done.insert(node).second; };
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     Statements list =
         lang_GNU_Fortran() && TREE_CODE(*node) == BIND_EXPR ? statements_of(BIND_EXPR_BODY(*node)) : Statements();
@@ -98,46 +130,29 @@ static void test_first(tree function, bool of_data_constructs) {
       Statements before;
       for (list.pop_back(); !list.empty() && prepares(list.back(), *node, directive); list.pop_back())
         before.insert(before.begin(), list.back());
-      list.push_back(under_condition(directive, before, function));
-      BIND_EXPR_BODY(*node) = sequence(list);
-    } else if (is_next(*node)) {
-      *node = under_condition(*node, {}, function);
+      list.push_back(rewrite(directive, before, function));
+      if (list.back())
+        BIND_EXPR_BODY(*node) = sequence(list);
+    } else if (tree rewritten = is_next(*node) ? rewrite(*node, {}, function) : NULL_TREE) {
+      *node = rewritten;
     }
     return true;
   });
 }
 
 void test_data_conditions_first(tree function) {
-  test_first(function, true);
+  rewrite_directives(
+      function, [](tree node) { return if_clause_of(node) && TREE_CODE(node) == OACC_DATA; }, under_condition);
 }
 
 void test_conditions_first(tree function) {
-  test_first(function, false);
+  rewrite_directives(
+      function, [](tree node) { return if_clause_of(node) && TREE_CODE(node) != OACC_DATA; }, under_condition);
 }
 
-static tree address_of_zeros() {
-  static tree zeros;
-  if (!zeros) {
-    zeros = keep(build_decl(BUILTINS_LOCATION, VAR_DECL, create_tmp_var_name("zeros"), long_long_integer_type_node));
-    TREE_STATIC(zeros) = TREE_ADDRESSABLE(zeros) = DECL_ARTIFICIAL(zeros) = DECL_IGNORED_P(zeros) = 1;
-    varpool_node::finalize_decl(zeros);
-  }
-  return build_fold_addr_expr(zeros);
-}
-
-static void skip_loads(gimple_seq *code, tree condition) {
-  for (gimple_stmt_iterator at = gsi_start(*code); !gsi_end_p(at); gsi_next(&at)) {
-    gimple *load = gsi_stmt(at);
-    tree place = gimple_assign_load_p(load) ? gimple_assign_rhs1(load) : NULL_TREE;
-    if (!place || TREE_CODE(get_base_address(place)) != MEM_REF || !is_gimple_reg_type(TREE_TYPE(place)) ||
-        int_size_in_bytes(TREE_TYPE(place)) > SLOT_SIZE || contains_bitfld_component_ref_p(place))
-      continue;
-    tree address = create_tmp_reg(build_pointer_type_for_mode(TREE_TYPE(place), ptr_mode, true));
-    gsi_insert_before(&at, gimple_build_assign(address, build_fold_addr_expr(place)), GSI_SAME_STMT);
-    gsi_insert_before(&at, gimple_build_assign(address, COND_EXPR, condition, address, address_of_zeros()),
-                      GSI_SAME_STMT);
-    gimple_assign_set_rhs1(load, build_simple_mem_ref(address));
-  }
+void test_region_conditions_first(tree function) {
+  rewrite_directives(
+      function, [](tree node) { return is_region(node) && has_clause(node, OMP_CLAUSE_IF); }, with_guarded_operands);
 }
 
 // The gimplifier may have given the construct a copy of it.
@@ -153,27 +168,14 @@ static tree tested_condition(gbind *scope) {
   return test && VAR_P(test) && has_attribute(test, CONDITION) ? test : NULL_TREE;
 }
 
-// omplower would make these loads itself, for the address of `p->q->v`.
-static void load_pointers_first(gimple_seq *code) {
-  gimple_stmt_iterator at = gsi_last(*code);
-  for (tree clause = gimple_omp_target_clauses(gsi_stmt(at)); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
-    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP)
-      continue;
-    tree base = OMP_CLAUSE_DECL(clause) = unshare_expr(OMP_CLAUSE_DECL(clause));
-    while (handled_component_p(base) || CONVERT_EXPR_P(base))
-      base = TREE_OPERAND(base, 0);
-    if ((INDIRECT_REF_P(base) || TREE_CODE(base) == MEM_REF) && !is_gimple_val(TREE_OPERAND(base, 0)))
-      TREE_OPERAND(base, 0) =
-          force_gimple_operand_gsi(&at, TREE_OPERAND(base, 0), true, NULL_TREE, true, GSI_SAME_STMT);
-  }
-}
-
 void skip_loads_of_operands() {
   each_nested_statement([](gimple *statement) {
     gbind *scope = dyn_cast<gbind *>(statement);
     if (tree condition = scope ? tested_condition(scope) : NULL_TREE) {
-      load_pointers_first(gimple_bind_body_ptr(scope));
-      skip_loads(gimple_bind_body_ptr(scope), condition);
+      gimple_stmt_iterator at = gsi_last(*gimple_bind_body_ptr(scope));
+      load_pointers_first(&at);
+      for (at = gsi_start(*gimple_bind_body_ptr(scope)); !gsi_end_p(at); gsi_next(&at))
+        skip_load(&at, condition);
     }
   });
 }

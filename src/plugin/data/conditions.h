@@ -1,4 +1,4 @@
-// A data directive whose `if` is false evaluates no operand, so the clause can guard a null pointer.
+// A directive whose `if` is false evaluates no operand of a data clause, so the clause can guard a null pointer.
 #ifndef GPULD_PLUGIN_DATA_CONDITIONS_H
 #define GPULD_PLUGIN_DATA_CONDITIONS_H
 
@@ -10,6 +10,8 @@ namespace gpuld {
 void test_conditions_first(tree function);
 // OpenACC's `data` comes earlier, while one may still stand for a `host_data` with members.
 void test_data_conditions_first(tree function);
+// Compute constructs come later, once the sections have been read.
+void test_region_conditions_first(tree function);
 // Before omplower.
 void skip_loads_of_operands();
 

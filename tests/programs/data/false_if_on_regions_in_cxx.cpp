@@ -24,5 +24,8 @@ int main() {
     for (int i = 0; i < 2; i++)
       out[i] += 1;
   }();
-  return sums[1] != 2;
+  Node other;
+  node.next = &other;
+  node.add(out);
+  return sums[1] != 3;
 }

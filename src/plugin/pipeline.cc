@@ -13,6 +13,7 @@
 #include "plugin/cxx/unmentioned.h"
 #include "plugin/cxx/views.h"
 #include "plugin/data/allocatables.h"
+#include "plugin/data/associates.h"
 #include "plugin/data/bounds.h"
 #include "plugin/data/commons.h"
 #include "plugin/data/conditions.h"
@@ -28,6 +29,7 @@
 #include "plugin/data/implicit.h"
 #include "plugin/data/indirect.h"
 #include "plugin/data/lenient.h"
+#include "plugin/data/limits.h"
 #include "plugin/data/members.h"
 #include "plugin/data/operands.h"
 #include "plugin/data/outer_sections.h"
@@ -97,6 +99,9 @@ static const TreeStep tree_steps[] = {
     {"mappers",         OPENMP,  ONCE,          [] { refuse_dropped_mappers(all_functions); }},
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
+    {"associates",      EITHER,  EACH_FUNCTION, on_function<mend_associate_names>},
+    {"limits",          OPENACC, ONCE,          [] { move_limits(all_functions); }},
+    {"selectors",       EITHER,  EACH_FUNCTION, on_function<map_selected_numbers>},
     {"cray-pointees",   EITHER,  EACH_FUNCTION, on_function<spell_out_pointees>},
     {"wide-counts",     EITHER,  EACH_FUNCTION, on_function<widen_counts>},
     {"named-constants", EITHER,  EACH_FUNCTION, on_function<spare_constants>},
@@ -129,7 +134,7 @@ static const TreeStep tree_steps[] = {
     {"openmp-loops",    OPENMP,  ONCE,          [] { read_openmp_loops(all_functions); }},
     {"constants",       EITHER,  EACH_FUNCTION, on_function<copy_constants>},
     {"rows",            EITHER,  EACH_FUNCTION, on_function<attach_rows>},
-    {"indirect",        OPENACC, EACH_FUNCTION, bind_indirect_scalars},
+    {"indirect",        EITHER,  EACH_FUNCTION, bind_indirect_scalars},
     {"implicit",        EITHER,  EACH_FUNCTION, complete_clauses},
     {"survey",          EITHER,  ONCE,          take_survey},
     {"sections",        OPENACC, EACH_FUNCTION, infer_sections},

@@ -34,7 +34,7 @@ bool is_shared_with_routines(tree scalar) {
 }
 
 // gfortran keeps these in the flags that GCC leaves to each language.
-static bool is_associate_name(tree variable) {
+bool is_associate_name(tree variable) {
   return DECL_LANG_FLAG_7(variable);
 }
 

@@ -20,6 +20,7 @@ bool same_root(const Root &a, const Root &b);
 bool may_alias(const Access &a, const Access &b);
 // Whether a pointer that is loaded from this place is the only way to its target.
 bool is_restricted(tree pointer);
+bool is_associate_name(tree variable);
 bool is_cray_pointee(tree variable);
 // Whether a Fortran variable may stand for any other, as an associate name does.
 bool is_other_name(tree object);

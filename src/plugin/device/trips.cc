@@ -5,6 +5,7 @@
 #include "plugin/device/trips.h"
 
 #include "format/kernels.h"
+#include "plugin/data/limits.h"
 #include "plugin/device/arguments.h"
 
 namespace gpuld {
@@ -133,12 +134,12 @@ private:
     return number < site->items.size() && push(TRIP_ARGUMENT, number << TRIP_ITEM_SHIFT | offset, size);
   }
 
-  // The one assignment of anything but 0, as in `empty ? 0 : count`.
+  // The one assignment of anything but 0, as in `empty ? 0 : count`, or a load of what may be absent.
   gimple *usual_assignment(tree variable) const {
     gimple *found = nullptr;
     for (gimple *statement : code.statements) {
-      if (gimple_get_lhs(statement) != variable ||
-          (gimple_assign_single_p(statement) && integer_zerop(gimple_assign_rhs1(statement))))
+      tree source = gimple_assign_single_p(statement) ? gimple_assign_rhs1(statement) : void_node;
+      if (gimple_get_lhs(statement) != variable || integer_zerop(source) || is_looked_up(source))
         continue;
       if (std::exchange(found, statement))
         return nullptr;

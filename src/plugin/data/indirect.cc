@@ -118,6 +118,10 @@ static bool is_total(tree construct, tree variable, tree reference) {
 // One thread needs no copy of an allocatable, which the code may allocate for its own use. It updates a bit-field in
 // place, unless the construct has a copy of its own or a reference leads there.
 static bool needs_no_binding(tree construct, tree variable) {
+  // OpenMP reduces the others itself, but gfortran merges the copies of an allocatable dummy as if they were addresses.
+  if (TREE_CODE(construct) == OMP_TARGET)
+    return TREE_CODE(variable) != PARM_DECL || !is_scalar_allocatable(variable) ||
+           !any_node(construct, [&](tree node) { return is_clause(node, OMP_CLAUSE_REDUCTION, variable); });
   if (is_bit_field_name(variable))
     return TREE_CODE(construct) == OACC_SERIAL && !find_item(OMP_CLAUSES(construct), OMP_CLAUSE_REDUCTION, variable) &&
            DECL_P(get_base_address(DECL_VALUE_EXPR(variable)));
@@ -162,7 +166,7 @@ static void bind(tree *slot, tree construct, tree use, const std::vector<tree> &
   scope.assign(reference, fold_convert(TREE_TYPE(reference), host_address(use)));
   rename_totals(OMP_CLAUSES(construct), variable, reference);
   redirect(&OMP_BODY(construct), variable, reference);
-  if (!reduced)
+  if (!reduced || TREE_CODE(construct) == OMP_TARGET)
     map_scalar(&OMP_CLAUSES(construct), reference,
                Effects(OMP_BODY(construct)).changes(reference) ? GOMP_MAP_TOFROM : GOMP_MAP_TO, input_location);
   scope.add(*slot);
@@ -172,8 +176,6 @@ static void bind(tree *slot, tree construct, tree use, const std::vector<tree> &
 void bind_indirect_scalars() {
   each_compute_construct(&DECL_SAVED_TREE(current_function_decl), {}, [](tree *slot, const std::vector<tree> &around) {
     tree construct = *slot;
-    if (TREE_CODE(construct) == OMP_TARGET)
-      return;
     std::map<tree, tree, ByAge> uses;
     any_node(OMP_BODY(construct), [&](tree node) {
       if (tree variable = indirect_scalar_of(node))
@@ -181,7 +183,7 @@ void bind_indirect_scalars() {
       return false;
     });
     for (const auto &use : uses)
-      if (is_steady(construct, use.first) && !needs_no_binding(construct, use.first))
+      if (!needs_no_binding(construct, use.first) && is_steady(construct, use.first))
         bind(slot, construct, use.second, around);
   });
 }

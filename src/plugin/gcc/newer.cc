@@ -94,6 +94,29 @@ static void explain(bool has_failed) {
   messages.clear(); // those errors have been heard too
 }
 
+// gfortran crashes as it spells out how to start the copies of such a total, and no hook comes before that.
+void refuse_known_crash(const char *format, va_list *arguments) {
+  if (strcmp(format, _("in %s, at %s:%d")) != 0)
+    return;
+  va_list rest;
+  va_copy(rest, *arguments);
+  bool is_conversion = !strcmp(va_arg(rest, const char *), "fold_convert_loc");
+  va_end(rest);
+  // The place is the directive's last line.
+  for (expanded_location place = expand_location(input_location); is_conversion; place.line--) {
+    std::string line = squeezed_line(place);
+    if (fnmatch("?$[ao][cm][cp]*", line.c_str(), 0))
+      return;
+    if (line.find("reduction(") == std::string::npos)
+      continue;
+    fprintf(stderr,
+            "%s:%d: error: gfortran cannot reduce a real or complex scalar that is an allocatable dummy argument; "
+            "reduce into a local variable, and assign that to the argument\n",
+            place.file, place.line);
+    exit(FATAL_EXIT_CODE);
+  }
+}
+
 // A crash or a fatal error ends the process in the middle of parsing, or later.
 void watch_for_newer_constructs() {
   hear_messages([](location_t location, const char *format) { messages.emplace_back(location, xstrdup(format)); });

@@ -1,3 +1,4 @@
+#include "plugin/gcc/newer.h"
 #include "plugin/gcc/trees.h"
 
 #if BUILDING_GCC_MAJOR < 13
@@ -68,8 +69,10 @@ static void screen(diagnostic_context *, diagnostic_info *diagnostic) {
 
 void withdraw_messages(MessageTest test) {
   static const MessageTest is_withdrawn = test;
-  screen_messages(
-      [](const char *format, va_list *arguments) { return is_withdrawn(format, arguments) ? nullptr : format; });
+  screen_messages([](const char *format, va_list *arguments) {
+    refuse_known_crash(format, arguments);
+    return is_withdrawn(format, arguments) ? nullptr : format;
+  });
 }
 
 #if BUILDING_GCC_MAJOR < 13

@@ -18,6 +18,7 @@
 #include "plugin/data/commons.h"
 #include "plugin/data/conditions.h"
 #include "plugin/data/constants.h"
+#include "plugin/data/contained.h"
 #include "plugin/data/declared.h"
 #include "plugin/data/deep.h"
 #include "plugin/data/defaults.h"
@@ -160,6 +161,7 @@ static const TreeStep tree_steps[] = {
 static const PassStep pass_steps[] = {
     {"operands",        PASS_POS_INSERT_BEFORE, "omplower",  skip_loads_of_operands},
     {"variants",        PASS_POS_INSERT_BEFORE, "omplower",  restore_base_functions},
+    {"contained",       PASS_POS_INSERT_BEFORE, "omplower",  drop_unused_frames},
     {"descriptors",     PASS_POS_INSERT_BEFORE, "omplower",  regroup_descriptors},
     {"bounds",          PASS_POS_INSERT_BEFORE, "omplower",  pass_bounds_as_values},
     {"report-data",     PASS_POS_INSERT_BEFORE, "omplower",  report_data},

@@ -6,6 +6,7 @@
 #include "plugin/data/declared.h"
 #include "plugin/data/descriptors.h"
 #include "plugin/data/locals.h"
+#include "plugin/gcc/places.h"
 #include "plugin/model/origins.h"
 
 namespace gpuld {
@@ -29,12 +30,24 @@ static void visit_clauses(tree clauses, gomp_map_kind pointer_action) {
   note_explicit_clauses(clauses);
 }
 
+// Under `default(none)`, gfortran wants a clause even for a variable under `declare`.
+static void name_declared_variables(tree construct) {
+  tree policy = omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_DEFAULT);
+  if (lang_GNU_Fortran() && policy && OMP_CLAUSE_DEFAULT_KIND(policy) == OMP_CLAUSE_DEFAULT_NONE)
+    any_node(OMP_BODY(construct), [&](tree node) {
+      if (is_declared(node) && !mentions(OMP_CLAUSES(construct), node))
+        OMP_CLAUSE_SET_MAP_KIND(push_clause(construct, OMP_CLAUSE_MAP, node), GOMP_MAP_FORCE_PRESENT);
+      return false;
+    });
+}
+
 // A step may replace `*node`. Constructs are visited from the outside in, so those that it builds inside get their own
 // visit, and a clause that it adds counts as the user's unless it has already been given an origin.
 static tree visit(tree *node, int *, void *) {
   switch (TREE_CODE(*node)) {
   case OACC_PARALLEL:
   case OACC_SERIAL:
+    name_declared_variables(*node);
     visit_clauses(OMP_CLAUSES(*node), GOMP_MAP_ATTACH);
     break;
   case OACC_DATA:

@@ -258,7 +258,8 @@ static struct error *place_struct(struct construct *construct, struct item *head
   return error_first(error, block_drop(work, block));
 }
 
-/* Where the program has mapped data itself, or the device can use the host's, the pointer is only translated. */
+/* Where the program has mapped data itself, or the device can use the host's, the pointer is only translated. The rest
+ * of a structure is copied beside the members that it has mapped. */
 static struct error *place_inferred(struct construct *construct, struct item *item) {
   const struct present_table *table = construct->work.table;
   struct mapping *mapping = present_find(table, item->host);
@@ -266,6 +267,10 @@ static struct error *place_inferred(struct construct *construct, struct item *it
     item->placed = device_shares(table->device, item->host.begin);
     return item->placed ? NULL : place_uncovered(construct, item, NULL, false);
   }
+  bool is_member = !mapping->inferred && !mapping->block->parts && !range_covers(mapping->host, item->host) &&
+                   range_covers(mapping->block->span, item->host);
+  if (is_member)
+    return take_pieces(construct, item, mapping->block);
   if (!mapping->inferred)
     item->rule = 0;
   else if (!range_covers(mapping->host, item->host))

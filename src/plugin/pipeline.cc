@@ -29,6 +29,7 @@
 #include "plugin/data/globals.h"
 #include "plugin/data/implicit.h"
 #include "plugin/data/indirect.h"
+#include "plugin/data/inner_members.h"
 #include "plugin/data/lenient.h"
 #include "plugin/data/limits.h"
 #include "plugin/data/members.h"
@@ -156,6 +157,7 @@ static const TreeStep tree_steps[] = {
     {"routines",        OPENACC, EACH_FUNCTION, hide_routine},
     {"link-variables",  EITHER,  ONCE,          prepare_link_variables},
     {"structures",      EITHER,  EACH_FUNCTION, on_function<map_structures>},
+    {"entered-members", OPENACC, EACH_FUNCTION, on_function<hide_entered_members>},
 };
 
 static const PassStep pass_steps[] = {

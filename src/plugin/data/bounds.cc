@@ -75,6 +75,11 @@ static std::map<tree, Stretch, ByAge> find_spans(Scope &scope, const Reaches &re
     tree first = extreme(LT_EXPR, reach, reaches.factors, exact, code);
     tree end =
         count_arithmetic(PLUS_EXPR, extreme(GT_EXPR, reach, reaches.factors, exact, code), count_constant(reach.size));
+    // The runtime finds a structure's pointers by their offsets from the start of the item.
+    tree element = strip_array_types(TREE_TYPE(TREE_TYPE(reach.pointer)));
+    if (reach.has_pointers && RECORD_OR_UNION_TYPE_P(element))
+      first = count_arithmetic(MINUS_EXPR, first,
+                               count_arithmetic(FLOOR_MOD_EXPR, unshare_expr(first), TYPE_SIZE_UNIT(element)));
     span.writes |= reach.writes;
     span.starts_at_pointer &= integer_zerop(first);
     code.push_back(assign(span.low, count_arithmetic(MIN_EXPR, span.low, first)));

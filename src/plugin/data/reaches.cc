@@ -140,6 +140,7 @@ private:
       if (!use.pointer)
         continue;
       use.writes = access.write;
+      use.has_pointers = holds_pointers(TREE_TYPE(access.place));
       effects.reads[use.pointer]--;
       found.all.push_back(use);
       if (!access.conditional && access.loops.empty())

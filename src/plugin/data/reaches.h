@@ -21,6 +21,7 @@ struct Reach {
   std::vector<Loop> loops; // the outermost first
   bool writes;
   tree offset; // the same sum as the source has it, where it may wrap around
+  bool has_pointers = false;
 };
 
 struct Reaches {

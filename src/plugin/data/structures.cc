@@ -7,6 +7,7 @@
 #include "plugin/data/structures.h"
 
 #include "plugin/data/declared.h"
+#include "plugin/data/inner_members.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
 #include "plugin/model/origins.h"
@@ -104,6 +105,24 @@ static bool is_this(tree variable) {
   return TREE_CODE(variable) == PARM_DECL && DECL_ARTIFICIAL(variable) && id_equal(DECL_NAME(variable), "this");
 }
 
+static void add_item(tree construct, Scope &scope, const std::string &name, tree address, tree type, gomp_map_kind kind,
+                     tree size) {
+  tree clause = build_omp_clause(EXPR_LOCATION(construct), OMP_CLAUSE_MAP);
+  OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSES(construct), clause);
+  OMP_CLAUSE_DECL(clause) = object_at(scope.define("place", fold_convert(ptr_type_node, address)), type);
+  OMP_CLAUSE_SET_MAP_KIND(clause, kind);
+  OMP_CLAUSE_SIZE(clause) = unshare_expr(size);
+  unit.origins.insert({keep(clause), {name, true}});
+}
+
+// GCC refuses to map some classes, and only their alignment matters.
+static void add_copy(tree construct, Scope &scope, const std::string &name, tree address, tree type,
+                     gomp_map_kind kind) {
+  if (int_size_in_bytes(type) > 0)
+    add_item(construct, scope, name, unshare_expr(address), build_aligned_type(char_type_node, TYPE_ALIGN(type)), kind,
+             TYPE_SIZE_UNIT(type));
+}
+
 namespace {
 
 class StructureMapper {
@@ -139,13 +158,14 @@ public:
     if (data) {
       attach_components(scope);
       attach(scope, data, size_zero_node);
-      add(scope, unshare_expr(data), long_double_type_node, GOMP_MAP_TOFROM, scope.define("size", dynamic_size(data)));
+      add_item(construct, scope, name(), unshare_expr(data), long_double_type_node, GOMP_MAP_TOFROM,
+               scope.define("size", dynamic_size(data)));
     }
     bool is_constant = data || TYPE_READONLY(type) || (record_of(variable) == variable && TREE_READONLY(variable));
-    copy(scope, data_address(variable), type,
-         needs_room() && !uses_other_part(OMP_BODY(construct), variable, fields) ? GOMP_MAP_ALLOC
-         : is_constant                                                           ? GOMP_MAP_TO
-                                                                                 : GOMP_MAP_TOFROM);
+    add_copy(construct, scope, name(), data_address(variable), type,
+             needs_room() && !uses_other_part(OMP_BODY(construct), variable, fields) ? GOMP_MAP_ALLOC
+             : is_constant                                                           ? GOMP_MAP_TO
+                                                                                     : GOMP_MAP_TOFROM);
   }
 
 private:
@@ -164,24 +184,11 @@ private:
            own.fields.size() > own.attachments.size();
   }
 
-  void add(Scope &scope, tree address, tree type, gomp_map_kind kind, tree size) {
-    tree clause = build_omp_clause(EXPR_LOCATION(construct), OMP_CLAUSE_MAP);
-    OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSES(construct), clause);
-    OMP_CLAUSE_DECL(clause) = object_at(scope.define("place", fold_convert(ptr_type_node, address)), type);
-    OMP_CLAUSE_SET_MAP_KIND(clause, kind);
-    OMP_CLAUSE_SIZE(clause) = unshare_expr(size);
-    unit.origins.insert({keep(clause), {IDENTIFIER_POINTER(DECL_NAME(variable)), true}});
-  }
-
-  // GCC refuses to map some classes, and only their alignment matters.
-  void copy(Scope &scope, tree address, tree type, gomp_map_kind kind) {
-    if (int_size_in_bytes(type) > 0)
-      add(scope, unshare_expr(address), build_aligned_type(char_type_node, TYPE_ALIGN(type)), kind,
-          TYPE_SIZE_UNIT(type));
-  }
+  std::string name() const { return IDENTIFIER_POINTER(DECL_NAME(variable)); }
 
   void attach(Scope &scope, tree pointer, tree bias) {
-    add(scope, build_fold_addr_expr(unshare_expr(pointer)), ptr_type_node, GOMP_MAP_ATTACH, bias);
+    add_item(construct, scope, name(), build_fold_addr_expr(unshare_expr(pointer)), ptr_type_node, GOMP_MAP_ATTACH,
+             bias);
   }
 
   // `enter data copyin(self%u)` does not map the descriptor, as it does for a `type`.
@@ -240,6 +247,36 @@ static void use_local_pointers(tree *slot, tree function) {
   }
 }
 
+static bool uses_type(tree code, tree type) {
+  bool uses = false;
+  each_source_node(&code, [&](tree *node) {
+    tree own = EXPR_P(*node) || DECL_P(*node) ? TREE_TYPE(*node) : NULL_TREE;
+    uses |= own && TYPE_MAIN_VARIANT(POINTER_TYPE_P(own) ? TREE_TYPE(own) : own) == TYPE_MAIN_VARIANT(type);
+    return !uses;
+  });
+  return uses;
+}
+
+// The runtime attaches the pointers between them, as it does any that lead to present data. Under an `if`, they may be
+// null.
+static bool copy_inner_structures(tree construct, std::vector<tree> lists, Scope &scope) {
+  std::vector<tree> copied;
+  lists.push_back(OMP_CLAUSES(construct));
+  for (tree clauses : lists)
+    for (tree clause = omp_find_clause(clauses, OMP_CLAUSE_IF) ? NULL_TREE : clauses; clause;
+         clause = OMP_CLAUSE_CHAIN(clause))
+      for (tree structure : structures_on_the_way(clause)) {
+        tree type = TREE_TYPE(structure);
+        if (!uses_type(OMP_BODY(construct), type) ||
+            std::any_of(copied.begin(), copied.end(), [&](tree known) { return operand_equal_p(known, structure); }))
+          continue;
+        copied.push_back(structure);
+        add_copy(construct, scope, expression_name(structure), take_address_of(unshare_expr(structure)), type,
+                 TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM);
+      }
+  return !copied.empty();
+}
+
 void map_structures(tree function) {
   each_compute_construct(&DECL_SAVED_TREE(function), {},
                          [&](tree *slot, const std::vector<tree> &) { use_local_pointers(slot, function); });
@@ -251,7 +288,7 @@ void map_structures(tree function) {
       return true;
     });
     Scope scope(function, EXPR_LOCATION(*construct));
-    bool added = false;
+    bool added = copy_inner_structures(*construct, around, scope);
     for (tree variable : variables) {
       StructureMapper mapper(*construct, variable, around);
       if (mapper.is_needed()) {

@@ -83,14 +83,6 @@ bool is_table_pointer(tree place) {
   return TREE_CODE(place) == COMPONENT_REF && DECL_VIRTUAL_P(TREE_OPERAND(place, 1));
 }
 
-bool holds_pointers(tree type) {
-  type = strip_array_types(type);
-  for (tree field = RECORD_OR_UNION_TYPE_P(type) ? TYPE_FIELDS(type) : NULL_TREE; field; field = DECL_CHAIN(field))
-    if (TREE_CODE(field) == FIELD_DECL && holds_pointers(TREE_TYPE(field)))
-      return true;
-  return POINTER_TYPE_P(type);
-}
-
 // Whether another file of the user's may define it, and so give it a record.
 bool may_have_record(tree function) {
   if (!function || seen_definition(function) || fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function))

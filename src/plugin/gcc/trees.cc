@@ -118,6 +118,14 @@ void replace_scalar(tree *root, tree scalar, tree value) {
   });
 }
 
+bool holds_pointers(tree type) {
+  type = strip_array_types(type);
+  for (tree field = RECORD_OR_UNION_TYPE_P(type) ? TYPE_FIELDS(type) : NULL_TREE; field; field = DECL_CHAIN(field))
+    if (TREE_CODE(field) == FIELD_DECL && holds_pointers(TREE_TYPE(field)))
+      return true;
+  return POINTER_TYPE_P(type);
+}
+
 bool same(tree a, tree b) {
   return operand_equal_p(a, b, OEP_MATCH_SIDE_EFFECTS | OEP_LEXICOGRAPHIC);
 }

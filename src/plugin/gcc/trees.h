@@ -61,6 +61,7 @@ bool declares(tree code, tree variable); // in any of its scopes
 // Puts a copy of `value` wherever the scalar is read, written or has its address taken.
 void replace_scalar(tree *root, tree scalar, tree value);
 
+bool holds_pointers(tree type); // or is one
 bool same(tree a, tree b);
 tree without_conversions(tree expression);
 bool allocates(tree value); // as `malloc` does

@@ -24,6 +24,7 @@ constexpr bool HAS_INITIAL_DEVICE_CONSTANT = BUILDING_GCC_MAJOR >= 13; // openmp
 constexpr bool REFUSES_STATIC_MEMBERS = BUILDING_GCC_MAJOR < 13;       // in a class that is mapped
 constexpr bool COPIES_FIRSTPRIVATE_ARRAYS = BUILDING_GCC_MAJOR >= 13;  // data/sites.cc
 constexpr bool CLAIMS_OPENMP_5_1 = BUILDING_GCC_MAJOR >= 16;           // in _OPENMP
+constexpr bool MAPS_ATTACHED_POINTERS = BUILDING_GCC_MAJOR >= 14;      // data/inner_members.cc
 constexpr bool SCATTERS_DESCRIPTORS = BUILDING_GCC_MAJOR >= 14;        // data/descriptors.cc
 
 #if BUILDING_GCC_MAJOR >= 15

@@ -1,0 +1,72 @@
+// From release 14, GCC maps each pointer that such an item attaches. Its structure then looks present to a region that
+// has no clause for it, and the other members are garbage.
+#include "plugin/data/inner_members.h"
+
+#include "plugin/data/declared.h"
+#include "plugin/gcc/places.h"
+#include "plugin/gcc/trees.h"
+
+namespace gpuld {
+
+static tree holder_of(tree place) {
+  while (handled_component_p(place))
+    place = TREE_OPERAND(place, 0);
+  return place;
+}
+
+static bool is_behind_pointer(tree structure) {
+  return INDIRECT_REF_P(structure) && TREE_CODE(TREE_TYPE(structure)) == RECORD_TYPE;
+}
+
+std::vector<tree> structures_on_the_way(tree clause) {
+  std::vector<tree> structures;
+  if (lang_GNU_Fortran() || OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP || TREE_SIDE_EFFECTS(OMP_CLAUSE_DECL(clause)))
+    return structures;
+  bool is_inner = false;
+  tree place = OMP_CLAUSE_DECL(clause);
+  while (handled_component_p(place) && is_behind_pointer(holder_of(place))) {
+    structures.push_back(holder_of(place));
+    place = without_conversions(TREE_OPERAND(structures.back(), 0));
+    is_inner |= !DECL_P(place) && !scalar_of(place);
+  }
+  if (MAPS_ATTACHED_POINTERS && handled_component_p(place) && DECL_P(holder_of(place)) &&
+      !is_declared(holder_of(place)) && TREE_CODE(TREE_TYPE(holder_of(place))) == RECORD_TYPE)
+    structures.push_back(holder_of(place));
+  return is_inner ? structures : std::vector<tree>();
+}
+
+static bool hide_member(tree data, bool exits, Scope &scope) {
+  tree pointer = OMP_CLAUSE_CHAIN(data);
+  if (OMP_CLAUSE_CODE(data) != OMP_CLAUSE_MAP || !INDIRECT_REF_P(OMP_CLAUSE_DECL(data)) || !pointer ||
+      !is_map(pointer, GOMP_MAP_ATTACH_DETACH) || TREE_CODE(OMP_CLAUSE_DECL(pointer)) != COMPONENT_REF ||
+      TREE_CODE(TREE_TYPE(OMP_CLAUSE_DECL(pointer))) != POINTER_TYPE ||
+      !is_behind_pointer(holder_of(OMP_CLAUSE_DECL(pointer))))
+    return false;
+  OMP_CLAUSE_SET_MAP_KIND(pointer, exits ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH);
+  for (tree clause : {data, pointer}) {
+    tree &item = OMP_CLAUSE_DECL(clause);
+    item = object_at(scope.define("place", fold_convert(ptr_type_node, take_address_of(unshare_expr(item)))),
+                     TREE_TYPE(item));
+  }
+  return true;
+}
+
+void hide_entered_members(tree function) {
+  if (!MAPS_ATTACHED_POINTERS || lang_GNU_Fortran())
+    return;
+  each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+    if (TREE_CODE(*node) != OACC_ENTER_DATA && TREE_CODE(*node) != OACC_EXIT_DATA)
+      return true;
+    Scope scope(function, EXPR_LOCATION(*node));
+    bool has_changed = false;
+    for (tree clause = *data_clauses_of(*node); clause; clause = OMP_CLAUSE_CHAIN(clause))
+      has_changed |= hide_member(clause, TREE_CODE(*node) == OACC_EXIT_DATA, scope);
+    if (has_changed) {
+      scope.add(*node);
+      *node = scope.finish();
+    }
+    return false;
+  });
+}
+
+} // namespace gpuld

@@ -1,0 +1,18 @@
+// In C and C++, the items that are members of a structure which is not a variable's own: `m->out->v[0:n]`,
+// `a[i].v[0:n]`.
+#ifndef GPULD_PLUGIN_DATA_INNER_MEMBERS_H
+#define GPULD_PLUGIN_DATA_INNER_MEMBERS_H
+
+#include "plugin/gcc/gcc.h"
+
+namespace gpuld {
+
+// The structures that lie on the way to such an item, through pointers; or none, for any other clause.
+std::vector<tree> structures_on_the_way(tree clause);
+
+// Lets `enter data copyin(p->v[0:n])` map no part of `*p`, under every release.
+void hide_entered_members(tree function);
+
+} // namespace gpuld
+
+#endif

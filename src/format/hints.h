@@ -11,6 +11,9 @@
 #define HINT_SECTION "gpuld_hint_section"
 /* (name): the Fortran array of this name stands for a section of itself in `reduction`. */
 #define HINT_PART "gpuld_hint_part"
+/* ("CLAUSE ARRAY"): stands in an `associate`, whose name is an item of that clause and a part of that array. */
+#define HINT_ITEM "gpuld_hint_item"
+#define HINT_ITEM_NAME "gpuld_component_"
 /* (depth): the loop has `collapse(force:depth)`. */
 #define HINT_FORCE "gpuld_hint_force"
 /* (dimension): the loop has `gang(dim:dimension)`. */

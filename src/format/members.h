@@ -14,6 +14,7 @@ enum member_kind {
   MEMBER_POINTER,     /* the same, but its data may have gaps */
   MEMBER_SCALAR,      /* the address of `extent` bytes */
   MEMBER_STRING,      /* the address of as many bytes as the member at the offset `extent` says */
+  MEMBER_CLASS,       /* an address, or a descriptor of rank `extent`, and after it the address of a type's table */
 };
 
 struct member_record {

@@ -52,6 +52,8 @@ void gpuld_omp_data_end(void);
 void gpuld_omp_enter_data(const struct openmp_directive *directive);
 void gpuld_omp_exit_data(const struct openmp_directive *directive);
 void gpuld_omp_update(const struct openmp_directive *directive);
+/* Takes an enum deep_action. Returns whether it did anything. */
+int gpuld_omp_deep(int action, int kind, void *host, size_t size, const void *records, int device);
 
 /* Starts the next team of the thread's region. False when all have run. */
 bool gpuld_omp_teams(unsigned fewest, unsigned most, unsigned thread_limit, bool first);

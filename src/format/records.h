@@ -101,6 +101,8 @@ enum route_extent {
   EXTENT_DESCRIPTOR, /* the pointer starts a Fortran descriptor of `size` bytes */
   EXTENT_END,        /* the next word points to the end */
   EXTENT_COUNT,      /* the next word counts elements of `size` bytes */
+  EXTENT_CLASS,  /* a Fortran `class`: a pointer or descriptor of `size` bytes, then the address of a type's table */
+  EXTENT_STRING, /* the word that is `size` bytes further on counts bytes */
 };
 
 /* The routes that have a bit in launch_facts.absent. */

@@ -64,17 +64,36 @@ static bool is_neighbour(const struct walk *walk, const struct route_record *rou
   return before && before->host.end == address;
 }
 
+static uint64_t pointer_size(const struct route_record *route) {
+  return route->extent == EXTENT_DESCRIPTOR || route->extent == EXTENT_CLASS ? route->size : sizeof(void *);
+}
+
+/* Only the second word of its type's table has the size of an element. */
+static void read_class(const struct route_record *route, const struct hop *hop, struct shape *shape) {
+  const uint64_t *table = *(const uint64_t **)(hop->address + route->size);
+  const struct descriptor *array = (const struct descriptor *)hop->address;
+  if (!memory_is_readable(table, 2 * sizeof *table))
+    return;
+  shape_begin(shape, range_of((void *)hop->value, table[1]));
+  for (unsigned dimension = 0; descriptor_size(dimension) < route->size; dimension++)
+    shape_repeat(shape, (int64_t)descriptor_extent(array, dimension),
+                 (array->dimensions[dimension].stride ? array->dimensions[dimension].stride : 1) * (int64_t)table[1]);
+}
+
 /* The bytes of the data, which are none if that is not known. */
 static void read_extent(const struct route_record *route, const struct hop *hop, struct shape *shape) {
   const struct descriptor *array = (const struct descriptor *)hop->address;
   const uint64_t *words = (const uint64_t *)hop->address;
-  uint64_t size = route->extent == EXTENT_FIXED   ? route->size
-                  : route->extent == EXTENT_END   ? words[1] - words[0]
-                  : route->extent == EXTENT_COUNT ? words[1] * route->size
-                                                  : 0;
+  uint64_t size = route->extent == EXTENT_FIXED    ? route->size
+                  : route->extent == EXTENT_END    ? words[1] - words[0]
+                  : route->extent == EXTENT_COUNT  ? words[1] * route->size
+                  : route->extent == EXTENT_STRING ? *(const uint64_t *)(hop->address + route->size)
+                                                   : 0;
   shape_begin(shape, range_of((void *)hop->value, size));
   if (route->extent == EXTENT_DESCRIPTOR && descriptor_size((unsigned)array->rank) == route->size)
     shape_read_descriptor(shape, (void *)hop->value, array, !(route->flags & ROUTE_OWNS));
+  if (route->extent == EXTENT_CLASS)
+    read_class(route, hop, shape);
   if (shape->hull.end <= shape->hull.begin)
     shape_begin(shape, range_of((void *)hop->value, 0));
 }
@@ -113,9 +132,8 @@ static struct error *redirect(struct walk *walk, const struct hop *hop, uint64_t
   const struct route_record *route = &walk->routes[hop->number].record;
   if (hop->private)
     return VECTOR_PUSH(&work->mapper->patches, (struct patch){hop->private, hop->address, value});
-  struct pointer pointer = {
-      range_of((void *)hop->address, route->extent == EXTENT_DESCRIPTOR ? route->size : sizeof value), value, true,
-      route->name, .is_implicit = true};
+  struct pointer pointer = {range_of((void *)hop->address, pointer_size(route)), value, true, route->name,
+                            .is_implicit = true};
   return construct_attach(walk->construct, hop->holder, pointer);
 }
 
@@ -212,7 +230,7 @@ static struct error *follow_host_address(struct walk *walk, const struct hop *ho
 static struct error *follow_pointer(struct walk *walk, size_t number, uintptr_t address, struct item *private) {
   struct present_table *table = walk->construct->work.table;
   const struct route_record *route = &walk->routes[number].record;
-  struct range bytes = range_of((void *)address, route->extent == EXTENT_DESCRIPTOR ? route->size : sizeof address);
+  struct range bytes = range_of((void *)address, pointer_size(route));
   struct hop hop = {number, address, 0, private, private ? NULL : present_find_whole(table, bytes)};
   enum pointer_state state = private ? POINTER_HOSTS : pointer_state_of(table, address);
   bool is_counted = false;

@@ -13,6 +13,7 @@
 #include "plugin/cxx/unmentioned.h"
 #include "plugin/cxx/views.h"
 #include "plugin/data/allocatables.h"
+#include "plugin/data/assignments.h"
 #include "plugin/data/associates.h"
 #include "plugin/data/bounds.h"
 #include "plugin/data/commons.h"
@@ -24,6 +25,7 @@
 #include "plugin/data/defaults.h"
 #include "plugin/data/descriptors.h"
 #include "plugin/data/dimensions.h"
+#include "plugin/data/dynamic.h"
 #include "plugin/data/frames.h"
 #include "plugin/data/gaps.h"
 #include "plugin/data/globals.h"
@@ -35,6 +37,7 @@
 #include "plugin/data/members.h"
 #include "plugin/data/operands.h"
 #include "plugin/data/outer_sections.h"
+#include "plugin/data/parts.h"
 #include "plugin/data/pointees.h"
 #include "plugin/data/returns.h"
 #include "plugin/data/row_pointers.h"
@@ -47,6 +50,7 @@
 #include "plugin/lower/calls.h"
 #include "plugin/lower/logicals.h"
 #include "plugin/lower/loops.h"
+#include "plugin/lower/own_copies.h"
 #include "plugin/lower/waits.h"
 #include "plugin/model/hints.h"
 #include "plugin/model/origins.h"
@@ -96,8 +100,10 @@ template <void (*step)(tree)> static void on_function() {
 
 // clang-format off
 static const TreeStep tree_steps[] = {
+    {"items",           OPENACC, EACH_FUNCTION, on_function<restore_items>},
     {"host-data",       OPENACC, EACH_FUNCTION, on_function<restore_host_data>},
     {"false-pointers",  OPENMP,  EACH_FUNCTION, on_function<drop_false_pointers>},
+    {"mapped-members",  OPENMP,  EACH_FUNCTION, on_function<note_mapped_components>},
     {"mappers",         OPENMP,  ONCE,          [] { refuse_dropped_mappers(all_functions); }},
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
@@ -120,8 +126,11 @@ static const TreeStep tree_steps[] = {
     {"bare-inline",     EITHER,  EACH_FUNCTION, on_function<inline_bare_definition>},
     {"mapped-globals",  EITHER,  ONCE,          [] { note_mapped_globals(all_functions); }},
     {"loop-forms",      OPENACC, EACH_FUNCTION, on_function<restore_loop_forms>},
+    {"owners",          EITHER,  EACH_FUNCTION, on_function<copy_private_owners>},
     {"cxx-totals",      EITHER,  EACH_FUNCTION, on_function<simplify_reductions>},
     {"whole-arrays",    EITHER,  EACH_FUNCTION, on_function<size_whole_arrays>},
+    {"dynamic-sizes",   EITHER,  EACH_FUNCTION, on_function<size_dynamic_data>},
+    {"assignments",     EITHER,  EACH_FUNCTION, on_function<keep_scalars_in_place>},
     {"gaps",            EITHER,  EACH_FUNCTION, on_function<describe_sections>},
     {"region-operands", EITHER,  EACH_FUNCTION, on_function<test_region_conditions_first>},
     {"containers",      EITHER,  EACH_FUNCTION, on_function<open_containers>},
@@ -131,7 +140,7 @@ static const TreeStep tree_steps[] = {
     {"pointees",        OPENACC, ONCE,          [] { name_pointees(all_functions); }},
     {"hints",           OPENACC, EACH_FUNCTION, on_function<apply_hints>},
     {"stray-loops",     OPENACC, EACH_FUNCTION, on_function<ignore_stray_loops>},
-    {"deep",            OPENACC, EACH_FUNCTION, on_function<add_deep_copies>},
+    {"deep",            EITHER,  EACH_FUNCTION, on_function<add_deep_copies>},
     {"teams-loops",     OPENMP,  EACH_FUNCTION, on_function<keep_teams_loops_to_one_thread>},
     {"openmp-loops",    OPENMP,  ONCE,          [] { read_openmp_loops(all_functions); }},
     {"constants",       EITHER,  EACH_FUNCTION, on_function<copy_constants>},
@@ -310,6 +319,7 @@ void install_steps(const char *plugin) {
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(mixed_roots));
   watch_implicit_clauses(describe_implicit_array);
   watch_device_selectors();
+  take_over_deep_mapping();
   language_finish_debug = std::exchange(lang_hooks.finalize_early_debug, finish_debug);
   for (const PassStep &step : pass_steps)
     install_pass(plugin, step);

@@ -4,6 +4,7 @@
 #ifndef GPULD_DRIVER_PREPASS_SCAN_H
 #define GPULD_DRIVER_PREPASS_SCAN_H
 
+#include "driver/prepass/fortran_arrays.h"
 #include "driver/prepass/fortran_loops.h"
 #include "driver/prepass/fortran_routines.h"
 #include "driver/prepass/translate.h"
@@ -50,6 +51,7 @@ struct fortran_source {
   /* What a file leaves for the text after it. */
   struct loops loops;
   struct routines routines;
+  struct arrays arrays;
   VECTOR(struct declared_sections) sections;
   unsigned definitions;            /* open interface blocks and type definitions, since the first of `sections` */
   VECTOR(bool) data_waits;         /* `waits_at_end` of the open data constructs */

@@ -185,6 +185,18 @@ static void write_translation(struct scanner *scanner, const struct translation 
     write_translation(scanner, translation->next);
 }
 
+static void write_with_items(struct scanner *scanner, const struct translation *translation,
+                             const struct named_items *named) {
+  const char *marker = lines_marker(&scanner->lines, 0);
+  VECTOR_EACH (const char *, statement, &named->hints)
+    write_line(scanner, LINE_CODE, *statement, marker);
+  if (named->names.count)
+    write_line(scanner, LINE_CODE, text_format("associate (%s)", words_join(&named->names, ", ")), marker);
+  write_translation(scanner, translation);
+  if (named->names.count)
+    write_line(scanner, LINE_CODE, "end associate", marker);
+}
+
 /* The markers among a directive's lines may enter and leave files, so they stay. */
 static void pass_lines(struct scanner *scanner, const struct lines *last, bool only_markers) {
   do {
@@ -233,8 +245,16 @@ static struct error *scan_directive(struct scanner *scanner, struct fortran_line
   if (!text_is(squeezed, "endloop") &&
       !(scanner->source->combined && text_after(squeezed, text_format("end%s", scanner->source->combined))))
     write_codes(scanner, &scanner->source->loops.waiting);
+  struct directive parsed;
+  struct named_items named = {0};
+  bool has_items =
+      text && !line.continues && directive_parse(text, true, &parsed) && !scanner->source->routines.is_pure;
+  if (has_items)
+    named = arrays_name_items(&scanner->source->arrays, &parsed);
+  has_items = has_items && parsed.changed;
   if (text && !line.continues)
-    TRY(translate_in_place(scanner, text, last, &translation, &before));
+    TRY(translate_in_place(scanner, has_items ? directive_text(&parsed) : text, last, &translation, &before));
+  translation.directive.changed |= has_items;
   if (!scanner->source->definitions && !starts_with_any(squeezed, "declare routine"))
     write_declared_sections(scanner, true);
   write_codes(scanner, &before);
@@ -244,7 +264,7 @@ static struct error *scan_directive(struct scanner *scanner, struct fortran_line
   if (!line.continues)
     mend_end(scanner->source, &translation.directive, squeezed);
   if (translation.directive.changed)
-    write_translation(scanner, &translation);
+    write_with_items(scanner, &translation, &named);
   pass_lines(scanner, &last, translation.directive.changed);
   if (translation.directive.changed)
     buffer_add_string(&scanner->output, lines_marker(&last, 1));
@@ -285,7 +305,9 @@ static bool rewrite_statements(struct scanner *scanner) {
       POOL_PUSH(&written, *waiting);
     source->loops.waiting.count = 0;
     changes |= loops_add_statement(&source->loops, *code, &written);
-    if (!routines_add_statement(&source->routines, code_plain(code->text)))
+    bool starts_procedure = routines_add_statement(&source->routines, code_plain(code->text));
+    arrays_add_statement(&source->arrays, code_plain(code->text), starts_procedure);
+    if (!starts_procedure)
       continue;
     is_routine = routines_is_named(&source->routines);
     if (source->routines.is_pure && must_be_impure(source, last)) {

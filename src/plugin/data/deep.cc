@@ -4,6 +4,8 @@
 #include "plugin/data/clauses.h"
 #include "plugin/data/constants.h"
 #include "plugin/data/declared.h"
+#include "plugin/data/dynamic.h"
+#include "plugin/data/gaps.h"
 #include "plugin/data/member_table.h"
 #include "plugin/gcc/places.h"
 #include "plugin/model/hints.h"
@@ -13,6 +15,7 @@
 namespace gpuld {
 
 static bool follows_all;
+static std::set<tree> mapped_fields;
 
 void enable_deep_copies() {
   follows_all = true;
@@ -39,18 +42,36 @@ static tree element_type_in(tree clause) {
                                                                          : TREE_TYPE(item));
 }
 
-static void add_named(tree clauses, std::vector<DeepItem> &items) {
-  static const gomp_map_kind kinds[] = {GOMP_MAP_ALLOC,   GOMP_MAP_TO,       GOMP_MAP_FROM,      GOMP_MAP_TOFROM,
-                                        GOMP_MAP_RELEASE, GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_FROM};
-  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
-    if (std::none_of(std::begin(kinds), std::end(kinds), [&](auto kind) { return is_map(clause, kind); }) ||
+static gomp_map_kind kind_of(tree clause) {
+  omp_clause_code code = OMP_CLAUSE_CODE(clause);
+  return code == OMP_CLAUSE_MAP ? OMP_CLAUSE_MAP_KIND(clause) : code == OMP_CLAUSE_TO ? GOMP_MAP_TO : GOMP_MAP_FROM;
+}
+
+static void add_named(tree directive, std::vector<DeepItem> &items) {
+  static const gomp_map_kind kinds[] = {GOMP_MAP_ALLOC,       GOMP_MAP_TO,           GOMP_MAP_FROM,
+                                        GOMP_MAP_TOFROM,      GOMP_MAP_RELEASE,      GOMP_MAP_FORCE_TO,
+                                        GOMP_MAP_FORCE_FROM,  GOMP_MAP_DELETE,       GOMP_MAP_ALWAYS_TO,
+                                        GOMP_MAP_ALWAYS_FROM, GOMP_MAP_ALWAYS_TOFROM};
+  for (tree clause = *data_clauses_of(directive); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (!moves_data(clause) || !std::count(std::begin(kinds), std::end(kinds), kind_of(clause)) ||
         is_descriptor(OMP_CLAUSE_DECL(clause)))
       continue;
-    tree table = member_table(element_type_in(clause), true, {}), item = unshare_expr(OMP_CLAUSE_DECL(clause));
-    tree size = OMP_CLAUSE_SIZE(clause) ? OMP_CLAUSE_SIZE(clause) : TYPE_SIZE_UNIT(TREE_TYPE(item));
+    // The routes do as much, and for only those components that the region uses.
+    if (TREE_CODE(directive) == OMP_TARGET && (kind_of(clause) == GOMP_MAP_TOFROM || origin_of(clause).implicit))
+      continue;
+    bool is_class = named_classes.count(clause);
+    tree item = unshare_expr(is_class ? named_classes[clause] : OMP_CLAUSE_DECL(clause));
+    tree size = is_class ? NULL_TREE : OMP_CLAUSE_SIZE(clause),
+         type = is_class ? TREE_TYPE(item) : element_type_in(clause);
+    // `target update` names a dummy or a pointer, and means what that leads to.
+    for (; OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP && POINTER_TYPE_P(TREE_TYPE(item)); size = NULL_TREE)
+      type = strip_array_types(TREE_TYPE(item = build_fold_indirect_ref(item)));
+    tree table = member_table(type, true, {}, is_openmp_directive(directive) ? mapped_fields : std::set<tree>());
+    size = size ? size : TYPE_SIZE_UNIT(TREE_TYPE(item));
     if (table && size)
-      items.push_back(
-          {{take_address_of(item), unshare_expr(size), clause_name(clause), OMP_CLAUSE_MAP_KIND(clause)}, table});
+      items.push_back({{take_address_of(item), unshare_expr(size),
+                        origin_of(clause).name.empty() ? clause_name(clause) : origin_of(clause).name, kind_of(clause)},
+                       table});
   }
 }
 
@@ -97,15 +118,12 @@ namespace {
 
 class DeepCopier {
 public:
-  explicit DeepCopier(tree copied) : directive(copied), scope(new_scope({})) {
-    bool has_body = is_compute_construct(directive) || TREE_CODE(directive) == OACC_DATA;
-    clauses = has_body ? OMP_CLAUSES(directive) : OMP_STANDALONE_CLAUSES(directive);
-  }
+  explicit DeepCopier(tree copied) : directive(copied), scope(new_scope({})), clauses(*data_clauses_of(copied)) {}
 
   // Returns what takes the directive's place.
   tree run() {
     std::vector<DeepItem> items;
-    add_named(clauses, items);
+    add_named(directive, items);
     if (is_compute_construct(directive) && !omp_find_clause(clauses, OMP_CLAUSE_DEFAULT))
       add_implicit(directive, items);
     if (items.empty())
@@ -116,6 +134,12 @@ public:
       before.push_back(build_call_expr(builtin_decl_explicit(BUILT_IN_GOACC_WAIT), 3,
                                        fold_convert(integer_type_node, queue), integer_one_node,
                                        fold_convert(integer_type_node, unshare_expr(OMP_CLAUSE_WAIT_EXPR(clause)))));
+    if (is_openmp_directive(directive))
+      device = evaluate(OMP_CLAUSE_DEVICE, NULL_TREE)
+                   ?: hold(scope, start, runtime_call(input_location, "omp_get_default_device", integer_type_node, {}));
+    if (omp_find_clause(clauses, OMP_CLAUSE_DEPEND) && TREE_CODE(directive) != OMP_TARGET_ENTER_DATA &&
+        TREE_CODE(directive) != OMP_TARGET_UPDATE)
+      before.push_back(build_call_expr(builtin_decl_explicit(BUILT_IN_GOMP_TASKWAIT), 0));
     for (const DeepItem &item : items)
       add_calls(item);
     BIND_EXPR_BODY(scope) = sequence({sequence(start), when(condition, before), directive, when(condition, after)});
@@ -123,7 +147,7 @@ public:
   }
 
 private:
-  tree directive, scope, clauses, queue = NULL_TREE;
+  tree directive, scope, clauses, queue = NULL_TREE, device = NULL_TREE;
   Statements start, before, after;
 
   tree evaluate(omp_clause_code code, tree otherwise) {
@@ -136,6 +160,10 @@ private:
     tree size = hold(scope, start, fold_convert(size_type_node, item.range.size));
     std::string name = "the deep copy of `" + item.range.name + "`";
     auto call = [&](deep_action action, int kind) {
+      if (device)
+        return runtime_call(input_location, "gpuld_omp_deep", integer_type_node,
+                            {build_int_cst(integer_type_node, action), build_int_cst(integer_type_node, kind), address,
+                             size, item.table, fold_convert(integer_type_node, device)});
       return runtime_call(input_location, "gpuld_acc_deep", integer_type_node,
                           {build_int_cst(integer_type_node, action), build_int_cst(integer_type_node, kind), address,
                            size, item.table,
@@ -145,9 +173,12 @@ private:
     report_members(input_location, item.range.name);
     int kind = item.range.kind,
         leaving = kind & GOMP_MAP_FLAG_FROM && kind != GOMP_MAP_RELEASE ? GOMP_MAP_FROM : GOMP_MAP_RELEASE;
-    if (TREE_CODE(directive) == OACC_ENTER_DATA) {
+    int always = GOMP_MAP_ALWAYS_P(kind) ? GOMP_MAP_ALWAYS_TO & ~GOMP_MAP_TO : 0;
+    if (TREE_CODE(directive) == OACC_ENTER_DATA || TREE_CODE(directive) == OMP_TARGET_ENTER_DATA) {
       after.push_back(call(DEEP_ENTER, kind));
-    } else if (TREE_CODE(directive) == OACC_UPDATE) {
+    } else if (TREE_CODE(directive) == OMP_TARGET_EXIT_DATA) {
+      before.push_back(call(DEEP_EXIT, kind));
+    } else if (TREE_CODE(directive) == OACC_UPDATE || TREE_CODE(directive) == OMP_TARGET_UPDATE) {
       after.push_back(
           call(DEEP_UPDATE, omp_find_clause(clauses, OMP_CLAUSE_IF_PRESENT) ? kind & GOMP_MAP_TOFROM : kind));
     } else if (TREE_CODE(directive) == OACC_EXIT_DATA) {
@@ -155,9 +186,11 @@ private:
       before.push_back(call(DEEP_EXIT, omp_find_clause(clauses, OMP_CLAUSE_FINALIZE) ? final : leaving));
     } else {
       tree has_begun = declare(scope, new_variable(integer_type_node));
-      deep_action action = concurrent_constructs.count(directive) ? DEEP_BEGIN : DEEP_BEGIN_IF_ABSENT;
-      before.push_back(assign(has_begun, call(action, kind & GOMP_MAP_FLAG_TO)));
-      after.insert(after.begin(), when(fold_convert(boolean_type_node, has_begun), {call(DEEP_END, leaving)}));
+      deep_action action = concurrent_constructs.count(directive) || always ? DEEP_BEGIN : DEEP_BEGIN_IF_ABSENT;
+      before.push_back(
+          assign(has_begun, call(action, kind & GOMP_MAP_FLAG_TO ? GOMP_MAP_TO | always : GOMP_MAP_ALLOC)));
+      after.insert(after.begin(), when(fold_convert(boolean_type_node, has_begun),
+                                       {call(DEEP_END, leaving == GOMP_MAP_FROM ? leaving | always : leaving)}));
     }
   }
 };
@@ -166,16 +199,50 @@ private:
 
 static void copy_deeply(tree *code) {
   each_node(code, [](tree *node) {
-    tree_code kind = TREE_CODE(*node);
-    if (!is_compute_construct(*node) && kind != OACC_DATA && kind != OACC_ENTER_DATA && kind != OACC_EXIT_DATA &&
-        kind != OACC_UPDATE)
+    if (!data_clauses_of(*node) || TREE_CODE(*node) == OACC_DECLARE)
       return true;
-    if (kind == OACC_DATA)
+    if (TREE_CODE(*node) == OACC_DATA || TREE_CODE(*node) == OMP_TARGET_DATA)
       copy_deeply(&OMP_BODY(*node));
     input_location = EXPR_LOCATION(*node);
-    if (follows_all || concurrent_constructs.count(*node))
+    if (is_openmp_directive(*node) || follows_all || concurrent_constructs.count(*node))
       *node = DeepCopier(*node).run();
     return false;
+  });
+}
+
+static bool has_dynamic_part(tree type, std::set<tree> &seen) {
+  while (POINTER_TYPE_P(type))
+    type = TREE_TYPE(type);
+  type = element_type_of(type);
+  if (TREE_CODE(type) != RECORD_TYPE || !seen.insert(type).second)
+    return false;
+  for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+    if (is_class_container(type) || length_field(field) || has_dynamic_part(TREE_TYPE(field), seen))
+      return true;
+  return false;
+}
+
+// GCC gets the sizes of some `class` arrays and strings wrong, and counts a component that the program maps too.
+static bool is_left_to_gcc(const gimple *construct, tree clause) {
+  std::set<tree> seen;
+  tree item = OMP_CLAUSE_DECL(clause);
+  return gimple_omp_target_kind(construct) == GF_OMP_TARGET_KIND_REGION && is_map(clause, GOMP_MAP_TOFROM) &&
+         !has_dynamic_part(TREE_TYPE(item), seen);
+}
+
+void take_over_deep_mapping() {
+  limit_deep_mapping(is_left_to_gcc);
+}
+
+void note_mapped_components(tree function) {
+  each_source_node(&DECL_SAVED_TREE(function), [](tree *node) {
+    bool counts = MAPS_COMPONENTS ? TREE_CODE(*node) == OMP_TARGET_ENTER_DATA : is_openmp_directive(*node);
+    for (tree clause = lang_GNU_Fortran() && counts ? *data_clauses_of(*node) : NULL_TREE;
+         (clause = omp_find_clause(clause, OMP_CLAUSE_MAP)); clause = OMP_CLAUSE_CHAIN(clause))
+      for (tree place = OMP_CLAUSE_DECL(clause); EXPR_P(place); place = TREE_OPERAND(place, 0))
+        if (TREE_CODE(place) == COMPONENT_REF && !is_class_data(place))
+          mapped_fields.insert(keep(TREE_OPERAND(place, 1)));
+    return true;
   });
 }
 

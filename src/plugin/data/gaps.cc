@@ -1,5 +1,6 @@
 #include "plugin/data/gaps.h"
 
+#include "plugin/data/dynamic.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
 
@@ -10,11 +11,13 @@ tree tagged_size(section_tag tag, tree address) {
                 build_int_cstu(sizetype, static_cast<uint64_t>(tag) << SECTION_TAG_SHIFT));
 }
 
-// An allocatable has no gaps, and its `span` may never have been set.
+// An allocatable has no gaps, and its `span` may never have been set. Only its descriptor knows a deferred length.
 static tree size_from(tree descriptor, section_tag tag = SECTION_SPANNED) {
-  if (lang_hooks.decls.omp_allocatable_p(create_tmp_var_raw(TREE_TYPE(descriptor))) || is_field(descriptor, "_data"))
+  bool is_allocatable = lang_hooks.decls.omp_allocatable_p(create_tmp_var_raw(TREE_TYPE(descriptor)));
+  tree element = descriptor_element_type(TREE_TYPE(descriptor));
+  if ((is_allocatable && !VOID_TYPE_P(element) && !is_bare_character(element)) || is_field(descriptor, "_data"))
     return NULL_TREE;
-  return tagged_size(tag, take_address_of(unshare_expr(descriptor)));
+  return tagged_size(is_allocatable ? SECTION_DESCRIPTOR : tag, take_address_of(unshare_expr(descriptor)));
 }
 
 tree described_size(tree variable) {
@@ -51,7 +54,7 @@ static tree described_item(tree clause) {
   return has_descriptor && !DECL_NAME(pointer) ? size_from(OMP_CLAUSE_DECL(next)) : described_size(pointer);
 }
 
-static bool moves_data(tree clause) {
+bool moves_data(tree clause) {
   if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP)
     return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_TO || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FROM;
   static const gomp_map_kind others[] = {GOMP_MAP_POINTER,        GOMP_MAP_TO_PSET, GOMP_MAP_ALWAYS_POINTER,

@@ -15,6 +15,8 @@ void describe_implicit_array(tree clause, tree variable, gimple_seq *before);
 // For a whole variable; null if it can have no gaps.
 tree described_size(tree variable);
 
+// False for a clause that is about a pointer, or is no data clause.
+bool moves_data(tree clause);
 tree tagged_size(section_tag tag, tree address);
 
 } // namespace gpuld

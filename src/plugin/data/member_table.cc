@@ -1,7 +1,9 @@
 #include "plugin/data/member_table.h"
 
 #include "format/members.h"
+#include "plugin/analysis/owners.h"
 #include "plugin/data/declared.h"
+#include "plugin/data/dynamic.h"
 #include "plugin/gcc/places.h"
 
 namespace gpuld {
@@ -14,26 +16,14 @@ tree element_type_of(tree type) {
   return strip_array_types(is_descriptor_type(type) ? descriptor_element_type(type) : type);
 }
 
-static tree field_named(tree type, const std::string &name) {
-  tree field = TYPE_FIELDS(type);
-  while (field && !(DECL_NAME(field) && id_equal(DECL_NAME(field), name.c_str())))
-    field = DECL_CHAIN(field);
-  return field;
-}
-
-// The last letter in the name of a `class` container says whether it is that of a pointer.
-static bool is_class_pointer(tree container) {
-  tree name = TYPE_IDENTIFIER(container);
-  return name && IDENTIFIER_POINTER(name)[IDENTIFIER_LENGTH(name) - 1] == 'p';
-}
-
 namespace {
 
 class TableBuilder {
 public:
   std::vector<member_record> records;
 
-  TableBuilder(bool all, const std::set<tree> &fields) : has_all(all), used(fields) {}
+  TableBuilder(bool all, const std::set<tree> &fields, const std::set<tree> &others)
+      : has_all(all), used(fields), left(others) {}
 
   // Returns the type's index, or -1.
   int64_t add_type(tree type, bool is_variable) {
@@ -60,30 +50,31 @@ public:
 
 private:
   bool has_all;
-  const std::set<tree> &used;
+  const std::set<tree> &used, &left;
   std::map<tree, int64_t> indices;
-
-  static tree length_of(tree field) {
-    return field_named(DECL_CONTEXT(field), std::string("_") + IDENTIFIER_POINTER(DECL_NAME(field)) + "_length");
-  }
 
   bool is_followed(tree field, bool is_variable) const {
     tree type = TREE_TYPE(field);
     if (!DECL_NAME(field) || id_equal(DECL_NAME(field), "_vptr") ||
         !(is_descriptor_type(type) ||
-          (POINTER_TYPE_P(type) && (int_size_in_bytes(TREE_TYPE(type)) > 0 || length_of(field)))))
+          (POINTER_TYPE_P(type) && (int_size_in_bytes(TREE_TYPE(type)) > 0 || length_field(field)))))
       return false;
     bool is_object = id_equal(DECL_NAME(field), "_data") && (is_variable || !is_class_pointer(DECL_CONTEXT(field)));
-    // A target's type is a variant, with fields of its own.
-    bool is_used = std::any_of(used.begin(), used.end(), [&](tree other) {
+    return is_among(field, used) ||
+           (has_all && !is_among(field, left) && (is_object || lang_hooks.decls.omp_allocatable_p(field)));
+  }
+
+  // A target's type is a variant, with fields of its own.
+  static bool is_among(tree field, const std::set<tree> &fields) {
+    return std::any_of(fields.begin(), fields.end(), [&](tree other) {
       return DECL_NAME(other) == DECL_NAME(field) &&
              TYPE_MAIN_VARIANT(DECL_CONTEXT(other)) == TYPE_MAIN_VARIANT(DECL_CONTEXT(field));
     });
-    return is_used || (has_all && (is_object || lang_hooks.decls.omp_allocatable_p(field)));
   }
 
   bool embeds_members(tree field, std::set<tree> &visited) const {
-    return !is_descriptor_type(TREE_TYPE(field)) && has_members(strip_array_types(TREE_TYPE(field)), false, visited);
+    return !is_descriptor_type(TREE_TYPE(field)) && !(is_class_container(TREE_TYPE(field)) && is_among(field, left)) &&
+           has_members(strip_array_types(TREE_TYPE(field)), false, visited);
   }
 
   bool has_members(tree type, bool is_variable, std::set<tree> &visited) const {
@@ -99,13 +90,15 @@ private:
     tree type = TREE_TYPE(field), target = POINTER_TYPE_P(type) ? TREE_TYPE(type) : type;
     member_record record = {MEMBER_EMBEDDED, int_byte_position(field), int_size_in_bytes(target),
                             add_type(element_type_of(target), false)};
-    if (is_descriptor_type(type)) {
-      bool is_whole = lang_hooks.decls.omp_allocatable_p(field) || id_equal(DECL_NAME(field), "_data");
-      record.kind = is_whole ? MEMBER_ALLOCATABLE : MEMBER_POINTER;
+    if (id_equal(DECL_NAME(field), "_data")) {
+      record.kind = MEMBER_CLASS;
+      record.extent = is_descriptor_type(type) ? descriptor_rank(type) : 0;
+    } else if (is_descriptor_type(type)) {
+      record.kind = lang_hooks.decls.omp_allocatable_p(field) ? MEMBER_ALLOCATABLE : MEMBER_POINTER;
       record.extent = descriptor_rank(type);
     } else if (POINTER_TYPE_P(type)) {
-      record.kind = length_of(field) ? MEMBER_STRING : MEMBER_SCALAR;
-      record.extent = length_of(field) ? int_byte_position(length_of(field)) : record.extent;
+      record.kind = length_field(field) ? MEMBER_STRING : MEMBER_SCALAR;
+      record.extent = length_field(field) ? int_byte_position(length_field(field)) : record.extent;
     }
     return record;
   }
@@ -113,8 +106,8 @@ private:
 
 } // namespace
 
-tree member_table(tree type, bool has_all, const std::set<tree> &used) {
-  TableBuilder builder(has_all, used);
+tree member_table(tree type, bool has_all, const std::set<tree> &used, const std::set<tree> &left) {
+  TableBuilder builder(has_all, used, left);
   if (builder.add_type(type, true) < 0)
     return NULL_TREE;
   vec<constructor_elt, va_gc> *words = nullptr;

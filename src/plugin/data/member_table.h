@@ -10,8 +10,8 @@ namespace gpuld {
 tree element_type_of(tree type);
 
 // The address of the table for a type, or null if it has nothing to follow. It lists the allocatable members if
-// `has_all`, and the allocatable and pointer members that are among `used`.
-tree member_table(tree type, bool has_all, const std::set<tree> &used);
+// `has_all`, except those that are `left`, and the allocatable and pointer members that are among `used`.
+tree member_table(tree type, bool has_all, const std::set<tree> &used, const std::set<tree> &left = {});
 
 } // namespace gpuld
 

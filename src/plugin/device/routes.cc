@@ -5,6 +5,7 @@
 #include "plugin/device/routes.h"
 
 #include "plugin/cxx/library.h"
+#include "plugin/data/dynamic.h"
 #include "plugin/device/certainty.h"
 #include "plugin/device/pointers.h"
 #include "plugin/device/trips.h"
@@ -33,7 +34,9 @@ static bool may_be_absent(const Site *site, const Pointer &pointer) {
   const Item &item = site->items[pointer.item];
   if (pointer.parent < 0)
     return item.may_be_absent;
-  bool is_in_class = pointer.place && any_node(pointer.place, is_class_data);
+  bool is_in_class = pointer.place && any_node(pointer.place, [](tree node) {
+                       return TREE_CODE(node) == COMPONENT_REF && is_class_container(TREE_TYPE(TREE_OPERAND(node, 0)));
+                     });
   return pointer.is_member || is_in_class || pointer.spot.stride || !item.is_set_by_clause;
 }
 
@@ -52,9 +55,13 @@ static void describe_extent(const Pointer &pointer, Route &route) {
   tree next = holder ? field_after(TREE_OPERAND(place, 1)) : NULL_TREE;
   int64_t size = int_size_in_bytes(TREE_TYPE(type));
   bool is_whole = TREE_CODE(type) == REFERENCE_TYPE || (lang_GNU_Fortran() && !is_class_data(place));
+  tree length = holder && lang_GNU_Fortran() ? length_field(TREE_OPERAND(place, 1)) : NULL_TREE;
   if (holder && is_descriptor(holder)) {
-    route.extent = EXTENT_DESCRIPTOR, route.size = int_size_in_bytes(TREE_TYPE(holder));
+    route.extent = is_class_data(holder) ? EXTENT_CLASS : EXTENT_DESCRIPTOR,
+    route.size = int_size_in_bytes(TREE_TYPE(holder));
     route.flags |= lang_hooks.decls.omp_allocatable_p(create_tmp_var_raw(TREE_TYPE(holder))) ? ROUTE_OWNS : 0;
+  } else if (length && TYPE_PRECISION(strip_array_types(TREE_TYPE(type))) == BITS_PER_UNIT) {
+    route.extent = EXTENT_STRING, route.size = int_byte_position(length) - int_byte_position(TREE_OPERAND(place, 1));
   } else if (is_field(place, "_M_start") && next && id_equal(DECL_NAME(next), "_M_finish")) {
     route.extent = EXTENT_END, route.flags |= ROUTE_OWNS;
   } else if (is_field(place, "_M_ptr") && next && id_equal(DECL_NAME(next), "_M_extent") && size > 0 &&
@@ -64,7 +71,12 @@ static void describe_extent(const Pointer &pointer, Route &route) {
                           (is_whole && (!is_number(TREE_TYPE(type)) || (holder && is_closure(TREE_TYPE(holder))))))) {
     route.extent = EXTENT_FIXED, route.size = size;
     route.flags |= TREE_CODE(type) == REFERENCE_TYPE || (lang_GNU_Fortran() && !pointer.is_member) ? ROUTE_OWNS : 0;
+  } else if (is_class_data(place) && size > 0) {
+    route.extent = EXTENT_CLASS, route.size = SLOT_SIZE;
   }
+  if (holder && lang_GNU_Fortran() && !is_descriptor(holder) &&
+      lang_hooks.decls.omp_allocatable_p(TREE_OPERAND(place, 1)))
+    route.flags |= ROUTE_OWNS;
 }
 
 static std::string place_text(location_t location) {

@@ -94,14 +94,23 @@ static void explain(bool has_failed) {
   messages.clear(); // those errors have been heard too
 }
 
-// gfortran crashes as it spells out how to start the copies of such a total, and no hook comes before that.
+static void stop_at(const expanded_location &place, const char *message) {
+  fprintf(stderr, "%s:%d: error: %s\n", place.file, place.line, message);
+  exit(FATAL_EXIT_CODE);
+}
+
+// gfortran crashes as it translates such a clause, and no hook comes before that.
 void refuse_known_crash(const char *format, va_list *arguments) {
   if (strcmp(format, _("in %s, at %s:%d")) != 0)
     return;
   va_list rest;
   va_copy(rest, *arguments);
-  bool is_conversion = !strcmp(va_arg(rest, const char *), "fold_convert_loc");
+  const char *function = va_arg(rest, const char *);
   va_end(rest);
+  if (!strcmp(function, "gfc_trans_omp_array_section"))
+    stop_at(expand_location(input_location),
+            "gfortran cannot map this section of a `class` array; name the whole array, or pass it to a dummy");
+  bool is_conversion = !strcmp(function, "fold_convert_loc");
   // The place is the directive's last line.
   for (expanded_location place = expand_location(input_location); is_conversion; place.line--) {
     std::string line = squeezed_line(place);
@@ -109,12 +118,16 @@ void refuse_known_crash(const char *format, va_list *arguments) {
       return;
     if (line.find("reduction(") == std::string::npos)
       continue;
-    fprintf(stderr,
-            "%s:%d: error: gfortran cannot reduce a real or complex scalar that is an allocatable dummy argument; "
-            "reduce into a local variable, and assign that to the argument\n",
-            place.file, place.line);
-    exit(FATAL_EXIT_CODE);
+    stop_at(place, "gfortran cannot reduce a real or complex scalar that is an allocatable dummy argument; "
+                   "reduce into a local variable, and assign that to the argument");
   }
+}
+
+const char *with_advice(const char *format) {
+  if (strcmp(format, _("%qs in %s clause at %L is not a proper array section")) != 0)
+    return format;
+  return "%qs in %s clause at %L is not a proper array section; for a part of each element, OpenACC needs the "
+         "subscripts, as in %<p(:)%%x%>, and OpenMP%'s %<map%> the whole array";
 }
 
 // A crash or a fatal error ends the process in the middle of parsing, or later.

@@ -12,6 +12,8 @@ void explain_newer_constructs();
 
 // If this message is a crash that every gfortran has for some valid code, ends the process with an error instead.
 void refuse_known_crash(const char *format, va_list *arguments);
+// The format of one of gfortran's messages, with what to write instead where that is known.
+const char *with_advice(const char *format);
 
 } // namespace gpuld
 

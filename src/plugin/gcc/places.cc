@@ -29,6 +29,12 @@ tree *data_clauses_of(tree node) {
   }
 }
 
+bool is_openmp_directive(tree node) {
+  tree_code code = TREE_CODE(node);
+  return code == OMP_TARGET || code == OMP_TARGET_DATA || code == OMP_TARGET_ENTER_DATA ||
+         code == OMP_TARGET_EXIT_DATA || code == OMP_TARGET_UPDATE;
+}
+
 bool has_clause(tree node, omp_clause_code code) {
   return omp_find_clause(*clauses_of(node), code) != NULL_TREE;
 }

@@ -21,6 +21,8 @@ template <typename Visitor> void each_source_node(tree *root, Visitor visit) {
 tree *clauses_of(tree node);
 // Null unless it is a directive that maps or moves data.
 tree *data_clauses_of(tree node);
+// For one of those.
+bool is_openmp_directive(tree node);
 // Calls `visit(tree *, around)` on compute constructs and on OpenMP's `target`. `around` are the clauses of the data
 // constructs that each one is in.
 template <typename Visitor> void each_compute_construct(tree *code, const std::vector<tree> &around, Visitor visit) {
@@ -54,7 +56,7 @@ tree variable_of(tree expression);
 tree array_type_of(tree variable);
 // The type of the descriptor that a Fortran variable is or refers to, or null.
 tree descriptor_type_of(tree variable);
-// For a descriptor's type.
+// For a descriptor's type. Void if the elements have no constant size.
 tree descriptor_element_type(tree type);
 // The address at which a variable's data starts.
 tree data_address(tree variable);

@@ -71,7 +71,7 @@ void withdraw_messages(MessageTest test) {
   static const MessageTest is_withdrawn = test;
   screen_messages([](const char *format, va_list *arguments) {
     refuse_known_crash(format, arguments);
-    return is_withdrawn(format, arguments) ? nullptr : format;
+    return is_withdrawn(format, arguments) ? nullptr : with_advice(format);
   });
 }
 
@@ -187,6 +187,24 @@ void hear_messages(MessageListener listener) {
 #else
 void hear_messages(MessageListener) {}
 #endif
+
+void limit_deep_mapping(__attribute__((unused)) ItemTest test) {
+#if BUILDING_GCC_MAJOR >= 15
+  static const ItemTest is_wanted = test;
+  static const auto usual = lang_hooks.decls;
+  lang_hooks.decls.omp_deep_mapping_p = [](const gimple *construct, tree clause) {
+    return usual.omp_deep_mapping_p(construct, clause) && is_wanted(construct, clause);
+  };
+  lang_hooks.decls.omp_deep_mapping_cnt = [](const gimple *construct, tree clause, gimple_seq *code) {
+    bool is_deep = lang_hooks.decls.omp_deep_mapping_p(construct, clause);
+    return is_deep ? usual.omp_deep_mapping_cnt(construct, clause, code) : NULL_TREE;
+  };
+  lang_hooks.decls.omp_deep_mapping = [](const gimple *construct, tree clause, auto... rest) {
+    if (lang_hooks.decls.omp_deep_mapping_p(construct, clause))
+      usual.omp_deep_mapping(construct, clause, rest...);
+  };
+#endif
+}
 
 void accept_old_spellings() {
 #if BUILDING_GCC_MAJOR >= 16

@@ -25,6 +25,7 @@ constexpr bool REFUSES_STATIC_MEMBERS = BUILDING_GCC_MAJOR < 13;       // in a c
 constexpr bool COPIES_FIRSTPRIVATE_ARRAYS = BUILDING_GCC_MAJOR >= 13;  // data/sites.cc
 constexpr bool CLAIMS_OPENMP_5_1 = BUILDING_GCC_MAJOR >= 16;           // in _OPENMP
 constexpr bool MAPS_ATTACHED_POINTERS = BUILDING_GCC_MAJOR >= 14;      // data/inner_members.cc
+constexpr bool MAPS_COMPONENTS = BUILDING_GCC_MAJOR >= 15;             // allocatable ones, in OpenMP
 constexpr bool SCATTERS_DESCRIPTORS = BUILDING_GCC_MAJOR >= 14;        // data/descriptors.cc
 
 #if BUILDING_GCC_MAJOR >= 15
@@ -82,6 +83,10 @@ void withdraw_messages(MessageTest test);
 // The same for C++, where the screen may also give a message another format. Null drops it.
 using MessageScreen = const char *(*)(const char *format, va_list *arguments);
 void screen_messages(MessageScreen wanted);
+
+// From GCC 15: it maps the allocatable components of only those items that the test chooses.
+using ItemTest = bool (*)(const gimple *construct, tree clause);
+void limit_deep_mapping(ItemTest test);
 
 // Lets a region use an object whose class has static members.
 void map_classes_with_static_members();

@@ -58,7 +58,7 @@ static std::string plain_name(std::string name) {
   return name;
 }
 
-static std::string text_of(tree hint) {
+std::string hint_text(tree hint) {
   std::string name;
   each_source_node(&CALL_EXPR_ARG(hint, 0), [&](tree *node) {
     if (TREE_CODE(*node) == STRING_CST)
@@ -79,12 +79,12 @@ static unsigned constant_of(tree hint, const char *what, unsigned most) {
 
 static void mark_part(tree hint, tree clauses) {
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && name_of(OMP_CLAUSE_DECL(clause)) == text_of(hint))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && name_of(OMP_CLAUSE_DECL(clause)) == hint_text(hint))
       TREE_USED(clause) = 1;
 }
 
 static void mark_zeroed(tree hint, tree clauses) {
-  std::string name = text_of(hint);
+  std::string name = hint_text(hint);
   bool found = false;
   note_explicit_clauses(clauses);
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {

@@ -10,6 +10,7 @@ namespace gpuld {
 void apply_hints(tree function);
 
 bool is_hint(tree node, const char *name);
+std::string hint_text(tree hint); // its first argument
 bool is_zeroed(tree clause);
 
 // What a pointer in `private` or `firstprivate` stands for, in elements.

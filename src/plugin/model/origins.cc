@@ -71,8 +71,7 @@ std::string expression_name(tree expression) {
   return source_name(expression, false);
 }
 
-// These follow the clause for some data, and say how the code reaches it.
-static bool is_follower(tree clause) {
+bool is_follower(tree clause) {
   static const gomp_map_kind kinds[] = {GOMP_MAP_POINTER,
                                         GOMP_MAP_TO_PSET,
                                         GOMP_MAP_ALWAYS_POINTER,

@@ -23,6 +23,8 @@ Origin origin_of(tree clause);
 
 // Whether a clause of a data or compute construct can become one of its items.
 bool names_data(tree clause);
+// Such a clause follows that for some data, and says how the code reaches it. It may be null.
+bool is_follower(tree clause);
 // These two on GENERIC.
 std::string clause_name(tree clause);
 std::string expression_name(tree expression);

@@ -9,6 +9,7 @@
 
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/effects.h"
+#include "plugin/analysis/owners.h"
 #include "plugin/analysis/survey.h"
 #include "plugin/gcc/places.h"
 #include "plugin/model/construct.h"
@@ -325,7 +326,8 @@ private:
   bool accepts_clause(tree clause, tree node, bool has_several_loops) {
     switch (OMP_CLAUSE_CODE(clause)) {
     case OMP_CLAUSE_PRIVATE:
-      return is_plain_item(clause) && !(has_several_loops && is_carried(node, OMP_CLAUSE_DECL(clause)));
+      return is_plain_item(clause) && !needs_own_data(node, clause) &&
+             !(has_several_loops && is_carried(node, OMP_CLAUSE_DECL(clause)));
     case OMP_CLAUSE_FIRSTPRIVATE:
       return is_plain_item(clause) && is_only_read(node, clause);
     case OMP_CLAUSE_REDUCTION:

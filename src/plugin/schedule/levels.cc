@@ -6,6 +6,7 @@
 
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/dependence.h"
+#include "plugin/analysis/owners.h"
 #include "plugin/analysis/polynomial.h"
 #include "plugin/model/hints.h"
 #include "plugin/model/report.h"
@@ -45,6 +46,8 @@ static unsigned claimed_inside(tree loop) {
 // Iterations that would have had a gang's array to themselves, one after another, cannot share it at once.
 static bool writes_owned_memory(tree loop, const Nest &nest) {
   Effects body(body_of(loop));
+  if (any_node(body_of(loop), [&](tree node) { return is_own_copy(node) && !body.declared.count(node); }))
+    return true;
   auto is_owned = [&](tree object) {
     return DECL_P(object) && nest.owned.count(object) && !mentions(OMP_FOR_CLAUSES(loop), object);
   };

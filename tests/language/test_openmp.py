@@ -347,6 +347,19 @@ SCRATCH = Project(
           SHOW(omp target teams distribute parallel for num_threads(4) schedule(static, 1), a[i] % 1024 != i % 4)
         }
         """,
+        "limit.c": """
+        #pragma omp declare target
+        int place(void);
+        #pragma omp end declare target
+        int main(void) {
+          int within = 0;
+        #pragma omp target teams loop bind(teams) thread_limit(8) reduction(+ : within)
+          for (int block = 0; block < 4; block++)
+        #pragma omp loop bind(parallel) reduction(+ : within)
+            for (int i = 0; i < 32; i++) within += place() % 1024 < 8;
+          return within != 128;
+        }
+        """,
         "count.c": """
         #include <omp.h>
         #pragma omp declare target
@@ -362,12 +375,13 @@ SCRATCH = Project(
         }
         """,
     },
-    "gpuld-cc -mp=gpu -O2 ask.c main.c -o program && gpuld-cc -mp=gpu -O2 ask.c count.c -o count",
+    "for name in main limit count; do gpuld-cc -mp=gpu -O2 ask.c $name.c -o $name || exit; done",
 )
 
 
 def test_another_files_function_finds_the_team_and_thread_that_the_source_promises(device):
-    assert device.run(SCRATCH, "./program").stdout == "0 0 0 0 "
+    assert device.run(SCRATCH, "./main").stdout == "0 0 0 0 "
+    device.run(SCRATCH, "./limit")
     device.run(SCRATCH, "./count")
 
 

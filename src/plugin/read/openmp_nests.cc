@@ -242,8 +242,7 @@ namespace {
 
 class NestTest {
 public:
-  explicit NestTest(tree tested)
-      : target(tested), is_numbered(tested && omp_find_clause(OMP_CLAUSES(tested), OMP_CLAUSE_THREAD_LIMIT)) {}
+  explicit NestTest(tree tested) : target(tested) {}
 
   // `outer` is the kind of construct that the code is directly in.
   bool accepts(tree code, tree_code outer, bool is_in_threads) {
@@ -260,7 +259,7 @@ public:
 
 private:
   tree target; // null in a function
-  bool has_teams = false, is_numbered;
+  bool has_teams = false, is_numbered = false;
 
   bool accepts_construct(tree node, tree_code outer, bool is_in_threads) {
     tree_code code = TREE_CODE(node);
@@ -340,8 +339,9 @@ private:
              (OMP_CLAUSE_IF_MODIFIER(clause) == ERROR_MARK && is_condition_of_target(OMP_CLAUSE_IF_EXPR(clause)));
     case OMP_CLAUSE_NUM_TEAMS:
     case OMP_CLAUSE_NUM_THREADS:
-    case OMP_CLAUSE_THREAD_LIMIT:
       is_numbered = true;
+      // FALLTHROUGH
+    case OMP_CLAUSE_THREAD_LIMIT: // which a team of one thread meets
       return !integer_onep(OMP_CLAUSE_OPERAND(clause, 0));
     case OMP_CLAUSE_DIST_SCHEDULE:
       is_numbered = true;

@@ -159,7 +159,13 @@ public:
     for (tree variable : used) {
       bool is_class = container_of(variable) && is_descriptor(field_of(container_of(variable), "_data"));
       if ((!is_class && !string_pointer(variable)) || DECL_ARTIFICIAL(variable) != is_result(variable) ||
-          is_declared(variable) || belongs_to_region(directive, variable) || is_in_data_clause(variable, directive, {}))
+          belongs_to_region(directive, variable) || is_in_data_clause(variable, directive, {}))
+        continue;
+      if (is_declared(variable) && !is_class)
+        error_at(EXPR_LOCATION(directive),
+                 "%qD has a deferred length, which %<declare%> cannot follow; put it in a data clause instead",
+                 variable);
+      if (is_declared(variable))
         continue;
       if (preset && OMP_CLAUSE_DEFAULT_KIND(preset) == OMP_CLAUSE_DEFAULT_NONE && !is_named(variable, around))
         continue;
@@ -183,6 +189,7 @@ private:
   Scope &scope;
   const Statements &sections;
   bool computes;
+  tree condition = NULL_TREE;
 
   static bool is_result(tree variable) { return DECL_NAME(variable) && id_equal(DECL_NAME(variable), "__result"); }
 
@@ -211,6 +218,10 @@ private:
 
   tree held(tree address, tree type) {
     has_changed = true;
+    if (tree test = omp_find_clause(*data_clauses_of(directive), OMP_CLAUSE_IF)) {
+      condition = OMP_CLAUSE_IF_EXPR(test) = condition ?: scope.define("condition", OMP_CLAUSE_IF_EXPR(test));
+      address = unless_null(condition, address, ptr_type_node);
+    }
     return object_at(scope.define("place", fold_convert(ptr_type_node, address)), type);
   }
 
@@ -303,7 +314,8 @@ private:
     tree character = TREE_TYPE(TREE_TYPE(TREE_TYPE(pointer)));
     OMP_CLAUSE_DECL(clause) = held(unshare_expr(pointer), character);
     OMP_CLAUSE_SIZE(clause) =
-        scope.define("size", unless_null(pointer, times(length_beside(pointer), TYPE_SIZE_UNIT(character)), sizetype));
+        scope.define("size", unless_null(pointer_of_item(clause),
+                                         times(length_beside(pointer), TYPE_SIZE_UNIT(character)), sizetype));
     attach(clause, pointer, length_beside(pointer));
     name_owner(pointer);
   }

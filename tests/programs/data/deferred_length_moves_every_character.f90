@@ -17,6 +17,7 @@ program main
     character(:), allocatable :: name, lines(:)
   end type
   type(record) :: r
+  type(record), pointer :: none => null()
   character(:), allocatable :: words(:)
   title = 'a title'
   words = ['one', 'two', 'six']
@@ -55,4 +56,8 @@ program main
   !$acc exit data copyout(r%lines) delete(r%name)
   !$acc exit data delete(r)
   if (r%name /= 'a longer nam?' .or. r%lines(2) /= 'link') stop 4
+
+  !$acc serial copy(none%name) if(associated(none))
+  if (associated(none)) none%name(1:1) = '-'
+  !$acc end serial
 end program

@@ -37,4 +37,10 @@ program main
   !$acc end kernels
   !$acc end data
   if (any(c%all%x /= 9) .or. any(c%all%y /= [4, 5, 6, 7, 8])) stop 3
+
+  !$acc kernels copy(p%x)
+  p%x = p%x + 1
+  p(1)%x = sum(p%x)
+  !$acc end kernels
+  if (any(p%x /= [15, 3, 3, 3, 3])) stop 4
 end program

@@ -47,6 +47,14 @@ static gomp_map_kind kind_of(tree clause) {
   return code == OMP_CLAUSE_MAP ? OMP_CLAUSE_MAP_KIND(clause) : code == OMP_CLAUSE_TO ? GOMP_MAP_TO : GOMP_MAP_FROM;
 }
 
+// Components go with their structure from OpenMP 5. Earlier programs, and those for nvfortran, map them from any file,
+// and a second count would keep those clauses from copying.
+static tree table_for_openmp(tree type) {
+  if (MAPS_COMPONENTS || follows_all)
+    return member_table(type, true, {}, mapped_fields);
+  return is_class_container(type) ? member_table(type, false, {TYPE_FIELDS(type)}) : NULL_TREE;
+}
+
 static void add_named(tree directive, std::vector<DeepItem> &items) {
   static const gomp_map_kind kinds[] = {GOMP_MAP_ALLOC,       GOMP_MAP_TO,           GOMP_MAP_FROM,
                                         GOMP_MAP_TOFROM,      GOMP_MAP_RELEASE,      GOMP_MAP_FORCE_TO,
@@ -66,7 +74,7 @@ static void add_named(tree directive, std::vector<DeepItem> &items) {
     // `target update` names a dummy or a pointer, and means what that leads to.
     for (; OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP && POINTER_TYPE_P(TREE_TYPE(item)); size = NULL_TREE)
       type = strip_array_types(TREE_TYPE(item = build_fold_indirect_ref(item)));
-    tree table = member_table(type, true, {}, is_openmp_directive(directive) ? mapped_fields : std::set<tree>());
+    tree table = is_openmp_directive(directive) ? table_for_openmp(type) : member_table(type, true, {});
     size = size ? size : TYPE_SIZE_UNIT(TREE_TYPE(item));
     if (table && size)
       items.push_back({{take_address_of(item), unshare_expr(size),

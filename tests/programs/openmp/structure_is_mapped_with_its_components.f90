@@ -1,5 +1,5 @@
 ! A derived type takes its allocatable components to the device and back, at any depth, and each has the right count.
-! flags: -mp=gpu
+! flags: -mp=gpu -gpu=deepcopy
 module types
   type shape
     integer :: sides

@@ -1,5 +1,6 @@
 ! OpenMP maps, updates and releases a structure's allocatable components with it, at any depth.
 ! flags: -mp=gpu -O2
+! needs: GCC 15
 program components
   implicit none
   type row

@@ -108,7 +108,7 @@ static const TreeStep tree_steps[] = {
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
     {"associates",      EITHER,  EACH_FUNCTION, on_function<mend_associate_names>},
-    {"limits",          OPENACC, ONCE,          [] { move_limits(all_functions); }},
+    {"limits",          OPENACC, EACH_FUNCTION, on_function<move_limits>},
     {"selectors",       EITHER,  EACH_FUNCTION, on_function<map_selected_numbers>},
     {"cray-pointees",   EITHER,  EACH_FUNCTION, on_function<spell_out_pointees>},
     {"wide-counts",     EITHER,  EACH_FUNCTION, on_function<widen_counts>},

@@ -32,7 +32,6 @@ void fuzz_prepass(struct view input) {
                                   .line_length = form & HAS_LONG_LINES ? 0 : 72,
                                   .openmp = form & HAS_OPENMP,
                                   .openacc = true,
-                                  .swaps_bytes = true,
                                   .include = include};
   if (form & IS_FORTRAN) {
     read_result(scan_fortran_indentation(&source, input, &result), &result);

@@ -40,17 +40,30 @@ static void add_declaration(struct arrays *arrays, const char *plain) {
     const char *shape = end_of_name(*entity);
     one.name = text_between(*entity, shape);
     one.rank = *shape == '(' ? list_at(shape).count : one.rank;
+    one.is_doubtful = arrays->has_block;
     POOL_PUSH(&arrays->names, one);
   }
+}
+
+/* For the rest of the procedure, each of these may mean another variable. */
+static void hide_names(struct arrays *arrays, const char *plain) {
+  struct words pairs = list_at(strchr(plain, '('));
+  VECTOR_EACH (const char *, pair, &pairs)
+    POOL_PUSH(&arrays->names, (struct declared_name){text_between(*pair, end_of_name(*pair)), .is_doubtful = true});
 }
 
 void arrays_add_statement(struct arrays *arrays, const char *plain, bool starts_procedure) {
   bool is_assignment = *text_find_outside(plain, "=", true) && !strstr(plain, "::");
   if (starts_procedure) {
     POOL_PUSH(&arrays->names, (struct declared_name){0});
+  } else if (strstr(plain, "=>") && (strstr(plain, "associate(") || strstr(plain, "selecttype("))) {
+    hide_names(arrays, plain);
   } else if (is_assignment || text_is(plain, "contains") || text_after(plain, "typeis(")) {
     return;
+  } else if (text_is(plain, "block") || text_is(strchrnul(plain, ':'), ":block")) {
+    arrays->has_block = true;
   } else if (statement_ends_procedure(plain)) {
+    arrays->has_block = false;
     while (arrays->names.count && arrays->names.items[--arrays->names.count].name) {
     }
   } else if (text_after(plain, "type(") || text_after(plain, "class(")) {
@@ -62,9 +75,14 @@ void arrays_add_statement(struct arrays *arrays, const char *plain, bool starts_
 }
 
 static struct declared_name find(const struct arrays *arrays, const char *name) {
-  for (size_t index = arrays->names.count; index-- > 0;)
-    if (arrays->names.items[index].name && text_is(arrays->names.items[index].name, name))
-      return arrays->names.items[index];
+  bool is_hosts = false;
+  for (size_t index = arrays->names.count; index-- > 0;) {
+    struct declared_name one = arrays->names.items[index];
+    is_hosts |= !one.name;
+    one.is_doubtful |= is_hosts;
+    if (one.name && text_is(one.name, name))
+      return one;
+  }
   return (struct declared_name){0};
 }
 
@@ -102,7 +120,7 @@ static bool names_item(const struct directive *directive, const char *wanted) {
 
 static void add_hint(struct words *hints, const char *clause, const char *item, const char *name) {
   POOL_PUSH(hints, text_format("associate (" HINT_ITEM_NAME " => %s)", item));
-  WORDS_ADD(hints, "block", "external " HINT_ITEM, text_format("call " HINT_ITEM "(\"%s %s\")", clause, name),
+  WORDS_ADD(hints, "block", ("external " HINT_ITEM), text_format("call " HINT_ITEM "(\"%s %s\")", clause, name),
             "end block", "end associate");
 }
 
@@ -120,7 +138,7 @@ struct named_items arrays_name_items(const struct arrays *arrays, struct directi
     VECTOR_EACH (const char *, written, &list.items) {
       const char *item = text_squeeze(*written, true), *rest = end_of_name(item);
       struct declared_name declared = find(arrays, text_between(item, rest));
-      const char *array = array_of_part(item, declared.rank > 0), *plain = *written;
+      const char *array = array_of_part(item, declared.rank > 0 && !declared.is_doubtful), *plain = *written;
       bool is_class_array = declared.is_class && declared.rank;
       /* A region's own copy of a section could not be attached to the array. */
       bool may_name = is_standalone || directive_is(directive, "data") || clause_is(clause, "present");

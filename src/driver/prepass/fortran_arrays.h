@@ -13,11 +13,12 @@ struct declared_name {
   const char *name;
   size_t rank;
   bool is_class, is_dummy;
+  bool is_doubtful; /* it is a host's or a block's, so the name may mean a scalar here */
 };
 
 struct arrays {
   VECTOR(struct declared_name) names;
-  bool is_in_type;
+  bool is_in_type, has_block;
 };
 
 /* Takes a statement's code_plain. */

@@ -24,7 +24,9 @@ static void keep_in_place(tree construct, tree list) {
   for (tree_stmt_iterator at = tsi_start(list); !tsi_end_p(at); tsi_next(&at)) {
     tree statement = tsi_stmt(at), pointer = skip && DECL_ARTIFICIAL(skip) ? allocated_by(statement) : NULL_TREE;
     tree variable = pointer ? variable_of(pointer) : NULL_TREE;
-    if (variable && !is_declared(variable) && !belongs_to_region(construct, variable))
+    // A region may allocate a number for its own use (indirect.cc).
+    bool is_own_number = variable && is_number(TREE_TYPE(TREE_TYPE(pointer))) && TREE_CODE(pointer) != COMPONENT_REF;
+    if (variable && !is_own_number && !is_declared(variable) && !belongs_to_region(construct, variable))
       *tsi_stmt_ptr(at) = refuse_allocation(EXPR_LOC_OR_LOC(statement, EXPR_LOCATION(construct)), name_of(pointer));
     skip = branch_target(statement);
   }

@@ -24,31 +24,29 @@ bool is_looked_up(tree value) {
   return REFERENCE_CLASS_P(value) && TYPE_NAME(TREE_TYPE(value)) == get_identifier(LOOKED_UP);
 }
 
-// The variables that a directive of this file may leave on the device.
-static Variables find_entered(const std::vector<tree> &functions) {
-  Variables entered;
-  auto note = [&](tree item) {
-    if (tree variable = variable_of(item))
-      entered.insert(variable);
-  };
-  for (tree function : functions)
-    any_node(DECL_SAVED_TREE(function), [&](tree node) {
-      bool enters = TREE_CODE(node) == OACC_ENTER_DATA || TREE_CODE(node) == OACC_UPDATE;
-      for (tree clause = enters ? OMP_STANDALONE_CLAUSES(node) : NULL_TREE; clause; clause = OMP_CLAUSE_CHAIN(clause))
-        if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP)
-          note(OMP_CLAUSE_DECL(clause));
-      return false;
-    });
-  return entered;
-}
-
 static bool is_read(tree node) {
   return (VAR_P(node) || TREE_CODE(node) == PARM_DECL || REFERENCE_CLASS_P(node)) && is_number(TREE_TYPE(node));
 }
 
 static bool can_run_on_device(tree call) {
   tree callee = get_callee_fndecl(call);
-  return callee && (fndecl_built_in_p(callee) || is_routine(callee) || DECL_SAVED_TREE(callee));
+  return callee && (fndecl_built_in_p(callee) || is_routine(callee));
+}
+
+// The component of a variable that a place lies in or is reached through; or null.
+static tree member_of(tree place) {
+  tree member = NULL_TREE;
+  for (; EXPR_P(place) && TREE_OPERAND_LENGTH(place); place = TREE_OPERAND(place, 0))
+    if (TREE_CODE(place) == COMPONENT_REF && !descriptor_around(place) && !is_class_data(place))
+      member = DECL_NAME(TREE_OPERAND(place, 1));
+  return member;
+}
+
+// Whether a pointer or allocatable component leads there.
+static bool is_behind_member(tree place) {
+  while (handled_component_p(place))
+    place = TREE_OPERAND(place, 0);
+  return INDIRECT_REF_P(place) && member_of(place);
 }
 
 static void add_all(Variables &set, const Variables &more) {
@@ -65,8 +63,8 @@ enum Home { HOST, EITHER, DEVICE };
 
 class LimitMover {
 public:
-  LimitMover(tree block, tree construct, const std::vector<tree> &around, const Variables &entered)
-      : block(block), construct(construct), lists(around), entered(entered) {
+  LimitMover(tree block, tree construct, const std::vector<tree> &around)
+      : block(block), construct(construct), lists(around) {
     lists.push_back(OMP_CLAUSES(construct));
   }
 
@@ -80,7 +78,8 @@ public:
       for (tree statement : limits)
         if (must_move(statement))
           add_all(moved, bound_to(statement));
-    if (moved.empty())
+    if (moved.empty() || std::any_of(limits.begin(), limits.end(),
+                                     [&](tree statement) { return must_move(statement) && !can_move(statement); }))
       return;
     for (tree statement : limits) {
       bool moves = must_move(statement);
@@ -107,9 +106,8 @@ public:
 private:
   tree block, construct;
   std::vector<tree> lists; // of clauses
-  const Variables &entered;
-  Variables moved;       // the temporaries and labels that go into the region
-  Variables other_names; // the temporaries that point to what a clause names
+  Variables moved;         // the temporaries and labels that go into the region
+  Variables other_names;   // the temporaries that point to what a clause names
 
   bool is_temporary(tree node) const {
     return VAR_P(node) && DECL_ARTIFICIAL(node) && !TREE_STATIC(node) && chain_member(node, BIND_EXPR_VARS(block));
@@ -184,9 +182,13 @@ private:
     return false;
   }
 
-  bool is_named(tree variable) const {
+  // A clause for one component says nothing of another.
+  bool is_named(tree variable, tree member = NULL_TREE) const {
     return other_names.count(variable) || is_declared(variable) || has_attribute(variable, "oacc declare target") ||
-           has_item([&](tree, tree item) { return variable_of(item) == variable; });
+           has_item([&](tree clause, tree item) {
+             return variable_of(item) == variable && !is_map(clause, GOMP_MAP_POINTER) &&
+                    (!member || !member_of(item) || member_of(item) == member);
+           });
   }
 
   bool is_surely_mapped(tree place, tree variable) const {
@@ -201,13 +203,6 @@ private:
            });
   }
 
-  // For data that a region with no clause would look for on the device.
-  bool may_be_present(tree variable) const {
-    bool is_own = auto_var_in_fn_p(variable, current_function_decl) && !TREE_ADDRESSABLE(variable) &&
-                  !POINTER_TYPE_P(TREE_TYPE(variable)) && !is_descriptor(variable);
-    return entered.count(variable) || (!is_own && mentions(OMP_BODY(construct), variable));
-  }
-
   Home home_of(tree place) const {
     tree variable = variable_of(place);
     if (variable && other_names.count(variable))
@@ -219,18 +214,42 @@ private:
       return DEVICE;
     if (scalar_of(place) || (INDIRECT_REF_P(place) && TREE_OPERAND(place, 0) == variable &&
                              lang_hooks.decls.omp_check_optional_argument(variable, false)))
-      return is_named(variable)                                                 ? EITHER
-             : TREE_CODE(construct) == OACC_KERNELS && may_be_present(variable) ? DEVICE
-                                                                                : HOST;
-    for (; variable; variable = selector_of(variable))
-      if (is_named(variable) || may_be_present(variable) || has_default_present())
+      return is_named(variable) ? EITHER : HOST;
+    for (tree member = member_of(place); variable; variable = selector_of(variable), member = NULL_TREE)
+      if (is_named(variable, member))
         return EITHER;
     return HOST;
   }
 
-  bool has_default_present() const {
-    tree clause = omp_find_clause(OMP_CLAUSES(construct), OMP_CLAUSE_DEFAULT);
-    return clause && OMP_CLAUSE_DEFAULT_KIND(clause) == OMP_CLAUSE_DEFAULT_PRESENT;
+  // Each thread reads a limit for itself, so the body must leave it alone.
+  bool is_changed_by_body(tree place) const {
+    tree variable = variable_of(place);
+    return variable && any_node(OMP_BODY(construct), [&](tree node) {
+             bool may_set = TREE_CODE(node) == MODIFY_EXPR || TREE_CODE(node) == ADDR_EXPR;
+             tree target = may_set ? TREE_OPERAND(node, 0) : NULL_TREE;
+             return target && variable_of(target) == variable && member_of(target) == member_of(place) &&
+                    Effects(OMP_BODY(construct)).may_change(place);
+           });
+  }
+
+  // A component's data may be the host's alone, so it must be in a clause, or be where read_on_host looks it up.
+  bool can_move(tree code, bool is_looked_at = true) const {
+    bool can = true;
+    each_node(&code, [&](tree *node) {
+      if (*node != code && TREE_CODE(*node) == COND_EXPR) {
+        can &= can_move(*node, false);
+        return false;
+      }
+      if (!is_read(*node) || is_temporary(*node) || home_of(*node) == HOST)
+        return true;
+      bool is_found = is_looked_at && TREE_CODE(code) == MODIFY_EXPR && has_host_address(*node);
+      can &= !is_changed_by_body(*node) && (is_found || !is_behind_member(*node) || has_item([&](tree, tree item) {
+                                              return variable_of(item) == variable_of(*node) &&
+                                                     member_of(item) == member_of(*node);
+                                            }));
+      return true;
+    });
+    return can;
   }
 
   bool is_given_named_data(tree call) const {
@@ -298,26 +317,21 @@ private:
 
 } // namespace
 
-void move_limits(const std::vector<tree> &functions) {
+void move_limits(tree function) {
   if (!lang_GNU_Fortran())
     return;
-  Variables entered = find_entered(functions);
-  for (tree function : functions) {
-    current_function_decl = function;
-    std::map<tree, tree> blocks; // by the last statement of each
-    any_node(DECL_SAVED_TREE(function), [&](tree node) {
-      if (TREE_CODE(node) == BIND_EXPR && BIND_EXPR_BODY(node))
-        blocks[expr_last(BIND_EXPR_BODY(node))] = node;
-      return false;
-    });
-    each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &around) {
-      if (tree loop = blocks.count(*construct) && !concurrent_constructs.count(*construct)
-                          ? only_loop(OMP_BODY(*construct))
-                          : NULL_TREE)
-        LimitMover(blocks[*construct], *construct, around, entered).run(loop);
-    });
-  }
-  current_function_decl = NULL_TREE;
+  std::map<tree, tree> blocks; // by the last statement of each
+  any_node(DECL_SAVED_TREE(function), [&](tree node) {
+    if (TREE_CODE(node) == BIND_EXPR && BIND_EXPR_BODY(node))
+      blocks[expr_last(BIND_EXPR_BODY(node))] = node;
+    return false;
+  });
+  each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &around) {
+    if (tree loop = blocks.count(*construct) && !concurrent_constructs.count(*construct)
+                        ? only_loop(OMP_BODY(*construct))
+                        : NULL_TREE)
+      LimitMover(blocks[*construct], *construct, around).run(loop);
+  });
 }
 
 } // namespace gpuld

@@ -7,7 +7,7 @@
 namespace gpuld {
 
 // Makes the region compute those that depend on data which it has on the device.
-void move_limits(const std::vector<tree> &functions);
+void move_limits(tree function);
 // Whether a region loads this only if it is present, and otherwise takes the host's value.
 bool is_looked_up(tree value);
 

@@ -1,4 +1,4 @@
-! A combined construct reads its limits and step on the device, if their variables are there.
+! A combined construct reads its limits and step on the device, if a clause names their variables.
 ! flags: -acc -O2
 module grids
   implicit none
@@ -22,6 +22,7 @@ contains
 
   integer function twice(n)
     integer :: n
+    !$acc routine seq
     twice = 2 * n
   end function
 
@@ -79,11 +80,11 @@ contains
     call expect(1, 8)
   end subroutine
 
-  subroutine unnamed(g, wanted)
-    class(grid) :: g
+  subroutine perhaps(g, wanted)
+    type(grid) :: g
     integer :: wanted, i
     !$acc data copy(a)
-    !$acc parallel loop default(present)
+    !$acc parallel loop no_create(g)
     do i = 1, g%n
       a(i) = 1
     end do
@@ -104,6 +105,6 @@ program main
   n = 10; g%n = 20; g%k(2) = 7; v(1) = 5; v(2) = 30; v(3) = 3; declared = 9; g%length = 8.5
   !$acc end serial
   call named(n, g, v, 2)
-  call unnamed(g, 20)
-  call unnamed(absent, 33)
+  call perhaps(g, 20)
+  call perhaps(absent, 33)
 end program

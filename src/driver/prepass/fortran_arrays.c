@@ -30,7 +30,7 @@ static void add_declaration(struct arrays *arrays, const char *plain) {
     return;
   struct words attributes = text_split_outside(text_between(rest + 1, colons ? colons : rest + 1), ',', true);
   VECTOR_EACH (const char *, attribute, &attributes) {
-    declared.is_dummy &= !text_is_among(*attribute, "allocatable pointer");
+    declared.is_dummy &= !text_is_among(*attribute, "allocatable pointer optional");
     if (text_after(*attribute, "dimension("))
       declared.rank = list_at(end_of_name(*attribute)).count;
   }

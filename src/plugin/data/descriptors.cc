@@ -44,11 +44,8 @@ static bool attach_component(tree room, bool exits, Scope &scope) {
   unit.origins.erase(room);
   OMP_CLAUSE_SET_MAP_KIND(pointer, exits ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH);
   OMP_CLAUSE_DECL(pointer) = descriptor;
-  for (tree clause : {data, pointer}) {
-    tree &item = OMP_CLAUSE_DECL(clause);
-    item = object_at(scope.define("place", fold_convert(ptr_type_node, take_address_of(unshare_expr(item)))),
-                     TREE_TYPE(item));
-  }
+  scope.hide_item(data);
+  scope.hide_item(pointer);
   return true;
 }
 

@@ -43,11 +43,8 @@ static bool hide_member(tree data, bool exits, Scope &scope) {
       !is_behind_pointer(holder_of(OMP_CLAUSE_DECL(pointer))))
     return false;
   OMP_CLAUSE_SET_MAP_KIND(pointer, exits ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH);
-  for (tree clause : {data, pointer}) {
-    tree &item = OMP_CLAUSE_DECL(clause);
-    item = object_at(scope.define("place", fold_convert(ptr_type_node, take_address_of(unshare_expr(item)))),
-                     TREE_TYPE(item));
-  }
+  scope.hide_item(data);
+  scope.hide_item(pointer);
   return true;
 }
 

@@ -78,6 +78,8 @@ public:
   tree define(const char *name, tree value);
   void add(tree statement);
   void assign(tree target, tree value);
+  // Makes a clause reach its item through a temporary, so that GCC does not relate it to the others.
+  void hide_item(tree clause);
   tree finish();
 
 private:

@@ -3,6 +3,7 @@
 #include "plugin/lower/logicals.h"
 
 #include "plugin/gcc/trees.h"
+#include "plugin/openmp/openmp.h"
 
 namespace gpuld {
 
@@ -13,15 +14,6 @@ static bool is_logical(tree value) {
 // C's ABI makes a `logical(c_bool)` 0 or 1 in a register.
 static bool may_pass_any_bits(tree value) {
   return is_logical(value) && TYPE_MAIN_VARIANT(TREE_TYPE(value)) != boolean_type_node;
-}
-
-// Its own, so that it is each thread's inside a construct.
-static tree new_local(gbind *scope, tree type) {
-  tree variable = create_tmp_var_raw(type);
-  DECL_CONTEXT(variable) = current_function_decl;
-  DECL_SEEN_IN_BIND_EXPR_P(variable) = 1;
-  gimple_bind_append_vars(scope, variable);
-  return variable;
 }
 
 static void test_for_zero(gbind *scope, tree result, tree place) {

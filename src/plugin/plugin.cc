@@ -1,11 +1,11 @@
 // The GCC plugin: its arguments, and its hooks. pipeline.cc has the steps.
 //
 // Arguments: -fplugin-arg-gpuld-notes=FILE and -fplugin-arg-gpuld-text=FILE (format/notes.h),
-// -fplugin-arg-gpuld-common=LIST of the common blocks under `declare`,
-// -fplugin-arg-gpuld-source=FILE, the user's name for the Fortran source,
-// -fplugin-arg-gpuld-stdpar, -fplugin-arg-gpuld-deepcopy, -fplugin-arg-gpuld-unixlogical and
-// -fplugin-arg-gpuld-safeptr=CHOICE, for the flags of those names, -fplugin-arg-gpuld-report (-Minfo), and
-// -fplugin-arg-gpuld-disable=LIST of the optimisations below. Without notes, it makes no device code.
+// -fplugin-arg-gpuld-common=LIST and -fplugin-arg-gpuld-declared=LIST of the common blocks and variables under
+// `declare`, -fplugin-arg-gpuld-source=FILE, the user's name for the Fortran source, -fplugin-arg-gpuld-stdpar,
+// -fplugin-arg-gpuld-deepcopy, -fplugin-arg-gpuld-unixlogical and -fplugin-arg-gpuld-safeptr=CHOICE, for the flags of
+// those names, -fplugin-arg-gpuld-report (-Minfo), and -fplugin-arg-gpuld-disable=LIST of the optimisations below.
+// Without notes, it makes no device code.
 #include "plugin/analysis/aliases.h"
 #include "plugin/concurrent/concurrent.h"
 #include "plugin/cxx/host_data.h"

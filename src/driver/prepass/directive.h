@@ -27,6 +27,11 @@ bool directive_is(const struct directive *directive, const char *names);
 /* The first such word after the directive's name, or null. */
 struct clause *directive_find(const struct directive *directive, const char *names);
 
+#define MAPPING_CLAUSES                                                                                                \
+  "copy pcopy present_or_copy copyin pcopyin present_or_copyin copyout pcopyout present_or_copyout create pcreate "    \
+  "present_or_create present no_create delete"
+#define DATA_CLAUSES MAPPING_CLAUSES " device host self"
+
 /* A clause's list, and what comes before it: nothing, or modifiers and their colon. */
 struct clause_list {
   const char *modifiers;

@@ -3,10 +3,6 @@
 #include "driver/prepass/fortran_routines.h"
 #include "format/hints.h"
 
-#define DATA_CLAUSES                                                                                                   \
-  "copy pcopy present_or_copy copyin pcopyin present_or_copyin copyout pcopyout present_or_copyout create pcreate "    \
-  "present_or_create present no_create delete"
-
 static const char *end_of_name(const char *text) {
   while (character_is_in_name(*text))
     text++;
@@ -112,7 +108,7 @@ static bool names_item(const struct directive *directive, const char *wanted) {
   VECTOR_EACH (const struct clause, clause, &directive->clauses) {
     struct words items = text_split_outside(clause->name && clause->arguments ? clause->arguments : "", ',', true);
     VECTOR_EACH (const char *, item, &items)
-      if (clause_is(clause, DATA_CLAUSES) && text_is(text_squeeze(*item, true), wanted))
+      if (clause_is(clause, MAPPING_CLAUSES) && text_is(text_squeeze(*item, true), wanted))
         return true;
   }
   return false;
@@ -131,7 +127,8 @@ struct named_items arrays_name_items(const struct arrays *arrays, struct directi
   if (!is_standalone && !directive_is(directive, "data parallel serial kernels"))
     return named;
   VECTOR_EACH (struct clause, clause, &directive->clauses) {
-    if (!clause->arguments || !clause_is(clause, directive_is(directive, "update") ? "self host device" : DATA_CLAUSES))
+    if (!clause->arguments ||
+        !clause_is(clause, directive_is(directive, "update") ? "self host device" : MAPPING_CLAUSES))
       continue;
     struct clause_list list = clause_read_list(clause, true), kept = {.modifiers = list.modifiers};
     bool has_changed = false;
@@ -143,7 +140,7 @@ struct named_items arrays_name_items(const struct arrays *arrays, struct directi
       /* A region's own copy of a section could not be attached to the array. */
       bool may_name = is_standalone || directive_is(directive, "data") || clause_is(clause, "present");
       if (array || (is_class_array && !declared.is_dummy && has_range(rest) && may_name)) {
-        plain = is_standalone ? text_format("gpuld_component_%zu", named.names.count) : NULL;
+        plain = is_standalone ? text_format(HINT_ITEM_NAME "%zu", named.names.count) : NULL;
         if (is_standalone)
           POOL_PUSH(&named.names, text_format("%s => %s", plain, item));
         else

@@ -6,10 +6,6 @@
 #include "driver/prepass/scan.h"
 #include "driver/prepass/tokens.h"
 
-#define DATA_CLAUSES                                                                                                   \
-  "copy copyin copyout create pcopy pcopyin pcopyout pcreate present_or_copy present_or_copyin present_or_copyout "    \
-  "present_or_create present no_create delete device host self"
-
 struct rewriter {
   const struct c_source *source;
   struct tokens tokens;

@@ -305,8 +305,9 @@ static bool rewrite_statements(struct scanner *scanner) {
       POOL_PUSH(&written, *waiting);
     source->loops.waiting.count = 0;
     changes |= loops_add_statement(&source->loops, *code, &written);
-    bool starts_procedure = routines_add_statement(&source->routines, code_plain(code->text));
-    arrays_add_statement(&source->arrays, code_plain(code->text), starts_procedure);
+    const char *plain = code_plain(code->text);
+    bool starts_procedure = routines_add_statement(&source->routines, plain);
+    arrays_add_statement(&source->arrays, plain, starts_procedure);
     if (!starts_procedure)
       continue;
     is_routine = routines_is_named(&source->routines);

@@ -2,10 +2,6 @@
  * Fortran's `a(n)` is `a(:n)`. Only an item's last subscripts count, and only if none of them is a section. */
 #include "driver/prepass/translate.h"
 
-#define DATA_CLAUSES                                                                                                   \
-  "copy pcopy present_or_copy copyin pcopyin present_or_copyin copyout pcopyout present_or_copyout create pcreate "    \
-  "present_or_create present no_create delete device host self"
-
 /* Null if the item has no such subscripts. */
 static const char *as_section(const char *item, bool fortran) {
   const char *start = item, *end = item;

@@ -27,7 +27,7 @@ static std::set<tree> device_functions(const std::vector<tree> &functions) {
     if (is_routine(function) || has_attribute(function, "omp declare target"))
       add_callees(function, found);
     each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
-      bool is_device_code = is_compute_construct(*node) || TREE_CODE(*node) == OMP_TARGET || is_concurrent_scope(*node);
+      bool is_device_code = is_region(*node) || is_concurrent_scope(*node);
       if (is_device_code)
         add_callees(*node, found);
       return !is_device_code;
@@ -51,7 +51,7 @@ enum class Where { HOST, KERNELS, ELSEWHERE };
 
 static void read_loops(tree *code, Where where) {
   each_node(code, [&](tree *node) {
-    if (is_compute_construct(*node) || TREE_CODE(*node) == OMP_TARGET) {
+    if (is_region(*node)) {
       read_loops(&OMP_BODY(*node), TREE_CODE(*node) == OACC_KERNELS ? Where::KERNELS : Where::ELSEWHERE);
       return false;
     }

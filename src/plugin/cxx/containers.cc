@@ -212,7 +212,7 @@ void open_containers(tree function) {
   std::set<tree> done;
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     tree directive = *node;
-    bool computes = is_compute_construct(directive) || TREE_CODE(directive) == OMP_TARGET;
+    bool computes = is_region(directive);
     if ((!computes && !mapping_clauses(directive)) || !done.insert(directive).second)
       return true;
     input_location = EXPR_LOCATION(directive);

@@ -123,10 +123,8 @@ void mend_member_items(tree function) {
       refuse_bare_member(clause);
       has_changed |= map_referred_pointer(*node, clause, scope) || name_referent(*node, clause, scope);
     }
-    if (has_changed) {
-      scope.add(*node);
-      *node = scope.finish();
-    }
+    if (has_changed)
+      scope.enclose(node);
     return true;
   });
 }

@@ -72,8 +72,7 @@ static void bind_totals(tree *slot, const std::vector<tree> &) {
           holder_of(OMP_CLAUSE_DECL(clause)) == holder_of(variable))
         remove_clause(construct, clause);
     map_scalar(&OMP_CLAUSES(construct), reference, GOMP_MAP_TOFROM, input_location);
-    scope.add(*slot);
-    *slot = scope.finish();
+    scope.enclose(slot);
   }
 }
 

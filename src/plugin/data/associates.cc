@@ -59,14 +59,9 @@ static Variables names_in(tree code) {
   return names;
 }
 
-static bool is_offloaded(tree node) {
-  return is_compute_construct(node) || TREE_CODE(node) == OMP_TARGET;
-}
-
 // gfortran maps the pointer itself.
 static void name_target(tree directive, tree name) {
-  bool has_body =
-      is_offloaded(directive) || TREE_CODE(directive) == OACC_DATA || TREE_CODE(directive) == OMP_TARGET_DATA;
+  bool has_body = is_region(directive) || TREE_CODE(directive) == OACC_DATA || TREE_CODE(directive) == OMP_TARGET_DATA;
   for (tree clause = *data_clauses_of(directive); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     omp_clause_code code = OMP_CLAUSE_CODE(clause);
     if ((code != OMP_CLAUSE_MAP && code != OMP_CLAUSE_TO && code != OMP_CLAUSE_FROM) ||
@@ -124,11 +119,11 @@ void mend_associate_names(tree function) {
   each_source_node(code, [&](tree *node) {
     if (!data_clauses_of(*node))
       return true;
-    for (tree name : names_in(is_offloaded(*node) ? *node : *data_clauses_of(*node))) {
+    for (tree name : names_in(is_region(*node) ? *node : *data_clauses_of(*node))) {
       name_target(*node, name);
       names.insert(name);
     }
-    return !is_offloaded(*node);
+    return !is_region(*node);
   });
   for (tree name : names) {
     if (!is_number(TREE_TYPE(TREE_TYPE(name)))) {
@@ -195,10 +190,8 @@ void map_selected_numbers(tree function) {
       replace_name(slot, name, reference);
       has_references = true;
     }
-    if (has_references) {
-      scope.add(region);
-      *slot = scope.finish();
-    }
+    if (has_references)
+      scope.enclose(slot);
   });
 }
 

@@ -146,8 +146,7 @@ static void add_sections(tree *construct, const Reaches &reaches) {
   tree exact = scope.define("exact", boolean_true_node);
   for (const auto &span : find_spans(scope, reaches, exact))
     add_section(*construct, scope, span.first, span.second, exact);
-  scope.add(*construct);
-  *construct = scope.finish();
+  scope.enclose(construct);
 }
 
 void infer_sections() {

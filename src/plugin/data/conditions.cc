@@ -15,10 +15,6 @@ static bool has_body(tree directive) {
   return TREE_CODE(directive) == OACC_DATA || TREE_CODE(directive) == OMP_TARGET_DATA;
 }
 
-static bool is_region(tree node) {
-  return is_compute_construct(node) || TREE_CODE(node) == OMP_TARGET;
-}
-
 // A task's dependences hold whatever the condition is.
 static tree if_clause_of(tree node) {
   tree *clauses = is_region(node) ? nullptr : data_clauses_of(node);

@@ -60,10 +60,8 @@ void attach_openmp_components(tree function) {
     bool has_changed = false;
     for (tree clause = *data_clauses_of(*node); clause; clause = OMP_CLAUSE_CHAIN(clause))
       has_changed |= attach_component(clause, code == OMP_TARGET_EXIT_DATA, scope);
-    if (has_changed) {
-      scope.add(*node);
-      *node = scope.finish();
-    }
+    if (has_changed)
+      scope.enclose(node);
     return true;
   });
 }

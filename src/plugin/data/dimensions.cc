@@ -80,10 +80,8 @@ void describe_subscripts(tree function) {
       if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_TO ||
           OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FROM)
         describe_clause(clause, scope, &has_description);
-    if (has_description) {
-      scope.add(*node);
-      *node = scope.finish();
-    }
+    if (has_description)
+      scope.enclose(node);
     return true;
   });
 }

@@ -128,8 +128,7 @@ class Sizer {
 public:
   // `sections` has the assignments to the fields of gfortran's temporary descriptors.
   Sizer(tree edited, Scope &before, const Statements &assignments)
-      : directive(edited), scope(before), sections(assignments),
-        computes(is_compute_construct(edited) || TREE_CODE(edited) == OMP_TARGET) {}
+      : directive(edited), scope(before), sections(assignments), computes(is_region(edited)) {}
 
   bool has_changed = false;
 
@@ -430,14 +429,12 @@ static void size_in(tree *code, tree function, const std::vector<tree> &around, 
       sizer.size_clause(clause);
     sections.clear();
     inner.push_back(*clauses);
-    if (is_compute_construct(directive) || TREE_CODE(directive) == OMP_TARGET)
+    if (is_region(directive))
       sizer.add_implicit(around);
     else if (TREE_CODE(directive) == OACC_DATA || TREE_CODE(directive) == OMP_TARGET_DATA)
       size_in(&OMP_BODY(directive), function, inner, sections);
-    if (sizer.has_changed) {
-      scope.add(directive);
-      *node = scope.finish();
-    }
+    if (sizer.has_changed)
+      scope.enclose(node);
     return false;
   });
 }

@@ -169,8 +169,7 @@ static void bind(tree *slot, tree construct, tree use, const std::vector<tree> &
   if (!reduced || TREE_CODE(construct) == OMP_TARGET)
     map_scalar(&OMP_CLAUSES(construct), reference,
                Effects(OMP_BODY(construct)).changes(reference) ? GOMP_MAP_TOFROM : GOMP_MAP_TO, input_location);
-  scope.add(*slot);
-  *slot = scope.finish();
+  scope.enclose(slot);
 }
 
 void bind_indirect_scalars() {

@@ -58,10 +58,8 @@ void hide_entered_members(tree function) {
     bool has_changed = false;
     for (tree clause = *data_clauses_of(*node); clause; clause = OMP_CLAUSE_CHAIN(clause))
       has_changed |= hide_member(clause, TREE_CODE(*node) == OACC_EXIT_DATA, scope);
-    if (has_changed) {
-      scope.add(*node);
-      *node = scope.finish();
-    }
+    if (has_changed)
+      scope.enclose(node);
     return false;
   });
 }

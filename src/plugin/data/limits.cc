@@ -224,12 +224,14 @@ private:
   // Each thread reads a limit for itself, so the body must leave it alone.
   bool is_changed_by_body(tree place) const {
     tree variable = variable_of(place);
-    return variable && any_node(OMP_BODY(construct), [&](tree node) {
-             bool may_set = TREE_CODE(node) == MODIFY_EXPR || TREE_CODE(node) == ADDR_EXPR;
-             tree target = may_set ? TREE_OPERAND(node, 0) : NULL_TREE;
-             return target && variable_of(target) == variable && member_of(target) == member_of(place) &&
-                    Effects(OMP_BODY(construct)).may_change(place);
-           });
+    return variable &&
+           any_node(OMP_BODY(construct),
+                    [&](tree node) {
+                      bool may_set = TREE_CODE(node) == MODIFY_EXPR || TREE_CODE(node) == ADDR_EXPR;
+                      tree target = may_set ? TREE_OPERAND(node, 0) : NULL_TREE;
+                      return target && variable_of(target) == variable && member_of(target) == member_of(place);
+                    }) &&
+           Effects(OMP_BODY(construct)).may_change(place);
   }
 
   // A component's data may be the host's alone, so it must be in a clause, or be where read_on_host looks it up.

@@ -127,20 +127,12 @@ void load_pointers_first(gimple_stmt_iterator *at) {
   }
 }
 
-static bool is_offloaded(gimple *statement) {
-  return gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_offloaded(statement);
-}
-
 // Calls `visit` with an iterator at each statement outside the regions.
 template <typename Visitor> static void each_host_statement(gbind *scope, Visitor visit) {
-  walk_stmt_info walk = {};
-  walk.info = &visit;
-  auto step = [](gimple_stmt_iterator *at, bool *skips, walk_stmt_info *state) {
-    (*static_cast<Visitor *>(state->info))(at);
-    *skips = is_offloaded(gsi_stmt(*at));
-    return NULL_TREE;
-  };
-  walk_gimple_seq_mod(gimple_bind_body_ptr(scope), step, nullptr, &walk);
+  each_position(gimple_bind_body_ptr(scope), [&](gimple_stmt_iterator *at) {
+    visit(at);
+    return !is_offloaded(gsi_stmt(*at));
+  });
 }
 
 static bool sets_pointer(tree clause) {

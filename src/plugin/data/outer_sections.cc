@@ -77,10 +77,8 @@ void follow_outer_sections(tree function) {
     if (TREE_CODE(*node) != OACC_DATA || !done.insert(*node).second)
       return true;
     Scope scope(function, EXPR_LOCATION(*node));
-    if (pass_sections(*node, scope)) {
-      scope.add(*node);
-      *node = scope.finish();
-    }
+    if (pass_sections(*node, scope))
+      scope.enclose(node);
     return true;
   });
 }

@@ -51,7 +51,7 @@ static bool attach_row(tree directive, tree clause, Scope &scope) {
     next = OMP_CLAUSE_CHAIN(next);
   // A region fails if a pointer that it attaches is absent, but it may have another to the row.
   tree_code code = TREE_CODE(directive);
-  if ((is_compute_construct(directive) || code == OMP_TARGET) && !uses_table(OMP_BODY(directive), table_of(row)))
+  if (is_region(directive) && !uses_table(OMP_BODY(directive), table_of(row)))
     return false;
   gomp_map_kind action = code == OACC_EXIT_DATA || code == OMP_TARGET_EXIT_DATA ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH;
   tree start = fold_convert(sizetype, unshare_expr(TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0)));
@@ -74,10 +74,8 @@ void attach_rows(tree function) {
     bool attached = false;
     for (tree clause = *clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
       attached |= attach_row(*node, clause, scope);
-    if (attached) {
-      scope.add(*node);
-      *node = scope.finish();
-    }
+    if (attached)
+      scope.enclose(node);
     return true;
   });
 }

@@ -7,6 +7,7 @@
 #include "plugin/data/structures.h"
 
 #include "plugin/data/declared.h"
+#include "plugin/data/dynamic.h"
 #include "plugin/data/inner_members.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
@@ -39,7 +40,7 @@ static tree record_of(tree variable) {
 // The `_data` of a scalar `class` variable, or null.
 static tree class_pointer(tree variable) {
   tree container = record_of(variable), field = TYPE_FIELDS(TREE_TYPE(container));
-  if (!lang_GNU_Fortran() || !field || !id_equal(DECL_NAME(field), "_data") || !POINTER_TYPE_P(TREE_TYPE(field)))
+  if (!is_class_container(TREE_TYPE(container)) || !POINTER_TYPE_P(TREE_TYPE(field)))
     return NULL_TREE;
   return build3(COMPONENT_REF, TREE_TYPE(field), container, field, NULL_TREE);
 }
@@ -107,9 +108,8 @@ static bool is_this(tree variable) {
 
 static void add_item(tree construct, Scope &scope, const std::string &name, tree address, tree type, gomp_map_kind kind,
                      tree size) {
-  tree clause = build_omp_clause(EXPR_LOCATION(construct), OMP_CLAUSE_MAP);
-  OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSES(construct), clause);
-  OMP_CLAUSE_DECL(clause) = object_at(scope.define("place", fold_convert(ptr_type_node, address)), type);
+  tree clause = push_clause(construct, OMP_CLAUSE_MAP,
+                            object_at(scope.define("place", fold_convert(ptr_type_node, address)), type));
   OMP_CLAUSE_SET_MAP_KIND(clause, kind);
   OMP_CLAUSE_SIZE(clause) = unshare_expr(size);
   unit.origins.insert({keep(clause), {name, true}});
@@ -242,8 +242,7 @@ static void use_local_pointers(tree *slot, tree function) {
         *node = copy_node(*node); // other statements may share it
       return true;
     });
-    scope.add(*slot);
-    *slot = scope.finish();
+    scope.enclose(slot);
   }
 }
 
@@ -298,8 +297,7 @@ void map_structures(tree function) {
     }
     if (!added)
       return;
-    scope.add(*construct);
-    *construct = scope.finish();
+    scope.enclose(construct);
   });
 }
 

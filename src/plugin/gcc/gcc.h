@@ -116,6 +116,11 @@ inline bool is_compute_construct(tree node) {
   return TREE_CODE(node) == OACC_PARALLEL || TREE_CODE(node) == OACC_SERIAL || TREE_CODE(node) == OACC_KERNELS;
 }
 
+// A compute construct, or OpenMP's `target`.
+inline bool is_region(tree node) {
+  return is_compute_construct(node) || TREE_CODE(node) == OMP_TARGET;
+}
+
 inline bool is_structure_map(tree clause) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && is_structure_kind(OMP_CLAUSE_MAP_KIND(clause));
 }
@@ -127,6 +132,21 @@ inline bool is_openacc_construct(gimple *statement) {
 
 inline bool is_openmp_target(gimple *statement) {
   return gimple_code(statement) == GIMPLE_OMP_TARGET && !is_gimple_omp_oacc(statement);
+}
+
+// `visit` takes an iterator, and returns whether to go inside its statement.
+template <typename Visitor> void each_position(gimple_seq *code, Visitor visit) {
+  walk_stmt_info walk = {};
+  walk.info = &visit;
+  auto step = [](gimple_stmt_iterator *at, bool *is_done, walk_stmt_info *state) {
+    *is_done = !(*static_cast<Visitor *>(state->info))(at);
+    return NULL_TREE;
+  };
+  walk_gimple_seq_mod(code, step, nullptr, &walk);
+}
+
+inline bool is_offloaded(gimple *statement) {
+  return gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_offloaded(statement);
 }
 
 // Calls `visit` on every statement of the current function while it is still a nest of sequences.

@@ -201,12 +201,17 @@ void Scope::assign(tree target, tree value) {
   add(build2_loc(location, MODIFY_EXPR, void_type_node, target, value));
 }
 
-// GCC moves the BLOCK of a construct's body to the function that it outlines, so the scope needs its own.
 void Scope::hide_item(tree clause) {
   tree &item = OMP_CLAUSE_DECL(clause);
   item = object_at(define("place", fold_convert(ptr_type_node, take_address_of(unshare_expr(item)))), TREE_TYPE(item));
 }
 
+void Scope::enclose(tree *statement) {
+  add(*statement);
+  *statement = finish();
+}
+
+// GCC moves the BLOCK of a construct's body to the function that it outlines, so the scope needs its own.
 tree Scope::finish() {
   tree scope = build3_loc(location, BIND_EXPR, void_type_node, variables, statements, make_node(BLOCK));
   TREE_SIDE_EFFECTS(scope) = 1;

@@ -31,7 +31,7 @@ template <typename Visitor> void each_compute_construct(tree *code, const std::v
       std::vector<tree> inner = around;
       inner.push_back(OMP_CLAUSES(*node));
       each_compute_construct(&OMP_BODY(*node), inner, visit);
-    } else if (is_compute_construct(*node) || TREE_CODE(*node) == OMP_TARGET) {
+    } else if (is_region(*node)) {
       visit(node, around);
     } else {
       return true;
@@ -81,6 +81,8 @@ public:
   // Makes a clause reach its item through a temporary, so that GCC does not relate it to the others.
   void hide_item(tree clause);
   tree finish();
+  // Ends the scope with a statement, and puts it in that statement's place.
+  void enclose(tree *statement);
 
 private:
   tree function;

@@ -52,7 +52,7 @@ void call_native_atomics() {
   if (is_routine(current_function_decl) || has_attribute(current_function_decl, "omp declare target"))
     return call_native_in(&cfun->gimple_body);
   each_nested_statement([](gimple *statement) {
-    if (gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_offloaded(statement))
+    if (is_offloaded(statement))
       call_native_in(gimple_omp_body_ptr(statement));
   });
 }

@@ -161,10 +161,8 @@ void copy_private_owners(tree function) {
     Scope scope(function, input_location);
     OwnerCopier copier(*construct, scope);
     copier.visit(*construct);
-    if (copier.has_changed) {
-      scope.add(*construct);
-      *construct = scope.finish();
-    }
+    if (copier.has_changed)
+      scope.enclose(construct);
   });
 }
 

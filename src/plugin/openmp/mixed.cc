@@ -30,21 +30,6 @@ void share_scalars_across_models(tree function) {
   });
 }
 
-// `visit` takes an iterator, and returns whether to go inside its statement.
-template <typename Visitor> static void each_position(gimple_seq *code, Visitor visit) {
-  walk_stmt_info walk = {};
-  walk.info = &visit;
-  auto step = [](gimple_stmt_iterator *at, bool *is_done, walk_stmt_info *state) {
-    *is_done = !(*static_cast<Visitor *>(state->info))(at);
-    return NULL_TREE;
-  };
-  walk_gimple_seq_mod(code, step, nullptr, &walk);
-}
-
-static bool is_offloaded(gimple *statement) {
-  return gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_offloaded(statement);
-}
-
 static bool mixes_models(gimple_seq code) {
   bool mixes = false;
   each_position(&code, [&](gimple_stmt_iterator *outer) {

@@ -13,13 +13,10 @@ inline bool is_loop(gimple *statement, gf_mask kind) {
 
 // Calls `visit` with an iterator at each statement, while the function is still a nest of sequences.
 template <typename Visitor> void each_statement_in(gimple_seq *code, Visitor visit) {
-  walk_stmt_info walk = {};
-  walk.info = &visit;
-  auto step = [](gimple_stmt_iterator *at, bool *, walk_stmt_info *state) {
-    (*static_cast<Visitor *>(state->info))(at);
-    return NULL_TREE;
-  };
-  walk_gimple_seq_mod(code, step, nullptr, &walk);
+  each_position(code, [&](gimple_stmt_iterator *at) {
+    visit(at);
+    return true;
+  });
 }
 
 // The same for the current function's target regions, or for all of it if a device may run that.

@@ -47,5 +47,8 @@ const char *translate_repeats(struct directive *directive) {
     else if (clause->name && !clause_is(clause, "attach detach wait"))
       directive_add(&rest, clause->name, clause->arguments);
   }
-  return directive_find(&rest, LISTS) ? directive_text(&rest) : NULL;
+  VECTOR_EACH (const struct clause, clause, &rest.clauses)
+    if (has_list(clause))
+      return directive_text(&rest);
+  return NULL;
 }

@@ -177,8 +177,8 @@ static const char *directive_in(struct scanner *scanner) {
 static bool write_openmp_sections(struct scanner *scanner) {
   const char *line = text_of_view(scanner->lines.line);
   struct directive directive;
-  if (!text_after(text_squeeze(line, false), "#pragmaomptarget") ||
-      !directive_parse(strstr(line, "target"), false, &directive))
+  const char *text = strstr(line, "target");
+  if (!text || !text_after(text_squeeze(line, false), "#pragmaomptarget") || !directive_parse(text, false, &directive))
     return false;
   directive.changed = false;
   translate_subscripts(&directive);

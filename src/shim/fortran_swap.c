@@ -1,5 +1,6 @@
 /* What an object built with -Mbyteswapio calls in place of libgfortran. A unit's byte order is fixed when it is opened,
- * by `open` or by its first transfer. Each such object holds a copy of this, so that any compiler can link it.
+ * by `open` or by its first transfer or `endfile`. Each such object holds a copy of this, so that any compiler can link
+ * it.
  *
  * The layouts and flags are those that gfortran's code passes to libgfortran.so.5. */
 #include <stddef.h>
@@ -50,10 +51,12 @@ LIBGFORTRAN(open, struct open *);
 LIBGFORTRAN(inquire, struct inquire *);
 LIBGFORTRAN(read, struct statement *);
 LIBGFORTRAN(write, struct statement *);
+LIBGFORTRAN(endfile, struct statement *);
 
 __attribute__((weak)) void gpuld_swapped_open(struct open *open);
 __attribute__((weak)) void gpuld_swapped_read(struct statement *transfer);
 __attribute__((weak)) void gpuld_swapped_write(struct statement *transfer);
+__attribute__((weak)) void gpuld_swapped_endfile(struct statement *endfile);
 
 void gpuld_swapped_open(struct open *open) {
   if (!(open->statement.flags & OPEN_HAS_CONVERT))
@@ -83,4 +86,9 @@ void gpuld_swapped_read(struct statement *transfer) {
 void gpuld_swapped_write(struct statement *transfer) {
   open_unless_open(transfer);
   real_write(transfer);
+}
+
+void gpuld_swapped_endfile(struct statement *endfile) {
+  open_unless_open(endfile);
+  real_endfile(endfile);
 }

@@ -33,6 +33,7 @@ struct error *byte_order_apply(const struct options *options, const char *source
   TRY(toolchain_command(TOOL_OBJCOPY, &rename));
   WORDS_ADD(&rename, "--redefine-sym=" STATEMENT_PREFIX "open=gpuld_swapped_open",
             "--redefine-sym=" STATEMENT_PREFIX "read=gpuld_swapped_read",
+            "--redefine-sym=" STATEMENT_PREFIX "endfile=gpuld_swapped_endfile",
             "--redefine-sym=" STATEMENT_PREFIX "write=gpuld_swapped_write", *object);
   TRY(process_run(&rename));
   TRY(toolchain_command(TOOL_FORTRAN, &merge));

@@ -14,6 +14,7 @@ enum section_tag {
   SECTION_DESCRIPTOR = 0x80, /* gfortran's descriptor, whose strides count elements */
   SECTION_SPANNED,           /* one whose strides count its `span` */
   SECTION_SUBSCRIPTS,        /* struct section_subscripts */
+  SECTION_MEMBERS,           /* struct used_members; such an item has no bytes of its own */
 };
 
 /* One `[first:count]` of a C or C++ section. */
@@ -27,6 +28,23 @@ struct section_subscript {
 struct section_subscripts {
   int64_t count;
   struct section_subscript each[];
+};
+
+enum use_flag {
+  USE_WRITES = 1 << 0,
+  USE_OF_ARRAY = 1 << 1, /* of which a section may be enough */
+  USE_UNSEEN = 1 << 2,   /* the address goes to code that may use any of it, or none */
+};
+
+struct used_member {
+  const char *name;
+  uint64_t offset, size, flags;
+};
+
+/* What a region uses of the structure at the item's address, which no clause asks for as a whole. */
+struct used_members {
+  uint64_t size, count;
+  struct used_member each[];
 };
 
 #define MOST_SUBSCRIPTS 15

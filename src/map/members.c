@@ -1,5 +1,7 @@
 #include "map/members.h"
 
+#include "base/vector.h"
+#include "map/kinds.h"
 #include "map/shape.h"
 
 #include <search.h>
@@ -7,7 +9,7 @@
 
 struct walk {
   const struct member_record *records;
-  struct member_parts parts;
+  VECTOR(struct member_part) parts;
   void *seen;
 };
 
@@ -19,26 +21,17 @@ static void keep_key(void *key) {
   (void)key;
 }
 
-/* Only the second word of its type's table has the size of an element. */
-static void read_class(struct member_part *part, unsigned rank) {
-  const struct descriptor *array = (const struct descriptor *)part->pointer;
-  part->pointer_size = rank ? descriptor_size(rank) : sizeof(void *);
-  part->element_size = part->host ? (*(const size_t **)((char *)part->pointer + part->pointer_size))[1] : 0;
-  part->size = part->element_size;
-  /* A dummy with gaps is left to its own clause. */
-  for (unsigned dimension = 0; part->size && dimension < rank; dimension++)
-    part->size *= (size_t)array->dimensions[dimension].stride * part->element_size == part->size
-                      ? descriptor_extent(array, dimension)
-                      : 0;
-}
-
 static struct member_part part_for(const struct member_record *member, char *structure) {
   void **pointer = (void **)(structure + member->offset);
   struct member_part part = {*pointer, (size_t)member->extent, pointer, sizeof *pointer, .type = NULL};
   if (member->kind == MEMBER_STRING) {
     memcpy(&part.size, structure + member->extent, sizeof part.size);
   } else if (member->kind == MEMBER_CLASS) {
-    read_class(&part, (unsigned)member->extent);
+    struct shape shape = {0};
+    part.pointer_size = member->extent ? descriptor_size((unsigned)member->extent) : sizeof *pointer;
+    part.element_size = part.host ? shape_read_class(&shape, pointer, part.pointer_size) : 0;
+    /* A dummy with gaps, or one that runs backwards, is left to its own clause. */
+    part.size = !shape.rank && shape.hull.begin == (uintptr_t)part.host ? shape.run : 0;
   } else if (member->kind != MEMBER_SCALAR) {
     part.element_size = ((const struct descriptor *)pointer)->element_size;
     part.size = descriptor_data_size((const struct descriptor *)pointer, (unsigned)member->extent);
@@ -87,19 +80,20 @@ static struct error *find_parts(struct walk *walk, void *host, size_t size) {
 }
 
 /* Each part was found after the one that holds its pointer. A standalone directive sees to the variable itself. */
-struct error *members_find(enum deep_action action, void *host, size_t size, const void *records,
-                           struct member_parts *parts) {
-  struct walk walk = {.records = records};
-  struct error *error = find_parts(&walk, host, size);
+struct error *members_visit(const struct deep_copy *copy, void (*act)(const struct member_part *part, void *context),
+                            void *context) {
+  struct walk walk = {.records = copy->records};
+  struct error *error = find_parts(&walk, copy->host, copy->size);
   tdestroy(walk.seen, keep_key);
-  *parts = walk.parts;
-  TRY(error);
-  if (action == DEEP_ENTER || action == DEEP_EXIT || action == DEEP_UPDATE)
-    memmove(parts->items, parts->items + 1, --parts->count * sizeof *parts->items);
-  for (size_t low = 0, high = parts->count; (action == DEEP_EXIT || action == DEEP_END) && low + 1 < high; low++) {
-    struct member_part first = parts->items[low];
-    parts->items[low] = parts->items[--high];
-    parts->items[high] = first;
+  bool leaves = copy->action == DEEP_EXIT || copy->action == DEEP_END, enters = !leaves && copy->action != DEEP_UPDATE;
+  size_t first = copy->action == DEEP_ENTER || copy->action == DEEP_EXIT || copy->action == DEEP_UPDATE;
+  for (size_t index = first; !error && index < walk.parts.count; index++) {
+    struct member_part part = walk.parts.items[leaves ? walk.parts.count - 1 - (index - first) : index];
+    part.step = enters ? MEMBER_ENTERS : leaves ? MEMBER_LEAVES : MEMBER_IS_UPDATED;
+    /* Data that has members of its own is always copied in, so that a copy back finds the host's pointers in it. */
+    part.kind = enters && part.type && !(copy->kind & MAP_KIND_TO) ? MAP_KIND_TO : copy->kind;
+    act(&part, context);
   }
-  return NULL;
+  free(walk.parts.items);
+  return error;
 }

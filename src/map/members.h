@@ -2,8 +2,11 @@
 #ifndef GPULD_MAP_MEMBERS_H
 #define GPULD_MAP_MEMBERS_H
 
-#include "base/vector.h"
+#include "base/error.h"
 #include "format/members.h"
+
+#include <stdbool.h>
+#include <stddef.h>
 
 struct member_part {
   void *host;
@@ -13,15 +16,20 @@ struct member_part {
   size_t element_size;              /* 0 for that of its type */
   const struct member_record *type; /* null if it leads nowhere */
   bool is_repeat;                   /* another pointer has led here */
+  enum { MEMBER_ENTERS, MEMBER_LEAVES, MEMBER_IS_UPDATED } step;
+  int kind; /* enum map_kind */
 };
 
-struct member_parts {
-  struct member_part *items;
-  size_t count, capacity;
+struct deep_copy {
+  enum deep_action action;
+  int kind;
+  void *host;
+  size_t size;
+  const void *records;
 };
 
-/* Gives the parts in the order in which the action takes them. The caller frees the items, even after an error. */
-MUST_CHECK struct error *members_find(enum deep_action action, void *host, size_t size, const void *records,
-                                      struct member_parts *parts);
+/* Acts on each part, in the order in which the action takes them. */
+MUST_CHECK struct error *members_visit(const struct deep_copy *copy,
+                                       void (*act)(const struct member_part *part, void *context), void *context);
 
 #endif

@@ -45,6 +45,18 @@ void shape_read_descriptor(struct shape *shape, const void *first, const struct 
   }
 }
 
+/* Only the second word of its type's table has the size of an element. */
+uint64_t shape_read_class(struct shape *shape, const void *container, uint64_t pointer_size) {
+  const struct descriptor *array = container;
+  uint64_t size = (*(const uint64_t *const *)((const char *)container + pointer_size))[1];
+  shape_begin(shape, range_of(*(void *const *)container, size));
+  for (unsigned dimension = 0; descriptor_size(dimension) < pointer_size; dimension++) {
+    int64_t stride = array->dimensions[dimension].stride;
+    shape_repeat(shape, (int64_t)descriptor_extent(array, dimension), (stride ? stride : 1) * (int64_t)size);
+  }
+  return size;
+}
+
 int64_t shape_read_subscripts(struct shape *shape, uintptr_t first, const struct section_subscripts *subscripts,
                               int64_t from) {
   int64_t end = from + 1;
@@ -58,8 +70,8 @@ int64_t shape_read_subscripts(struct shape *shape, uintptr_t first, const struct
 
 void shape_read_item(struct shape *shape, const void *address, uint64_t size) {
   unsigned tag = section_tag_of(size);
-  if (!address || !tag)
-    shape_begin(shape, range_of(address, address ? size : 0));
+  if (!address || !tag || tag == SECTION_MEMBERS)
+    shape_begin(shape, range_of(address, address && !tag ? size : 0));
   else if (tag == SECTION_SUBSCRIPTS)
     shape_read_subscripts(shape, (uintptr_t)address, section_description(size), 0);
   else

@@ -48,6 +48,8 @@ static inline void shape_begin(struct shape *shape, struct range run) {
 /* Repeats all that the shape has. Dimensions are added from the fastest on. */
 void shape_repeat(struct shape *shape, int64_t count, int64_t stride);
 void shape_read_descriptor(struct shape *shape, const void *first, const struct descriptor *array, bool is_spanned);
+/* A `class` has a pointer or a descriptor, and then its type's table. Returns the size of an element. */
+uint64_t shape_read_class(struct shape *shape, const void *container, uint64_t pointer_size);
 
 uint64_t shape_run_count(const struct shape *shape);
 static inline uint64_t shape_size(const struct shape *shape) {
@@ -60,7 +62,7 @@ uint64_t shape_bytes_shared(const struct shape *a, const struct shape *b);
 /* An entry of GCC's array of sizes. */
 static inline unsigned section_tag_of(uint64_t size) {
   uint64_t tag = size >> SECTION_TAG_SHIFT;
-  return tag >= SECTION_DESCRIPTOR && tag <= SECTION_SUBSCRIPTS ? (unsigned)tag : 0;
+  return tag >= SECTION_DESCRIPTOR && tag <= SECTION_MEMBERS ? (unsigned)tag : 0;
 }
 static inline const void *section_description(uint64_t size) {
   return (const void *)(size & ((UINT64_C(1) << SECTION_TAG_SHIFT) - 1));

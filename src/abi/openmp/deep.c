@@ -5,18 +5,16 @@
 
 enum { ALIGNMENT_BITS = 4 };
 
-static void act(int action, int kind, const struct member_part *part, int device) {
-  bool leaves = action == DEEP_EXIT || action == DEEP_END, enters = !leaves && action != DEEP_UPDATE;
-  if (enters && part->type && !(kind & MAP_KIND_TO))
-    kind = MAP_KIND_TO;
+static void act(const struct member_part *part, void *device) {
+  bool enters = part->step == MEMBER_ENTERS, leaves = part->step == MEMBER_LEAVES;
   void *addresses[] = {part->host, part->pointer, part->pointer};
   size_t sizes[] = {part->size, part->pointer_size, 0};
-  unsigned short kinds[] = {kind | ALIGNMENT_BITS << 8, MAP_KIND_TO_PSET,
-                            enters                    ? MAP_KIND_ATTACH
-                            : kind == MAP_KIND_DELETE ? MAP_KIND_FORCE_DETACH
-                                                      : MAP_KIND_DETACH};
-  struct openmp_directive directive = {.device = device,
-                                       .count = part->pointer && action != DEEP_UPDATE ? 3 : 1,
+  unsigned short kinds[] = {part->kind | ALIGNMENT_BITS << 8, MAP_KIND_TO_PSET,
+                            enters                          ? MAP_KIND_ATTACH
+                            : part->kind == MAP_KIND_DELETE ? MAP_KIND_FORCE_DETACH
+                                                            : MAP_KIND_DETACH};
+  struct openmp_directive directive = {.device = *(int *)device,
+                                       .count = part->pointer && (enters || leaves) ? 3 : 1,
                                        .addresses = addresses,
                                        .sizes = sizes,
                                        .kinds = kinds};
@@ -27,12 +25,8 @@ int gpuld_omp_deep(int action, int kind, void *host, size_t size, const void *re
   if (!host || !size || device == OPENMP_INITIAL_DEVICE || device == OPENMP_IF_FALSE ||
       (action == DEEP_BEGIN_IF_ABSENT && gpuld_omp_target_is_present(host, device)))
     return false;
-  struct member_parts parts;
-  struct error *error = members_find(action, host, size, records, &parts);
+  struct error *error = members_visit(&(struct deep_copy){action, kind, host, size, records}, act, &device);
   if (error)
     runtime_fail(error);
-  VECTOR_EACH (const struct member_part, part, &parts)
-    act(action, kind, part, device);
-  free(parts.items);
   return true;
 }

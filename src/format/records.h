@@ -68,6 +68,7 @@ enum item_flag {
   ITEM_KEEPS_ADDRESS = 1 << 9, /* where ITEM_OPENMP would be null, as OpenMP 5.1 has it */
   ITEM_TOTAL = 1 << 10,        /* of a reduction: the kernel reads and writes it once, at its end */
   ITEM_HAS_JOURNEY = 1 << 11,  /* with ITEM_HAS_ROUTES: a pointer to a struct journey_record follows that null name */
+  ITEM_SHALLOW = 1 << 12,      /* OpenMP 5 would map allocatable components with it that this directive leaves out */
 };
 
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */

@@ -11,6 +11,9 @@
 enum { MOST_INDEX_TEXT = 48 };
 
 static struct error *note_clause(struct error *error, const struct route *route) {
+  if (route->is_left_out)
+    return error_note(error, "fix",
+                      "`map` it after its structure, or name no component and compile with -gpu=deepcopy");
   return error_note(error, "fix", ABSENT_ROUTE_FIX, route->record.name,
                     route->record.extent == EXTENT_UNKNOWN ? "[0:n]" : "");
 }

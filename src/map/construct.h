@@ -78,12 +78,20 @@ static inline const struct shape *item_shape(const struct item *item, struct sha
   shape_begin(spare, item->host);
   return item->shape ? item->shape : spare;
 }
+static inline bool item_lists_members(const struct item *item) {
+  return item->role == ROLE_VALUE && section_tag_of(item->size) == SECTION_MEMBERS;
+}
 /* Whether the item is only there to cover a pointer that the construct attaches or detaches. */
 bool item_is_companion(const struct construct *construct, const struct item *item);
 bool item_is_constant(const struct item *item);
 MUST_CHECK struct error *item_refuse(const struct item *item, const char *directive);
 
 MUST_CHECK struct error *construct_map_data(struct construct *construct);
+/* For an item that lists members, once the others are placed. */
+MUST_CHECK struct error *construct_complete_structure(struct construct *construct, const struct item *item);
+/* Likewise where the members are not known. Sets the flag only if the structure is in pieces. */
+MUST_CHECK struct error *construct_complete_whole(struct construct *construct, const char *name, struct range whole,
+                                                  bool writes, bool *is_partial);
 MUST_CHECK struct error *construct_place(struct construct *construct, struct item *item);
 MUST_CHECK struct error *construct_set_pointers(struct construct *construct);
 MUST_CHECK struct error *construct_attach_rest(struct construct *construct);

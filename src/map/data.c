@@ -60,6 +60,7 @@ static struct error *create(struct construct *construct, struct item *item, stru
   TRY(mapping_create(&construct->work, host, block, item->record->name, &mapping));
   mapping->companion = item->member && item_is_companion(construct, item);
   mapping->inferred = is_inferred(item);
+  mapping->shallow = item->record->flags & ITEM_SHALLOW;
   return take(construct, item, mapping);
 }
 
@@ -302,5 +303,8 @@ struct error *construct_map_data(struct construct *construct) {
   for (struct item *item = construct->items; item < construct->end; item++)
     if (!item->member && !item->placed && has_data(item))
       TRY(is_inferred(item) ? place_inferred(construct, item) : place(construct, item, NULL));
+  for (const struct item *item = construct->items; item < construct->end; item++)
+    if (item_lists_members(item) && item->address)
+      TRY(construct_complete_structure(construct, item));
   return NULL;
 }

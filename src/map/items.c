@@ -33,6 +33,8 @@ static enum map_role role_of(const struct map_request *request, size_t index, co
   enum map_role role = map_rule_of(request->kinds[index]).role;
   if (role == ROLE_DATA && (record->flags & ITEM_FIRSTPRIVATE || record->inline_offset))
     return ROLE_PRIVATE;
+  if (role == ROLE_DATA && section_tag_of(request->sizes[index]) == SECTION_MEMBERS)
+    return ROLE_VALUE;
   if (role == ROLE_DEVICE_POINTER && is_device_data(request, index))
     return ROLE_VALUE;
   return role;

@@ -45,7 +45,8 @@ static struct item *descriptor_of(const struct construct *construct, struct item
 static const struct item *target_of(const struct construct *construct, struct item *item, uint64_t value) {
   for (ptrdiff_t back = 1; value && back <= 2 && back <= item - construct->items; back++) {
     struct item *other = item - back;
-    bool addressable = other->role == ROLE_DATA || other->role == ROLE_VALUE || other->role == ROLE_DESCRIPTOR ||
+    bool addressable = other->role == ROLE_DATA || (other->role == ROLE_VALUE && !item_lists_members(other)) ||
+                       other->role == ROLE_DESCRIPTOR ||
                        (other->role == ROLE_POINTER && !descriptor_of(construct, other));
     if (addressable && other->address == value + item->size)
       return other;
@@ -144,8 +145,9 @@ static struct error *set_attach(struct construct *construct, struct item *item) 
   if (data) {
     /* The kernel would reach the data through the structure, which it cannot read. */
     struct error *error = report_about(work, ERROR_NOT_PRESENT, data->record->name,
-                                       "is reached through a structure that is not present on the device");
-    return error_note(report_surroundings(error, work->table, item->host), "fix", "map the structure too");
+                                       "is reached through a structure or pointers that are not present on the device");
+    return error_note(report_surroundings(error, work->table, item->host), "fix",
+                      "map those too, as in copy(s, s.p[0:n]) or copy(a[0:n][0:m])");
   }
   if (descriptor) {
     descriptor->patched = true;

@@ -38,6 +38,7 @@ struct mapping {
   uint64_t creator; /* the serial of the work that made it */
   bool companion;   /* made only to hold an attached pointer */
   bool inferred;    /* made for an ITEM_INFERRED */
+  bool shallow;     /* made for an ITEM_SHALLOW */
   bool bound;       /* by map_bind */
   bool sparse;      /* only its bytes that are in a part are present */
   bool read_only;

@@ -68,18 +68,6 @@ static uint64_t pointer_size(const struct route_record *route) {
   return route->extent == EXTENT_DESCRIPTOR || route->extent == EXTENT_CLASS ? route->size : sizeof(void *);
 }
 
-/* Only the second word of its type's table has the size of an element. */
-static void read_class(const struct route_record *route, const struct hop *hop, struct shape *shape) {
-  const uint64_t *table = *(const uint64_t **)(hop->address + route->size);
-  const struct descriptor *array = (const struct descriptor *)hop->address;
-  if (!memory_is_readable(table, 2 * sizeof *table))
-    return;
-  shape_begin(shape, range_of((void *)hop->value, table[1]));
-  for (unsigned dimension = 0; descriptor_size(dimension) < route->size; dimension++)
-    shape_repeat(shape, (int64_t)descriptor_extent(array, dimension),
-                 (array->dimensions[dimension].stride ? array->dimensions[dimension].stride : 1) * (int64_t)table[1]);
-}
-
 /* The bytes of the data, which are none if that is not known. */
 static void read_extent(const struct route_record *route, const struct hop *hop, struct shape *shape) {
   const struct descriptor *array = (const struct descriptor *)hop->address;
@@ -92,8 +80,8 @@ static void read_extent(const struct route_record *route, const struct hop *hop,
   shape_begin(shape, range_of((void *)hop->value, size));
   if (route->extent == EXTENT_DESCRIPTOR && descriptor_size((unsigned)array->rank) == route->size)
     shape_read_descriptor(shape, (void *)hop->value, array, !(route->flags & ROUTE_OWNS));
-  if (route->extent == EXTENT_CLASS)
-    read_class(route, hop, shape);
+  if (route->extent == EXTENT_CLASS && memory_is_readable(*(void **)(hop->address + route->size), 2 * sizeof(uint64_t)))
+    shape_read_class(shape, array, route->size);
   if (shape->hull.end <= shape->hull.begin)
     shape_begin(shape, range_of((void *)hop->value, 0));
 }
@@ -186,6 +174,10 @@ static bool needs_poison(const struct walk *walk, const struct route_record *rou
 }
 
 static struct error *follow_data(struct walk *walk, size_t number, uintptr_t start, struct item *private) {
+  const struct route_record *route = &walk->routes[number].record;
+  if (route->extent == EXTENT_FIXED && route->flags & ROUTE_FOLLOWED && !private)
+    TRY(construct_complete_whole(walk->construct, route->name, range_of((void *)start, route->size),
+                                 route->flags & ROUTE_WRITES, &walk->is_unsettled));
   walk->findings[number].may_be_set = true;
   return follow_beyond(walk, number, start, private);
 }
@@ -203,7 +195,10 @@ static struct error *follow_host_address(struct walk *walk, const struct hop *ho
     return target && target->followed == walk->first_serial ? redirect(walk, hop, hop->value + target->shift) : NULL;
   if (!target && device_shares(table->device, hop->value))
     return give_up(walk, hop->number);
-  bool copies = !target && may_copy(walk, route, &shape);
+  /* A copy for each region would not keep the values that OpenMP gives a component between them. */
+  bool is_left_out = hop->holder && hop->holder->shallow && route->flags & ROUTE_OWNS;
+  bool copies = !target && !is_left_out && may_copy(walk, route, &shape);
+  walk->routes[hop->number].is_left_out = is_left_out;
   if (state != POINTER_HOSTS && state != POINTER_NULL) {
     TRY(attachments_await(&walk->construct->work, range_of((void *)hop->address, sizeof hop->value)));
     state = ask(walk, hop);

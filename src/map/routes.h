@@ -21,6 +21,7 @@ struct route {
   bool leads_to_array;
 
   /* The rest is what the last walk left, under the table's lock. */
+  bool is_left_out; /* of the mapping of its structure */
   enum doubt doubt;
   uintptr_t doubted; /* the data's address, or that of the array's first pointer */
   struct queue *queue;

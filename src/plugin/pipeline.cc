@@ -34,8 +34,10 @@
 #include "plugin/data/inner_members.h"
 #include "plugin/data/lenient.h"
 #include "plugin/data/limits.h"
+#include "plugin/data/lost_subscripts.h"
 #include "plugin/data/members.h"
 #include "plugin/data/operands.h"
+#include "plugin/data/optionals.h"
 #include "plugin/data/outer_sections.h"
 #include "plugin/data/parts.h"
 #include "plugin/data/pointees.h"
@@ -100,6 +102,7 @@ template <void (*step)(tree)> static void on_function() {
 
 // clang-format off
 static const TreeStep tree_steps[] = {
+    {"lost-subscripts", EITHER,  EACH_FUNCTION, on_function<refuse_lost_subscripts>},
     {"items",           OPENACC, EACH_FUNCTION, on_function<restore_items>},
     {"host-data",       OPENACC, EACH_FUNCTION, on_function<restore_host_data>},
     {"false-pointers",  OPENMP,  EACH_FUNCTION, on_function<drop_false_pointers>},
@@ -107,6 +110,7 @@ static const TreeStep tree_steps[] = {
     {"mappers",         OPENMP,  ONCE,          [] { refuse_dropped_mappers(all_functions); }},
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
+    {"optionals",       EITHER,  EACH_FUNCTION, on_function<bind_optional_structures>},
     {"associates",      EITHER,  EACH_FUNCTION, on_function<mend_associate_names>},
     {"limits",          OPENACC, EACH_FUNCTION, on_function<move_limits>},
     {"selectors",       EITHER,  EACH_FUNCTION, on_function<map_selected_numbers>},

@@ -15,7 +15,7 @@
 namespace gpuld {
 
 static bool follows_all;
-static std::set<tree> mapped_fields;
+static std::set<tree> mapped_fields, shallow_clauses;
 
 void enable_deep_copies() {
   follows_all = true;
@@ -48,9 +48,13 @@ static gomp_map_kind kind_of(tree clause) {
 }
 
 // Components go with their structure from OpenMP 5. Earlier programs, and those for nvfortran, map them from any file,
-// and a second count would keep those clauses from copying.
-static tree table_for_openmp(tree type) {
-  if (MAPS_COMPONENTS || follows_all)
+// and a second count would keep those clauses from copying. Nothing can map one while a region runs.
+static tree table_for_openmp(tree directive, tree clause, tree type) {
+  bool is_deep = MAPS_COMPONENTS || follows_all || TREE_CODE(directive) == OMP_TARGET;
+  if (TREE_CODE(directive) == OMP_TARGET_DATA || TREE_CODE(directive) == OMP_TARGET_ENTER_DATA)
+    if (count_members(type, {}) > (is_deep ? count_members(type, mapped_fields) : 0) && !is_class_container(type))
+      shallow_clauses.insert(keep(clause));
+  if (is_deep)
     return member_table(type, true, {}, mapped_fields);
   return is_class_container(type) ? member_table(type, false, {TYPE_FIELDS(type)}) : NULL_TREE;
 }
@@ -74,7 +78,8 @@ static void add_named(tree directive, std::vector<DeepItem> &items) {
     // `target update` names a dummy or a pointer, and means what that leads to.
     for (; OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP && POINTER_TYPE_P(TREE_TYPE(item)); size = NULL_TREE)
       type = strip_array_types(TREE_TYPE(item = build_fold_indirect_ref(item)));
-    tree table = is_openmp_directive(directive) ? table_for_openmp(type) : member_table(type, true, {});
+    tree table =
+        is_openmp_directive(directive) ? table_for_openmp(directive, clause, type) : member_table(type, true, {});
     size = size ? size : TYPE_SIZE_UNIT(TREE_TYPE(item));
     if (table && size)
       items.push_back({{take_address_of(item), unshare_expr(size),
@@ -252,6 +257,10 @@ void note_mapped_components(tree function) {
           mapped_fields.insert(keep(TREE_OPERAND(place, 1)));
     return true;
   });
+}
+
+bool leaves_components(tree clause) {
+  return shallow_clauses.count(clause);
 }
 
 void add_deep_copies(tree function) {

@@ -24,7 +24,17 @@ static tree attached_descriptor(tree clause) {
                                                                                         : NULL_TREE;
 }
 
+// For `d%w(2:3)`, GCC 14 would take the first elements of an array of fixed size for a pointer.
+static void drop_attached_arrays(tree clauses) {
+  for (tree clause = clauses; SCATTERS_DESCRIPTORS && lang_GNU_Fortran() && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree next = OMP_CLAUSE_CHAIN(clause);
+    if (next && is_map(next, GOMP_MAP_ATTACH_DETACH) && TREE_CODE(TREE_TYPE(OMP_CLAUSE_DECL(next))) == ARRAY_TYPE)
+      OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
+  }
+}
+
 void drop_references_after_attach(tree clauses) {
+  drop_attached_arrays(clauses);
   for (tree clause = clauses; SCATTERS_DESCRIPTORS && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     tree next = OMP_CLAUSE_CHAIN(clause);
     if (next && attached_descriptor(clause) && is_map(next, GOMP_MAP_POINTER))
@@ -58,6 +68,7 @@ void attach_openmp_components(tree function) {
       return true;
     Scope scope(function, EXPR_LOCATION(*node));
     bool has_changed = false;
+    drop_attached_arrays(*data_clauses_of(*node));
     for (tree clause = *data_clauses_of(*node); clause; clause = OMP_CLAUSE_CHAIN(clause))
       has_changed |= attach_component(clause, code == OMP_TARGET_EXIT_DATA, scope);
     if (has_changed)

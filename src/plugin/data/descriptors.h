@@ -6,7 +6,8 @@
 
 namespace gpuld {
 
-// On GENERIC: keeps GCC 14 from crashing on `attach` or `detach` of a dummy argument.
+// On GENERIC: keeps GCC 14 from crashing on `attach` or `detach` of a dummy argument, and from attaching
+// an array that is no pointer.
 void drop_references_after_attach(tree clauses);
 
 // On GENERIC: before GCC 14, OpenMP sets the pointer of a component and leaves its bounds. This attaches it instead.

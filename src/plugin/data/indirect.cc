@@ -133,7 +133,7 @@ static bool is_unmapped_pointer(tree construct, tree variable, const std::vector
          !is_scalar_allocatable(variable) && !is_declared(variable) && !is_in_data_clause(variable, construct, around);
 }
 
-static tree address_of_spare(tree pointer_type) {
+tree address_of_spare(tree pointer_type) {
   tree spare = build_decl(input_location, VAR_DECL, create_tmp_var_name("spare"), TREE_TYPE(pointer_type));
   TREE_STATIC(spare) = TREE_ADDRESSABLE(spare) = DECL_ARTIFICIAL(spare) = DECL_IGNORED_P(spare) = 1;
   varpool_node::finalize_decl(spare);

@@ -11,6 +11,9 @@ namespace gpuld {
 // it is a Fortran pointer that no clause maps.
 void bind_indirect_scalars();
 
+// Of new static zeros, which can stand for an absent argument.
+tree address_of_spare(tree pointer_type);
+
 } // namespace gpuld
 
 #endif

@@ -5,6 +5,7 @@
 #include "plugin/data/declared.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
+#include "plugin/model/origins.h"
 
 namespace gpuld {
 
@@ -45,6 +46,31 @@ static bool hide_member(tree data, bool exits, Scope &scope) {
   OMP_CLAUSE_SET_MAP_KIND(pointer, exits ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH);
   scope.hide_item(data);
   scope.hide_item(pointer);
+  return true;
+}
+
+// The pointer that the way to a member starts from.
+static tree start_of(tree place) {
+  while (handled_component_p(place) && is_behind_pointer(holder_of(place)))
+    place = without_conversions(TREE_OPERAND(holder_of(place), 0));
+  return place;
+}
+
+// For `pp[1]->v`, GCC would attach `pp` itself, and so leave the host's address in it if it is absent. Nor can it
+// attach `v` for a region that has no use for the structure.
+bool hide_inner_member(tree construct, tree data, Scope &scope) {
+  tree next = OMP_CLAUSE_CHAIN(data), pointer = next && is_map(next, GOMP_MAP_ATTACH_DETACH) ? next : NULL_TREE;
+  if (is_follower(data) || structures_on_the_way(pointer ? pointer : data).empty())
+    return false;
+  tree start = start_of(OMP_CLAUSE_DECL(pointer ? pointer : data));
+  if (pointer && DECL_P(start) && !DECL_HAS_VALUE_EXPR_P(start) && !DECL_ARTIFICIAL(start) && !is_global_var(start) &&
+      !mentions(OMP_BODY(construct), start))
+    OMP_CLAUSE_CHAIN(data) = OMP_CLAUSE_CHAIN(pointer);
+  else if (!INDIRECT_REF_P(start) || scalar_of(start))
+    return false;
+  else if (pointer)
+    return hide_member(data, false, scope);
+  scope.hide_item(data);
   return true;
 }
 

@@ -3,12 +3,15 @@
 #ifndef GPULD_PLUGIN_DATA_INNER_MEMBERS_H
 #define GPULD_PLUGIN_DATA_INNER_MEMBERS_H
 
-#include "plugin/gcc/gcc.h"
+#include "plugin/gcc/places.h"
 
 namespace gpuld {
 
 // The structures that lie on the way to such an item, through pointers; or none, for any other clause.
 std::vector<tree> structures_on_the_way(tree clause);
+
+// Keeps GCC from what it gets wrong of such a clause of a region, whose structures have been copied.
+bool hide_inner_member(tree construct, tree clause, Scope &scope);
 
 // Lets `enter data copyin(p->v[0:n])` map no part of `*p`, under every release.
 void hide_entered_members(tree function);

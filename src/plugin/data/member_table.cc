@@ -106,14 +106,10 @@ private:
 
 } // namespace
 
-tree member_table(tree type, bool has_all, const std::set<tree> &used, const std::set<tree> &left) {
-  TableBuilder builder(has_all, used, left);
-  if (builder.add_type(type, true) < 0)
-    return NULL_TREE;
+tree constant_table(const std::vector<tree> &values) {
   vec<constructor_elt, va_gc> *words = nullptr;
-  for (const member_record &record : builder.records)
-    for (int64_t word : {record.kind, record.offset, record.extent, record.type})
-      CONSTRUCTOR_APPEND_ELT(words, NULL_TREE, build_int_cst(long_integer_type_node, word));
+  for (tree value : values)
+    CONSTRUCTOR_APPEND_ELT(words, NULL_TREE, fold_convert(long_integer_type_node, value));
   tree table = build_decl(input_location, VAR_DECL, create_tmp_var_name("members"),
                           build_array_type_nelts(long_integer_type_node, words->length()));
   SET_DECL_ASSEMBLER_NAME(table, DECL_NAME(table));
@@ -122,6 +118,24 @@ tree member_table(tree type, bool has_all, const std::set<tree> &used, const std
   TREE_STATIC(table) = TREE_READONLY(table) = DECL_ARTIFICIAL(table) = DECL_IGNORED_P(table) = 1;
   varpool_node::finalize_decl(table);
   return fold_convert(const_ptr_type_node, take_address_of(table));
+}
+
+tree member_table(tree type, bool has_all, const std::set<tree> &used, const std::set<tree> &left) {
+  TableBuilder builder(has_all, used, left);
+  if (builder.add_type(type, true) < 0)
+    return NULL_TREE;
+  std::vector<tree> words;
+  for (const member_record &record : builder.records)
+    for (int64_t word : {record.kind, record.offset, record.extent, record.type})
+      words.push_back(build_int_cst(long_integer_type_node, word));
+  return constant_table(words);
+}
+
+size_t count_members(tree type, const std::set<tree> &left) {
+  const std::set<tree> none;
+  TableBuilder builder(true, none, left);
+  builder.add_type(type, true);
+  return builder.records.size();
 }
 
 } // namespace gpuld

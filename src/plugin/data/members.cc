@@ -97,6 +97,17 @@ static void restore_sizes(tree clauses) {
   }
 }
 
+// From release 14, a pointer to pointers that is in no clause is mapped as Fortran's are, and so passes for present.
+static void pass_tables_as_pointers(tree clauses) {
+  for (tree clause = clauses; clause && !lang_GNU_Fortran(); clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree next = OMP_CLAUSE_CHAIN(clause);
+    if (next && is_map(clause, GOMP_MAP_ALLOC) && OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(clause) &&
+        is_map(next, GOMP_MAP_POINTER) && DECL_P(OMP_CLAUSE_DECL(next)) &&
+        TREE_CODE(TREE_TYPE(OMP_CLAUSE_DECL(next))) == POINTER_TYPE)
+      OMP_CLAUSE_SET_MAP_KIND(next, GOMP_MAP_FIRSTPRIVATE_POINTER);
+  }
+}
+
 void translate_structure_pointers() {
   each_nested_statement([](gimple *statement) {
     if (gimple_code(statement) != GIMPLE_OMP_TARGET)
@@ -108,6 +119,7 @@ void translate_structure_pointers() {
     if (!is_gimple_omp_offloaded(statement))
       return;
     tree *clauses = gimple_omp_target_clauses_ptr(statement);
+    pass_tables_as_pointers(*clauses);
     for (tree clause = *clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
       if (tree pointer = structure_pointer(clause))
         translate_pointer(clauses, clause, pointer);

@@ -3,6 +3,7 @@
 #include "plugin/data/sites.h"
 
 #include "plugin/data/bounds.h"
+#include "plugin/data/deep.h"
 #include "plugin/model/hints.h"
 #include "plugin/model/origins.h"
 
@@ -157,7 +158,8 @@ static void link_group(const std::vector<tree> &clauses, size_t index, std::vect
 
 // OpenMP passes an integer or a pointer in the slot itself, and anything else that is firstprivate by its address.
 static void describe_for_openmp(tree clause, Item &item) {
-  item.flags |= ITEM_OPENMP | (CLAIMS_OPENMP_5_1 ? ITEM_KEEPS_ADDRESS : 0);
+  item.flags |=
+      ITEM_OPENMP | (CLAIMS_OPENMP_5_1 ? ITEM_KEEPS_ADDRESS : 0) | (leaves_components(clause) ? ITEM_SHALLOW : 0);
   if (unit.origins.count(clause) && !(item.flags & ITEM_IMPLICIT))
     item.flags |= ITEM_COUNTED;
   if (!is_firstprivate(clause))

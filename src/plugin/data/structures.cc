@@ -9,6 +9,7 @@
 #include "plugin/data/declared.h"
 #include "plugin/data/dynamic.h"
 #include "plugin/data/inner_members.h"
+#include "plugin/data/used_members.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
 #include "plugin/model/origins.h"
@@ -26,6 +27,7 @@ struct Part {
 // What some clauses say of one structure.
 struct Named {
   bool whole = false;
+  bool is_all_present = false; // `whole` may only find its first byte
   std::set<tree> fields;
   std::vector<tree> attachments;
 };
@@ -82,6 +84,9 @@ static void read_members(tree clauses, tree variable, Named &named) {
     bool is_follower = is_map(clause, GOMP_MAP_POINTER) || is_map(clause, GOMP_MAP_FIRSTPRIVATE_POINTER) ||
                        is_map(clause, GOMP_MAP_FIRSTPRIVATE_REFERENCE);
     named.whole |= !part.field && !is_follower;
+    tree size = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? OMP_CLAUSE_SIZE(clause) : NULL_TREE;
+    named.is_all_present |=
+        !part.field && !is_follower && !is_inferred(clause) && !(size && (integer_zerop(size) || integer_onep(size)));
     if (part.field)
       named.fields.insert(part.field);
     if (part.field && is_map(clause, GOMP_MAP_ATTACH_DETACH))
@@ -104,6 +109,12 @@ static bool uses_other_part(tree code, tree variable, const std::set<tree> &fiel
 
 static bool is_this(tree variable) {
   return TREE_CODE(variable) == PARM_DECL && DECL_ARTIFICIAL(variable) && id_equal(DECL_NAME(variable), "this");
+}
+
+// A program does not map such a class member by member.
+static bool is_library_type(tree type) {
+  tree name = TYPE_STUB_DECL(TYPE_MAIN_VARIANT(type));
+  return lang_GNU_CXX() && name && DECL_IN_SYSTEM_HEADER(name);
 }
 
 static void add_item(tree construct, Scope &scope, const std::string &name, tree address, tree type, gomp_map_kind kind,
@@ -166,6 +177,22 @@ public:
              needs_room() && !uses_other_part(OMP_BODY(construct), variable, fields) ? GOMP_MAP_ALLOC
              : is_constant                                                           ? GOMP_MAP_TO
                                                                                      : GOMP_MAP_TOFROM);
+  }
+
+  // Another directive may have mapped only some members. The runtime then needs to know which ones the region uses.
+  bool add_used_members(Scope &scope) {
+    tree body = OMP_BODY(construct), type = TREE_TYPE(record_of(variable));
+    bool may_be_shared = record_of(variable) != variable || is_global_var(variable) || TREE_ADDRESSABLE(variable);
+    if (own.is_all_present || outer.is_all_present || !may_be_shared || is_class_container(type) ||
+        is_library_type(type) || DECL_HAS_VALUE_EXPR_P(variable) || (DECL_ARTIFICIAL(variable) && !is_this(variable)) ||
+        !DECL_NAME(variable) || is_declared(variable) || belongs_to_region(body, variable) ||
+        find_private(OMP_CLAUSES(construct), variable) || !uses_other_part(body, variable, fields))
+      return false;
+    tree size = list_used_members(body, variable);
+    if (size)
+      add_item(construct, scope, "", data_address(variable), char_type_node, GOMP_MAP_ALLOC,
+               scope.define("size", size));
+    return size;
   }
 
 private:
@@ -273,7 +300,11 @@ static bool copy_inner_structures(tree construct, std::vector<tree> lists, Scope
         add_copy(construct, scope, expression_name(structure), take_address_of(unshare_expr(structure)), type,
                  TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM);
       }
-  return !copied.empty();
+  bool has_hidden = false;
+  for (tree clause = has_clause(construct, OMP_CLAUSE_IF) ? NULL_TREE : lists.back(); clause;
+       clause = OMP_CLAUSE_CHAIN(clause))
+    has_hidden |= hide_inner_member(construct, clause, scope);
+  return has_hidden || !copied.empty();
 }
 
 void map_structures(tree function) {
@@ -294,6 +325,7 @@ void map_structures(tree function) {
         mapper.add_items(scope);
         added = true;
       }
+      added |= mapper.add_used_members(scope);
     }
     if (!added)
       return;

@@ -38,6 +38,7 @@ static const Newer newer_constructs[] = {
     {14, "the `present` modifier",             "*omp*[(,]present[,:)]*",            "", false},
     {14, "`defaultmap` for `all`",             "*defaultmap(*:all)*",               "", false},
     {14, "mapping through `*`",                "#pragmaomp*map(*\\**",              "expected identifier", false},
+    {14, "naming rows one by one, and not as `a[0:n][0:m]`,", "#pragma*]\\[*]\\[*",  "appears more than once", false},
     {14, "the `allocate` directive",           "*ompallocate(*",                    "", false},
     {14, "collapsing an imperfect OpenMP nest", "*",                                "not enough perfectly nested loops", false},
     {14, "collapsing an imperfect OpenMP nest", "*",                                "not enough DO loops for collapsed", false},
@@ -109,7 +110,8 @@ void refuse_known_crash(const char *format, va_list *arguments) {
   va_end(rest);
   if (!strcmp(function, "gfc_trans_omp_array_section"))
     stop_at(expand_location(input_location),
-            "gfortran cannot map this section of a `class` array; name the whole array, or pass it to a dummy");
+            "gfortran crashes on a section in this directive, as it is known to for those of a `class` array; "
+            "name the whole array, or pass the section to a dummy");
   bool is_conversion = !strcmp(function, "fold_convert_loc");
   // The place is the directive's last line.
   for (expanded_location place = expand_location(input_location); is_conversion; place.line--) {

@@ -1,0 +1,53 @@
+/* A structure of which only some members are present. A region that reaches it may use others, so those are copied for
+ * the length of the construct, if its block has room for them. */
+#include "map/construct.h"
+
+static struct error *refuse_member(const struct work *work, const struct used_member *member, struct range whole) {
+  struct error *error = report_about(work, ERROR_NOT_PRESENT, member->name,
+                                     "is not present on the device beside the rest of its structure");
+  return error_note(report_surroundings(error, work->table, whole), "fix",
+                    "map the whole structure before its members");
+}
+
+static struct error *copy_member(struct construct *construct, const struct used_member *member, struct range host) {
+  /* A queue would copy back what it cannot compare, over whatever the host has stored meanwhile. */
+  bool returns = member->flags & USE_WRITES || (member->flags & USE_UNSEEN && !construct->work.queue);
+  struct item_record record = {.name = member->name, .flags = ITEM_IMPLICIT};
+  struct item item = {.host = host,
+                      .address = host.begin,
+                      .record = &record,
+                      .role = ROLE_DATA,
+                      .rule = RULE_CREATES | RULE_TO | (returns ? RULE_FROM : 0),
+                      .is_row = true};
+  return construct_place(construct, &item);
+}
+
+struct error *construct_complete_whole(struct construct *construct, const char *name, struct range whole, bool writes,
+                                       bool *is_partial) {
+  const struct mapping *first = present_find(construct->work.table, whole);
+  if (!first || range_covers(first->host, whole) || !range_covers(first->block->span, whole) || first->block->parts)
+    return NULL;
+  *is_partial = true;
+  return copy_member(construct, &(struct used_member){name, .flags = writes ? USE_UNSEEN : 0}, whole);
+}
+
+struct error *construct_complete_structure(struct construct *construct, const struct item *item) {
+  const struct present_table *table = construct->work.table;
+  const struct used_members *used = section_description(item->size);
+  struct range whole = range_of((void *)item->address, used->size);
+  const struct mapping *first = present_find(table, whole);
+  if (!first || range_covers(first->host, whole))
+    return NULL;
+  const struct block *block = NULL; /* of the members so far */
+  for (const struct used_member *member = used->each; member < used->each + used->count; member++) {
+    struct range host = range_of((char *)item->address + member->offset, member->size);
+    const struct mapping *found = present_find(table, host);
+    block = block ? block : found ? found->block : first->block;
+    bool has_room = range_covers(block->span, host) && !block->parts;
+    if (found ? found->shift != block->shift : !has_room)
+      return refuse_member(&construct->work, member, whole);
+    if (has_room && !(found && member->flags & USE_OF_ARRAY))
+      TRY(copy_member(construct, member, host));
+  }
+  return NULL;
+}

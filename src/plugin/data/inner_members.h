@@ -11,7 +11,7 @@ namespace gpuld {
 std::vector<tree> structures_on_the_way(tree clause);
 
 // Keeps GCC from what it gets wrong of such a clause of a region, whose structures have been copied.
-bool hide_inner_member(tree construct, tree clause, Scope &scope);
+bool hide_inner_member(tree construct, tree data, Scope &scope);
 
 // Lets `enter data copyin(p->v[0:n])` map no part of `*p`, under every release.
 void hide_entered_members(tree function);

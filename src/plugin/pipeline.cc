@@ -50,6 +50,7 @@
 #include "plugin/kernels/kernels.h"
 #include "plugin/lower/atomics.h"
 #include "plugin/lower/calls.h"
+#include "plugin/lower/launchers.h"
 #include "plugin/lower/logicals.h"
 #include "plugin/lower/loops.h"
 #include "plugin/lower/own_copies.h"
@@ -197,6 +198,7 @@ static const PassStep pass_steps[] = {
     {"outlined-calls",  PASS_POS_INSERT_BEFORE, "ssa",       redirect_calls},
     {"large-locals",    PASS_POS_INSERT_BEFORE, "ssa",       move_large_locals},
     {"host-teams",      PASS_POS_INSERT_BEFORE, "ompdevlow", follow_teams_on_host},
+    {"launchers",       PASS_POS_INSERT_BEFORE, "cunrolli",  note_launcher},
     {"waits",           PASS_POS_INSERT_BEFORE, "optimized", defer_waits},
 };
 
@@ -328,6 +330,7 @@ void install_steps(const char *plugin) {
   for (const PassStep &step : pass_steps)
     install_pass(plugin, step);
   register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, generate_device_code, nullptr);
+  register_callback(plugin, PLUGIN_OVERRIDE_GATE, skip_passes_in_launcher, nullptr);
   register_callback(plugin, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
 }
 

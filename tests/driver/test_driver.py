@@ -253,3 +253,22 @@ def test_a_full_folder_for_temporaries_is_named_as_the_cause(sh, size):
 
 def test_a_folder_with_room_is_not_blamed(sh):
     assert "TMPDIR" not in failure(sh, "gpuld-cc -acc sum.c")
+
+
+def test_only_a_function_that_just_launches_is_spared_gccs_late_passes(tmp_path):
+    (tmp_path / "both.c").write_text("""
+        void launches(int n, double *a) {
+          for (int step = 0; step < n; step++) {
+            #pragma acc parallel loop present(a[0:n])
+            for (int i = 0; i < n; i++) a[i] += step;
+          }
+        }
+        void computes(int n, double *a) {
+          for (int i = 1; i < n; i++) a[i] += a[i - 1];
+          #pragma acc parallel loop copy(a[0:n])
+          for (int i = 0; i < n; i++) a[i] *= 2;
+        }
+    """)
+    shell("gpuld-cc -acc -O2 -c both.c -fdump-rtl-postreload=dump", tmp_path)
+    optimised = set(re.findall(r"^;; Function (\S+)", (tmp_path / "dump").read_text(), re.MULTILINE))
+    assert optimised == {"launches._omp_fn.0", "computes._omp_fn.0", "computes"}

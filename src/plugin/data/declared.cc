@@ -179,6 +179,11 @@ void add_declared_variable(varpool_node *node) {
   unit.variables.push_back(describe(node->decl));
 }
 
+// For OpenMP, GCC marks a C++ class's tables and all that they lead to. Device code has its own.
+static bool describes_type(tree variable) {
+  return lang_GNU_CXX() && DECL_ARTIFICIAL(variable) && startswith(ptx_name(variable).c_str(), "_ZT");
+}
+
 void collect_declared_variables() {
   std::vector<varpool_node *> nodes;
   varpool_node *next;
@@ -187,7 +192,8 @@ void collect_declared_variables() {
   for (varpool_node *node : nodes) {
     tree declaration = node->decl;
     if (!node->offloadable || !node->definition || DECL_EXTERNAL(declaration) || DECL_IN_CONSTANT_POOL(declaration) ||
-        DECL_HAS_VALUE_EXPR_P(declaration) || is_devices_own(declaration) || names_critical(declaration))
+        DECL_HAS_VALUE_EXPR_P(declaration) || is_devices_own(declaration) || names_critical(declaration) ||
+        describes_type(declaration))
       continue;
     add_declared_variable(node);
   }

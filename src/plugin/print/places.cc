@@ -68,6 +68,7 @@ Printer::Place Printer::place_of(tree reference, bool is_read) {
     add_index(place, reference);
     return place;
   case COMPONENT_REF: {
+    note_field(reference);
     tree field = TREE_OPERAND(reference, 1), offset = TREE_OPERAND(reference, 2);
     place = place_of(TREE_OPERAND(reference, 0), is_read);
     if (offset || !tree_fits_shwi_p(DECL_FIELD_OFFSET(field)))

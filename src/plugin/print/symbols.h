@@ -42,7 +42,9 @@ const Text &forwarding_functions();
 
 // Of a variable, or of a constant of any kind. `is_only_read` allows a copy.
 Text global_address(tree object, Use use, bool is_only_read = false);
+// A type's table gets only the entries that these two may use.
 void note_virtual_call(tree reference);
+void note_field(tree reference);
 // Lays out the values of the variables, which may ask for more. Returns whether it did anything.
 bool finish_variables();
 Text variable_definitions();

@@ -33,6 +33,7 @@ static std::map<tree, Global *> globals_by_object;
 static std::map<tree, Text> constant_names;
 static Text constant_definitions, missing_functions;
 static std::set<HOST_WIDE_INT> virtual_calls;
+static std::set<Text> read_helpers;
 
 static uint64_t size_of_object(tree object) {
   tree size = DECL_P(object) && DECL_SIZE_UNIT(object) ? DECL_SIZE_UNIT(object) : TYPE_SIZE_UNIT(TREE_TYPE(object));
@@ -58,6 +59,13 @@ static Text failure(const Text &message, Use use) {
   return text(library_symbol("gpuld_fail", signature, use).name, "((pointer)", quoted(message), ");");
 }
 
+// gfortran makes these for a type: the field `_copy` of its table leads to `__copy_MODULE_TYPE`.
+static bool is_read_helper(tree object) {
+  return DECL_NAME(object) && std::any_of(read_helpers.begin(), read_helpers.end(), [&](const Text &field) {
+           return startswith(IDENTIFIER_POINTER(DECL_NAME(object)), text("_", field, "_").c_str());
+         });
+}
+
 // A type's table lists functions that a device may never call, and that it could not run.
 static Text entry_of_table(tree function, Use use) {
   const cgraph_node *node = cgraph_node::get(function);
@@ -66,7 +74,7 @@ static Text entry_of_table(tree function, Use use) {
   bool is_called = target != function ? !virtual_calls.empty()
                                       : DECL_VINDEX(target) && tree_fits_shwi_p(DECL_VINDEX(target)) &&
                                             virtual_calls.count(tree_to_shwi(DECL_VINDEX(target)));
-  if (is_for_device(target) || (is_called && seen_definition(target)))
+  if (is_for_device(target) || ((is_called || is_read_helper(target)) && seen_definition(target)))
     return function_address(function, use);
   static std::map<tree, Text> names;
   if (!names.count(target)) {
@@ -90,7 +98,8 @@ static Text address_constant(tree value, const Global &global) {
   if (base && TREE_CODE(base) == FUNCTION_DECL)
     return is_table_of_type(global.object) ? entry_of_table(base, global.use) : function_address(base, global.use);
   // A table's other entries describe its type, for `dynamic_cast` and the like.
-  if (base && is_table_of_type(global.object) && !(is_table_of_type(base) && initial_value(base)))
+  if (base && is_table_of_type(global.object) && !(is_table_of_type(base) && initial_value(base)) &&
+      !(VAR_P(base) && is_read_helper(base) && !DECL_EXTERNAL(base)))
     return "nullptr";
   if (base && TREE_CODE(base) == COMPOUND_LITERAL_EXPR)
     base = COMPOUND_LITERAL_EXPR_DECL(base);
@@ -176,7 +185,7 @@ static bool is_mangled_as(tree object, const char *prefix) {
 
 static bool has_device_copy(tree object) {
   bool guards_local_static = is_mangled_as(object, "_ZGVZ") && !DECL_THREAD_LOCAL_P(object);
-  if (!VAR_P(object) || is_twin(object) || guards_local_static)
+  if (!VAR_P(object) || is_twin(object) || guards_local_static || (is_read_helper(object) && !DECL_EXTERNAL(object)))
     return true;
   if (DECL_THREAD_LOCAL_P(object))
     return false;
@@ -250,11 +259,20 @@ Text global_address(tree object, Use use, bool is_only_read) {
   return variable_address(object, use);
 }
 
-void note_virtual_call(tree reference) {
-  if (!virtual_calls.insert(tree_to_shwi(OBJ_TYPE_REF_TOKEN(reference))).second)
-    return;
+static void reopen_tables() {
   for (const auto &global : globals)
     global->is_finished &= !is_table_of_type(global->object);
+}
+
+void note_virtual_call(tree reference) {
+  if (virtual_calls.insert(tree_to_shwi(OBJ_TYPE_REF_TOKEN(reference))).second)
+    reopen_tables();
+}
+
+void note_field(tree reference) {
+  for (const char *helper : {"_copy", "_def_init", "_final", "_deallocate"})
+    if (lang_GNU_Fortran() && is_field(reference, helper) && read_helpers.insert(helper).second)
+      reopen_tables();
 }
 
 bool finish_variables() {

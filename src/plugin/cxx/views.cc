@@ -113,6 +113,18 @@ static void mend_this(tree construct) {
   }
 }
 
+// The front end maps a lambda that the region calls, even if a clause does, and GCC then crashes on the two.
+static void map_lambdas_once(tree construct) {
+  std::map<tree, tree> firsts;
+  for (tree clause = OMP_CLAUSES(construct); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (!item || !DECL_P(item) || !is_closure(TREE_TYPE(item)) || firsts.emplace(item, clause).second)
+      continue;
+    OMP_CLAUSE_SET_MAP_KIND(firsts[item], OMP_CLAUSE_MAP_KIND(firsts[item]) | OMP_CLAUSE_MAP_KIND(clause));
+    remove_clause(construct, clause);
+  }
+}
+
 // The clauses of OpenMP's inner constructs may name the variables, unless those have been read.
 void copy_views(tree function) {
   if (!lang_GNU_CXX())
@@ -122,7 +134,7 @@ void copy_views(tree function) {
     input_location = EXPR_LOCATION(construct);
     mend_this(construct);
     if (TREE_CODE(construct) == OMP_TARGET && !is_read_target(construct))
-      return;
+      return map_lambdas_once(construct);
     Variables variables;
     each_source_node(&OMP_BODY(construct), [&](tree *node) {
       if ((VAR_P(*node) || TREE_CODE(*node) == PARM_DECL) && DECL_NAME(*node))

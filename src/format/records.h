@@ -71,6 +71,9 @@ enum item_flag {
   ITEM_SHALLOW = 1 << 12,      /* OpenMP 5 would map allocatable components with it that this directive leaves out */
 };
 
+/* In the flags of an item or a route: what the kernel may store in that data. */
+enum store_flag { STORES_INTEGERS = 1 << 16, STORES_REALS = 1 << 17, STORES_NUMBERS = STORES_INTEGERS | STORES_REALS };
+
 /* What GCC's three arrays (addresses, sizes, kinds) do not say about their entry of the same index. */
 struct item_record {
   const char *name; /* as in the source, such as "grid", "s->v" or "d%v"; null when there is none */
@@ -207,7 +210,7 @@ struct site_record {
   const char *function;
   uint32_t line;
   uint32_t item_count;
-  const struct item_record *items;
+  const struct item_record *items; /* with routes and a count of 0, there is one for ITEM_HAS_ROUTES alone */
   /* The rest is for compute constructs, and zero elsewhere. */
   const char *kernel; /* as the object's PTX spells it */
   uint32_t block_size;

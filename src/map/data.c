@@ -50,6 +50,7 @@ static struct error *take(struct construct *construct, struct item *item, struct
   item->device = item->address + mapping->shift;
   item->placed = true;
   mapping->is_changeable |= construct->computes;
+  mapping->block->stored |= item->record->flags & ITEM_TOTAL ? STORES_NUMBERS : item->record->flags & STORES_NUMBERS;
   if (item->rule & RULE_TO && (mapping->creator == work->serial || item->rule & RULE_ALWAYS))
     return work_copy(work, TRANSFER_UPLOAD, mapping, hold.host, item->shape, hold.name);
   return item->record->flags & ITEM_ZERO && mapping->creator == work->serial ? zero(work, item, mapping) : NULL;

@@ -15,7 +15,7 @@ static struct error *find_device_address(struct present_table *table, const char
   if (mapping && (!mapping->block->parts || present_holds(&work, &shape))) {
     work_depend(&work, host);
     *device = host.begin + mapping->shift;
-    mapping->is_exposed = true;
+    mapping_expose(mapping);
   } else {
     *device = host.begin && device_owns(table->device, host.begin) ? host.begin : 0;
   }
@@ -45,6 +45,14 @@ struct error *map_read(struct present_table *table, struct queue *queue, const v
   if (device)
     TRY(device_download(table->device, queue, copy, device, size));
   return device ? device_wait(table->device, queue) : NULL;
+}
+
+bool map_may_differ(struct present_table *table, const void *host, uint64_t size, uint32_t kinds) {
+  pthread_mutex_lock(&table->lock);
+  const struct mapping *mapping = present_find(table, range_of(host, size));
+  bool may = mapping && (mapping->block->stored | mapping->block->open_to) & kinds;
+  pthread_mutex_unlock(&table->lock);
+  return may;
 }
 
 bool map_is_present(struct present_table *table, const struct shape *shape) {
@@ -81,7 +89,7 @@ static struct error *lend(struct work *work, struct range host, struct map_loan 
   if (mapping->block->link)
     return report_about(work, ERROR_UNSUPPORTED, NULL, "is a `link` variable, whose device copy cannot be shared");
   work_depend(work, host);
-  mapping->is_exposed = true;
+  mapping_expose(mapping);
   *loan = (struct map_loan){host.begin + mapping->shift, work->table->serial, NULL};
   if (mapping->block->allocation) {
     loan->block = mapping->block;
@@ -118,6 +126,7 @@ static struct error *bind(struct work *work, struct range host, uint64_t device)
   struct mapping *mapping;
   TRY(block_borrow(host, device, &block));
   TRY(mapping_create(work, host, block, NULL, &mapping));
+  mapping_expose(mapping);
   mapping->bound = true;
   mapping->pins = 1;
   watch_clock++;

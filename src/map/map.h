@@ -98,6 +98,8 @@ MUST_CHECK struct error *map_require(struct present_table *table, const char *ro
 /* Gives `copy` the device's value of a scalar, if that is present. It may wait for the queue. */
 MUST_CHECK struct error *map_read(struct present_table *table, struct queue *queue, const void *host, uint64_t size,
                                   void *copy);
+/* Whether it is present, and the device may have stored these kinds of number (enum store_flag) in its block. */
+bool map_may_differ(struct present_table *table, const void *host, uint64_t size, uint32_t kinds);
 bool map_is_present(struct present_table *table, const struct shape *shape);
 void *map_host_address(struct present_table *table, uint64_t device);
 

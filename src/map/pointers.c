@@ -195,7 +195,7 @@ static struct error *set_use_device(struct construct *construct, struct item *it
     return report_missing(work, range_of((void *)item->host.begin, 1), item->record->name);
   struct mapping *target = present_find(work->table, range_of((void *)item->host.begin, 1));
   if (target)
-    target->is_exposed = true;
+    mapping_expose(target);
   construct->request->addresses[item - construct->items] = (void *)item->device;
   return NULL;
 }

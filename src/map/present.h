@@ -25,6 +25,9 @@ struct block {
   uint64_t allocation; /* from device_allocate, or 0 when the memory is someone else's */
   size_t users;
   struct variable *link; /* the `link` variable whose device pointer leads here */
+  /* enum store_flag: what kernels may have stored since all of it was last copied, and what may be stored at any time,
+   * through a route or by code that was given its address. */
+  uint32_t stored, open_to;
   struct mapping *parts;
   struct block *next; /* in a work's list of blocks to release */
 };
@@ -141,6 +144,12 @@ MUST_CHECK struct error *mapping_create(struct work *work, struct range host, st
 /* Takes it out of the table whatever its counts, and frees it unless a construct counts it. */
 MUST_CHECK struct error *mapping_remove(struct work *work, struct mapping *mapping);
 MUST_CHECK struct error *mapping_remove_all(struct work *work, struct range range);
+
+/* The program gets its device address. */
+static inline void mapping_expose(struct mapping *mapping) {
+  mapping->is_exposed = true;
+  mapping->block->open_to = STORES_NUMBERS;
+}
 
 static inline bool mapping_is_counted(const struct mapping *mapping) {
   return mapping->structured || mapping->dynamic || mapping->pins;

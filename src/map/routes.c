@@ -173,11 +173,20 @@ static bool needs_poison(const struct walk *walk, const struct route_record *rou
          device_properties_of(walk->construct->work.table->device)->reaches_host;
 }
 
+/* For good, since a route that is settled is not walked again. */
+static void note_stores(const struct walk *walk, size_t number, uintptr_t start) {
+  uint32_t kinds = walk->routes[number].record.flags & STORES_NUMBERS;
+  struct mapping *target = kinds ? present_find(walk->construct->work.table, range_of((void *)start, 1)) : NULL;
+  if (target)
+    target->block->open_to |= kinds;
+}
+
 static struct error *follow_data(struct walk *walk, size_t number, uintptr_t start, struct item *private) {
   const struct route_record *route = &walk->routes[number].record;
   if (route->extent == EXTENT_FIXED && route->flags & ROUTE_FOLLOWED && !private)
     TRY(construct_complete_whole(walk->construct, route->name, range_of((void *)start, route->size),
                                  route->flags & ROUTE_WRITES, &walk->is_unsettled));
+  note_stores(walk, number, start);
   walk->findings[number].may_be_set = true;
   return follow_beyond(walk, number, start, private);
 }
@@ -326,6 +335,7 @@ static struct error *follow_items(struct walk *walk) {
     uintptr_t start = item ? item->address : (uintptr_t)route->record.offset;
     if (item && (!start || item->role == ROLE_VALUE || item->role == ROLE_DEVICE_POINTER))
       continue;
+    note_stores(walk, number, start);
     bool is_missing = item && is_absent(walk, &route->record, item);
     if (!is_missing && (route->end == number + 1 || (!(item && item->private) && keep_if_settled(walk, route, start))))
       continue;

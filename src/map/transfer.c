@@ -76,6 +76,10 @@ static struct error *plan_shape(struct work *work, enum transfer_kind kind, uint
 struct error *work_copy(struct work *work, enum transfer_kind kind, struct mapping *mapping, struct range host,
                         const struct shape *shape, const char *name) {
   TRY(attachments_await(work, host));
+  /* A kernel comes after its construct's uploads, and the host sees a queue's download only later. */
+  bool leaves_both_alike = kind == TRANSFER_UPLOAD ? !(work->site && work->site->kernel) : !work->queue;
+  if (leaves_both_alike && (!shape || !shape->rank) && range_covers(host, mapping->block->span))
+    mapping->block->stored = 0;
   if (kind == TRANSFER_UPLOAD) {
     attachments_forget(work->table, host, false);
     mapping->is_filled |= range_covers(host, mapping->host);

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum { MOST_NODES = 1024, DEEPEST_CALL = 32, NO_NODE = -1, IN_LOCAL = -2 };
-enum { USES = ROUTE_FOLLOWED | ROUTE_CERTAIN, SIGNS = ROUTE_EXPOSED | ROUTE_UNSETTLED };
+enum { USES = ROUTE_FOLLOWED | ROUTE_CERTAIN, SIGNS = ROUTE_EXPOSED | ROUTE_UNSETTLED | STORES_NUMBERS };
 
 /* Each comes after its parent. */
 struct node {
@@ -180,8 +180,11 @@ static void follow_loan(struct forest *forest, struct tree *tree, const struct l
     return;
   }
   tree->flags |= JOURNEY_EXPOSES_MEMBERS;
-  if (lent != NO_NODE)
-    tree->nodes.items[lent].record.flags |= ROUTE_EXPOSED | (loan->flags & LOAN_MAY_REPLACE ? ROUTE_UNSETTLED : 0);
+  if (lent == NO_NODE)
+    return;
+  uint32_t *flags = &tree->nodes.items[lent].record.flags;
+  *flags |= ROUTE_EXPOSED | (loan->flags & LOAN_MAY_REPLACE ? ROUTE_UNSETTLED : 0) |
+            (*flags & ROUTE_WRITES ? STORES_NUMBERS : 0);
 }
 
 static struct tree *grow(struct forest *forest, const struct journey_record *journey,
@@ -220,7 +223,7 @@ static size_t prune(struct tree *tree, size_t *name_size) {
   size_t count = 0;
   for (size_t index = tree->nodes.count; index-- > 0;) {
     struct node *node = &tree->nodes.items[index];
-    node->is_needed |= node->record.flags & (ROUTE_FOLLOWED | ROUTE_COMPARED | ROUTE_REPLACED);
+    node->is_needed |= node->record.flags & (ROUTE_FOLLOWED | ROUTE_COMPARED | ROUTE_REPLACED | STORES_NUMBERS);
     if (!node->is_needed)
       continue;
     count++;
@@ -266,10 +269,10 @@ static struct error *harvest(struct tree *tree, const struct site_record *site, 
 
 struct error *journeys_join(const struct site_record *site, struct routes **routes) {
   *routes = NULL;
-  if (!site->item_count || !site->items || !(site->items[0].flags & ITEM_HAS_ROUTES))
+  if (!site->items || !(site->items[0].flags & ITEM_HAS_ROUTES))
     return NULL;
-  struct journey_record journey = {.flags = JOURNEY_EXPOSES_ALL,
-                                   .routes = (const struct route_record *)(site->items + site->item_count)};
+  const struct item_record *end = site->items + (site->item_count ? site->item_count : 1);
+  struct journey_record journey = {.flags = JOURNEY_EXPOSES_ALL, .routes = (const struct route_record *)end};
   while (journey.routes[journey.route_count].name)
     journey.route_count++;
   if (site->items[0].flags & ITEM_HAS_JOURNEY)

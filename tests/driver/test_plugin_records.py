@@ -11,6 +11,7 @@ PLUGIN = f"-fopenacc -foffload=disable -fchecking -fPIC -fplugin='{PREFIX}/lib/g
 PLUGIN += " -fplugin-arg-gpuld-notes=/dev/null"
 COMPILERS = {"c": "gcc", "cpp": "g++", "f90": "gfortran"}
 IMPLICIT, FIRSTPRIVATE, POINTER, ARRAY, HAS_ROUTES, TOTAL, HAS_JOURNEY = 1, 2, 4, 8, 256, 1024, 2048
+STORES_REALS = 1 << 17
 READ_ONLY, ZERO, LINK, ALLOCATABLE = 1, 2, 4, 8
 GANG, WORKER, VECTOR = 1, 2, 4
 
@@ -169,7 +170,7 @@ def test_items_have_their_names_and_flags(build):
     assert unit.items("acc parallel", "flags") == {
         "d": POINTER | HAS_ROUTES | HAS_JOURNEY,
         "y": FIRSTPRIVATE,
-        "sum": IMPLICIT | TOTAL,
+        "sum": IMPLICIT | TOTAL | STORES_REALS,
         "p": IMPLICIT | FIRSTPRIVATE | POINTER,
         "x": IMPLICIT | FIRSTPRIVATE,
         "b": IMPLICIT | ARRAY,
@@ -321,7 +322,12 @@ def test_fortran_items_are_named_as_in_the_source(build):
     unit = build("unit.f90", FORTRAN)
     assert set(unit.items("enter data", "flags")) == {"d", "d%v", "assumed"}
     flags = unit.items("! shapes", "flags")
-    assert [flags[name] for name in ("assumed", "dynamic", "grid", "x")] == [0, IMPLICIT, IMPLICIT, 3]
+    assert [flags[name] for name in ("assumed", "dynamic", "grid", "x")] == [
+        0,
+        IMPLICIT | STORES_REALS,
+        IMPLICIT | STORES_REALS,
+        3,
+    ]
 
 
 def test_fortran_allocatables_are_described(build):

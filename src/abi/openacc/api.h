@@ -36,6 +36,9 @@ int gpuld_acc_deep(int action, int kind, void *host, size_t size, const void *re
 /* For each of `count` scalars come its address, its size, and a copy of it, which gets the device's value if it has
  * one. */
 void gpuld_acc_read_scalars(int async, int count, ...);
+/* For a number that a loop's limit reads. Returns `host`, or `copy` with the device's value if a kernel may have
+ * stored that. `kind` is an enum store_flag, or 0 under a false `if`. */
+const void *gpuld_acc_read_limit(const void *host, size_t size, unsigned kind, void *copy);
 /* The host memory that stands for a construct's private arrays. The caller frees it. */
 void *gpuld_acc_allocate_host(size_t size);
 size_t gpuld_acc_array_size(const void *descriptor, int rank);

@@ -75,6 +75,18 @@ void gpuld_acc_read_scalars(int async, int count, ...) {
   caller_end(&caller, error);
 }
 
+const void *gpuld_acc_read_limit(const void *host, size_t size, unsigned kind, void *copy) {
+  if (!kind)
+    return host;
+  struct call call;
+  struct error *error = call_begin(&call, NULL);
+  bool may_differ = !error && call.table && map_may_differ(call.table, host, size, kind);
+  if (may_differ)
+    error = map_read(call.table, NULL, host, size, memcpy(copy, host, size));
+  call_end(&call, error);
+  return may_differ ? copy : host;
+}
+
 void *gpuld_acc_allocate_host(size_t size) {
   void *memory = malloc(size);
   if (!memory)

@@ -7,11 +7,14 @@
 //     place = &g->n; known = *place;
 //     #pragma acc parallel no_create(place[0:1])
 //     last = place ? *place : known;
+//
+// What no clause names stays on the host, which fetches it if it may hold a kernel's result (fetches.h).
 #include "plugin/data/limits.h"
 
 #include "plugin/analysis/effects.h"
 #include "plugin/data/associates.h"
 #include "plugin/data/bounds.h"
+#include "plugin/data/fetches.h"
 #include "plugin/gcc/places.h"
 #include "plugin/model/hints.h"
 #include "plugin/model/origins.h"
@@ -22,10 +25,6 @@ constexpr const char *LOOKED_UP = "gpuld.looked_up";
 
 bool is_looked_up(tree value) {
   return REFERENCE_CLASS_P(value) && TYPE_NAME(TREE_TYPE(value)) == get_identifier(LOOKED_UP);
-}
-
-static bool is_read(tree node) {
-  return (VAR_P(node) || TREE_CODE(node) == PARM_DECL || REFERENCE_CLASS_P(node)) && is_number(TREE_TYPE(node));
 }
 
 static bool can_run_on_device(tree call) {
@@ -78,17 +77,19 @@ public:
       for (tree statement : limits)
         if (must_move(statement))
           add_all(moved, bound_to(statement));
-    if (moved.empty() || std::any_of(limits.begin(), limits.end(),
-                                     [&](tree statement) { return must_move(statement) && !can_move(statement); }))
-      return;
+    if (std::any_of(limits.begin(), limits.end(),
+                    [&](tree statement) { return must_move(statement) && !can_move(statement); }))
+      moved.clear();
     for (tree statement : limits) {
-      bool moves = must_move(statement);
+      bool moves = !moved.empty() && must_move(statement);
       if (moves)
         read_on_host(&statement, outside);
-      (moves ? inside : outside).push_back(statement);
+      (moves ? inside : outside).push_back(moves ? statement : fetching(statement));
     }
     outside.push_back(construct);
     BIND_EXPR_BODY(block) = sequence(outside);
+    if (moved.empty())
+      return;
     inside.push_back(BIND_EXPR_BODY(OMP_BODY(construct)));
     tree scope = BIND_EXPR_BODY(OMP_BODY(construct)) = new_scope(inside);
     for (tree *link = &BIND_EXPR_VARS(block); tree variable = *link;) {
@@ -212,8 +213,7 @@ private:
       return HOST;
     if (is_surely_mapped(place, variable))
       return DEVICE;
-    if (scalar_of(place) || (INDIRECT_REF_P(place) && TREE_OPERAND(place, 0) == variable &&
-                             lang_hooks.decls.omp_check_optional_argument(variable, false)))
+    if (is_scalar_value(place))
       return is_named(variable) ? EITHER : HOST;
     for (tree member = member_of(place); variable; variable = selector_of(variable), member = NULL_TREE)
       if (is_named(variable, member))
@@ -298,6 +298,11 @@ private:
     return build3(COND_EXPR, type, is_present, build1(INDIRECT_REF, marked, address), known);
   }
 
+  tree fetching(tree code) const {
+    return with_fetches(code, block, construct,
+                        [&](tree scalar) { return TREE_CODE(construct) == OACC_KERNELS || is_named(scalar); });
+  }
+
   // The host must not read what a loop or a branch may never read.
   void read_on_host(tree *statement, Statements &host) {
     if (TREE_CODE(*statement) != MODIFY_EXPR)
@@ -307,7 +312,7 @@ private:
       if (!is_number(TREE_TYPE(*node)) || is_temporary(*node) || TREE_CONSTANT(*node) || TREE_CODE(*node) == FIELD_DECL)
         return TREE_CODE(*node) != ADDR_EXPR;
       if (!must_move(*node))
-        *node = hold(block, host, *node);
+        *node = hold(block, host, fetching(*node));
       else if (is_read(*node) && home_of(*node) == EITHER && has_host_address(*node))
         *node = look_up(*node, host);
       else

@@ -15,6 +15,17 @@ namespace gpuld {
 constexpr unsigned MOST_ROUNDS = 48, DEEPEST_CALL = 16, LONGEST_ROUTE = 8;
 constexpr size_t MOST_CALLED_STATEMENTS = 20000;
 
+uint32_t numbers_in(tree type) {
+  type = strip_array_types(type);
+  uint32_t kinds = INTEGRAL_TYPE_P(type) ? STORES_INTEGERS
+                   : FLOAT_TYPE_P(type)  ? STORES_REALS
+                   : VOID_TYPE_P(type)   ? STORES_NUMBERS
+                                         : 0;
+  for (tree field = RECORD_OR_UNION_TYPE_P(type) ? TYPE_FIELDS(type) : NULL_TREE; field; field = DECL_CHAIN(field))
+    kinds |= TREE_CODE(field) == FIELD_DECL ? numbers_in(TREE_TYPE(field)) : 0;
+  return kinds;
+}
+
 namespace {
 
 struct Body {
@@ -296,6 +307,7 @@ private:
     if (!is_noting || value.kind != Value::BEHIND || joined.kind != Value::UNKNOWN)
       return;
     follow(value, 0, true, false);
+    note_store(value, void_type_node);
     found.all[value.base].may_go_back = true;
   }
 
@@ -388,9 +400,19 @@ private:
       pointer.followers.insert(outermost);
   }
 
+  void note_store(const Value &address, tree type) {
+    if (address.kind == Value::BEHIND && is_noting)
+      found.all[address.base].stores |= numbers_in(type);
+  }
+
   void access(Call &call, tree place, bool writes) {
-    if (is_noting && place && REFERENCE_CLASS_P(place))
-      follow(address_of(call, place), int_size_in_bytes(TREE_TYPE(place)), writes, is_sure);
+    if (!is_noting || !place || !(REFERENCE_CLASS_P(place) || (writes && VAR_P(place) && has_twin(place))))
+      return;
+    Value address = address_of(call, place);
+    if (REFERENCE_CLASS_P(place))
+      follow(address, int_size_in_bytes(TREE_TYPE(place)), writes, is_sure);
+    if (writes)
+      note_store(address, TREE_TYPE(place));
   }
 
   Value operand_of(Call &call, tree operand) {
@@ -471,12 +493,18 @@ private:
         continue;
       bool writes = summary.arguments[index] & WRITES, is_atomic = summary.arguments[index] & ATOMIC;
       tree object = build1(INDIRECT_REF, TREE_TYPE(type), argument);
+      bool stores = (writes || is_atomic) && !may_have_record(routine);
       if (is_descriptor(object)) {
         tree data = TYPE_FIELDS(TREE_TYPE(object));
+        Value elements = read(value, build3(COMPONENT_REF, TREE_TYPE(data), object, data, NULL_TREE));
         follow(value, int_size_in_bytes(TREE_TYPE(object)), false, false);
-        follow(read(value, build3(COMPONENT_REF, TREE_TYPE(data), object, data, NULL_TREE)), 0, true, false);
+        follow(elements, 0, true, false);
+        if (stores)
+          note_store(elements, void_type_node);
         if (TREE_CODE(argument) == ADDR_EXPR && is_generated(TREE_OPERAND(argument, 0), "parm"))
           continue;
+      } else if (stores) {
+        note_store(value, TREE_TYPE(type));
       }
       follow(value, 0, writes || is_atomic, is_atomic && is_sure);
       if (writes && !is_atomic && value.kind == Value::BEHIND)
@@ -509,8 +537,12 @@ private:
   }
 
   Value run_call(Call &call, gcall *statement) {
-    if (marker_of(statement))
+    if (marker_of(statement)) {
+      for (unsigned index = 0; is_noting && index < gimple_call_num_args(statement); index++)
+        if (POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(statement, index))))
+          note_store(value_of(call, gimple_call_arg(statement, index)), void_type_node);
       return unknown_value;
+    }
     if (is_noting && !gimple_call_internal_p(statement) && !gimple_call_fndecl(statement))
       note_dispatch(call, statement);
     // OpenMP's runtime calls an outlined function with the argument after it.
@@ -574,7 +606,7 @@ private:
 } // namespace
 
 Pointers trace_pointers(const Code &code, const Site *site) {
-  return site && site->items.empty() ? Pointers() : Interpreter(code, site).run();
+  return Interpreter(code, site).run();
 }
 
 } // namespace gpuld

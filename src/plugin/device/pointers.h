@@ -31,6 +31,7 @@ struct Pointer {
   bool is_lent = false; // to a function that is not seen, which may replace the pointers that it leads to
   bool is_exposed = false, is_unsettled = false; // as for a route
   bool has_doubtful_use = false;                 // which none of the followers makes for certain
+  uint32_t stores = 0;                           // enum store_flag; a routine that has a record tells its own
   location_t used_at = UNKNOWN_LOCATION;
   int64_t reach = 0; // the end of the bytes that it is followed to, or IRREGULAR
   std::set<gimple *>
@@ -54,6 +55,8 @@ struct Pointers {
   std::map<gimple *, std::string> host_dispatches;
 };
 
+// The kinds of number in a type, as enum store_flag.
+uint32_t numbers_in(tree type);
 // A routine has no site.
 Pointers trace_pointers(const Code &code, const Site *site);
 

@@ -14,13 +14,15 @@ namespace gpuld {
 
 Routing routing;
 
+// An item's name, as a pointer's is spelt.
+static std::string plain(std::string name) {
+  for (size_t at; (at = name.find("->")) != std::string::npos;)
+    name.replace(at, 2, ".");
+  return startswith(name.c_str(), "this.") ? name.substr(strlen("this.")) : name;
+}
+
 // A routine has no site, and no clauses.
 static bool is_named_by_clause(const Site *site, const Pointer &pointer) {
-  auto plain = [](std::string name) {
-    for (size_t at; (at = name.find("->")) != std::string::npos;)
-      name.replace(at, 2, ".");
-    return startswith(name.c_str(), "this.") ? name.substr(strlen("this.")) : name;
-  };
   return site && std::any_of(site->items.begin(), site->items.end(),
                              [&](const Item &item) { return item.is_attachment && plain(item.name) == pointer.name; });
 }
@@ -102,7 +104,7 @@ static Route describe(const Site *site, const Pointer &pointer, bool is_doubtful
     route.flags = ROUTE_FOLLOWED;
   if (route.flags == ROUTE_FOLLOWED && !is_doubtful && pointer.is_certain)
     route.flags |= ROUTE_CERTAIN;
-  route.flags |= pointer.is_written_through ? ROUTE_WRITES : 0;
+  route.flags |= (pointer.is_written_through ? ROUTE_WRITES : 0) | pointer.stores;
   route.flags |= pointer.may_go_back ? ROUTE_GOES_BACK : 0;
   route.flags |= (pointer.is_exposed ? ROUTE_EXPOSED : 0) | (pointer.is_unsettled ? ROUTE_UNSETTLED : 0);
   if (pointer.parent >= 0)
@@ -190,7 +192,8 @@ private:
     bool is_loaned = !pointer.is_replaced && std::any_of(lendings.begin(), lendings.end(),
                                                          [&](const Lending &one) { return one.pointer == index; });
     bool tells_callers = !site && pointer.parent < 0 && flags & (ROUTE_EXPOSED | ROUTE_UNSETTLED);
-    if (!is_needed && !is_loaned && !tells_callers && routes.size() == number + 1) {
+    bool tells_of_stores = pointer.variable && pointer.stores;
+    if (!is_needed && !is_loaned && !tells_callers && !tells_of_stores && routes.size() == number + 1) {
       routes.pop_back();
       return false;
     }
@@ -227,12 +230,23 @@ private:
 
 } // namespace
 
+// Data that a clause names has no route. Its item has the pointer's name, or is a member of what that leads to.
+static void note_stores(const Pointers &pointers, std::vector<Item> &items) {
+  for (Item &item : items) {
+    std::string name = plain(item.name);
+    item.flags |= pointers.is_complete ? 0 : STORES_NUMBERS;
+    for (const Pointer &pointer : pointers.all)
+      if (pointer.stores && startswith(name.c_str(), plain(pointer.name).c_str()) &&
+          strchr("%.", name[plain(pointer.name).size()]))
+        item.flags |= pointer.stores;
+  }
+}
+
 void find_routes(const Code &code, Site &site) {
   Pointers pointers = trace_pointers(code, &site);
   Router router(code, &site, pointers);
   site.journey = router.journey;
-  if (!site.journey.routes.empty() || !site.journey.loans.empty())
-    site.items[0].flags |= ITEM_HAS_ROUTES | ITEM_HAS_JOURNEY;
+  note_stores(pointers, site.items);
   router.place_guards();
   routing.host_dispatches.insert(pointers.host_dispatches.begin(), pointers.host_dispatches.end());
 }

@@ -6,6 +6,7 @@
 
 // GCC poisons names that the standard headers use, and includes these itself before it does.
 #define INCLUDE_ALGORITHM
+#define INCLUDE_FUNCTIONAL
 #define INCLUDE_MAP
 #define INCLUDE_MEMORY
 #define INCLUDE_SET

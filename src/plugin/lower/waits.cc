@@ -15,11 +15,13 @@ enum Next { NEXT_NOTHING, NEXT_CONSTRUCT, NEXT_OBSERVER };
 // Functions that do nothing but lead up to a construct. GCC compiles callees first.
 static std::set<unsigned> openers;
 
-// It reads the device only after earlier synchronous work, and stores only in the frame.
+// These read the device only after earlier synchronous work, and store only in the frame.
 static bool reads_scalars(gimple *statement) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-  return callee && id_equal(DECL_NAME(callee), "gpuld_acc_read_scalars") &&
-         operand_equal_p(gimple_call_arg(statement, 0), build_int_cst(integer_type_node, GOMP_ASYNC_SYNC));
+  return callee &&
+         (id_equal(DECL_NAME(callee), "gpuld_acc_read_limit") ||
+          (id_equal(DECL_NAME(callee), "gpuld_acc_read_scalars") &&
+           operand_equal_p(gimple_call_arg(statement, 0), build_int_cst(integer_type_node, GOMP_ASYNC_SYNC))));
 }
 
 static Next kind_of(gimple *statement) {

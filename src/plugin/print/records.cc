@@ -160,14 +160,23 @@ static void write_routine(Assembly &out, const Routine &routine, const std::stri
   out.end_section();
 }
 
+static bool has_journey(const Site &site) {
+  return !site.journey.routes.empty() || !site.journey.loans.empty();
+}
+
 static void write_items(Assembly &out, const Site &site, const std::string &label) {
-  for (const Item &item : site.items) {
+  std::vector<Item> items = site.items;
+  if (has_journey(site)) {
+    items.resize(std::max<size_t>(items.size(), 1));
+    items[0].flags |= ITEM_HAS_ROUTES | ITEM_HAS_JOURNEY;
+  }
+  for (const Item &item : items) {
     out.string(item.name);
     out.word(item.flags);
     out.word(item.inline_offset);
     out.quad(item.extent);
   }
-  if (site.items.empty() || !(site.items[0].flags & ITEM_HAS_ROUTES))
+  if (!has_journey(site))
     return;
   write_routes(out, site.journey, label);
   out.quad(0);
@@ -202,7 +211,7 @@ static void write_site(Assembly &out, const Site &site, const std::string &symbo
   out.string(site.function);
   out.word(site.line);
   out.word(site.items.size());
-  out.pointer(site.items.empty() ? "0" : items);
+  out.pointer(site.items.empty() && !has_journey(site) ? "0" : items);
   out.string(site.kernel ? ptx_name(site.kernel) : "");
   out.word(site.block_size);
   out.word(site.trip.size());

@@ -2,6 +2,7 @@
 // gets variables of its own.
 #include "plugin/device/pointers.h"
 
+#include "plugin/cxx/library.h"
 #include "plugin/data/constants.h"
 #include "plugin/data/declared.h"
 #include "plugin/device/arguments.h"
@@ -105,6 +106,13 @@ bool may_have_record(tree function) {
   return true;
 }
 
+// Its first argument's. A reduction's total lies beside the pointers that a `parallel` shares.
+bool updates_one_number(const gcall *call) {
+  tree callee = gimple_call_fndecl(call), target = TREE_TYPE(TREE_TYPE(gimple_call_arg(call, 0)));
+  return is_number(target) &&
+         (is_atomic_builtin(call) || (callee && startswith(ptx_name(callee).c_str(), "gpuld_reduce_")));
+}
+
 class Interpreter {
 public:
   Interpreter(const Code &kernel, const Site *own)
@@ -134,6 +142,8 @@ private:
   Pointers found;
   std::vector<Local> locals;
   std::map<std::tuple<int, int64_t, int64_t, int64_t>, int> numbers;
+  // An iterator is made from a reference to its container's pointer, whose field tells the data's extent.
+  std::map<std::pair<int, decltype(Spot().key())>, tree> addressed_members;
   size_t called_statements = 0;
   bool has_changed = true, is_noting = false;
   std::set<int> exposed_locals;
@@ -218,6 +228,8 @@ private:
       if (value.is_traced() && is_noting) {
         Pointer &pointer = found.all[value.base];
         pointer.is_loaded = true;
+        auto member = addressed_members.find(std::make_pair(address.base, address.spot.key()));
+        place = member == addressed_members.end() ? place : member->second;
         if (place && (!pointer.place || TREE_CODE(place) == COMPONENT_REF))
           pointer.place = place;
       }
@@ -244,8 +256,13 @@ private:
   }
 
   Value value_of(Call &call, tree operand) {
-    if (TREE_CODE(operand) == ADDR_EXPR)
-      return address_of(call, TREE_OPERAND(operand, 0));
+    if (TREE_CODE(operand) == ADDR_EXPR) {
+      tree place = TREE_OPERAND(operand, 0);
+      Value address = address_of(call, place);
+      if (address.kind == Value::BEHIND && TREE_CODE(place) == COMPONENT_REF && POINTER_TYPE_P(TREE_TYPE(place)))
+        addressed_members[std::make_pair(address.base, address.spot.key())] = place;
+      return address;
+    }
     if (!may_be_address(TREE_TYPE(operand)) || CONSTANT_CLASS_P(operand))
       return unknown_value;
     return read(address_of(call, operand), operand);
@@ -382,9 +399,25 @@ private:
         pointer.is_replaced = true;
   }
 
+  // What is reached from a vector's end is the data of its start, the pointer before, which has the extent.
+  Value start_before(int number) {
+    Pointer end = found.all[number];
+    tree place =
+        end.place && is_field(end.place, "_M_finish") ? find_member(TREE_OPERAND(end.place, 0), "_M_start") : NULL_TREE;
+    if (!place)
+      return unknown_value;
+    end.spot.offset -= SLOT_SIZE;
+    Value start = behind(end.parent, end.spot, end.name, end.is_member);
+    found.all[start.base].place = place;
+    return start;
+  }
+
   void follow(const Value &address, int64_t size, bool writes, bool is_certain) {
     if (address.kind != Value::BEHIND || !is_noting)
       return;
+    Value start = start_before(address.base);
+    if (start.is_traced())
+      return follow(start, 0, writes, is_certain);
     Pointer &pointer = found.all[address.base];
     bool is_fixed = pointer.reach >= 0 && !address.spot.stride && address.spot.offset >= 0 && size > 0;
     pointer.reach = is_fixed ? std::max(pointer.reach, address.spot.offset + size) : Spot::IRREGULAR;
@@ -509,6 +542,8 @@ private:
       follow(value, 0, writes || is_atomic, is_atomic && is_sure);
       if (writes && !is_atomic && value.kind == Value::BEHIND)
         found.all[value.base].is_lent |= is_noting && !is_number(strip_array_types(TREE_TYPE(type)));
+      else if (value.kind == Value::LOCAL && !index && updates_one_number(statement))
+        write(value, TREE_TYPE(type), unknown_value, statement);
       else if (writes)
         lose(value);
     }

@@ -2,30 +2,18 @@
 // gets variables of its own.
 #include "plugin/device/pointers.h"
 
-#include "plugin/cxx/library.h"
 #include "plugin/data/constants.h"
 #include "plugin/data/declared.h"
 #include "plugin/device/arguments.h"
 #include "plugin/device/certainty.h"
+#include "plugin/device/ledger.h"
 #include "plugin/device/teams.h"
 #include "plugin/device/touches.h"
-#include "plugin/device/values.h"
 
 namespace gpuld {
 
-constexpr unsigned MOST_ROUNDS = 48, DEEPEST_CALL = 16, LONGEST_ROUTE = 8;
+constexpr unsigned MOST_ROUNDS = 48;
 constexpr size_t MOST_CALLED_STATEMENTS = 20000;
-
-uint32_t numbers_in(tree type) {
-  type = strip_array_types(type);
-  uint32_t kinds = INTEGRAL_TYPE_P(type) ? STORES_INTEGERS
-                   : FLOAT_TYPE_P(type)  ? STORES_REALS
-                   : VOID_TYPE_P(type)   ? STORES_NUMBERS
-                                         : 0;
-  for (tree field = RECORD_OR_UNION_TYPE_P(type) ? TYPE_FIELDS(type) : NULL_TREE; field; field = DECL_CHAIN(field))
-    kinds |= TREE_CODE(field) == FIELD_DECL ? numbers_in(TREE_TYPE(field)) : 0;
-  return kinds;
-}
 
 namespace {
 
@@ -50,10 +38,6 @@ const Body &body_of_function(tree function) {
   if (!body)
     body = std::make_unique<Body>(function);
   return *body;
-}
-
-bool may_be_address(tree type) {
-  return POINTER_TYPE_P(type) || (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) == POINTER_SIZE);
 }
 
 // The library's own members, and gfortran's, start with an underscore or are protected. An underscore also starts a
@@ -90,11 +74,6 @@ bool has_twin(tree place) {
          !DECL_HAS_VALUE_EXPR_P(place) && !DECL_ARTIFICIAL(place);
 }
 
-// C++'s table holds only functions. Fortran's also has the size of the type.
-bool is_table_pointer(tree place) {
-  return TREE_CODE(place) == COMPONENT_REF && DECL_VIRTUAL_P(TREE_OPERAND(place, 1));
-}
-
 // Whether another file of the user's may define it, and so give it a record.
 bool may_have_record(tree function) {
   if (!function || seen_definition(function) || fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function))
@@ -113,10 +92,11 @@ bool updates_one_number(const gcall *call) {
          (is_atomic_builtin(call) || (callee && startswith(ptx_name(callee).c_str(), "gpuld_reduce_")));
 }
 
-class Interpreter {
+class Interpreter : Ledger {
 public:
   Interpreter(const Code &kernel, const Site *own)
-      : site(own), top{&body_of_function(kernel.function), 0, true, {}, {}, {}} {}
+      : Ledger(body_of_function(kernel.function).certainty),
+        site(own), top{&body_of_function(kernel.function), 0, true, {}, {}, {}} {}
 
   Pointers run() {
     int number = 0;
@@ -139,37 +119,9 @@ public:
 private:
   const Site *site;
   Call top;
-  Pointers found;
-  std::vector<Local> locals;
-  std::map<std::tuple<int, int64_t, int64_t, int64_t>, int> numbers;
-  // An iterator is made from a reference to its container's pointer, whose field tells the data's extent.
-  std::map<std::pair<int, decltype(Spot().key())>, tree> addressed_members;
   size_t called_statements = 0;
-  bool has_changed = true, is_noting = false;
-  std::set<int> exposed_locals;
   std::set<tree> called_routines;
-  gimple *current = nullptr;
-  gimple *outermost = nullptr; // the statement of the kernel's own
-  bool is_sure = false;        // that the present statement runs whenever that does
-
-  Value behind(int parent, Spot spot, const std::string &name, bool is_member) {
-    if (spot.stride > 0 && !spot.count)
-      spot.offset = (spot.offset % spot.stride + spot.stride) % spot.stride;
-    unsigned length = 0;
-    for (int step = parent; step >= 0; step = found.all[step].parent)
-      length++;
-    if (length > LONGEST_ROUTE)
-      return unknown_value;
-    auto known = numbers.emplace(std::tuple_cat(std::make_tuple(parent), spot.key()), found.all.size());
-    if (known.second) {
-      Pointer pointer;
-      pointer.parent = parent, pointer.spot = spot, pointer.name = name, pointer.is_member = is_member;
-      pointer.item = parent < 0 ? static_cast<int>(spot.offset) : found.all[parent].item;
-      pointer.variable = parent < 0 ? NULL_TREE : found.all[parent].variable;
-      found.all.push_back(pointer);
-    }
-    return {Value::BEHIND, known.first->second, {}, found.all[known.first->second].name, is_member};
-  }
+  bool is_sure = false; // that the present statement runs whenever that does
 
   Value address_of(Call &call, tree place) {
     if (TREE_CODE(place) == SSA_NAME || is_in_frame(place)) {
@@ -217,44 +169,6 @@ private:
       vary(spot, size, size > 0 && whole > size ? whole / size : 0);
   }
 
-  // `place` may be null.
-  Value read(const Value &address, tree place, unsigned depth = 0) {
-    if (!address.is_traced())
-      return address;
-    if (address.spot.stride == Spot::IRREGULAR || depth > DEEPEST_CALL || (place && is_table_pointer(place)))
-      return unknown_value;
-    if (address.kind == Value::BEHIND) {
-      Value value = behind(address.base, address.spot, address.name, address.is_member);
-      if (value.is_traced() && is_noting) {
-        Pointer &pointer = found.all[value.base];
-        pointer.is_loaded = true;
-        auto member = addressed_members.find(std::make_pair(address.base, address.spot.key()));
-        place = member == addressed_members.end() ? place : member->second;
-        if (place && (!pointer.place || TREE_CODE(place) == COMPONENT_REF))
-          pointer.place = place;
-      }
-      return value;
-    }
-    if (!locals[address.base].spoilers.empty() || address.spot.stride) {
-      for (int64_t offset : locals[address.base].pointers)
-        if (place && POINTER_TYPE_P(TREE_TYPE(place)) && (address.spot.stride || offset == address.spot.offset))
-          note_choice(locals[address.base].words[offset], unknown_value);
-      return unknown_value;
-    }
-    Value value = locals[address.base].words[address.spot.offset];
-    for (const auto &entry : locals[address.base].copies) {
-      Value source = entry.second.source;
-      int64_t inside = address.spot.offset - entry.second.offset;
-      if (inside < 0 || inside >= entry.second.size)
-        continue;
-      source.spot.offset += inside;
-      source.is_member |= address.is_member;
-      source.name = address.name.empty() || strchr("%.", address.name[0]) ? source.name + address.name : address.name;
-      join(value, read(source, place, depth + 1));
-    }
-    return value;
-  }
-
   Value value_of(Call &call, tree operand) {
     if (TREE_CODE(operand) == ADDR_EXPR) {
       tree place = TREE_OPERAND(operand, 0);
@@ -289,77 +203,6 @@ private:
     return value;
   }
 
-  void lose(const Value &address) {
-    if (address.kind == Value::LOCAL)
-      has_changed |= locals[address.base].spoilers.insert(current).second;
-  }
-
-  // For a structure, `value` is the address of the one that is copied.
-  void write(const Value &address, tree type, const Value &value, const void *writer) {
-    if (!AGGREGATE_TYPE_P(type) && !may_be_address(type))
-      return;
-    if (address.kind == Value::BEHIND && is_noting)
-      note_replacement(address, type);
-    if (address.kind != Value::LOCAL)
-      return;
-    Local &local = locals[address.base];
-    if (POINTER_TYPE_P(type))
-      note_choice(value, address.spot.stride ? unknown_value : local.words[address.spot.offset]);
-    local.is_jumbled |= address.spot.stride && holds_pointers(type);
-    if (address.spot.stride)
-      return lose(address);
-    if (POINTER_TYPE_P(type))
-      local.pointers.insert(address.spot.offset);
-    if (may_be_address(type)) {
-      has_changed |= join(local.words[address.spot.offset], value);
-      return;
-    }
-    Local::Copy &copy = local.copies[writer];
-    copy.offset = address.spot.offset, copy.size = int_size_in_bytes(type);
-    has_changed |= join(copy.source, value);
-  }
-
-  // Where several pointers meet in one variable, the code may follow any of them.
-  void note_choice(const Value &value, const Value &joined) {
-    if (!is_noting || value.kind != Value::BEHIND || joined.kind != Value::UNKNOWN)
-      return;
-    follow(value, 0, true, false);
-    note_store(value, void_type_node);
-    found.all[value.base].may_go_back = true;
-  }
-
-  // The code may show the pointer's value, and that of any which it leads to.
-  void expose(const Value &value) {
-    if (!is_noting || value.kind == Value::UNSET)
-      return;
-    if (value.kind == Value::UNKNOWN) {
-      found.exposure |= JOURNEY_EXPOSES_ALL;
-    } else if (value.kind == Value::BEHIND) {
-      found.all[value.base].is_exposed = true;
-      found.exposure |= JOURNEY_EXPOSES_MEMBERS;
-    } else if (exposed_locals.insert(value.base).second) {
-      const Local &local = locals[value.base];
-      found.exposure |= local.is_jumbled ? JOURNEY_EXPOSES_ALL : 0;
-      for (int64_t offset : local.pointers)
-        expose(local.words.at(offset));
-      for (const auto &copy : local.copies)
-        expose(copy.second.source);
-    }
-  }
-
-  // For a structure, `value` is its address.
-  void expose(tree operand, const Value &value) {
-    bool is_global = TREE_CODE(operand) == ADDR_EXPR && !pointer_to(TREE_OPERAND(operand, 0)) && !value.is_traced();
-    if (!CONSTANT_CLASS_P(operand) && TREE_CODE(operand) != CONSTRUCTOR && !is_global &&
-        (holds_pointers(TREE_TYPE(operand)) ||
-         (value.kind == Value::BEHIND && !AGGREGATE_TYPE_P(TREE_TYPE(operand)) && is_pointer(found.all[value.base]))))
-      expose(value);
-  }
-
-  static bool is_pointer(const Pointer &pointer) {
-    return pointer.is_followed || (pointer.place && POINTER_TYPE_P(TREE_TYPE(pointer.place)));
-  }
-
   // A pointer stays hidden while it is copied among locals, moved, followed, or compared with null.
   void note_exposure(Call &call, gimple *statement) {
     tree target = gimple_get_lhs(statement);
@@ -387,57 +230,6 @@ private:
     }
   }
 
-  void note_replacement(const Value &address, tree type) {
-    found.all[address.base].is_unsettled |= holds_pointers(type);
-    if (POINTER_TYPE_P(type) && address.spot.stride != Spot::IRREGULAR)
-      behind(address.base, address.spot, address.name, address.is_member);
-    for (Pointer &pointer : found.all)
-      if (pointer.parent == address.base && (address.spot.stride != pointer.spot.stride || address.spot.stride < 0
-                                                 ? !INTEGRAL_TYPE_P(type)
-                                                 : static_cast<uint64_t>(pointer.spot.offset - address.spot.offset) <
-                                                       static_cast<uint64_t>(int_size_in_bytes(type))))
-        pointer.is_replaced = true;
-  }
-
-  // What is reached from a vector's end is the data of its start, the pointer before, which has the extent.
-  Value start_before(int number) {
-    Pointer end = found.all[number];
-    tree place =
-        end.place && is_field(end.place, "_M_finish") ? find_member(TREE_OPERAND(end.place, 0), "_M_start") : NULL_TREE;
-    if (!place)
-      return unknown_value;
-    end.spot.offset -= SLOT_SIZE;
-    Value start = behind(end.parent, end.spot, end.name, end.is_member);
-    found.all[start.base].place = place;
-    return start;
-  }
-
-  void follow(const Value &address, int64_t size, bool writes, bool is_certain) {
-    if (address.kind != Value::BEHIND || !is_noting)
-      return;
-    Value start = start_before(address.base);
-    if (start.is_traced())
-      return follow(start, 0, writes, is_certain);
-    Pointer &pointer = found.all[address.base];
-    bool is_fixed = pointer.reach >= 0 && !address.spot.stride && address.spot.offset >= 0 && size > 0;
-    pointer.reach = is_fixed ? std::max(pointer.reach, address.spot.offset + size) : Spot::IRREGULAR;
-    bool always_runs = is_certain && top.body->certainty.always_runs(gimple_bb(outermost));
-    if ((!pointer.used_at || (always_runs && !pointer.is_certain)) && gimple_location(current))
-      pointer.used_at = gimple_location(current);
-    pointer.is_followed = true;
-    pointer.may_go_back |= address.spot.offset < 0 || lang_GNU_Fortran();
-    pointer.is_written_through |= writes;
-    pointer.is_certain |= always_runs;
-    pointer.has_doubtful_use |= !is_certain;
-    if (is_certain)
-      pointer.followers.insert(outermost);
-  }
-
-  void note_store(const Value &address, tree type) {
-    if (address.kind == Value::BEHIND && is_noting)
-      found.all[address.base].stores |= numbers_in(type);
-  }
-
   void access(Call &call, tree place, bool writes) {
     if (!is_noting || !place || !(REFERENCE_CLASS_P(place) || (writes && VAR_P(place) && has_twin(place))))
       return;
@@ -451,42 +243,6 @@ private:
   Value operand_of(Call &call, tree operand) {
     access(call, operand, false);
     return AGGREGATE_TYPE_P(TREE_TYPE(operand)) ? address_of(call, operand) : value_of(call, operand);
-  }
-
-  // `size` is that of what the value points to.
-  void note_lending(Lending lending, const Value &value, int64_t size, unsigned depth = 0) {
-    if (value.kind == Value::BEHIND) {
-      lending.pointer = value.base, lending.spot = value.spot, lending.name = value.name;
-      if (lending.spot.stride == 1) // gfortran counts in bytes
-        lending.spot.stride = std::max<int64_t>(size, 1);
-      if (lending.inside >= 0)
-        found.all[value.base].reach = Spot::IRREGULAR;
-      found.lendings.push_back(lending);
-      return;
-    }
-    if (value.kind != Value::LOCAL || value.spot.stride || lending.inside >= 0 || depth > DEEPEST_CALL ||
-        locals[value.base].is_jumbled)
-      return expose(value);
-    const Local &local = locals[value.base];
-    if (local.spoilers.size() > local.spoilers.count(current))
-      lending.flags &= ~LOAN_CERTAIN;
-    if (local.copies.size() == 1 && local.pointers.empty()) {
-      const Local::Copy &copy = local.copies.begin()->second;
-      Value source = copy.source;
-      int64_t inside = value.spot.offset - copy.offset;
-      source.spot.offset += inside;
-      lending.flags |= LOAN_OF_COPY;
-      return inside >= 0 && size > 0 && inside + size <= copy.size ? note_lending(lending, source, size, depth + 1)
-                                                                   : expose(value);
-    }
-    if (!local.copies.empty())
-      return expose(value);
-    lending.flags = (lending.flags & ~LOAN_OF_COPY) | LOAN_MAY_REPLACE;
-    for (int64_t offset : local.pointers) {
-      lending.inside = static_cast<int>(offset - value.spot.offset);
-      if (lending.inside >= 0)
-        note_lending(lending, local.words.at(offset), 0);
-    }
   }
 
   void note_argument(gcall *statement, unsigned index, const Value &value, unsigned how) {

@@ -55,8 +55,6 @@ struct Pointers {
   std::map<gimple *, std::string> host_dispatches;
 };
 
-// The kinds of number in a type, as enum store_flag.
-uint32_t numbers_in(tree type);
 // A routine has no site.
 Pointers trace_pointers(const Code &code, const Site *site);
 

@@ -32,7 +32,7 @@ program main
     !$omp target map(n)
     n = 10; b%c = 1
     !$omp end target
-    !$omp target teams loop map(n)
+    !$omp target teams loop
     do i = 1, n
       a(i) = b%c
     end do

@@ -49,7 +49,7 @@ def built():
         echo '{sysconfig.get_path("purelib")}' >builder/{SITE}/tools.pth
         builder/bin/python -m pip -q wheel --no-index --no-build-isolation --no-deps -w plain ./saxpy \\
           --config-settings cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O1
-        auditwheel repair --exclude libgpuld.so.0 -w wheels plain/saxpy-*.whl
+        PATH={sysconfig.get_path("scripts")}:$PATH auditwheel repair --exclude libgpuld.so.0 -w wheels plain/saxpy-*.whl
         """
     return Project({**files, "sources.sha256": digest}, commands).folder
 

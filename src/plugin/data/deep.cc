@@ -47,10 +47,24 @@ static gomp_map_kind kind_of(tree clause) {
   return code == OMP_CLAUSE_MAP ? OMP_CLAUSE_MAP_KIND(clause) : code == OMP_CLAUSE_TO ? GOMP_MAP_TO : GOMP_MAP_FROM;
 }
 
+// Whether no directive but `target` can run while a construct lasts.
+static bool has_only_regions(tree directive) {
+  bool has_only = TREE_CODE(directive) == OMP_TARGET || TREE_CODE(directive) == OMP_TARGET_DATA;
+  if (TREE_CODE(directive) == OMP_TARGET_DATA)
+    each_source_node(&OMP_BODY(directive), [&](tree *node) {
+      tree callee = TREE_CODE(*node) == CALL_EXPR ? get_callee_fndecl(*node) : NULL_TREE;
+      bool is_library = callee && (fndecl_built_in_p(callee) || startswith(ptx_name(callee).c_str(), "_gfortran_"));
+      has_only &= TREE_CODE(*node) == OMP_TARGET ||
+                  !(data_clauses_of(*node) || (TREE_CODE(*node) == CALL_EXPR && CALL_EXPR_FN(*node) && !is_library));
+      return TREE_CODE(*node) != OMP_TARGET;
+    });
+  return has_only;
+}
+
 // Components go with their structure from OpenMP 5. Earlier programs, and those for nvfortran, map them from any file,
-// and a second count would keep those clauses from copying. Nothing can map one while a region runs.
+// and a second count would keep those clauses from copying.
 static tree table_for_openmp(tree directive, tree clause, tree type) {
-  bool is_deep = MAPS_COMPONENTS || follows_all || TREE_CODE(directive) == OMP_TARGET;
+  bool is_deep = MAPS_COMPONENTS || follows_all || has_only_regions(directive);
   if (TREE_CODE(directive) == OMP_TARGET_DATA || TREE_CODE(directive) == OMP_TARGET_ENTER_DATA)
     if (count_members(type, {}) > (is_deep ? count_members(type, mapped_fields) : 0) && !is_class_container(type))
       shallow_clauses.insert(keep(clause));

@@ -3,9 +3,9 @@
 // Under -gpu=deepcopy they follow every allocatable member. The region of a `do concurrent` has no clauses in which to
 // name members, so there they follow those that it uses, pointers too.
 //
-// OpenMP copies deeply under that flag, from GCC 15, and on `target`. A member that the file names in a `map` is left
-// to those clauses, so its count is that which a program for OpenMP 4.5 expects. Programs for GCC 15 and later may rely
-// on the deep copy unless they name it in `enter data`.
+// OpenMP copies deeply under that flag, from GCC 15, and where only regions can run meanwhile. A member that the file
+// names in a `map` is left to those clauses, so its count is that which a program for OpenMP 4.5 expects. Programs for
+// GCC 15 and later may rely on the deep copy unless they name it in `enter data`.
 #ifndef GPULD_PLUGIN_DATA_DEEP_H
 #define GPULD_PLUGIN_DATA_DEEP_H
 

@@ -14,9 +14,13 @@ program main
   if (x%a(1) /= 1) stop 1
   !$omp target data map(to: x)
   x%a = 5
-  !$omp target map(from: seen)
-  seen = x%a(1)
-  !$omp end target
+  call look
   !$omp end target data
   if (seen /= 1) stop 2
+contains
+  subroutine look
+    !$omp target map(from: seen)
+    seen = x%a(1)
+    !$omp end target
+  end subroutine
 end program

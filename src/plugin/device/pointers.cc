@@ -112,6 +112,7 @@ public:
     }
     is_noting = true;
     walk(top, true);
+    follow_lost_iterators();
     found.is_complete = true;
     return found;
   }
@@ -121,7 +122,8 @@ private:
   Call top;
   size_t called_statements = 0;
   std::set<tree> called_routines;
-  bool is_sure = false; // that the present statement runs whenever that does
+  unsigned untraced = 0; // what is done through pointers that are not traced: READS, WRITES
+  bool is_sure = false;  // that the present statement runs whenever that does
 
   Value address_of(Call &call, tree place) {
     if (TREE_CODE(place) == SSA_NAME || is_in_frame(place)) {
@@ -234,10 +236,22 @@ private:
     if (!is_noting || !place || !(REFERENCE_CLASS_P(place) || (writes && VAR_P(place) && has_twin(place))))
       return;
     Value address = address_of(call, place);
+    if (address.kind == Value::UNKNOWN && pointer_to(place))
+      untraced |= writes ? WRITES : READS;
     if (REFERENCE_CLASS_P(place))
       follow(address, int_size_in_bytes(TREE_TYPE(place)), writes, is_sure);
     if (writes)
       note_store(address, TREE_TYPE(place));
+  }
+
+  // An algorithm such as std::lower_bound moves its iterators in ways that are not traced.
+  void follow_lost_iterators() {
+    for (int number = 0; untraced && number < static_cast<int>(found.all.size()); number++) {
+      const Pointer &pointer = found.all[number];
+      if (pointer.place && is_field(pointer.place, "_M_start") &&
+          addressed_members.count(std::make_pair(pointer.parent, pointer.spot.key())))
+        follow({Value::BEHIND, number, {}, pointer.name, true}, 0, untraced & WRITES, false);
+    }
   }
 
   Value operand_of(Call &call, tree operand) {

@@ -1,5 +1,6 @@
 // A vector inside another's elements is followed when only its iterators are used, beside a team's reduction too.
 // flags: -acc -mp=gpu -O2
+#include <algorithm>
 #include <vector>
 
 struct Cell {
@@ -28,5 +29,8 @@ int main() {
 #pragma acc parallel loop
   for (int i = 1; i < 5; i++)
     cells[i].masses.back() = -1;
-  return cells[0].total != 0 || cells[4].total != 28 * 5 || cells[4].masses[27] != -1;
+  long place = 0;
+#pragma acc serial copy(place)
+  place = std::lower_bound(cells[2].masses.begin(), cells[2].masses.end() - 1, 4.0) - cells[2].masses.begin();
+  return place != 13 || cells[0].total != 0 || cells[4].total != 28 * 5 || cells[4].masses[27] != -1;
 }

@@ -2,6 +2,7 @@
 
 #include "plugin/analysis/aliases.h"
 #include "plugin/concurrent/locality.h"
+#include "plugin/data/fetches.h"
 #include "plugin/model/hints.h"
 #include "plugin/read/array_syntax.h"
 
@@ -202,6 +203,8 @@ void rewrite_concurrent_scope(tree scope, bool launches) {
   if (launches) {
     code = {new_construct(OACC_KERNELS, NULL_TREE, new_scope(code), nest.location)};
     concurrent_constructs.insert(code[0]);
+    for (tree &statement : before)
+      statement = with_fetches(statement, scope, code[0], [](tree) { return false; });
   }
   BIND_EXPR_BODY(scope) = sequence({sequence(before), sequence(code)});
 }

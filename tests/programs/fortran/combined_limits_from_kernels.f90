@@ -1,5 +1,5 @@
 ! A limit in data that no clause names has the value that a kernel stored there.
-! flags: -acc -O2
+! flags: -acc -stdpar=gpu -O2
 module particles
   implicit none
   type swarm
@@ -39,10 +39,10 @@ end module
 program main
   use particles
   implicit none
-  type(swarm) :: p
+  type(swarm) :: p, q
   integer :: i, trips, ends(2), which(1), n
   logical :: on
-  allocate (p%counts(3), source=1)
+  allocate (p%counts(3), q%counts(2), source=1)
   ends = 1
   which = 1
   n = 1
@@ -93,9 +93,20 @@ program main
   !$acc end serial
   if (trips_to(shared) /= 9) error stop 6
 
+  !$acc enter data copyin(q, q%counts)
+  !$acc parallel loop default(present)
+  do concurrent(i=1:2)
+    q%counts(i) = 4*i
+  end do
+  trips = 0
+  do concurrent(i=q%counts(1):q%counts(2)) reduce(+:trips)
+    trips = trips + 1
+  end do
+  if (trips /= 5) error stop 7
+
   !$acc parallel loop reduction(+:n)
   do i = 1, 6
     n = n + 1
   end do
-  if (trips_in_kernels(n) /= 7) error stop 7
+  if (trips_in_kernels(n) /= 7) error stop 8
 end program

@@ -97,6 +97,7 @@ enum route_flag {
   ROUTE_GUARDED = 1 << 7,   /* every use of it is certain, or tests its bit in launch_facts.absent */
   ROUTE_EXPOSED = 1 << 8,   /* its value may be compared, stored or printed */
   ROUTE_UNSETTLED = 1 << 9, /* code may store pointers where it leads */
+  ROUTE_TO_TYPE = 1 << 10,  /* it leads to a Fortran type's table, which no clause can name */
 };
 
 enum route_extent {

@@ -93,6 +93,7 @@ static bool may_copy(const struct walk *walk, const struct route_record *route, 
     item--;
   bool only_finds = !item || (item->role == ROLE_DATA && !(item->rule & RULE_CREATES));
   bool is_certain = route->flags & ROUTE_CERTAIN && walk->construct->request->has_work(walk->construct->request);
+  only_finds &= !(route->flags & ROUTE_TO_TYPE);
   if (!shape->run || (only_finds && (!is_certain || (item && item->record->flags & ITEM_IMPLICIT))))
     return false;
   return (is_certain || route->flags & ROUTE_OWNS || !(route->flags & ROUTE_WRITES)) &&
@@ -178,7 +179,7 @@ static void note_stores(const struct walk *walk, size_t number, uintptr_t start)
   uint32_t kinds = walk->routes[number].record.flags & STORES_NUMBERS;
   struct mapping *target = kinds ? present_find(walk->construct->work.table, range_of((void *)start, 1)) : NULL;
   if (target)
-    target->block->open_to |= kinds;
+    target->is_changeable = true, target->block->open_to |= kinds;
 }
 
 static struct error *follow_data(struct walk *walk, size_t number, uintptr_t start, struct item *private) {
@@ -257,7 +258,7 @@ static struct error *follow_pointer(struct walk *walk, size_t number, uintptr_t 
   if (hop.holder && (is_new(walk, hop.holder) || state == POINTER_FOLLOWED))
     state = POINTER_HOSTS;
   else if (hop.holder && hop.holder->is_exposed && state != POINTER_PROGRAMS_OWN &&
-           !present_find_target(table, hop.value) && !(route->flags & ROUTE_CERTAIN))
+           !present_find_target(table, hop.value) && !(route->flags & (ROUTE_CERTAIN | ROUTE_TO_TYPE)))
     return give_up(walk, number);
   else if (hop.holder && hop.holder->is_exposed && state != POINTER_PROGRAMS_OWN)
     state = POINTER_UNKNOWN;

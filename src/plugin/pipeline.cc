@@ -45,6 +45,7 @@
 #include "plugin/data/row_pointers.h"
 #include "plugin/data/sites.h"
 #include "plugin/data/structures.h"
+#include "plugin/data/type_tests.h"
 #include "plugin/data/use_device.h"
 #include "plugin/device/host.h"
 #include "plugin/kernels/kernels.h"
@@ -111,6 +112,7 @@ static const TreeStep tree_steps[] = {
     {"mappers",         OPENMP,  ONCE,          [] { refuse_dropped_mappers(all_functions); }},
     {"variants",        OPENMP,  ONCE,          [] { choose_variants(all_functions); }},
     {"concurrent",      EITHER,  ONCE,          [] { read_concurrent_loops(all_functions); }},
+    {"type-tests",      EITHER,  ONCE,          [] { test_types_by_hash(all_functions); }},
     {"optionals",       EITHER,  EACH_FUNCTION, on_function<bind_optional_structures>},
     {"associates",      EITHER,  EACH_FUNCTION, on_function<mend_associate_names>},
     {"limits",          OPENACC, EACH_FUNCTION, on_function<move_limits>},

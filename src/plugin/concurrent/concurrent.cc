@@ -12,30 +12,6 @@ void enable_stdpar() {
   is_stdpar = true;
 }
 
-static void add_callees(tree code, std::set<tree> &functions) {
-  any_node(code, [&](tree node) {
-    if (TREE_CODE(node) == FUNCTION_DECL && DECL_SAVED_TREE(node) && functions.insert(node).second)
-      add_callees(DECL_SAVED_TREE(node), functions);
-    return false;
-  });
-}
-
-// A kernel cannot launch another.
-static std::set<tree> device_functions(const std::vector<tree> &functions) {
-  std::set<tree> found;
-  for (tree function : functions) {
-    if (is_routine(function) || has_attribute(function, "omp declare target"))
-      add_callees(function, found);
-    each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
-      bool is_device_code = is_region(*node) || is_concurrent_scope(*node);
-      if (is_device_code)
-        add_callees(*node, found);
-      return !is_device_code;
-    });
-  }
-  return found;
-}
-
 // Whoever calls it from the host may expect it to work on the device's data.
 static void warn_of_host_calls(tree function, const std::set<tree> &on_device) {
   each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
@@ -66,7 +42,9 @@ static void read_loops(tree *code, Where where) {
 void read_concurrent_loops(const std::vector<tree> &functions) {
   if (!lang_GNU_Fortran())
     return;
-  std::set<tree> on_device = is_stdpar ? device_functions(functions) : std::set<tree>();
+  // A kernel cannot launch another.
+  auto is_device_code = [](tree node) { return is_region(node) || is_concurrent_scope(node); };
+  std::set<tree> on_device = is_stdpar ? device_functions(functions, is_device_code) : std::set<tree>();
   location_t saved = input_location;
   for (tree function : functions) {
     current_function_decl = function;

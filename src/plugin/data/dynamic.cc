@@ -202,10 +202,10 @@ private:
 
   bool is_update() const { return TREE_CODE(directive) == OACC_UPDATE || TREE_CODE(directive) == OMP_TARGET_UPDATE; }
 
-  // OpenACC has the size of a scalar, but leaves a region without the container of a local one.
+  // OpenACC has the size of a scalar, but leaves a region without the container, or without its `_vptr`.
   bool is_right(tree clause, tree container) const {
     return pointer_of_item(clause) && is_class_data(pointer_of_item(clause)) &&
-           !is_descriptor(field_of(container, "_data")) && !(computes && DECL_P(container));
+           !is_descriptor(field_of(container, "_data")) && !computes;
   }
 
   tree add(gomp_map_kind kind, tree item, const Origin &origin) {

@@ -56,7 +56,9 @@ static void describe_extent(const Pointer &pointer, Route &route) {
   tree holder = TREE_CODE(place) == COMPONENT_REF ? TREE_OPERAND(place, 0) : NULL_TREE;
   tree next = holder ? field_after(TREE_OPERAND(place, 1)) : NULL_TREE;
   int64_t size = int_size_in_bytes(TREE_TYPE(type));
-  bool is_whole = TREE_CODE(type) == REFERENCE_TYPE || (lang_GNU_Fortran() && !is_class_data(place));
+  route.flags |= lang_GNU_Fortran() && (is_field(place, "_vptr") || is_field(place, "_extends")) ? ROUTE_TO_TYPE : 0;
+  bool is_whole =
+      TREE_CODE(type) == REFERENCE_TYPE || is_field(place, "__this") || (lang_GNU_Fortran() && !is_class_data(place));
   tree length = holder && lang_GNU_Fortran() ? length_field(TREE_OPERAND(place, 1)) : NULL_TREE;
   if (holder && is_descriptor(holder)) {
     route.extent = is_class_data(holder) ? EXTENT_CLASS : EXTENT_DESCRIPTOR,
@@ -187,7 +189,7 @@ private:
     bool leads_on = !pointer.is_replaced && (pointer.is_followed || (!site && pointer.parent < 0)) &&
                     add_beyond(index, is_doubtful || pointer.is_lent);
     uint32_t &flags = routes[number].flags;
-    bool is_own = flags & ROUTE_FOLLOWED && !is_named_by_clause(site, pointer);
+    bool is_own = flags & ROUTE_FOLLOWED && (flags & ROUTE_TO_TYPE || !is_named_by_clause(site, pointer));
     bool is_needed = is_own || leads_on || (flags & ROUTE_REPLACED && pointer.place == NULL_TREE);
     bool is_loaned = !pointer.is_replaced && std::any_of(lendings.begin(), lendings.end(),
                                                          [&](const Lending &one) { return one.pointer == index; });

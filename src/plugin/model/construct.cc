@@ -210,4 +210,27 @@ void dump_construct(FILE *file, const Construct &construct) {
   });
 }
 
+static void add_callees(tree code, std::set<tree> &functions) {
+  any_node(code, [&](tree node) {
+    if (TREE_CODE(node) == FUNCTION_DECL && DECL_SAVED_TREE(node) && functions.insert(node).second)
+      add_callees(DECL_SAVED_TREE(node), functions);
+    return false;
+  });
+}
+
+std::set<tree> device_functions(const std::vector<tree> &functions, bool (*is_device_code)(tree)) {
+  std::set<tree> found;
+  for (tree function : functions) {
+    if (is_routine(function) || has_attribute(function, "omp declare target"))
+      add_callees(function, found);
+    each_node(&DECL_SAVED_TREE(function), [&](tree *node) {
+      if (!is_device_code(*node))
+        return true;
+      add_callees(*node, found);
+      return false;
+    });
+  }
+  return found;
+}
+
 } // namespace gpuld

@@ -144,6 +144,9 @@ unsigned levels_inside(unsigned levels);
 // Such as "gang, vector".
 std::string level_names(unsigned levels);
 
+// The routines among these, and all that they and the code that passes the test call.
+std::set<tree> device_functions(const std::vector<tree> &functions, bool (*is_device_code)(tree));
+
 } // namespace gpuld
 
 #endif

@@ -106,8 +106,9 @@ enum route_extent {
   EXTENT_DESCRIPTOR, /* the pointer starts a Fortran descriptor of `size` bytes */
   EXTENT_END,        /* the next word points to the end */
   EXTENT_COUNT,      /* the next word counts elements of `size` bytes */
-  EXTENT_CLASS,  /* a Fortran `class`: a pointer or descriptor of `size` bytes, then the address of a type's table */
-  EXTENT_STRING, /* the word that is `size` bytes further on counts bytes */
+  EXTENT_CLASS,   /* a Fortran `class`: a pointer or descriptor of `size` bytes, then the address of a type's table */
+  EXTENT_STRING,  /* the word that is `size` bytes further on counts bytes */
+  EXTENT_VIRTUAL, /* C++'s table of virtual functions, which cannot be copied: it leads to the host's code */
 };
 
 /* The routes that have a bit in launch_facts.absent. */
@@ -115,6 +116,8 @@ enum route_extent {
 /* They take a route's name, and the second also the section that it needs. */
 #define ABSENT_ROUTE_MESSAGE "`%s` is not present on the device, and the region uses its data"
 #define ABSENT_ROUTE_FIX "add a data clause, such as `copy(%s%s)`, or `map` in OpenMP"
+#define HOST_OBJECT_MESSAGE "the region makes a virtual call on `%s`, which the host constructed"
+#define HOST_OBJECT_FIX "construct the object in device code, or name the function with its class"
 
 /* A pointer that a kernel reads. Each record is followed by those of the pointers that it leads to. */
 struct route_record {

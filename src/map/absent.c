@@ -11,6 +11,8 @@
 enum { MOST_INDEX_TEXT = 48 };
 
 static struct error *note_clause(struct error *error, const struct route *route) {
+  if (route->record.extent == EXTENT_VIRTUAL)
+    return error_note(error, "fix", HOST_OBJECT_FIX);
   if (route->is_left_out)
     return error_note(error, "fix",
                       "`map` it after its structure, or name no component and compile with -gpu=deepcopy");
@@ -19,7 +21,8 @@ static struct error *note_clause(struct error *error, const struct route *route)
 }
 
 struct error *route_refuse(const struct route *route) {
-  struct error *error = note_clause(error_new(ERROR_NOT_PRESENT, ABSENT_ROUTE_MESSAGE, route->record.name), route);
+  const char *message = route->record.extent == EXTENT_VIRTUAL ? HOST_OBJECT_MESSAGE : ABSENT_ROUTE_MESSAGE;
+  struct error *error = note_clause(error_new(ERROR_NOT_PRESENT, message, route->record.name), route);
   return route->place ? error_note(error, "used at", "%s", route->place) : error;
 }
 

@@ -201,6 +201,8 @@ static struct error *follow_host_address(struct walk *walk, const struct hop *ho
   struct mapping *target = shape.run ? present_find(table, shape.hull) : present_find_target(table, hop->value);
   if (!shape.run && is_neighbour(walk, route, hop->value))
     target = NULL;
+  if (route->extent == EXTENT_VIRTUAL && hop->holder && !hop->holder->is_filled)
+    return give_up(walk, hop->number); /* only device code can have constructed it */
   if (route->flags & ROUTE_COMPARED)
     return target && target->followed == walk->first_serial ? redirect(walk, hop, hop->value + target->shift) : NULL;
   if (!target && device_shares(table->device, hop->value))

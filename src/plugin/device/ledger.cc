@@ -22,11 +22,6 @@ static uint32_t numbers_in(tree type) {
   return kinds;
 }
 
-// C++'s table holds only functions. Fortran's also has the size of the type.
-static bool is_table_pointer(tree place) {
-  return TREE_CODE(place) == COMPONENT_REF && DECL_VIRTUAL_P(TREE_OPERAND(place, 1));
-}
-
 static bool is_pointer(const Pointer &pointer) {
   return pointer.is_followed || (pointer.place && POINTER_TYPE_P(TREE_TYPE(pointer.place)));
 }
@@ -53,7 +48,7 @@ Value Ledger::behind(int parent, Spot spot, const std::string &name, bool is_mem
 Value Ledger::read(const Value &address, tree place, unsigned depth) {
   if (!address.is_traced())
     return address;
-  if (address.spot.stride == Spot::IRREGULAR || depth > DEEPEST_CALL || (place && is_table_pointer(place)))
+  if (address.spot.stride == Spot::IRREGULAR || depth > DEEPEST_CALL)
     return unknown_value;
   if (address.kind == Value::BEHIND) {
     Value value = behind(address.base, address.spot, address.name, address.is_member);

@@ -49,6 +49,10 @@ static tree field_after(tree field) {
   return field;
 }
 
+static bool is_virtual_table(const Pointer &pointer) {
+  return pointer.place && TREE_CODE(pointer.place) == COMPONENT_REF && DECL_VIRTUAL_P(TREE_OPERAND(pointer.place, 1));
+}
+
 static void describe_extent(const Pointer &pointer, Route &route) {
   tree place = pointer.place, type = place ? TREE_TYPE(place) : NULL_TREE;
   if (!place || !POINTER_TYPE_P(type))
@@ -60,7 +64,9 @@ static void describe_extent(const Pointer &pointer, Route &route) {
   bool is_whole =
       TREE_CODE(type) == REFERENCE_TYPE || is_field(place, "__this") || (lang_GNU_Fortran() && !is_class_data(place));
   tree length = holder && lang_GNU_Fortran() ? length_field(TREE_OPERAND(place, 1)) : NULL_TREE;
-  if (holder && is_descriptor(holder)) {
+  if (is_virtual_table(pointer)) {
+    route.extent = EXTENT_VIRTUAL;
+  } else if (holder && is_descriptor(holder)) {
     route.extent = is_class_data(holder) ? EXTENT_CLASS : EXTENT_DESCRIPTOR,
     route.size = int_size_in_bytes(TREE_TYPE(holder));
     route.flags |= lang_hooks.decls.omp_allocatable_p(create_tmp_var_raw(TREE_TYPE(holder))) ? ROUTE_OWNS : 0;
@@ -116,8 +122,9 @@ static Route describe(const Site *site, const Pointer &pointer, bool is_doubtful
 
 static std::string message_of(const Route &route) {
   const char *name = route.name.c_str();
-  char *text = xasprintf(ABSENT_ROUTE_MESSAGE "\n  fix        " ABSENT_ROUTE_FIX, name, name,
-                         route.extent == EXTENT_UNKNOWN ? "[0:n]" : "");
+  char *text = route.extent == EXTENT_VIRTUAL ? xasprintf(HOST_OBJECT_MESSAGE "\n  fix        " HOST_OBJECT_FIX, name)
+                                              : xasprintf(ABSENT_ROUTE_MESSAGE "\n  fix        " ABSENT_ROUTE_FIX, name,
+                                                          name, route.extent == EXTENT_UNKNOWN ? "[0:n]" : "");
   std::string message = text;
   free(text);
   return route.place.empty() ? message : message + "\n  used at    " + route.place;
@@ -183,6 +190,8 @@ private:
     const Pointer &pointer = pointers[index];
     std::vector<Route> &routes = journey.routes;
     size_t number = routes.size();
+    // The virtual call itself lends the object, and does not change its class.
+    is_doubtful &= !is_virtual_table(pointer);
     routes.push_back(describe(site, pointer, is_doubtful));
     routes[number].parent = parent;
     // A routine may read the pointers in a structure that it gets by value, and follow nothing else.

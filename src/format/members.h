@@ -29,6 +29,8 @@ enum deep_action {
   DEEP_BEGIN,  /* before a construct; this and DEEP_END map the variable itself too */
   DEEP_END,
   DEEP_BEGIN_IF_ABSENT,
+  DEEP_IS_ABSENT,    /* only asks, of the first byte */
+  DEEP_UPDATE_WHOLE, /* the variable itself too */
 };
 
 #endif

@@ -85,7 +85,8 @@ struct error *members_visit(const struct deep_copy *copy, void (*act)(const stru
   struct walk walk = {.records = copy->records};
   struct error *error = find_parts(&walk, copy->host, copy->size);
   tdestroy(walk.seen, keep_key);
-  bool leaves = copy->action == DEEP_EXIT || copy->action == DEEP_END, enters = !leaves && copy->action != DEEP_UPDATE;
+  bool leaves = copy->action == DEEP_EXIT || copy->action == DEEP_END;
+  bool enters = !leaves && copy->action != DEEP_UPDATE && copy->action != DEEP_UPDATE_WHOLE;
   size_t first = copy->action == DEEP_ENTER || copy->action == DEEP_EXIT || copy->action == DEEP_UPDATE;
   for (size_t index = first; !error && index < walk.parts.count; index++) {
     struct member_part part = walk.parts.items[leaves ? walk.parts.count - 1 - (index - first) : index];

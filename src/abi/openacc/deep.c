@@ -25,6 +25,8 @@ static void act(const struct member_part *part, void *context) {
 int gpuld_acc_deep(int action, int kind, void *host, size_t size, const void *records, const char *name, int async) {
   if (!host || !size || (action == DEEP_BEGIN_IF_ABSENT && gpuld_acc_is_present(host, size)))
     return false;
+  if (action == DEEP_IS_ABSENT)
+    return !gpuld_acc_is_present(host, 1);
   succeed_or_fail(
       members_visit(&(struct deep_copy){action, kind, host, size, records}, act, &(struct clause){name, async}));
   return true;

@@ -25,6 +25,8 @@ int gpuld_omp_deep(int action, int kind, void *host, size_t size, const void *re
   if (!host || !size || device == OPENMP_INITIAL_DEVICE || device == OPENMP_IF_FALSE ||
       (action == DEEP_BEGIN_IF_ABSENT && gpuld_omp_target_is_present(host, device)))
     return false;
+  if (action == DEEP_IS_ABSENT)
+    return !gpuld_omp_target_is_present(host, device);
   struct error *error = members_visit(&(struct deep_copy){action, kind, host, size, records}, act, &device);
   if (error)
     runtime_fail(error);

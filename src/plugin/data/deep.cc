@@ -26,6 +26,7 @@ namespace {
 struct DeepItem {
   Range range;
   tree table;
+  bool only_adds = false; // the directive maps it, but a deep copy that covers it comes first
 };
 
 } // namespace
@@ -83,7 +84,8 @@ static void add_named(tree directive, std::vector<DeepItem> &items) {
         is_descriptor(OMP_CLAUSE_DECL(clause)))
       continue;
     // The routes do as much, and for only those components that the region uses.
-    if (TREE_CODE(directive) == OMP_TARGET && (kind_of(clause) == GOMP_MAP_TOFROM || origin_of(clause).implicit))
+    bool is_routed = TREE_CODE(directive) == OMP_TARGET && kind_of(clause) == GOMP_MAP_TOFROM;
+    if (TREE_CODE(directive) == OMP_TARGET && origin_of(clause).implicit)
       continue;
     bool is_class = named_classes.count(clause);
     tree item = unshare_expr(is_class ? named_classes[clause] : OMP_CLAUSE_DECL(clause));
@@ -95,11 +97,50 @@ static void add_named(tree directive, std::vector<DeepItem> &items) {
     tree table =
         is_openmp_directive(directive) ? table_for_openmp(directive, clause, type) : member_table(type, true, {});
     size = size ? size : TYPE_SIZE_UNIT(TREE_TYPE(item));
-    if (table && size)
+    if (size)
       items.push_back({{take_address_of(item), unshare_expr(size),
                         origin_of(clause).name.empty() ? clause_name(clause) : origin_of(clause).name, kind_of(clause)},
-                       table});
+                       table,
+                       !table || is_routed});
   }
+}
+
+// The item's name without its subscripts, and with a `%` at its end.
+static std::string path_of(const DeepItem &item) {
+  std::string path;
+  int depth = 0;
+  for (char letter : item.range.name) {
+    depth += letter == '(';
+    if (!depth)
+      path += letter;
+    depth -= letter == ')';
+  }
+  return path + "%";
+}
+
+static int directions_of(const DeepItem &item) {
+  return item.range.kind == GOMP_MAP_RELEASE || item.range.kind == GOMP_MAP_DELETE ? 0
+                                                                                   : item.range.kind & GOMP_MAP_TOFROM;
+}
+
+static void put_structures_first(std::vector<DeepItem> &items) {
+  for (auto item = items.begin(); item != items.end(); ++item) {
+    std::string path = path_of(*item);
+    auto is_inside = [&](const DeepItem &other) {
+      return path_of(other) != path && startswith(path_of(other).c_str(), path.c_str());
+    };
+    std::rotate(std::find_if(items.begin(), item, is_inside), item, item + 1);
+  }
+}
+
+// The copies that an item asks for, and that the deep copy of a structure around it does not make.
+static int added_directions(const DeepItem &item, const std::vector<DeepItem> &items) {
+  int added = 0;
+  for (const DeepItem &outer : items)
+    if (!outer.only_adds && (item.only_adds || &outer < &item) &&
+        startswith(path_of(item).c_str(), path_of(outer).c_str()))
+      added |= directions_of(item) & ~directions_of(outer);
+  return added;
 }
 
 static void add_implicit(tree construct, std::vector<DeepItem> &items) {
@@ -153,8 +194,9 @@ public:
     add_named(directive, items);
     if (is_compute_construct(directive) && !omp_find_clause(clauses, OMP_CLAUSE_DEFAULT))
       add_implicit(directive, items);
-    if (items.empty())
+    if (std::all_of(items.begin(), items.end(), [](const DeepItem &item) { return item.only_adds; }))
       return directive;
+    put_structures_first(items);
     tree condition = evaluate(OMP_CLAUSE_IF, boolean_true_node);
     queue = evaluate(OMP_CLAUSE_ASYNC, build_int_cst(integer_type_node, GOMP_ASYNC_SYNC));
     for (tree clause = clauses; (clause = omp_find_clause(clause, OMP_CLAUSE_WAIT)); clause = OMP_CLAUSE_CHAIN(clause))
@@ -167,8 +209,14 @@ public:
     if (omp_find_clause(clauses, OMP_CLAUSE_DEPEND) && TREE_CODE(directive) != OMP_TARGET_ENTER_DATA &&
         TREE_CODE(directive) != OMP_TARGET_UPDATE)
       before.push_back(build_call_expr(builtin_decl_explicit(BUILT_IN_GOMP_TASKWAIT), 0));
+    Statements first = std::exchange(before, {});
     for (const DeepItem &item : items)
-      add_calls(item);
+      if (!item.only_adds)
+        add_calls(item);
+    for (const DeepItem &item : items)
+      if (int directions = added_directions(item, items))
+        add_up(item, directions, first);
+    before.insert(before.begin(), first.begin(), first.end());
     BIND_EXPR_BODY(scope) = sequence({sequence(start), when(condition, before), directive, when(condition, after)});
     return scope;
   }
@@ -182,21 +230,45 @@ private:
     return clause ? OMP_CLAUSE_OPERAND(clause, 0) = hold(scope, start, OMP_CLAUSE_OPERAND(clause, 0)) : otherwise;
   }
 
+  tree deep_call(const DeepItem &item, tree address, tree size, deep_action action, int kind) const {
+    std::string name = "the deep copy of `" + item.range.name + "`";
+    tree table = item.table ? item.table : null_pointer_node;
+    if (device)
+      return runtime_call(input_location, "gpuld_omp_deep", integer_type_node,
+                          {build_int_cst(integer_type_node, action), build_int_cst(integer_type_node, kind), address,
+                           size, table, fold_convert(integer_type_node, device)});
+    return runtime_call(input_location, "gpuld_acc_deep", integer_type_node,
+                        {build_int_cst(integer_type_node, action), build_int_cst(integer_type_node, kind), address,
+                         size, table,
+                         fold_convert(const_ptr_type_node, build_string_literal(name.size() + 1, name.c_str())),
+                         fold_convert(integer_type_node, queue)});
+  }
+
+  // A deep copy makes and ends the item's mapping, so the directive's own clause would find it present and copy
+  // nothing. `first` runs before any deep copy.
+  void add_up(const DeepItem &item, int directions, Statements &first) {
+    bool exits = TREE_CODE(directive) == OMP_TARGET_EXIT_DATA || TREE_CODE(directive) == OACC_EXIT_DATA;
+    if (!exits && !is_region(directive) && TREE_CODE(directive) != OACC_DATA && TREE_CODE(directive) != OMP_TARGET_DATA)
+      return;
+    tree address = hold(scope, first, fold_convert(ptr_type_node, unshare_expr(item.range.address)));
+    tree size = hold(scope, first, fold_convert(size_type_node, unshare_expr(item.range.size)));
+    auto call = [&](deep_action action, int kind) { return deep_call(item, address, size, action, kind); };
+    tree is_absent = hold(scope, first, fold_convert(boolean_type_node, call(DEEP_IS_ABSENT, 0)));
+    if (exits) {
+      first.push_back(when(invert_truthvalue(is_absent), {call(DEEP_BEGIN, GOMP_MAP_TO)}));
+      before.push_back(when(invert_truthvalue(is_absent), {call(DEEP_END, GOMP_MAP_FROM)}));
+      return;
+    }
+    if (directions & GOMP_MAP_TO)
+      before.push_back(when(is_absent, {call(DEEP_UPDATE_WHOLE, GOMP_MAP_TO)}));
+    if (directions & GOMP_MAP_FROM)
+      after.insert(after.begin(), when(is_absent, {call(DEEP_UPDATE_WHOLE, GOMP_MAP_FROM)}));
+  }
+
   void add_calls(const DeepItem &item) {
     tree address = hold(scope, start, fold_convert(ptr_type_node, item.range.address));
     tree size = hold(scope, start, fold_convert(size_type_node, item.range.size));
-    std::string name = "the deep copy of `" + item.range.name + "`";
-    auto call = [&](deep_action action, int kind) {
-      if (device)
-        return runtime_call(input_location, "gpuld_omp_deep", integer_type_node,
-                            {build_int_cst(integer_type_node, action), build_int_cst(integer_type_node, kind), address,
-                             size, item.table, fold_convert(integer_type_node, device)});
-      return runtime_call(input_location, "gpuld_acc_deep", integer_type_node,
-                          {build_int_cst(integer_type_node, action), build_int_cst(integer_type_node, kind), address,
-                           size, item.table,
-                           fold_convert(const_ptr_type_node, build_string_literal(name.size() + 1, name.c_str())),
-                           fold_convert(integer_type_node, queue)});
-    };
+    auto call = [&](deep_action action, int kind) { return deep_call(item, address, size, action, kind); };
     report_members(input_location, item.range.name);
     int kind = item.range.kind,
         leaving = kind & GOMP_MAP_FLAG_FROM && kind != GOMP_MAP_RELEASE ? GOMP_MAP_FROM : GOMP_MAP_RELEASE;

@@ -173,6 +173,7 @@ static const TreeStep tree_steps[] = {
     {"routines",        OPENACC, EACH_FUNCTION, hide_routine},
     {"link-variables",  EITHER,  ONCE,          prepare_link_variables},
     {"structures",      EITHER,  EACH_FUNCTION, on_function<map_structures>},
+    {"elements",        EITHER,  EACH_FUNCTION, on_function<hide_components_of_elements>},
     {"entered-members", OPENACC, EACH_FUNCTION, on_function<hide_entered_members>},
 };
 

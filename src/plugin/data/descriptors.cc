@@ -42,6 +42,32 @@ void drop_references_after_attach(tree clauses) {
   }
 }
 
+// Whether the clause names a component that is reached through an element of an array.
+static bool is_in_element(tree clause) {
+  bool is_component = false;
+  for (tree place = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? OMP_CLAUSE_DECL(clause) : clause;
+       EXPR_P(place) && TREE_OPERAND_LENGTH(place); place = TREE_OPERAND(place, 0)) {
+    if (is_component && (TREE_CODE(place) == POINTER_PLUS_EXPR || TREE_CODE(place) == ARRAY_REF))
+      return true;
+    is_component |= TREE_CODE(place) == COMPONENT_REF;
+  }
+  return false;
+}
+
+// Room for a descriptor alone would leave none for the rest of the array, which a region then maps. Beside other
+// components of elements, it shares theirs.
+static void drop_rooms_in_elements(tree *link) {
+  for (tree clause = *link; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (is_in_element(clause) && handled_component_p(OMP_CLAUSE_DECL(clause)) &&
+        !is_descriptor(OMP_CLAUSE_DECL(clause)) && !POINTER_TYPE_P(TREE_TYPE(OMP_CLAUSE_DECL(clause))))
+      return;
+  while (tree clause = *link)
+    if (is_map(clause, GOMP_MAP_ALLOC) && is_in_element(clause) && is_descriptor(OMP_CLAUSE_DECL(clause)))
+      *link = OMP_CLAUSE_CHAIN(clause);
+    else
+      link = &OMP_CLAUSE_CHAIN(clause);
+}
+
 // GCC writes `TO d.v, data, ALWAYS_POINTER d.v.data`. Temporaries keep the gimplifier from regrouping the last two.
 static bool attach_component(tree room, bool exits, Scope &scope) {
   tree data = OMP_CLAUSE_CHAIN(room), pointer = data ? OMP_CLAUSE_CHAIN(data) : NULL_TREE;
@@ -71,14 +97,54 @@ void attach_openmp_components(tree function) {
     drop_attached_arrays(*data_clauses_of(*node));
     for (tree clause = *data_clauses_of(*node); clause; clause = OMP_CLAUSE_CHAIN(clause))
       has_changed |= attach_component(clause, code == OMP_TARGET_EXIT_DATA, scope);
+    if (has_changed && (code == OMP_TARGET_DATA || code == OMP_TARGET_ENTER_DATA))
+      drop_rooms_in_elements(data_clauses_of(*node));
     if (has_changed)
       scope.enclose(node);
     return true;
   });
 }
 
+static bool hide_components(tree *link, Scope &scope) {
+  bool has_changed = false;
+  while (tree clause = *link) {
+    bool is_hidden = is_in_element(clause);
+    has_changed |= is_hidden;
+    if (is_hidden && is_map(clause, GOMP_MAP_TO_PSET)) {
+      *link = OMP_CLAUSE_CHAIN(clause);
+      continue;
+    }
+    if (is_hidden && is_map(clause, GOMP_MAP_ATTACH_DETACH))
+      OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_ATTACH);
+    if (tree descriptor = is_hidden ? attached_descriptor(clause) : NULL_TREE)
+      OMP_CLAUSE_DECL(clause) = descriptor;
+    if (is_hidden)
+      scope.hide_item(clause);
+    link = &OMP_CLAUSE_CHAIN(clause);
+  }
+  return has_changed;
+}
+
+void hide_components_of_elements(tree function) {
+  if (!SCATTERS_DESCRIPTORS || !lang_GNU_Fortran())
+    return;
+  each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &) {
+    Scope scope(function, EXPR_LOCATION(*construct));
+    if (hide_components(&OMP_CLAUSES(*construct), scope))
+      scope.enclose(construct);
+  });
+}
+
+static bool has_only_descriptors(tree head) {
+  tree member = head;
+  for (unsigned left = tree_to_uhwi(OMP_CLAUSE_SIZE(head)); left; left--)
+    if (!is_map(member = OMP_CLAUSE_CHAIN(member), GOMP_MAP_TO_PSET))
+      return false;
+  return true;
+}
+
 // Without an origin, a clause passes for one that the gimplifier derived, and so takes no reference count.
-static void make_room_for_members(tree *link, bool drops_elements) {
+static void make_room_for_members(tree *link, gimple *directive) {
   while (tree head = *link) {
     link = &OMP_CLAUSE_CHAIN(head);
     if ((is_map(head, GOMP_MAP_RELEASE) || is_map(head, GOMP_MAP_DELETE)) &&
@@ -86,12 +152,14 @@ static void make_room_for_members(tree *link, bool drops_elements) {
       unit.origins.erase(head);
     if (!is_structure_map(head))
       continue;
+    bool drops_elements = !is_map(head, GOMP_MAP_STRUCT) && !is_gimple_omp_offloaded(directive) &&
+                          (is_gimple_omp_oacc(directive) || has_only_descriptors(head));
     unsigned kept = 0;
     for (unsigned left = tree_to_uhwi(OMP_CLAUSE_SIZE(head)); left;) {
       tree member = *link;
       if (!is_map(member, GOMP_MAP_FIRSTPRIVATE_POINTER) && !is_map(member, GOMP_MAP_FIRSTPRIVATE_REFERENCE)) {
         left--;
-        if (is_map(member, GOMP_MAP_TO_PSET) && drops_elements && !is_map(head, GOMP_MAP_STRUCT)) {
+        if (is_map(member, GOMP_MAP_TO_PSET) && drops_elements) {
           *link = OMP_CLAUSE_CHAIN(member);
           continue;
         }
@@ -171,7 +239,7 @@ void regroup_descriptors() {
     if (gimple_code(statement) != GIMPLE_OMP_TARGET)
       return;
     tree *clauses = gimple_omp_target_clauses_ptr(statement);
-    make_room_for_members(clauses, is_gimple_omp_oacc(statement) && !is_gimple_omp_offloaded(statement));
+    make_room_for_members(clauses, statement);
     describe_attachments(clauses);
   });
 }

@@ -13,6 +13,9 @@ void drop_references_after_attach(tree clauses);
 // On GENERIC: before GCC 14, OpenMP sets the pointer of a component and leaves its bounds. This attaches it instead.
 void attach_openmp_components(tree function);
 
+// On GENERIC: where a region's clause names `g(k)%v`, GCC 14 would map no more of `g`, nor its descriptor.
+void hide_components_of_elements(tree function);
+
 // Before omplower.
 void regroup_descriptors();
 // Before omplower: an array's strides and bounds go to a `target` region as values. gfortran would map each.

@@ -34,6 +34,7 @@ enum use_flag {
   USE_WRITES = 1 << 0,
   USE_OF_ARRAY = 1 << 1, /* of which a section may be enough */
   USE_UNSEEN = 1 << 2,   /* the address goes to code that may use any of it, or none */
+  USE_OVERRUNS = 1 << 3, /* the region also uses a flexible array, which is not listed */
 };
 
 struct used_member {

@@ -1,6 +1,10 @@
 /* A structure of which only some members are present. A region that reaches it may use others, so those are copied for
- * the length of the construct, if its block has room for them. */
+ * the length of the construct, if its block has room for them. So is one of which only the data that it points to is
+ * present. */
+#include "base/memory.h"
 #include "map/construct.h"
+
+enum { STRUCTURE_ALIGNMENT_BITS = 6 };
 
 static struct error *refuse_member(const struct work *work, const struct used_member *member, struct range whole) {
   struct error *error = report_about(work, ERROR_NOT_PRESENT, member->name,
@@ -18,6 +22,7 @@ static struct error *copy_member(struct construct *construct, const struct used_
                       .record = &record,
                       .role = ROLE_DATA,
                       .rule = RULE_CREATES | RULE_TO | (returns ? RULE_FROM : 0),
+                      .alignment_bits = STRUCTURE_ALIGNMENT_BITS,
                       .is_row = true};
   return construct_place(construct, &item);
 }
@@ -31,12 +36,49 @@ struct error *construct_complete_whole(struct construct *construct, const char *
   return copy_member(construct, &(struct used_member){name, .flags = writes ? USE_UNSEEN : 0}, whole);
 }
 
+/* OpenMP's item for a pointer that is in no clause. */
+static bool has_bare_pointer(const struct construct *construct, uintptr_t address) {
+  for (const struct item *item = construct->items; item < construct->end; item++)
+    if (item->role == ROLE_DATA && item->record->flags & ITEM_OPENMP && item->address == address && !item->size)
+      return true;
+  return false;
+}
+
+/* The region may go past the end through the structure's address, or through an array that ends it. */
+static bool may_overrun(const struct used_member *member, uint64_t size) {
+  return member->flags & USE_OVERRUNS || (member->flags & USE_UNSEEN && member->size == size) ||
+         (member->flags & USE_OF_ARRAY && member->offset + member->size + sizeof(long double) > size);
+}
+
+/* The pointer may hold anything, in a branch that is not taken. A member that leads to present data shows that it does
+ * not. */
+static struct error *copy_holder(struct construct *construct, const struct used_members *used, struct range whole) {
+  const struct present_table *table = construct->work.table;
+  if (!has_bare_pointer(construct, whole.begin) || device_shares(table->device, whole.begin) ||
+      device_owns(table->device, whole.begin) || !memory_is_readable((const void *)whole.begin, used->size))
+    return NULL;
+  struct used_member all = {NULL};
+  for (const struct used_member *member = used->each; member < used->each + used->count; member++) {
+    if (may_overrun(member, used->size))
+      return NULL;
+    void *value = NULL;
+    if (member->size == sizeof value)
+      memcpy(&value, (const void *)(whole.begin + member->offset), sizeof value);
+    if (value && (present_find(table, range_of(value, 1)) || device_owns(table->device, (uintptr_t)value)))
+      all.name = member->name;
+    all.flags |= member->flags;
+  }
+  return all.name ? copy_member(construct, &all, whole) : NULL;
+}
+
 struct error *construct_complete_structure(struct construct *construct, const struct item *item) {
   const struct present_table *table = construct->work.table;
   const struct used_members *used = section_description(item->size);
   struct range whole = range_of((void *)item->address, used->size);
   const struct mapping *first = present_find(table, whole);
-  if (!first || range_covers(first->host, whole))
+  if (!first)
+    return copy_holder(construct, used, whole);
+  if (range_covers(first->host, whole))
     return NULL;
   const struct block *block = NULL; /* of the members so far */
   for (const struct used_member *member = used->each; member < used->each + used->count; member++) {

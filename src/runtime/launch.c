@@ -230,6 +230,13 @@ static bool has_work(const struct map_request *request) {
   return !trips_estimate(request->site, request->launch, false).may_idle;
 }
 
+/* A count that is read through the absent pointer itself is unknown, but the kernel would go there to learn it. */
+static bool is_reached(const struct site_record *site, const struct launch *launch, const struct route *route) {
+  struct estimate estimate = trips_estimate(site, launch, true);
+  return !estimate.may_idle ||
+         (!estimate.is_empty && route->record.parent < 0 && trips_use_item(site, route->record.item));
+}
+
 struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map_request *request,
                             struct launch *launch) {
   struct prepared *prepared;
@@ -244,9 +251,8 @@ struct error *launch_mapped(struct call *call, struct mapper *mapper, struct map
              .is_implicit = true));
   launch->absent = region.absent;
   region.may_defer = launch->may_defer && !mapper->transfers.count && !region.absent && waits_may_defer(call, launch);
-  struct error *error = region.needed && !trips_estimate(call->site, launch, true).may_idle
-                            ? route_refuse(region.needed)
-                            : launch_kernel(call, launch);
+  struct error *error = region.needed && is_reached(call->site, launch, region.needed) ? route_refuse(region.needed)
+                                                                                       : launch_kernel(call, launch);
   if (error) {
     map_abandon(mapper, call->table, &region);
     return error;

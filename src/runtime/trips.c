@@ -93,7 +93,9 @@ struct number {
 
 static void note(struct estimate *estimate, const struct trip_step *step, struct number number) {
   uint64_t count = number.is_known && (int64_t)number.value > 0 ? number.value : 0;
-  estimate->may_idle |= !count && (step->operation == TRIP_LOOP || step->operation == TRIP_AXIS);
+  bool may_idle = !count && (step->operation == TRIP_LOOP || step->operation == TRIP_AXIS);
+  estimate->may_idle |= may_idle;
+  estimate->is_empty |= may_idle && number.is_known;
   if (step->operation == TRIP_LOOP) {
     estimate->is_partial |= !number.is_known && step->value & LEVEL_GANG;
     if (count > estimate->loops[step->value])
@@ -139,6 +141,13 @@ struct estimate trips_estimate(const struct site_record *site, const struct laun
     }
   }
   return estimate;
+}
+
+bool trips_use_item(const struct site_record *site, int64_t item) {
+  for (uint32_t i = 0; i < site->trip_length; i++)
+    if (site->trip[i].operation == TRIP_ITEM && site->trip[i].value == item)
+      return true;
+  return false;
 }
 
 #define SAME(member) (memcmp(&a->member, &b->member, sizeof a->member) == 0)

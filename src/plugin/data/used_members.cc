@@ -18,6 +18,7 @@ public:
   };
   std::map<std::pair<int64_t, int64_t>, Use> uses; // by offset and size
   bool is_lost = false;                            // its address goes where it cannot be followed
+  bool overruns = false;
 
   void visit(tree code, tree variable) {
     each_source_node(&code, [&](tree *slot) {
@@ -73,6 +74,7 @@ private:
     tree offset;
     machine_mode mode;
     int unused = 0;
+    overruns |= TREE_CODE(TREE_TYPE(member)) == ARRAY_TYPE && int_size_in_bytes(TREE_TYPE(member)) <= 0;
     if (int_size_in_bytes(TREE_TYPE(member)) <= 0 || is_empty_type(TREE_TYPE(member)))
       return;
     get_inner_reference(member, &bits, &position, &offset, &mode, &unused, &unused, &unused);
@@ -118,8 +120,9 @@ tree list_used_members(tree code, tree variable) {
     return NULL_TREE;
   std::vector<tree> words = {size_int(size), size_int(finder.uses.size())};
   for (const auto &use : finder.uses)
-    words.insert(words.end(), {build_string_literal(use.second.name.size() + 1, use.second.name.c_str()),
-                               size_int(use.first.first), size_int(use.first.second), size_int(use.second.flags)});
+    words.insert(words.end(),
+                 {build_string_literal(use.second.name.size() + 1, use.second.name.c_str()), size_int(use.first.first),
+                  size_int(use.first.second), size_int(use.second.flags | (finder.overruns ? USE_OVERRUNS : 0))});
   return tagged_size(SECTION_MEMBERS, constant_table(words));
 }
 

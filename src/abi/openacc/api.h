@@ -39,6 +39,8 @@ void gpuld_acc_read_scalars(int async, int count, ...);
 /* For a number that a loop's limit reads. Returns `host`, or `copy` with the device's value if a kernel may have
  * stored that. `kind` is an enum store_flag, or 0 under a false `if`. */
 const void *gpuld_acc_read_limit(const void *host, size_t size, unsigned kind, void *copy);
+/* A directive of either model names a component of this optional argument, which is absent. */
+void gpuld_acc_refuse_absent(const char *name, const char *file, int line);
 /* The host memory that stands for a construct's private arrays. The caller frees it. */
 void *gpuld_acc_allocate_host(size_t size);
 size_t gpuld_acc_array_size(const void *descriptor, int rank);

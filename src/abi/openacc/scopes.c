@@ -97,3 +97,10 @@ void *gpuld_acc_allocate_host(size_t size) {
 size_t gpuld_acc_array_size(const void *descriptor, int rank) {
   return descriptor_data_size(descriptor, (unsigned)rank);
 }
+
+void gpuld_acc_refuse_absent(const char *name, const char *file, int line) {
+  struct error *error =
+      error_new(ERROR_USAGE, "a clause names a component of the optional argument `%s`, which is absent", name);
+  error_note(error, "fix", "name the component in a directive of its own, with `if(present(%s))`", name);
+  succeed_or_fail(error_note(error, "at", "%s:%d", file, line));
+}

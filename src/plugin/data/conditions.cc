@@ -42,8 +42,8 @@ static bool may_fault(tree node) {
   return TREE_CODE(node) == CALL_EXPR || TREE_CODE(node) == TRUNC_DIV_EXPR || TREE_CODE(node) == TRUNC_MOD_EXPR;
 }
 
-// Moves to the scope the statements of `before` that the operands need.
-static void prepare_first(Scope &scope, Statements &before, Statements needs) {
+// Takes out of `before` the statements that the operands need.
+static Statements take_needed(Statements &before, Statements needs) {
   Statements first;
   for (size_t at = before.size(); at-- > 0;) {
     auto is_needed = [&](tree node) {
@@ -56,7 +56,11 @@ static void prepare_first(Scope &scope, Statements &before, Statements needs) {
       before.erase(before.begin() + static_cast<int>(at));
     }
   }
-  for (tree statement : first)
+  return first;
+}
+
+static void prepare_first(Scope &scope, Statements &before, const Statements &needs) {
+  for (tree statement : take_needed(before, needs))
     scope.add(statement);
 }
 
@@ -114,8 +118,8 @@ static tree with_guarded_operands(tree region, Statements before, tree function)
 }
 
 // Puts `rewrite(directive, before, function)`, unless that is null, for each chosen directive and what prepares it.
-template <typename Test>
-static void rewrite_directives(tree function, Test is_chosen, tree (*rewrite)(tree, Statements, tree)) {
+template <typename Test, typename Rewriter>
+static void rewrite_directives(tree function, Test is_chosen, Rewriter rewrite) {
   std::set<tree> done;
   auto is_next = [&](tree node) { return is_chosen(node) && done.insert(node).second; };
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
@@ -129,7 +133,7 @@ static void rewrite_directives(tree function, Test is_chosen, tree (*rewrite)(tr
       list.push_back(rewrite(directive, before, function));
       if (list.back())
         BIND_EXPR_BODY(*node) = sequence(list);
-    } else if (tree rewritten = is_next(*node) ? rewrite(*node, {}, function) : NULL_TREE) {
+    } else if (tree rewritten = is_next(*node) ? rewrite(*node, Statements(), function) : NULL_TREE) {
       *node = rewritten;
     }
     return true;
@@ -149,6 +153,20 @@ void test_conditions_first(tree function) {
 void test_region_conditions_first(tree function) {
   rewrite_directives(
       function, [](tree node) { return is_region(node) && has_clause(node, OMP_CLAUSE_IF); }, with_guarded_operands);
+}
+
+void check_operands_first(tree function, tree (*check)(tree, const Statements &)) {
+  rewrite_directives(function, data_clauses_of, [&](tree directive, Statements before, tree) {
+    tree code = check(directive, before), clause = omp_find_clause(*data_clauses_of(directive), OMP_CLAUSE_IF);
+    if (!code)
+      return NULL_TREE;
+    Statements all;
+    if (clause) { // gfortran has put its value in a temporary
+      all = take_needed(before, {OMP_CLAUSE_IF_EXPR(clause)});
+      code = when(fold_convert(boolean_type_node, unshare_expr(OMP_CLAUSE_IF_EXPR(clause))), {code});
+    }
+    return sequence({sequence(all), code, sequence(before), directive});
+  });
 }
 
 // The gimplifier may have given the construct a copy of it.

@@ -2,7 +2,7 @@
 #ifndef GPULD_PLUGIN_DATA_CONDITIONS_H
 #define GPULD_PLUGIN_DATA_CONDITIONS_H
 
-#include "plugin/gcc/gcc.h"
+#include "plugin/gcc/trees.h"
 
 namespace gpuld {
 
@@ -12,6 +12,9 @@ void test_conditions_first(tree function);
 void test_data_conditions_first(tree function);
 // Compute constructs come later, once the sections have been read.
 void test_region_conditions_first(tree function);
+// Runs `check(directive, before)`, unless that is null, ahead of the statements that prepare a directive's clauses, and
+// only if its condition holds.
+void check_operands_first(tree function, tree (*check)(tree, const Statements &));
 // Before omplower.
 void skip_loads_of_operands();
 

@@ -5,12 +5,14 @@
 //     T &x = is_present ? *x : spare;
 #include "plugin/data/optionals.h"
 
+#include "plugin/data/conditions.h"
 #include "plugin/data/dynamic.h"
 #include "plugin/data/gaps.h"
 #include "plugin/data/indirect.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
 #include "plugin/model/origins.h"
+#include "plugin/model/unit.h"
 
 namespace gpuld {
 
@@ -116,9 +118,55 @@ static void bind_structures(tree *slot, tree directive, Statements before, tree 
   scope.enclose(slot);
 }
 
+// The optional dummy that a component is in, unless a spare structure would have that component too.
+static tree dummy_without_spare(tree node) {
+  tree object = TREE_CODE(node) == COMPONENT_REF ? TREE_OPERAND(node, 0) : NULL_TREE;
+  tree dummy = object ? variable_of(object) : NULL_TREE;
+  if (!dummy || is_descriptor(object) || is_class_container(TREE_TYPE(object)) ||
+      !lang_hooks.decls.omp_check_optional_argument(dummy, true))
+    return NULL_TREE;
+  while (handled_component_p(object))
+    object = TREE_OPERAND(object, 0);
+  if (!INDIRECT_REF_P(object))
+    return NULL_TREE;
+  tree pointer = without_conversions(TREE_OPERAND(object, 0));
+  if (is_class_data(pointer) && INDIRECT_REF_P(TREE_OPERAND(pointer, 0)))
+    pointer = TREE_OPERAND(TREE_OPERAND(pointer, 0), 0);
+  return is_optional_structure(pointer) ? NULL_TREE : dummy;
+}
+
+static tree require_presence(tree directive, const Statements &before) {
+  Variables dummies;
+  auto note = [&](tree node) {
+    if (tree dummy = dummy_without_spare(node))
+      dummies.insert(dummy);
+    return false;
+  };
+  for (tree clause = *data_clauses_of(directive); clause; clause = OMP_CLAUSE_CHAIN(clause))
+    any_node(names_data(clause) ? OMP_CLAUSE_DECL(clause) : NULL_TREE, note);
+  for (tree statement : before)
+    if (TREE_CODE(statement) == MODIFY_EXPR && is_field(TREE_OPERAND(statement, 0), "data"))
+      any_node(TREE_OPERAND(statement, 1), note);
+  auto text = [](const std::string &value) {
+    return fold_convert(const_ptr_type_node, build_string_literal(value.size() + 1, value.c_str()));
+  };
+  Statements checks;
+  expanded_location place = expand_location(input_location = EXPR_LOCATION(directive));
+  for (tree dummy : dummies) {
+    std::string name = name_of(dummy);
+    checks.push_back(when(
+        invert_truthvalue(fold_convert(boolean_type_node, lang_hooks.decls.omp_check_optional_argument(dummy, true))),
+        {runtime_call(input_location, "gpuld_acc_refuse_absent", void_type_node,
+                      {text(name.substr(0, name.find('.'))), text(place.file ? place.file : "?"),
+                       build_int_cst(integer_type_node, place.line)})}));
+  }
+  return checks.empty() ? NULL_TREE : sequence(checks);
+}
+
 void bind_optional_structures(tree function) {
   if (!lang_GNU_Fortran())
     return;
+  check_operands_first(function, require_presence);
   each_source_node(&DECL_SAVED_TREE(function), [&](tree *node) {
     bool is_scope = TREE_CODE(*node) == BIND_EXPR && node != &DECL_SAVED_TREE(function);
     Statements before = is_scope ? statements_of(BIND_EXPR_BODY(*node)) : Statements{*node};

@@ -175,6 +175,7 @@ static const TreeStep tree_steps[] = {
     {"structures",      EITHER,  EACH_FUNCTION, on_function<map_structures>},
     {"elements",        EITHER,  EACH_FUNCTION, on_function<hide_components_of_elements>},
     {"entered-members", OPENACC, EACH_FUNCTION, on_function<hide_entered_members>},
+    {"clause-order",    EITHER,  EACH_FUNCTION, on_function<put_maps_last>},
 };
 
 static const PassStep pass_steps[] = {

@@ -24,9 +24,9 @@ static tree attached_descriptor(tree clause) {
                                                                                         : NULL_TREE;
 }
 
-// For `d%w(2:3)`, GCC 14 would take the first elements of an array of fixed size for a pointer.
+// For `d%w(2:3)`, GCC 13 would take the first elements of an array of fixed size for a pointer.
 static void drop_attached_arrays(tree clauses) {
-  for (tree clause = clauses; SCATTERS_DESCRIPTORS && lang_GNU_Fortran() && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+  for (tree clause = clauses; REGROUPS_MEMBERS && lang_GNU_Fortran() && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     tree next = OMP_CLAUSE_CHAIN(clause);
     if (next && is_map(next, GOMP_MAP_ATTACH_DETACH) && TREE_CODE(TREE_TYPE(OMP_CLAUSE_DECL(next))) == ARRAY_TYPE)
       OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
@@ -35,7 +35,7 @@ static void drop_attached_arrays(tree clauses) {
 
 void drop_references_after_attach(tree clauses) {
   drop_attached_arrays(clauses);
-  for (tree clause = clauses; SCATTERS_DESCRIPTORS && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+  for (tree clause = clauses; REGROUPS_MEMBERS && clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     tree next = OMP_CLAUSE_CHAIN(clause);
     if (next && attached_descriptor(clause) && is_map(next, GOMP_MAP_POINTER))
       OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(next);
@@ -126,7 +126,7 @@ static bool hide_components(tree *link, Scope &scope) {
 }
 
 void hide_components_of_elements(tree function) {
-  if (!SCATTERS_DESCRIPTORS || !lang_GNU_Fortran())
+  if (!REGROUPS_MEMBERS || !lang_GNU_Fortran())
     return;
   each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *construct, const std::vector<tree> &) {
     Scope scope(function, EXPR_LOCATION(*construct));

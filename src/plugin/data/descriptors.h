@@ -6,7 +6,7 @@
 
 namespace gpuld {
 
-// On GENERIC: keeps GCC 14 from crashing on `attach` or `detach` of a dummy argument, and from attaching
+// On GENERIC: keeps GCC 13 and later from crashing on `attach` or `detach` of a dummy argument, and from attaching
 // an array that is no pointer.
 void drop_references_after_attach(tree clauses);
 

@@ -1,4 +1,5 @@
 #include "plugin/gcc/newer.h"
+#include "plugin/gcc/places.h"
 #include "plugin/gcc/trees.h"
 
 #if BUILDING_GCC_MAJOR < 13
@@ -204,6 +205,24 @@ void limit_deep_mapping(__attribute__((unused)) ItemTest test) {
       usual.omp_deep_mapping(construct, clause, rest...);
   };
 #endif
+}
+
+void put_maps_last(tree function) {
+  if (BUILDING_GCC_MAJOR != 13)
+    return;
+  each_source_node(&DECL_SAVED_TREE(function), [](tree *node) {
+    tree *link = data_clauses_of(*node);
+    std::vector<tree> clauses;
+    for (tree clause = link ? *link : NULL_TREE; clause; clause = OMP_CLAUSE_CHAIN(clause))
+      clauses.push_back(clause);
+    std::stable_partition(clauses.begin(), clauses.end(), [](tree clause) {
+      omp_clause_code code = OMP_CLAUSE_CODE(clause);
+      return code != OMP_CLAUSE_MAP && code != OMP_CLAUSE_USE_DEVICE_PTR && code != OMP_CLAUSE_USE_DEVICE_ADDR;
+    });
+    for (tree clause : clauses)
+      *link = clause, link = &OMP_CLAUSE_CHAIN(clause), *link = NULL_TREE;
+    return true;
+  });
 }
 
 void accept_old_spellings() {

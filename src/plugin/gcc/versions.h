@@ -26,6 +26,7 @@ constexpr bool COPIES_FIRSTPRIVATE_ARRAYS = BUILDING_GCC_MAJOR >= 13;  // data/s
 constexpr bool CLAIMS_OPENMP_5_1 = BUILDING_GCC_MAJOR >= 16;           // in _OPENMP
 constexpr bool MAPS_ATTACHED_POINTERS = BUILDING_GCC_MAJOR >= 14;      // data/inner_members.cc
 constexpr bool MAPS_COMPONENTS = BUILDING_GCC_MAJOR >= 15;             // allocatable ones, in OpenMP
+constexpr bool REGROUPS_MEMBERS = BUILDING_GCC_MAJOR >= 13;            // data/descriptors.cc
 constexpr bool SCATTERS_DESCRIPTORS = BUILDING_GCC_MAJOR >= 14;        // data/descriptors.cc
 
 #if BUILDING_GCC_MAJOR >= 15
@@ -87,6 +88,9 @@ void screen_messages(MessageScreen wanted);
 // From GCC 15: it maps the allocatable components of only those items that the test chooses.
 using ItemTest = bool (*)(const gimple *construct, tree clause);
 void limit_deep_mapping(ItemTest test);
+
+// After a member of an inner structure, GCC 13 loses the clauses that follow the last `map`. This puts them first.
+void put_maps_last(tree function);
 
 // Lets a region use an object whose class has static members.
 void map_classes_with_static_members();

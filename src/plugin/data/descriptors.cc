@@ -3,8 +3,8 @@
 //     GCC 12    STRUCT d, ALLOC d.v,   data, TO_PSET d.v, ATTACH d.v.data
 //     GCC 14    STRUCT d, TO_PSET d.v, data,              ATTACH d.v.data
 //
-// GCC 14 also moves a region's ATTACH clauses to the end, and writes a STRUCT_UNORD for `d(i)%v`, where GCC 12 maps no
-// part of `d`.
+// GCC 13 and later move a region's ATTACH clauses to the end. GCC 14 also writes a STRUCT_UNORD for `d(i)%v`, where GCC
+// 12 maps no part of `d`.
 #include "plugin/data/descriptors.h"
 
 #include "plugin/gcc/places.h"
@@ -233,13 +233,14 @@ void pass_bounds_as_values() {
 }
 
 void regroup_descriptors() {
-  if (!SCATTERS_DESCRIPTORS || !lang_GNU_Fortran())
+  if (!REGROUPS_MEMBERS || !lang_GNU_Fortran())
     return;
   each_nested_statement([](gimple *statement) {
     if (gimple_code(statement) != GIMPLE_OMP_TARGET)
       return;
     tree *clauses = gimple_omp_target_clauses_ptr(statement);
-    make_room_for_members(clauses, statement);
+    if (SCATTERS_DESCRIPTORS)
+      make_room_for_members(clauses, statement);
     describe_attachments(clauses);
   });
 }

@@ -130,13 +130,20 @@ static std::string message_of(const Route &route) {
   return route.place.empty() ? message : message + "\n  used at    " + route.place;
 }
 
+// It cannot read one through a pointer that comes with no size.
+static bool host_has_counts(const Site &site) {
+  return !may_lack_counts(site.trip) && std::none_of(site.trip.begin(), site.trip.end(), [&](const TripStep &step) {
+    return step.operation == TRIP_ITEM && site.items[step.value].may_be_absent;
+  });
+}
+
 namespace {
 
 class Router {
 public:
   Router(const Code &code, const Site *routed, const Pointers &traced)
       : site(routed), pointers(traced.all), lendings(traced.lendings), certainty(code),
-        has_counts(site && code.kernel && !may_lack_counts(site->trip)) {
+        has_counts(site && code.kernel && host_has_counts(*site)) {
     journey.flags = traced.exposure;
     add_beyond(-1, false);
     for (const Lending &lending : lendings)

@@ -2,13 +2,15 @@
 //
 //   - a whole scalar variable is replaced by that variable;
 //   - a structure or string becomes a reference, which GCC and gpuld take for a dummy argument;
-//   - any other number gets a clause for its target in each region.
+//   - any other number is fetched (fetches.h) and firstprivate in a `parallel` or `serial` construct that only reads
+//     it, and otherwise gets a clause for its target.
 //
 // An array's name has a descriptor, and an expression's is a variable, so those need nothing.
 #include "plugin/data/associates.h"
 
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/effects.h"
+#include "plugin/data/fetches.h"
 #include "plugin/gcc/places.h"
 #include "plugin/model/origins.h"
 
@@ -149,11 +151,12 @@ static bool may_write(tree region, tree name) {
   return writes;
 }
 
-// Whether the region reaches the number in no other way, or only reads it.
-static bool is_independent(tree region, tree name) {
+// Whether the region reaches the number in no other way, or only reads it. Only ways from `root` count, if it is given.
+static bool is_independent(tree region, tree name, tree root = NULL_TREE) {
   Access selected = {selected_object(name), may_write(region, name), false, false, {}};
   for (const Access &access : Effects(OMP_BODY(region)).accesses)
-    if (variable_of(access.place) != name && (selected.write || access.write) && may_alias(selected, access))
+    if (variable_of(access.place) != name && (!root || variable_of(access.place) == root) &&
+        (selected.write || access.write) && may_alias(selected, access))
       return false;
   return !scalar_of(selected.place);
 }
@@ -170,24 +173,46 @@ static void map_number(tree region, tree name) {
     unit.origins.insert({keep(clause), {name_of(name), true}});
 }
 
+// A region that stores to the name shares the selector.
+static bool takes_value(tree region, tree name, std::vector<tree> lists) {
+  lists.push_back(OMP_CLAUSES(region));
+  return (TREE_CODE(region) == OACC_PARALLEL || TREE_CODE(region) == OACC_SERIAL) && !may_write(region, name) &&
+         is_independent(region, name, selector_of(name)) && std::none_of(lists.begin(), lists.end(), [&](tree clauses) {
+           return find_item(clauses, OMP_CLAUSE_MAP, name);
+         });
+}
+
+static tree fetch_value(tree region, tree name, Scope &scope) {
+  tree value = scope.declare(TREE_TYPE(TREE_TYPE(name)), "value"), block = new_scope({});
+  prepend(block,
+          {assign(value, with_fetches(build_fold_indirect_ref(name), block, region, [](tree) { return true; }))});
+  scope.add(block);
+  return value;
+}
+
 void map_selected_numbers(tree function) {
   if (!lang_GNU_Fortran())
     return;
-  each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *slot, const std::vector<tree> &) {
+  each_compute_construct(&DECL_SAVED_TREE(function), {}, [&](tree *slot, const std::vector<tree> &around) {
     tree region = *slot;
     Scope scope(function, EXPR_LOCATION(region));
     bool has_references = false;
     for (tree name : names_in(OMP_BODY(region))) {
-      map_number(region, name);
-      if (!is_independent(region, name))
+      bool is_value = takes_value(region, name, around);
+      if (!is_value)
+        map_number(region, name);
+      if (!is_value && !is_independent(region, name))
         continue;
       // The analyses can then take it for a scalar, and not for memory that any store may change.
       tree reference = scope.declare(build_reference_type(TREE_TYPE(TREE_TYPE(name))), nullptr);
       DECL_NAME(reference) = DECL_NAME(name);
       treat_as_dummy(reference);
       TREE_ADDRESSABLE(reference) = 1;
-      scope.assign(reference, fold_convert(TREE_TYPE(reference), name));
+      scope.assign(reference, fold_convert(TREE_TYPE(reference),
+                                           is_value ? take_address_of(fetch_value(region, name, scope)) : name));
       replace_name(slot, name, reference);
+      if (is_value)
+        push_clause(region, OMP_CLAUSE_FIRSTPRIVATE, reference);
       has_references = true;
     }
     if (has_references)

@@ -57,7 +57,7 @@ static struct error *copy_holder(struct construct *construct, const struct used_
   if (!has_bare_pointer(construct, whole.begin) || device_shares(table->device, whole.begin) ||
       device_owns(table->device, whole.begin) || !memory_is_readable((const void *)whole.begin, used->size))
     return NULL;
-  struct used_member all = {NULL};
+  struct used_member all = {.name = NULL};
   for (const struct used_member *member = used->each; member < used->each + used->count; member++) {
     if (may_overrun(member, used->size))
       return NULL;

@@ -2,7 +2,7 @@
 
 #include "plugin/analysis/aliases.h"
 #include "plugin/concurrent/locality.h"
-#include "plugin/data/fetches.h"
+#include "plugin/model/fetches.h"
 #include "plugin/model/hints.h"
 #include "plugin/read/array_syntax.h"
 

@@ -2,7 +2,8 @@
 //
 //   - a whole scalar variable is replaced by that variable;
 //   - a structure or string becomes a reference, which GCC and gpuld take for a dummy argument;
-//   - any other number is fetched (fetches.h) and firstprivate in a `parallel` or `serial` construct that only reads
+//   - any other number is fetched (model/fetches.h) and firstprivate in a `parallel` or `serial` construct that only
+//   reads
 //     it, and otherwise gets a clause for its target.
 //
 // An array's name has a descriptor, and an expression's is a variable, so those need nothing.
@@ -10,8 +11,8 @@
 
 #include "plugin/analysis/aliases.h"
 #include "plugin/analysis/effects.h"
-#include "plugin/data/fetches.h"
 #include "plugin/gcc/places.h"
+#include "plugin/model/fetches.h"
 #include "plugin/model/origins.h"
 
 namespace gpuld {

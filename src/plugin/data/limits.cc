@@ -8,14 +8,14 @@
 //     #pragma acc parallel no_create(place[0:1])
 //     last = place ? *place : known;
 //
-// What no clause names stays on the host, which fetches it if it may hold a kernel's result (fetches.h).
+// What no clause names stays on the host, which fetches it if it may hold a kernel's result (model/fetches.h).
 #include "plugin/data/limits.h"
 
 #include "plugin/analysis/effects.h"
 #include "plugin/data/associates.h"
 #include "plugin/data/bounds.h"
-#include "plugin/data/fetches.h"
 #include "plugin/gcc/places.h"
+#include "plugin/model/fetches.h"
 #include "plugin/model/hints.h"
 #include "plugin/model/origins.h"
 

@@ -2,7 +2,7 @@
 // it wait and fetch one, so data that was only created, or only copied in, costs a look at the present table.
 //
 //     last = g->n;    becomes    last = *gpuld_acc_read_limit(&g->n, 4, STORES_INTEGERS, &copy);
-#include "plugin/data/fetches.h"
+#include "plugin/model/fetches.h"
 
 #include "plugin/gcc/places.h"
 #include "plugin/model/unit.h"

@@ -1,6 +1,6 @@
 // Host code that stands for a region's, and so must see what kernels have stored.
-#ifndef GPULD_PLUGIN_DATA_FETCHES_H
-#define GPULD_PLUGIN_DATA_FETCHES_H
+#ifndef GPULD_PLUGIN_MODEL_FETCHES_H
+#define GPULD_PLUGIN_MODEL_FETCHES_H
 
 #include "plugin/gcc/gcc.h"
 

@@ -278,3 +278,11 @@ def test_values(device, build):
         """,
     )
     assert done.stdout == "device 7\n"
+
+
+def test_a_finaliser_is_called_by_its_own_prototype(tmp_path):
+    source = ROOT / "tests/programs/fortran/class_objects_made_on_the_device.f90"
+    text = shell(f"gpuld-fortran -acc -O2 -gpu=keep -c '{source}'; cat {source.stem}.ptx", tmp_path).stdout
+    assert re.search(r"\.func +\(\.param \.b32 \w+\) \w*final_", text)
+    results = re.findall(r"\.callprototype \((.*?)\) ?_ \(\.param \.b64 _, \.param \.b64 _, \.param \.b32 _\)", text)
+    assert set(results) == {".param .b32 _"}

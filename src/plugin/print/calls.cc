@@ -46,9 +46,18 @@ Text Printer::group_argument() {
   return mode() == MODE_GANG && dimensions ? text("without_gangs(gang, ", dimensions, ")") : group(mode());
 }
 
+// gfortran calls a type's finaliser as a subroutine, though it returns a status. A GPU's driver sizes the stack for the
+// functions that have a call's own prototype.
+static bool calls_finaliser(const Code &code, const gcall *call) {
+  gimple *load = lang_GNU_Fortran() ? code.definition_of(code.original(gimple_call_fn(call))) : nullptr;
+  return load && gimple_assign_load_p(load) && is_field(gimple_assign_rhs1(load), "_final");
+}
+
 // With no symbol it is a call through a pointer.
 Text Printer::plain_call(gcall *call, const Symbol *symbol) {
   Signature own = signature_of(call);
+  if (!symbol && calls_finaliser(code, call))
+    own.result = type_text(integer_type_node);
   own.has_group = symbol && symbol->signature.has_group;
   const Signature &signature = symbol && symbol->signature.fits(own) ? symbol->signature : own;
   tree pointer = gimple_call_fn(call), target = gimple_call_lhs(call);

@@ -1,5 +1,5 @@
-// A launch fills in its arguments by a long run of stores. Several of GCC's optional passes take quadratic time over
-// those, up to a quarter of a file's, to save nanoseconds beside a launch's microseconds.
+// A launch fills in its arguments by a long run of stores. Several of GCC's optional passes spend up to a quarter of a
+// file's time on those, to save nanoseconds beside a launch's microseconds.
 #include "plugin/lower/launchers.h"
 
 #include "plugin/gcc/trees.h"
